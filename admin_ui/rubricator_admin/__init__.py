@@ -1,0 +1,1 @@
+"""The admin UI and the HTTP API."""

@@ -1,0 +1,1 @@
+"""The mappings of every index that Rubricator makes or extends."""

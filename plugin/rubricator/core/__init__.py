@@ -1,0 +1,1 @@
+"""Taxonomy, text, rules, filing, attributes and clustering. Nothing here does I/O."""

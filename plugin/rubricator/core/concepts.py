@@ -1,0 +1,87 @@
+"""A concept, as the project keeps it and as a file describes it."""
+
+import unicodedata
+from dataclasses import dataclass
+
+from rubricator.core.limits import MAX_LABEL_LENGTH
+from rubricator.errors import InputError
+
+Path = tuple[str, ...]
+SEPARATOR = " > "
+
+
+@dataclass(frozen=True, slots=True)
+class Annotation:
+    """A label in another language, a note or a notation: not used for filing, but kept for export."""
+
+    property: str
+    value: str
+    language: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A label under a parent, or at the top."""
+
+    parent: str | None
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class Concept:
+    """A node of the taxonomy.
+
+    `replaces` and `former_places` keep old ids and old paths pointing here after a merge, rename or move.
+    """
+
+    id: str
+    label: str
+    parents: tuple[str, ...] = ()
+    synonyms: tuple[str, ...] = ()
+    related: tuple[str, ...] = ()
+    group: str | None = None
+    replaces: tuple[str, ...] = ()
+    former_places: tuple[Place, ...] = ()
+    annotations: tuple[Annotation, ...] = ()
+
+    @property
+    def places(self) -> tuple[Place, ...]:
+        return tuple(Place(parent, self.label) for parent in self.parents or (None,))
+
+
+@dataclass(frozen=True, slots=True)
+class ConceptRecord:
+    """A concept in a file: its labels from the top down, or its own label alone with the ids of its `parents`."""
+
+    path: Path
+    id: str | None = None
+    parents: tuple[str, ...] = ()
+    synonyms: tuple[str, ...] = ()
+    related: tuple[str, ...] = ()
+    group: str | None = None
+    replaces: tuple[str, ...] = ()
+    annotations: tuple[Annotation, ...] = ()
+
+
+def clean_label(label: str) -> str:
+    cleaned = " ".join(unicodedata.normalize("NFC", label).split())
+    if not cleaned:
+        raise InputError("a label is empty")
+    if len(cleaned) > MAX_LABEL_LENGTH:
+        raise InputError(f'the label "{cleaned[:40]}…" is longer than {MAX_LABEL_LENGTH} characters')
+    return cleaned
+
+
+def fold_label(label: str) -> str:
+    """What is left of a label when letter case, spacing and the way `>` is written do not count."""
+    return " ".join(unicodedata.normalize("NFC", label).replace(">", "›").split()).casefold()
+
+
+def format_path(labels: Path) -> str:
+    return SEPARATOR.join(label.replace(">", "›") for label in labels)
+
+
+def parse_path(text: str) -> Path:
+    """`Top > Mid` and `Top>Mid` are both paths; where the spaced form is used, a bare `>` belongs to a label."""
+    text = " ".join(text.split())
+    return tuple(clean_label(label) for label in text.split(SEPARATOR if SEPARATOR in text else ">"))

@@ -1,0 +1,105 @@
+"""Documents, examples, and where a record keeps their parts."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from typing import Any, Literal
+
+from rubricator.errors import InputError
+
+Source = Mapping[str, Any]
+Origin = Literal["data", "editor", "calibration", "spot-check"]
+
+
+def digest(*parts: str) -> str:
+    """A short, stable name for some text."""
+    return blake2b("\0".join(parts).encode(errors="replace"), digest_size=10).hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """The text that a model reads, with the record that it came from."""
+
+    id: str
+    title: str = ""
+    text: str = ""
+    source: Source = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(self.title, self.text)
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A document labelled by the user's data or by an editor.
+
+    Examples of origin `data` may be held out. An `editor` chose hard cases, so those are only ever fitted.
+    `calibration` and `spot-check` examples stand for the live documents, so those are only ever held out.
+    """
+
+    id: str
+    title: str = ""
+    text: str = ""
+    concepts: tuple[str, ...] = ()
+    attribute: str | None = None
+    origin: Origin = "data"
+    read_from: str = ""
+
+    @property
+    def key(self) -> str:
+        """Two files may both count their records from 1, so the id alone does not name an example."""
+        return digest(self.id, self.title, self.text)
+
+    @property
+    def document(self) -> Document:
+        return Document(self.id, self.title, self.text)
+
+
+@dataclass(frozen=True, slots=True)
+class Fields:
+    """The dotted paths at which the user's records keep each part."""
+
+    id: str = "id"
+    title: str = "title"
+    text: tuple[str, ...] = ("text",)
+    categories: str = "categories"
+    attribute: str = "attribute"
+    date: str = "date"
+
+    def document(self, source: Source, document_id: str | None = None) -> Document:
+        """Read a record. One without an id is named by its content, so that reading it again gives the same id."""
+        title = text_at(source, self.title)
+        text = "\n\n".join(filter(None, (text_at(source, path) for path in self.text)))
+        return Document(document_id or self._id(source), title, text, source)
+
+    def _id(self, source: Source) -> str:
+        values = [value for value in values_at(source, self.id) if value != ""]
+        if not values:
+            return digest(repr(sorted((name, value) for name, value in source.items() if name != "rubric")))
+        if len(values) > 1 or isinstance(values[0], bool) or not isinstance(values[0], str | int):
+            raise InputError(f'"{self.id}" must be one string or whole number')
+        return str(values[0])
+
+
+def values_at(value: Any, path: str) -> Iterator[Any]:
+    """The values at a dotted path, as the engine sees them: through lists, and with `a.b` as one key or two."""
+    if isinstance(value, list):
+        for item in value:
+            yield from values_at(item, path)
+    elif not path:
+        if value is not None:
+            yield value
+    elif isinstance(value, Mapping):
+        steps = path.split(".")
+        for cut in range(1, len(steps) + 1):
+            yield from values_at(value.get(".".join(steps[:cut])), ".".join(steps[cut:]))
+
+
+def text_at(source: Source, path: str) -> str:
+    if isinstance(plain := source.get(path), str) and "." not in path:
+        return plain
+    values = list(values_at(source, path))
+    if any(isinstance(value, Mapping) for value in values):
+        raise InputError(f'"{path}" holds an object, not text: name the field inside it, as in "{path}.body"')
+    return "\n".join(map(str, values))

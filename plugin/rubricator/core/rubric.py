@@ -1,0 +1,70 @@
+"""A model's decision about a document, and the plain fields that it becomes in an index."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Literal
+
+from rubricator.core.concepts import format_path
+from rubricator.core.taxonomy import Taxonomy
+
+Status = Literal["filed", "backed-off", "unfiled", "editor", "failed"]
+Rubric = dict[str, Any]
+"""The JSON that is stored under `rubric`. Fields without a value are absent."""
+
+
+@dataclass(frozen=True, slots=True)
+class Filing:
+    """Where a document belongs. `concepts` and `guess` hold ids, the best first."""
+
+    status: Status
+    concepts: tuple[str, ...] = ()
+    attribute: str | None = None
+    confidence: float | None = None
+    guess: str | None = None
+    error: str | None = None
+
+
+class RubricWriter:
+    """Spells out the filings of one model."""
+
+    def __init__(self, taxonomy: Taxonomy, model_id: str) -> None:
+        self._taxonomy = taxonomy
+        self._model_id = model_id
+        self._placement = lru_cache(maxsize=50_000)(self._spell_out)
+
+    def __call__(self, filing: Filing, fingerprint: str) -> Rubric:
+        rubric = {
+            **self._placement(filing.concepts),
+            "attribute": filing.attribute,
+            "confidence": None if filing.confidence is None else round(filing.confidence, 3),
+            "guess": filing.guess,
+            "status": filing.status,
+            "error": filing.error,
+            "model": self._model_id,
+            "fingerprint": fingerprint,
+        }
+        # Lists are copied because the placement is cached and callers may change their rubric.
+        return {name: v.copy() if isinstance(v, list) else v for name, v in rubric.items() if v is not None}
+
+    def _spell_out(self, concepts: tuple[str, ...]) -> Rubric:
+        if not concepts:
+            return {}
+        paths = [path for concept in concepts for path in self._taxonomy.paths(concept)]
+        labelled = [tuple(self._taxonomy[step].label for step in path) for path in paths]
+        fields: Rubric = {
+            "concept": _one_or_many(list(concepts)),
+            "path": list(dict.fromkeys(step for path in paths for step in path)),
+        }
+        for depth in range(max(map(len, paths))):
+            level = dict.fromkeys(format_path(labels[: depth + 1]) for labels in labelled if len(labels) > depth)
+            fields[f"lvl{depth}"] = _one_or_many(list(level))
+        return fields
+
+
+def _one_or_many(values: list[str]) -> str | list[str]:
+    return values[0] if len(values) == 1 else values
+
+
+def concepts_of(rubric: Rubric) -> tuple[str, ...]:
+    concept = rubric.get("concept") or ()
+    return (concept,) if isinstance(concept, str) else tuple(concept)

@@ -1,0 +1,1 @@
+"""The private engine, for those who have no server."""

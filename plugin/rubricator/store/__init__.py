@@ -1,0 +1,1 @@
+"""The only code that sends requests to the engine."""
