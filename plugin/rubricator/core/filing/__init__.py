@@ -1,0 +1,1 @@
+"""Learners, calibration and strategies: from terms to the concept at which a document stops."""

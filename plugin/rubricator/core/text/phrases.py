@@ -1,0 +1,77 @@
+"""Finds many phrases in a whole batch at once."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rubricator.core.arrays import Flags, Ints, places, ranges
+from rubricator.core.text.tokens import Tokens
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Matches:
+    """Parallel arrays with one entry for each occurrence. `starts` and `ends` are places in `Tokens.ids`."""
+
+    documents: Ints
+    phrases: Ints
+    starts: Ints
+    ends: Ints
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def take(self, chosen: Flags | Ints) -> "Matches":
+        return Matches(self.documents[chosen], self.phrases[chosen], self.starts[chosen], self.ends[chosen])
+
+    def longest(self) -> "Matches":
+        """Those that do not lie inside a longer one, in the order of the text."""
+        ordered = self.take(np.lexsort((self.phrases, -self.ends, self.starts)))
+        reach = np.maximum.accumulate(ordered.ends)
+        first_to_reach = np.searchsorted(reach, ordered.ends)
+        return ordered.take((ordered.ends == reach) & (ordered.starts[first_to_reach] == ordered.starts))
+
+
+class PhraseFinder:
+    """A trie of phrases, each a sequence of terms, that all tokens walk down together."""
+
+    def __init__(self, phrases: Iterable[Sequence[str]]) -> None:
+        self._vocabulary: dict[str, int] = {}
+        steps: dict[tuple[int, int], int] = {}
+        last_nodes = []
+        for phrase in phrases:
+            node = 0
+            for term in phrase:
+                step = (node, self._vocabulary.setdefault(term, len(self._vocabulary)))
+                node = steps.setdefault(step, len(steps) + 1)
+            last_nodes.append(node)
+        nodes, terms = np.array(list(steps), dtype=np.int64).reshape(-1, 2).T
+        keys = nodes * len(self._vocabulary) + terms
+        self._targets = np.argsort(keys) + 1
+        self._keys = keys[self._targets - 1]
+        # The extra last entry serves the terms that no phrase has, whose number is -1.
+        self._first_nodes = np.zeros(len(self._vocabulary) + 1, dtype=np.int32)
+        self._first_nodes[terms[nodes == 0]] = np.flatnonzero(nodes == 0) + 1
+        self._phrases = np.argsort(last_nodes, kind="stable")
+        self._ending = np.bincount(np.array(last_nodes, dtype=np.int64), minlength=len(steps) + 1)
+        self._first_ending = np.cumsum(self._ending) - self._ending
+
+    def find(self, tokens: Tokens) -> Matches:
+        """Every occurrence of every phrase, overlapping ones too. None runs from a title into its text."""
+        numbers = tokens.lookup(self._vocabulary)
+        first_nodes = self._first_nodes[numbers]
+        starts: Ints = np.flatnonzero((first_nodes > 0)[tokens.ids])
+        nodes: Ints = first_nodes[tokens.ids[starts]].astype(np.int64)
+        found = [np.zeros((3, 0), dtype=np.int64)]
+        while len(starts):
+            length, ending = len(found), self._ending[nodes]
+            begun = np.repeat(starts, ending)
+            found.append(np.stack([self._phrases[ranges(self._first_ending[nodes], ending)], begun, begun + length]))
+            alive = tokens.continues[starts + length - 1]
+            starts, nodes = starts[alive], nodes[alive]
+            following = numbers[tokens.ids[starts + length]]
+            starts, nodes, following = starts[following >= 0], nodes[following >= 0], following[following >= 0]
+            at = places(self._keys, nodes * len(self._vocabulary) + following)
+            starts, nodes = starts[at >= 0], self._targets[at[at >= 0]]
+        phrases, starts, ends = np.concatenate(found, axis=1)
+        return Matches(np.searchsorted(tokens.offsets, starts, side="right") - 1, phrases, starts, ends)

@@ -1,0 +1,74 @@
+"""The terms of a batch of documents, in flat arrays."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import repeat
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from rubricator.core.arrays import Floats, Ints, ranges
+
+
+@dataclass(frozen=True, eq=False)
+class Tokens:
+    """Document `d` is `ids[offsets[d]:offsets[d + 1]]`; its title comes first and ends at `title_ends[d]`.
+
+    An id is a place in `terms`, the batch's distinct terms, so it means nothing in another batch.
+    """
+
+    terms: Sequence[str]
+    ids: NDArray[np.int32]
+    offsets: Ints
+    title_ends: Ints
+
+    def __len__(self) -> int:
+        return len(self.title_ends)
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def documents(self) -> NDArray[np.int32]:
+        """The document of each token."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
+
+    @cached_property
+    def in_title(self) -> NDArray[np.bool_]:
+        """For each token, whether it stands in a title."""
+        found = np.zeros(len(self.ids), dtype=bool)
+        found[ranges(self.offsets[:-1], self.title_ends - self.offsets[:-1])] = True
+        return found
+
+    @cached_property
+    def continues(self) -> NDArray[np.bool_]:
+        """For each token, whether the next one belongs to the same title or text."""
+        found = np.ones(len(self.ids) + 1, dtype=bool)
+        found[self.offsets] = found[self.title_ends] = False
+        return found[1:]
+
+    def of(self, document: int) -> list[str]:
+        """One document's terms, in order."""
+        return [self.terms[term] for term in self.ids[self.offsets[document] : self.offsets[document + 1]].tolist()]
+
+    def lookup(self, vocabulary: Mapping[str, int]) -> NDArray[np.int32]:
+        """For each of `terms`, its number in a vocabulary, or -1. Index it with `ids` to number the tokens."""
+        return np.fromiter(map(vocabulary.get, self.terms, repeat(-1)), np.int32, len(self.terms))
+
+    def take(self, documents: Ints) -> "Tokens":
+        """Some of the documents, with the same `terms`."""
+        starts, lengths = self.offsets[documents], self.lengths[documents]
+        offsets = np.concatenate([[0], np.cumsum(lengths)])
+        title_ends = offsets[:-1] + self.title_ends[documents] - starts
+        return Tokens(self.terms, self.ids[ranges(starts, lengths)], offsets, title_ends)
+
+    def counts(self, weights: Floats | None = None) -> csr_array:
+        """Documents by `terms`: how often each occurs, or the sum of its tokens' weights."""
+        data = np.ones(len(self.ids), np.float32) if weights is None else weights.astype(np.float32)
+        # Going through columns sorts in linear time.
+        by_term = csr_array((data, self.ids, self.offsets), shape=(len(self), len(self.terms))).tocsc()
+        by_term.sum_duplicates()
+        return by_term.tocsr()
