@@ -1,0 +1,94 @@
+"""Fixtures for every test. The engine is the server at RUBRICATOR_TEST_URL, or else one started for this run."""
+
+import os
+import shutil
+import uuid
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from rubricator.store.connection import Connection, connect
+from support.cleanup import delete_named
+from support.needs import missing
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+_MARKERS = {"engine_url": "engine", "chromium": "browser", "corpora": "corpora"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for fixture, marker in _MARKERS.items():
+            if fixture in item.fixturenames:
+                item.add_marker(marker)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def clean_environment(tmp_path_factory):
+    """Keeps the developer's own settings and private engine out of the tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith("RUBRICATOR_") and not name.startswith(("RUBRICATOR_TEST_", "RUBRICATOR_CORPORA")):
+                patch.delenv(name)
+        patch.setenv("RUBRICATOR_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def engine_url():
+    return os.environ["RUBRICATOR_TEST_URL"]
+
+
+@pytest.fixture(scope="session")
+def client(engine_url):
+    with connect(Connection(engine_url)) as connected:
+        yield connected
+
+
+def _unique(client):
+    tokens = []
+
+    def name(prefix="t"):
+        tokens.append(uuid.uuid4().hex[:12])
+        return f"{prefix.lower()}-{tokens[-1]}"
+
+    yield name
+    if tokens:
+        delete_named(client, tokens)
+
+
+@pytest.fixture
+def unique(client):
+    """Makes names for projects and indices. Whatever has one in its name is deleted after the test."""
+    yield from _unique(client)
+
+
+@pytest.fixture(scope="module")
+def module_unique(client):
+    """`unique` for fixtures that a whole module shares."""
+    yield from _unique(client)
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    folder = os.environ.get("RUBRICATOR_CORPORA")
+    if not folder or not Path(folder).is_dir():
+        missing("the public corpora: set RUBRICATOR_CORPORA to their folder")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """The browser's full path, for Playwright's `executable_path`."""
+    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    return found or missing("Chromium on the PATH")
