@@ -80,3 +80,8 @@ def test_a_batch_gives_the_same_terms_as_each_text_alone(texts, language):
     analyzer = Analyzer(language)
     tokens = analyzer.texts(texts)
     assert [tuple(tokens.of(number)) for number in range(len(texts))] == [analyzer.terms(text) for text in texts]
+
+
+def test_whole_words_stand_in_the_same_places_as_their_terms():
+    tokens = Analyzer().texts(["first", "Washing-machines' Cafés"]).take(np.array([1]))
+    assert (tokens.of(0), tokens.unstemmed.of(0)) == (["wash", "machin", "cafe"], ["washing", "machines", "cafes"])

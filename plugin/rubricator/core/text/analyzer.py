@@ -1,13 +1,13 @@
 """Turns whole batches of text into terms."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 
 import numpy as np
 
-from rubricator.core.arrays import ranges
+from rubricator.core.arrays import Ints, ranges
 from rubricator.core.documents import Document
 from rubricator.core.text.markup import plain_text
 from rubricator.core.text.tokens import Tokens
@@ -33,8 +33,9 @@ class Analyzer:
 
     def __init__(self, language: str = "en") -> None:
         self.language = language_code(language)
-        self._words = Words(self.language)
-        self._remembered: dict[bytes, tuple[str, ...]] = {}
+        self._words = Words(self.language, stemming=True)
+        self._stemmed = _ChunkReader(self._words)
+        self._whole = _ChunkReader(Words(self.language, stemming=False))
 
     def documents(self, documents: Iterable[Document]) -> Tokens:
         return self._tokens(part for document in documents for part in (document.title, document.text))
@@ -55,24 +56,39 @@ class Analyzer:
         return self._words.fold(word)
 
     def _tokens(self, parts: Iterable[str]) -> Tokens:
-        chunk_numbers: dict[bytes, int] = defaultdict(count().__next__)
-        numbers: list[int] = []
+        distinct: dict[bytes, int] = defaultdict(count().__next__)
+        found: list[int] = []
         ends = [0]
         for part in parts:
-            numbers += map(
-                chunk_numbers.__getitem__, plain_text(part).encode(errors="replace").translate(_COARSE).split()
-            )
-            ends.append(len(numbers))
-        chunks = np.fromiter(numbers, np.int32, len(numbers))
+            found += map(distinct.__getitem__, plain_text(part).encode(errors="replace").translate(_COARSE).split())
+            ends.append(len(found))
+        chunks = _Chunks(list(distinct), np.fromiter(found, np.int32, len(found)), np.array(ends))
+        return self._stemmed.read(chunks, lambda: self._whole.read(chunks))
 
-        chunk_terms = self._terms_of(list(chunk_numbers))
-        term_numbers: dict[str, int] = defaultdict(count().__next__)
-        ids = np.fromiter(map(term_numbers.__getitem__, chain.from_iterable(chunk_terms)), np.int32)
-        sizes = np.fromiter(map(len, chunk_terms), np.int32, len(chunk_terms))
-        lengths = sizes[chunks]
-        bounds = np.concatenate([[0], np.cumsum(lengths)])[ends]
-        firsts = (np.cumsum(sizes) - sizes)[chunks]
-        return Tokens(list(term_numbers), ids[ranges(firsts, lengths)], bounds[::2], bounds[1::2])
+
+@dataclass(frozen=True, slots=True)
+class _Chunks:
+    distinct: Sequence[bytes]
+    numbers: Ints
+    part_ends: Ints
+
+
+class _ChunkReader:
+    """Gives each chunk its terms (mostly one), and remembers them for later batches."""
+
+    def __init__(self, words: Words) -> None:
+        self._words = words
+        self._remembered: dict[bytes, tuple[str, ...]] = {}
+
+    def read(self, chunks: _Chunks, unstem: Callable[[], Tokens] | None = None) -> Tokens:
+        terms = self._terms_of(chunks.distinct)
+        distinct: dict[str, int] = defaultdict(count().__next__)
+        ids = np.fromiter(map(distinct.__getitem__, chain.from_iterable(terms)), np.int32)
+        sizes = np.fromiter(map(len, terms), np.int32, len(terms))
+        firsts = (np.cumsum(sizes, dtype=np.int32) - sizes).take(chunks.numbers)
+        lengths = sizes.take(chunks.numbers)
+        bounds = np.concatenate([[0], np.cumsum(lengths)])[chunks.part_ends]
+        return Tokens(list(distinct), ids.take(ranges(firsts, lengths)), bounds[::2], bounds[1::2], unstem)
 
     def _terms_of(self, chunks: Sequence[bytes]) -> list[tuple[str, ...]]:
         if len(self._remembered) > _REMEMBERED_CHUNKS:

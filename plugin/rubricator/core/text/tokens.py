@@ -1,6 +1,6 @@
 """The terms of a batch of documents, in flat arrays."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
@@ -23,9 +23,15 @@ class Tokens:
     ids: NDArray[np.int32]
     offsets: Ints
     title_ends: Ints
+    _unstem: Callable[[], "Tokens"] | None = None
 
     def __len__(self) -> int:
         return len(self.title_ends)
+
+    @cached_property
+    def unstemmed(self) -> "Tokens":
+        """The same tokens, place for place, as folded but whole words."""
+        return self._unstem() if self._unstem else self
 
     @cached_property
     def lengths(self) -> Ints:
@@ -63,7 +69,8 @@ class Tokens:
         starts, lengths = self.offsets[documents], self.lengths[documents]
         offsets = np.concatenate([[0], np.cumsum(lengths)])
         title_ends = offsets[:-1] + self.title_ends[documents] - starts
-        return Tokens(self.terms, self.ids[ranges(starts, lengths)], offsets, title_ends)
+        ids = self.ids[ranges(starts, lengths)]
+        return Tokens(self.terms, ids, offsets, title_ends, lambda: self.unstemmed.take(documents))
 
     def counts(self, weights: Floats | None = None) -> csr_array:
         """Documents by `terms`: how often each occurs, or the sum of its tokens' weights."""

@@ -66,8 +66,8 @@ def language_code(language: str) -> str:
 class Words:
     """Finds, folds and stems the words of one language."""
 
-    def __init__(self, code: str) -> None:
-        self._stemmer = Stemmer.Stemmer(code, 0) if code in _STEMMED.split() else None
+    def __init__(self, code: str, *, stemming: bool) -> None:
+        self._stemmer = Stemmer.Stemmer(code, 0) if stemming and code in _STEMMED.split() else None
         self._stemming = Lock()
         self._stemmer_reads_accents = code != "en"
         self._own_letters = _OWN_LETTERS.get(code, "")
