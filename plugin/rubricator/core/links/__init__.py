@@ -1,0 +1,1 @@
+"""References between documents: who cites, amends, repeals or corrects whom."""

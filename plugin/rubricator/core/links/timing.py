@@ -1,0 +1,40 @@
+"""When a change takes effect."""
+
+import datetime
+import re
+from functools import cached_property
+
+from rubricator.core.links.dates import DATE, read_date
+
+_FROM = r"(?:with (?:the )?effect (?:from|on|as of)|as from|as of|(?:repealed|amended|deleted) (?:from|on))"
+_ON_A_DAY = re.compile(rf"(?:\b{_FROM}|^(?:\w{{1,3}}\. )?from) ({DATE})", re.IGNORECASE)
+_ON_AN_EVENT = re.compile(
+    rf"\b{_FROM}\b(?P<event>.{{0,80}})|\b(?:days?|months?|years?) (?:after|from)\b", re.IGNORECASE
+)
+_AT_ONCE = re.compile(r" (?:the (?:date|day) (?:of|on which) )?(?:the |its )?(?:entry|this \w+ enters) into force")
+_ON_APPLICATION = re.compile(r" the date of (?:the )?application of this")
+_APPLIES_FROM = re.compile(rf"(?:It|This\s\w{{1,12}})\sshall\sapply\s(?:as\s)?from\s({DATE})")
+
+
+class Timing:
+    """Reads the sentences of one text, which may leave the day to that text's final article."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __call__(self, sentence: str) -> tuple[datetime.date | None, bool]:
+        """The day that the sentence names, and whether it waits for a day that it does not name."""
+        if day := _ON_A_DAY.search(sentence):
+            date = read_date(day[1])
+            return date, date is None
+        wait = _ON_AN_EVENT.search(sentence)
+        if not wait or _AT_ONCE.match(wait["event"] or ""):
+            return None, False
+        if _ON_APPLICATION.match(wait["event"] or "") and self._applies_from:
+            return self._applies_from, False
+        return None, True
+
+    @cached_property
+    def _applies_from(self) -> datetime.date | None:
+        days = _APPLIES_FROM.findall(self._text)
+        return read_date(days[-1]) if days else None
