@@ -1,8 +1,12 @@
-"""What every reader of documents yields."""
+"""What readers yield."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
+from rubricator.core.concepts import ConceptRecord
 from rubricator.core.documents import Source
+from rubricator.errors import InputError
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,3 +35,20 @@ class Rejection:
 
     def __str__(self) -> str:
         return f"{self.location}: {self.reason}"
+
+
+@dataclass(frozen=True, slots=True)
+class ConceptFile:
+    """`notices` tell the user what was decided for them, such as the language of the labels."""
+
+    records: tuple[ConceptRecord, ...]
+    notices: tuple[str, ...] = ()
+
+
+@contextmanager
+def located(location: Location) -> Iterator[None]:
+    """Put the place before the message of any InputError."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{location}: {error}") from None

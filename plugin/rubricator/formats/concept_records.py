@@ -1,0 +1,65 @@
+"""Concept records as JSON: the taxonomy's own format."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, BinaryIO
+
+import msgspec
+
+from rubricator.core.concepts import ConceptRecord, clean_label, fold_label, parse_path
+from rubricator.core.taxonomy import Taxonomy
+from rubricator.errors import InputError
+from rubricator.formats import json_stream
+from rubricator.formats.files import Input
+from rubricator.formats.records import ConceptFile, Record, located
+
+
+def read(file: Input, language: str) -> ConceptFile:
+    records = []
+    for item in json_stream.read(file):
+        if not isinstance(item, Record):
+            raise InputError(str(item))
+        with located(item.location):
+            records.append(_concept(dict(item.source)))
+    return ConceptFile(tuple(records))
+
+
+def write(taxonomy: Taxonomy, stream: BinaryIO, language: str) -> None:
+    for record in records_of(taxonomy):
+        fields = {name: value for name, value in msgspec.to_builtins(record).items() if value}
+        stream.write(msgspec.json.encode(fields) + b"\n")
+
+
+def records_of(taxonomy: Taxonomy) -> Iterator[ConceptRecord]:
+    """One record for each concept, parents first. It lists its parents only where its path cannot tell them."""
+    places = [((place.parent, fold_label(place.label)), concept.id) for concept in taxonomy for place in concept.places]
+    holders = Counter(place for place, _ in places)
+    twins = {concept_id for place, concept_id in places if holders[place] > 1}
+    for concept in taxonomy:
+        told = len(concept.parents) < 2 and twins.isdisjoint(taxonomy.paths(concept.id)[0][:-1])
+        yield ConceptRecord(
+            taxonomy.labels(concept.id),
+            concept.id,
+            () if told else concept.parents,
+            concept.synonyms,
+            concept.related,
+            concept.group,
+            concept.replaces,
+            concept.annotations,
+        )
+
+
+def _concept(source: dict[str, Any]) -> ConceptRecord:
+    fields = {name: value for name, value in source.items() if value not in (None, "")}
+    if isinstance(fields.get("path"), str):
+        fields["path"] = parse_path(fields["path"])
+    if type(fields.get("id")) is int:
+        fields["id"] = str(fields["id"])
+    if not fields.get("path"):
+        raise InputError('a concept record needs a path, as in {"path": ["Kitchen", "Ovens"]}')
+    try:
+        record = msgspec.convert(fields, ConceptRecord)
+    except msgspec.ValidationError as error:
+        raise InputError(f"not a concept record: {error}") from None
+    return replace(record, path=tuple(map(clean_label, record.path[-1:] if record.parents else record.path)))

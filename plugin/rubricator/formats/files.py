@@ -1,0 +1,143 @@
+"""Opening a file or standard input, packed or not, as bytes or as text."""
+
+import gzip
+import io
+import os
+import re
+import sys
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, TextIO
+
+import chardet
+
+from rubricator.core.limits import MAX_RECORD_BYTES, MAX_UNPACKED_BYTES
+from rubricator.errors import InputError
+
+FilePath = str | os.PathLike[str]
+ByteProgress = Callable[[int, int | None], None]
+"""Told how many bytes have been read, and how many there are; a pipe has no total."""
+
+TOO_LARGE = f"the record is larger than the limit of {MAX_RECORD_BYTES >> 20} MB: split it"
+UNDECODABLE = "some bytes are not text in the file's encoding: save the file as UTF-8"
+
+_HEAD_BYTES = 2**20
+# With more candidates, a few accents in Windows-1252 are taken for Cyrillic or Hebrew.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    """An open file, unpacked. `head` holds its first bytes, which `stream` has yet to give."""
+
+    name: str
+    suffix: str
+    head: bytes
+    stream: io.BufferedReader
+
+    def text(self, encoding: str | None = None) -> TextIO:
+        """Bytes that do not decode are kept as escapes, so that only the record which holds them is lost."""
+        encoding = encoding or detect_encoding(self.head)
+        if encoding is None:
+            raise InputError(f"{self.name} is not a text file: save it as UTF-8 text, or give it its own extension")
+        return io.TextIOWrapper(self.stream, encoding, errors="surrogateescape")
+
+    def whole(self) -> bytes:
+        data = self.stream.read(MAX_UNPACKED_BYTES + 1)
+        self.check_size(len(data))
+        return data
+
+    def whole_text(self) -> str:
+        text = self.text().read(MAX_UNPACKED_BYTES + 1)
+        self.check_size(len(text))
+        if is_undecodable(text):
+            raise InputError(f"{self.name}: {UNDECODABLE}")
+        return text
+
+    def archive(self) -> io.BytesIO:
+        """An Office file, once it is known to unpack within the limit."""
+        data = io.BytesIO(self.whole())
+        if not zipfile.is_zipfile(data):
+            raise InputError(f"{self.name} is damaged, has a password or is no {self.suffix} file: save it again")
+        self.check_size(sum(member.file_size for member in zipfile.ZipFile(data).infolist()))
+        return data
+
+    def check_size(self, size: int) -> None:
+        if size > MAX_UNPACKED_BYTES:
+            raise InputError(f"{self.name} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB: split it")
+
+
+@contextmanager
+def open_input(path: FilePath, progress: ByteProgress | None = None) -> Iterator[Input]:
+    """Whatever goes wrong with the file while it is open becomes an InputError."""
+    piped = os.fspath(path) == "-"
+    name = "standard input" if piped else printable(os.fspath(path))
+    try:
+        with ExitStack() as stack:
+            raw = sys.stdin.buffer if piped else stack.enter_context(Path(path).open("rb"))
+            stream: io.BufferedReader[Any] = io.BufferedReader(_Metered(raw, total_bytes(path), progress), _HEAD_BYTES)
+            if stream.peek().startswith(b"\x1f\x8b"):
+                stream = io.BufferedReader(gzip.GzipFile(fileobj=stream), _HEAD_BYTES)
+            if not stream.peek():
+                raise InputError(f"{name} is empty")
+            yield Input(name, suffix_of(path), stream.peek(), stream)
+    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile):
+        raise InputError(f"{name} is cut short or damaged: copy or pack it again") from None
+    except UnicodeError:
+        raise InputError(f"{name}: {UNDECODABLE}") from None
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {(error.strerror or str(error)).lower()}") from None
+
+
+def detect_encoding(data: bytes) -> str | None:
+    return chardet.detect(data, max_bytes=_HEAD_BYTES, include_encodings=_ENCODINGS, prefer_superset=True)["encoding"]
+
+
+def is_undecodable(text: str) -> bool:
+    return not text.isascii() and _ESCAPED_BYTE.search(text) is not None
+
+
+def printable(file_name: str) -> str:
+    return os.fsencode(file_name).decode(errors="backslashreplace")
+
+
+def suffix_of(path: FilePath) -> str:
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
+def total_bytes(path: FilePath) -> int | None:
+    return Path(path).stat().st_size if os.fspath(path) != "-" and Path(path).is_file() else None
+
+
+@contextmanager
+def needing_extra(extra: str, file: Input) -> Iterator[None]:
+    try:
+        yield
+    except ImportError:
+        command = f'pip install ".[{extra}]"'
+        raise InputError(f"{file.name} needs a reader that is not installed: run {command} in the checkout") from None
+
+
+class _Metered(io.RawIOBase):
+    def __init__(self, stream: IO[bytes], total: int | None, progress: ByteProgress | None) -> None:
+        # `read1` gives what a pipe holds now, so records flow while the writer is still at work.
+        self._read: Callable[[int], bytes] = getattr(stream, "read1", stream.read)
+        self._total = total
+        self._progress = progress
+        self._done = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._read(len(buffer))
+        buffer[: len(data)] = data
+        self._done += len(data)
+        if self._progress:
+            self._progress(self._done, self._total)
+        return len(data)

@@ -1,0 +1,67 @@
+"""Reading and writing tables, whatever their format."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import BinaryIO, Protocol
+
+from rubricator.errors import InputError
+from rubricator.formats import xlsx
+from rubricator.formats.delimited import Delimited
+from rubricator.formats.files import FilePath, Input, open_input
+from rubricator.formats.grid import Cell, Known, Row, Table, column_key
+from rubricator.formats.records import Record, Rejection
+
+
+class TableFormat(Protocol):
+    def read(self, file: Input, known: Known) -> list[Table]: ...
+
+    def write(self, stream: BinaryIO, rows: Iterable[Sequence[Cell]]) -> None: ...
+
+
+# Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark.
+TABLE_FORMATS: Mapping[str, TableFormat] = {"csv": Delimited(",", "utf-8-sig"), "tsv": Delimited("\t"), "xlsx": xlsx}
+
+
+def read_table(path: FilePath, required: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Record | Rejection]:
+    """Each row as a record of the named columns alone, all text. An empty or missing cell is ""."""
+    names = [*required, *optional]
+    with open_input(path) as file:
+        for table in find_tables(file, set(map(column_key, names)).__contains__):
+            columns = {name: table.column(name) for name in names}
+            if missing := [name for name in required if columns[name] is None]:
+                raise InputError(
+                    f'{table.header.location}: the table needs a "{missing[0]}" column; {table.describe()}'
+                )
+            for row in table.rows:
+                if isinstance(row, Row):
+                    yield Record({name: row.cell(column) for name, column in columns.items()}, row.location)
+                else:
+                    yield row
+
+
+def write_table(stream: BinaryIO, header: Sequence[str], rows: Iterable[Sequence[Cell]], format: str = "csv") -> None:
+    """No cell becomes a formula, and `read_table` gives the same text back."""
+    if format not in TABLE_FORMATS:
+        raise InputError(f'there is no table format "{format}": choose from {", ".join(TABLE_FORMATS)}')
+    TABLE_FORMATS[format].write(stream, chain([header], rows))
+
+
+def find_tables(file: Input, known: Known) -> list[Table]:
+    format = "xlsx" if file.head.startswith(b"PK\x03\x04") else file.suffix.removeprefix(".")
+    tables = TABLE_FORMATS.get(format, TABLE_FORMATS["csv"]).read(file, known)
+    if not tables:
+        raise InputError(f"{file.name} is empty")
+    for table in tables:
+        keys = list(filter(known, table.keys))
+        if twice := next((key for key in keys if keys.count(key) > 1), None):
+            raise InputError(f'{table.header.location}: two columns are named "{twice}": rename or remove one')
+    if format == "xlsx":
+        return tables
+    return [Table(table.header, (_within_header(row, table.header) for row in table.rows)) for table in tables]
+
+
+def _within_header(row: Row | Rejection, header: Row) -> Row | Rejection:
+    if isinstance(row, Row) and any(row.cells[len(header.cells) :]):
+        counts = f"the row has {len(row.cells)} cells and the header {len(header.cells)}"
+        return Rejection(row.location, f"{counts}: put quotation marks around a cell that holds the separator")
+    return row
