@@ -3,14 +3,18 @@
 import os
 import shutil
 import uuid
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from rubricator.engine import PrivateEngine
 from rubricator.store.connection import Connection, connect
 from support.cleanup import delete_named
+from support.homes import temporary_home
 from support.needs import missing
+from support.proxy import Proxy
 
 settings.register_profile(
     "seeded",
@@ -25,6 +29,14 @@ settings.load_profile("seeded")
 _MARKERS = {"engine_url": "engine", "chromium": "browser", "corpora": "corpora"}
 
 
+def pytest_configure(config):
+    # The controlling process owns the run's engine. pytest-xdist's workers inherit its home, and any may start it.
+    if not hasattr(config, "workerinput"):
+        stack = ExitStack()
+        config.add_cleanup(stack.close)
+        os.environ["RUBRICATOR_TEST_HOME"] = str(stack.enter_context(temporary_home()))
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
@@ -34,25 +46,32 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def clean_environment(tmp_path_factory):
+def clean_environment():
     """Keeps the developer's own settings and private engine out of the tests."""
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch, temporary_home() as home:
         for name in list(os.environ):
             if name.startswith("RUBRICATOR_") and not name.startswith(("RUBRICATOR_TEST_", "RUBRICATOR_CORPORA")):
                 patch.delenv(name)
-        patch.setenv("RUBRICATOR_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("RUBRICATOR_HOME", str(home))
         yield
 
 
 @pytest.fixture(scope="session")
 def engine_url():
-    return os.environ["RUBRICATOR_TEST_URL"]
+    return os.environ.get("RUBRICATOR_TEST_URL") or PrivateEngine(os.environ["RUBRICATOR_TEST_HOME"]).start()
 
 
 @pytest.fixture(scope="session")
 def client(engine_url):
     with connect(Connection(engine_url)) as connected:
         yield connected
+
+
+@pytest.fixture
+def proxy(engine_url):
+    """The engine behind `proxy.url`, with faults to order."""
+    with Proxy(engine_url) as running:
+        yield running
 
 
 def _unique(client):

@@ -5,6 +5,7 @@ def delete_named(client, names):
     """Deletes the data streams, indices, aliases, templates and pipelines whose name holds any of `names`."""
     # A server without the module for data streams or pipelines answers 400 or 405.
     lenient = client.options(ignore_status=(400, 404, 405))
+    forbidden = client.options(ignore_status=(403, 429))
 
     def ours(found):
         return [name for name in found if any(part in name for part in names)]
@@ -19,10 +20,9 @@ def delete_named(client, names):
     indices = ours(index["name"] for index in found["indices"] if "data_stream" not in index)
     for start in range(0, len(indices), 30):
         batch = indices[start : start + 30]
-        if client.options(ignore_status=(403, 429)).indices.delete(index=batch, ignore_unavailable=True).get("error"):
-            client.indices.put_settings(
-                index=batch, settings={"index.blocks.read_only": None, "index.blocks.metadata": None}
-            )
+        if forbidden.indices.delete(index=batch, ignore_unavailable=True).get("error"):
+            for block in ("metadata", "read_only", "read_only_allow_delete"):
+                forbidden.indices.put_settings(index=batch, settings={f"index.blocks.{block}": False})
             client.indices.delete(index=batch, ignore_unavailable=True)
     for alias in ours(alias["name"] for alias in found["aliases"]):
         lenient.indices.delete_alias(index="*", name=alias)

@@ -1,0 +1,198 @@
+"""One OpenSearch server in one folder: its settings, its process and its log."""
+
+import contextlib
+import json
+import os
+import re
+import shutil
+import socket
+import subprocess
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rubricator.engine import account, programs
+
+if TYPE_CHECKING:
+    import psutil
+
+PACKAGE = "opensearch 3.5.*"
+STOP_SECONDS = 60
+
+_SETTINGS = {
+    "cluster.name": "rubricator",
+    "node.name": "private",
+    "discovery.type": "single-node",
+    "network.host": "127.0.0.1",
+    "transport.port": "0",
+    "node.portsfile": True,
+    "cluster.default_number_of_replicas": 0,
+    # The defaults are shares of the disk, and would stop all writing on a laptop that has 50 GB left.
+    "cluster.routing.allocation.disk.watermark.low": "300mb",
+    "cluster.routing.allocation.disk.watermark.high": "200mb",
+    "cluster.routing.allocation.disk.watermark.flood_stage": "100mb",
+    # The parallel collector lets garbage fill the heap, which this breaker would take for overload.
+    "indices.breaker.total.use_real_memory": False,
+}
+
+_LOGGING = """\
+appender.console.type = Console
+appender.console.name = console
+appender.console.layout.type = PatternLayout
+appender.console.layout.pattern = [%d{ISO8601}][%-5p][%c{1.}] [%node_name] %m%n
+rootLogger.level = warn
+rootLogger.appenderRef.console.ref = console
+"""
+
+# In place of bin/opensearch, which starts four other JVMs to work these out and fills the whole heap at once.
+_JAVA_OPTIONS = (
+    "-Xms256m",
+    "-Xss1m",
+    "-XX:+UseParallelGC",
+    "-XX:-UsePerfData",
+    "-XX:+ExitOnOutOfMemoryError",
+    "-javaagent:agent/opensearch-agent.jar",
+    "--add-modules=jdk.incubator.vector",
+    "--enable-native-access=ALL-UNNAMED",
+    "-Djava.awt.headless=true",
+    "-Djava.locale.providers=SPI,CLDR",
+    "-Djna.nosys=true",
+    "-Dio.netty.noUnsafe=true",
+    "-Dio.netty.noKeySetOptimization=true",
+    "-Dio.netty.recycler.maxCapacityPerThread=0",
+    "-Dio.netty.allocator.numDirectArenas=0",
+    "-Dlog4j.shutdownHookEnabled=false",
+    "-Dlog4j2.disable.jmx=true",
+    "-Dorg.apache.lucene.store.MMapDirectory.sharedArenaMaxPermits=1",
+    "-Dopensearch.distribution.type=tar",
+    "-Dopensearch.bundled_jdk=true",
+)
+
+_CAUSE = re.compile(r"^(?:Caused by: |Likely root cause: )?(?:[\w$]+\.)+(\w*(?:Exception|Error)\b.*)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Server:
+    """`folder` holds programs/, data/, engine.log, and run/, which is made anew at each start."""
+
+    folder: Path
+
+    @property
+    def programs(self) -> Path:
+        return self.folder / "programs"
+
+    @property
+    def log(self) -> Path:
+        return self.folder / "engine.log"
+
+    @property
+    def _run(self) -> Path:
+        return self.folder / "run"
+
+    @property
+    def _signature(self) -> str:
+        return f"-Dopensearch.path.conf={self._run}"
+
+    def launch(self, heap: str) -> "psutil.Process":
+        """Starts the server detached, so that it outlives this process and its terminal."""
+        import psutil
+
+        home = self.programs / "libexec" / "opensearch"
+        for lacking in (home / "plugins", home / "logs"):
+            lacking.mkdir(exist_ok=True)
+            lacking.chmod(0o755)
+        self._configure()
+        java = programs.java_home(self.programs) / "bin" / "java"
+        command = [str(java), *_JAVA_OPTIONS, f"-Xmx{heap}", self._signature, f"-Dopensearch.path.home={home}"]
+        command += [f"-Djava.io.tmpdir={self._run / 'tmp'}", f"-XX:ErrorFile={self._run / 'crash.log'}"]
+        command += ["-cp", str(home / "lib" / "*"), "org.opensearch.bootstrap.OpenSearch"]
+        self.log.unlink(missing_ok=True)
+        self.log.touch(0o600)
+        with self.log.open("ab") as log:
+            child = subprocess.Popen(
+                command,
+                cwd=home,
+                env={"PATH": os.defpath, "LC_ALL": "C.UTF-8"},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                **account.process_options(),
+            )
+        process = psutil.Process(child.pid)
+        threading.Thread(target=child.wait, daemon=True).start()
+        return process
+
+    def process(self) -> "psutil.Process | None":
+        """Found by its account and its folder, never by a remembered id that may since have gone to another."""
+        import psutil
+
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error):
+                if account.runs(process.uids().real) and self._signature in process.cmdline():
+                    return process
+        return None
+
+    def is_intact(self) -> bool:
+        return self._run.is_dir() and (self.folder / "data").is_dir()
+
+    def url(self) -> str | None:
+        """Where the server listens, or last listened."""
+        try:
+            address = (self._run / "logs" / "http.ports").read_text().strip()
+        except FileNotFoundError:
+            return None
+        return f"http://{address}" if re.fullmatch(r"127\.0\.0\.1:\d+", address) else None
+
+    def stop(self) -> bool:
+        import psutil
+
+        process = self.process()
+        if process is None:
+            return False
+        deadline = time.monotonic() + STOP_SECONDS
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.terminate()
+            while is_alive(process):
+                if time.monotonic() > deadline:
+                    process.kill()
+                time.sleep(0.05)
+        return True
+
+    def last_words(self) -> str:
+        """The deepest cause in the log, or else its last line."""
+        text = self.log.read_text(errors="replace") if self.log.exists() else ""
+        lines = _CAUSE.findall(text) or text.strip().splitlines() or ["it left no message"]
+        return " ".join(lines[-1].split())[:300]
+
+    def _configure(self) -> None:
+        # The last port, so that a worker or a notebook finds the engine again; if that is taken, the next free one.
+        last_url = self.url()
+        port = int(last_url.rpartition(":")[2]) if last_url else _free_port()
+        run, data = self._run, self.folder / "data"
+        if run.exists():
+            shutil.rmtree(run)
+        for folder in (data, run, run / "logs", run / "tmp"):
+            folder.mkdir(mode=0o700, exist_ok=True)
+        paths = {"path.data": str(data), "path.logs": str(run / "logs")}
+        settings = _SETTINGS | paths | {"http.port": f"{port}-{min(port + 100, 65535)}"}
+        (run / "opensearch.yml").write_text(json.dumps(settings, indent=2, ensure_ascii=False), encoding="utf-8")
+        (run / "log4j2.properties").write_text(_LOGGING)
+        account.hand_over(*run.iterdir(), run, data)
+
+
+def is_alive(process: "psutil.Process") -> bool:
+    import psutil
+
+    try:
+        # In a container without an init, nobody reaps the process. Its last thread still holds the data's lock.
+        return process.is_running() and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1)
+    except psutil.NoSuchProcess:
+        return False
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
