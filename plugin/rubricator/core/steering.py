@@ -23,6 +23,11 @@ class Rule:
     def id(self) -> str:
         return digest(self.kind, self.target, self.pattern)
 
+    @property
+    def supports(self) -> bool:
+        """Whether it speaks for its target rather than against it."""
+        return self.effect in ("for", "always")
+
 
 @dataclass(frozen=True, slots=True)
 class Group:

@@ -1,0 +1,81 @@
+"""What a pattern means, once it is parsed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from rubricator.errors import InputError
+
+Field = Literal["title", "text"]
+FIELDS: tuple[Field, ...] = ("title", "text")
+
+
+class RuleError(InputError):
+    """A pattern that cannot be used. `position` counts characters from 0."""
+
+    def __init__(self, position: int, reason: str) -> None:
+        super().__init__(position, reason)
+        self.position = position
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"the pattern is wrong at character {self.position + 1}: {self.reason}"
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """One word, or several in a row."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Near:
+    """Words in any order, with at most `gap` others among them."""
+
+    text: str
+    gap: int
+
+
+@dataclass(frozen=True, slots=True)
+class Prefix:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Regex:
+    text: str
+
+
+Sought = Phrase | Near | Prefix | Regex
+
+
+@dataclass(frozen=True, slots=True)
+class Leaf:
+    """Something to look for, in one field or in both."""
+
+    sought: Sought
+    field: Field | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class AnyOf:
+    wanted: tuple["Expression", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class AllOf:
+    wanted: tuple["Expression", ...]
+    unwanted: tuple["Expression", ...] = ()
+
+
+Expression = Leaf | AnyOf | AllOf
+"""None of them holds for a document without any of its leaves, so only documents with a hit need a look."""
+
+
+def wanted_leaves(expression: Expression) -> Iterator[Leaf]:
+    if isinstance(expression, Leaf):
+        yield expression
+    else:
+        for part in expression.wanted:
+            yield from wanted_leaves(part)

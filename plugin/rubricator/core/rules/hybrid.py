@@ -1,0 +1,126 @@
+"""The attribute paper's α·learned + β·rules, on the logarithms of a learner's probabilities."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.rules.circuit import incidence
+from rubricator.core.rules.weighing import FLOOR, Evidence, weigh
+from rubricator.core.steering import Effect, Rule
+from rubricator.core.taxonomy import Taxonomy
+
+
+@dataclass(frozen=True, slots=True)
+class RuleWeight:
+    """What a rule earned, and how many examples it matched and was wrong about.
+
+    `beta` is added to the target's log-probability, or taken from it; `always` and `never` need none.
+    `alpha` scales that log-probability where one of the target's `for` rules fires.
+    """
+
+    rule: Rule
+    alpha: float
+    beta: float
+    matched: int
+    wrong: int
+
+
+def concept_reach(rules: Sequence[Rule], taxonomy: Taxonomy, columns: Sequence[str]) -> csr_array:
+    """Rules by columns: a rule for a concept speaks for its descendants too."""
+    numbers = {concept: number for number, concept in enumerate(columns)}
+    targets = {rule.target for rule in rules}
+    below = {target: [numbers[each] for each in taxonomy.subtree(target) if each in numbers] for target in targets}
+    return _reach([below[rule.target] for rule in rules], len(columns))
+
+
+def attribute_reach(rules: Sequence[Rule], columns: Sequence[str]) -> csr_array:
+    numbers = {attribute: number for number, attribute in enumerate(columns)}
+    return _reach([[numbers[rule.target]] for rule in rules], len(columns))
+
+
+def _reach(reached: list[list[int]], width: int) -> csr_array:
+    rows = np.repeat(np.arange(len(reached)), np.array([len(each) for each in reached], dtype=np.int64))
+    columns = np.array([column for each in reached for column in each], dtype=np.int64)
+    return incidence(rows, columns, (len(reached), width))
+
+
+class Hybrid:
+    """`reach` is rules by columns, `fired` documents by rules, and probabilities are documents by columns."""
+
+    def __init__(self, weights: Sequence[RuleWeight], reach: csr_array) -> None:
+        self.weights = tuple(weights)
+        self._rules = [weight.rule for weight in weights]
+        self._reach = reach
+        self._alphas = np.array([weight.alpha for weight in weights])
+        self._betas = np.array([weight.beta for weight in weights])
+        self._always, self._never = self._with("always"), self._with("never")
+        self._supporting = self._always | (self._with("for") & (self._betas > 0))
+        self._evidence = Evidence(self._rules, reach)
+
+    @classmethod
+    def fit(
+        cls,
+        rules: Sequence[Rule],
+        reach: csr_array,
+        fired: csr_array,
+        truth: csr_array,
+        held: Ints,
+        probabilities: Floats,
+    ) -> Self:
+        """`fired` and `truth` cover all examples; `probabilities` are those of the rows `held`, held out."""
+        if not rules:
+            return cls((), reach)
+        fired, truth = csr_array(fired, dtype=bool), csr_array(truth, dtype=bool)
+        belongs = truth @ reach.T
+        matched = np.bincount(fired.indices, minlength=len(rules))
+        inside = np.asarray(fired.multiply(belongs).sum(axis=0))
+        wrong = np.where([rule.supports for rule in rules], matched - inside, inside)
+        taught = np.asarray(belongs.sum(axis=0)) * len(held) > 0
+        alphas, betas = weigh(Evidence(rules, reach), matched, wrong, taught, fired[held], truth[held], probabilities)
+        columns = (alphas.round(3).tolist(), betas.round(3).tolist(), matched.tolist(), wrong.tolist())
+        return cls([RuleWeight(*fields) for fields in zip(rules, *columns, strict=True)], reach)
+
+    def combine(self, probabilities: Floats, fired: csr_array) -> Floats:
+        """`never` overrules `always`. A document for which nothing is left gets a row of zeros."""
+        rows = np.flatnonzero(fired @ (self._always | self._never | (self._betas > 0)))
+        if not len(rows):
+            return probabilities
+        fired, mixed = fired[rows], probabilities[rows].astype(np.float64)
+        cells = self._evidence.cells(fired, self._betas > 0)
+        learned = np.log(np.maximum(mixed[cells.rows, cells.columns], FLOOR))
+        mixed[cells.rows, cells.columns] = np.exp(
+            cells.scores(learned, self._evidence.by_target(self._alphas), self._betas)
+        )
+
+        never = self._reached(fired, self._never)
+        always = self._reached(fired, self._always) > never
+        forced = np.flatnonzero(np.diff(always.indptr))
+        mixed[forced] = np.maximum(mixed[forced], FLOOR) * always[forced].toarray()
+        mixed[never.nonzero()] = 0
+        combined = probabilities.copy()
+        combined[rows] = mixed / np.maximum(mixed.sum(axis=1, keepdims=True), FLOOR)
+        return combined
+
+    def forced(self, fired: csr_array) -> Flags:
+        """The documents for which an `always` rule fired that no `never` rule overrules."""
+        if not self._always.any():
+            return np.zeros(fired.shape[0], dtype=bool)
+        return np.diff((self._reached(fired, self._always) > self._reached(fired, self._never)).indptr) > 0
+
+    def supported(self, fired: csr_array) -> Flags:
+        """The documents for which an `always` rule fired, or a `for` rule that has some weight."""
+        return np.asarray(fired @ self._supporting, dtype=bool)
+
+    def fired(self, fired: csr_array, row: int) -> tuple[RuleWeight, ...]:
+        return tuple(self.weights[number] for number in fired.indices[fired.indptr[row] : fired.indptr[row + 1]])
+
+    def _with(self, effect: Effect) -> Flags:
+        return np.array([rule.effect == effect for rule in self._rules], dtype=bool)
+
+    def _reached(self, fired: csr_array, chosen: Flags) -> csr_array:
+        numbers = np.flatnonzero(chosen)
+        return fired[:, numbers] @ self._reach[numbers]

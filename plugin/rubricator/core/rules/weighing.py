@@ -1,0 +1,148 @@
+"""Fits the α of each target and the β of each rule on held-out probabilities."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import Bounds, minimize
+from scipy.sparse import csr_array
+
+from rubricator.core.arrays import Flags, Floats, Ints, ranges
+from rubricator.core.rules.circuit import incidence
+from rubricator.core.steering import Rule
+
+FLOOR = 1e-9
+
+# Before any example speaks, an editor's rule multiplies its target's odds by e⁴, about 55.
+_TRUST = 4.0
+_BETA_SPREAD = 1.5
+_ALPHA_SPREAD = 0.3
+_MOST_BETA = 12.0
+_HIGHEST_SCORE = 200.0
+# A learner knows nothing of a target without examples, so there its low probability hardly counts.
+_UNTAUGHT_ALPHA = 0.05
+# A rule that is wrong more often than this keeps its weight only if it gains that many nats on held-out examples.
+_TOLERATED_WRONG = 0.2
+_CONVINCING_GAIN = 3.0
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Cells:
+    """The pairs of a document and a column that some rule touches, with the rules (signed) and targets at each."""
+
+    rows: Ints
+    columns: Ints
+    rules: csr_array
+    targets: csr_array
+
+    def alphas(self, alphas: Floats) -> Floats:
+        return np.asarray(np.exp(self.targets @ np.log(alphas)))
+
+    def scores(self, learned: Floats, alphas: Floats, betas: Floats) -> Floats:
+        # C = α·Cm + β·Cr: step 4 of the attribute paper's section 3.2.
+        return np.asarray(np.minimum(self.alphas(alphas) * learned + self.rules @ betas, _HIGHEST_SCORE))
+
+
+class Evidence:
+    """Which way each rule speaks, and about which columns."""
+
+    def __init__(self, rules: Sequence[Rule], reach: csr_array) -> None:
+        self._reach = reach
+        self.signs = np.array([{"for": 1.0, "against": -1.0}.get(rule.effect, 0.0) for rule in rules])
+        _, self._firsts, self.targets = np.unique([rule.target for rule in rules], True, True)
+
+    def by_target(self, values: Floats) -> Floats:
+        return values[self._firsts]
+
+    def cells(self, fired: csr_array, active: Flags) -> Cells:
+        firings = fired.tocoo()
+        rows, rules = firings.row[active[firings.col]], firings.col[active[firings.col]]
+        widths, width = np.diff(self._reach.indptr)[rules], self._reach.shape[1]
+        columns = self._reach.indices[ranges(self._reach.indptr[rules], widths)]
+        keys, cells = np.unique(np.repeat(rows.astype(np.int64), widths) * width + columns, return_inverse=True)
+        rules = np.repeat(rules, widths)
+        signs = self.signs[rules]
+        return Cells(
+            keys // width,
+            keys % width,
+            csr_array((signs, (cells, rules)), shape=(len(keys), len(self.signs))),
+            incidence(cells[signs > 0], self.targets[rules[signs > 0]], (len(keys), len(self._firsts))),
+        )
+
+
+class _Likelihood:
+    """How probable the truth of the held-out examples becomes under some weights."""
+
+    def __init__(self, cells: Cells, truth: csr_array, probabilities: Floats) -> None:
+        self.cells = cells
+        self._size = truth.shape[0]
+        before = probabilities[cells.rows, cells.columns].astype(np.float64)
+        self._learned = np.log(np.maximum(before, FLOOR))
+        rows, columns = truth.nonzero()
+        width = np.int64(truth.shape[1])
+        self._true = np.isin(cells.rows * width + cells.columns, rows * width + columns)
+        true_before = np.bincount(rows, probabilities[rows, columns], self._size)
+        self._untouched = np.maximum(1 - self._by_row(before), FLOOR)
+        self._true_untouched = np.maximum(true_before - self._by_row(before * self._true), FLOOR)
+
+    def __call__(self, alphas: Floats, betas: Floats) -> tuple[Floats, Floats, Floats]:
+        """Each example's loss, and the slopes of their sum along the logarithms of the alphas and along the betas."""
+        rows, mass = self.cells.rows, np.exp(self.cells.scores(self._learned, alphas, betas))
+        total = self._untouched + self._by_row(mass)
+        true = self._true_untouched + self._by_row(mass * self._true)
+        slopes = mass / total[rows] - mass * self._true / true[rows]
+        along_alphas = (slopes * self._learned * self.cells.alphas(alphas)) @ self.cells.targets
+        return np.log(total / true), along_alphas, slopes @ self.cells.rules
+
+    def _by_row(self, values: Floats) -> Floats:
+        return np.bincount(self.cells.rows, values, self._size).astype(np.float64)
+
+
+def weigh(
+    evidence: Evidence,
+    matched: Ints,
+    wrong: Ints,
+    taught: Flags,
+    fired: csr_array,
+    truth: csr_array,
+    probabilities: Floats,
+) -> tuple[Floats, Floats]:
+    """The α and β of each rule. The counts are of all examples; the matrices, of the held-out ones."""
+    doubtful = wrong > _TOLERATED_WRONG * matched
+    alphas = evidence.by_target(np.where(taught, 1.0, _UNTAUGHT_ALPHA))
+    trusted = np.where(doubtful | (evidence.signs == 0), 0.0, _TRUST * (1 - wrong / (matched + 1)) ** 2)
+    if not fired.nnz:
+        return alphas[evidence.targets], trusted
+
+    active = evidence.signs != 0
+    if (doubtful & active).any():
+        likelihood = _Likelihood(evidence.cells(fired, active), truth, probabilities)
+        plain = np.ones_like(alphas)
+        betas = _fit(likelihood, plain, trusted, alpha_range=0)[1]
+        active &= ~doubtful | (_gains(likelihood, plain, betas, np.flatnonzero(doubtful)) > _CONVINCING_GAIN)
+    alphas, betas = _fit(_Likelihood(evidence.cells(fired, active), truth, probabilities), alphas, trusted, 3)
+    return alphas[evidence.targets], betas * active
+
+
+def _fit(likelihood: _Likelihood, alphas: Floats, betas: Floats, alpha_range: float) -> tuple[Floats, Floats]:
+    """The most probable weights, under a normal prior around the given ones."""
+    prior = np.concatenate([np.log(alphas), betas])
+    sizes, cut = [len(alphas), len(betas)], len(alphas)
+    precision = np.repeat([_ALPHA_SPREAD**-2, _BETA_SPREAD**-2], sizes)
+
+    def objective(point: Floats) -> tuple[float, Floats]:
+        losses, *slopes = likelihood(np.exp(point[:cut]), point[cut:])
+        pull = precision * (point - prior)
+        return float(losses.sum() + pull @ (point - prior) / 2), np.concatenate(slopes) + pull
+
+    bounds = Bounds(np.repeat([-alpha_range, 0.0], sizes), np.repeat([alpha_range, _MOST_BETA], sizes))
+    best = minimize(objective, prior, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 100}).x
+    return np.exp(best[:cut]), best[cut:]
+
+
+def _gains(likelihood: _Likelihood, alphas: Floats, betas: Floats, rules: Ints) -> Floats:
+    """What each of some rules saves in loss: the integral of its slope as their weights rise together from zero."""
+    rising = np.zeros_like(betas)
+    rising[rules] = betas[rules]
+    slopes = [likelihood(alphas, betas - rising * short)[2] for short in (0.125, 0.375, 0.625, 0.875)]
+    return np.asarray(-np.mean(slopes, axis=0) * rising)

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+from rubricator.core.concepts import Concept
+from rubricator.core.rules import Hybrid, attribute_reach, concept_reach
+from rubricator.core.steering import Rule
+from rubricator.core.taxonomy import Taxonomy
+
+COLUMNS = ["a", "b", "c"]
+TRUTH = np.arange(600) % 3
+
+
+def learner():
+    """Calibrated, and right about two times in three."""
+    odds = np.exp(1.2 * (1.2 * np.eye(3)[TRUTH] + np.random.default_rng(0).normal(size=(600, 3))))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def fitted(effect, firing):
+    rules = [Rule("attribute", "a", "x", effect)]
+    fired, truth = csr_array(firing[:, None]), csr_array(np.eye(3)[TRUTH])
+    hybrid = Hybrid.fit(rules, attribute_reach(rules, COLUMNS), fired, truth, np.arange(600), learner())
+    return hybrid.weights[0], hybrid.combine(learner(), fired)
+
+
+def accuracy(probabilities):
+    return np.mean(probabilities.argmax(axis=1) == TRUTH)
+
+
+@pytest.mark.parametrize(("effect", "firing"), [("for", TRUTH == 0), ("against", TRUTH == 1)])
+def test_a_good_rule_earns_weight_and_improves_the_learner(effect, firing):
+    weight, combined = fitted(effect, firing)
+    assert weight.beta > 2
+    assert accuracy(combined) > accuracy(learner()) + 0.02
+
+
+@pytest.mark.parametrize("effect", ["for", "against"])
+@pytest.mark.parametrize("share", [0.02, 0.5, 1])
+def test_a_rule_that_fires_at_random_changes_nothing(effect, share):
+    weight, combined = fitted(effect, np.random.default_rng(1).random(600) < share)
+    assert weight.beta == 0
+    assert np.array_equal(combined, learner())
+
+
+def test_an_imprecise_rule_counts_if_it_tells_the_learner_something():
+    weight, combined = fitted("for", TRUTH < 2)
+    assert (weight.matched, weight.wrong) == (400, 200)
+    assert accuracy(combined) > accuracy(learner())
+
+
+@pytest.mark.parametrize(("effect", "probability", "wrong"), [("always", 1, 400), ("never", 0, 200)])
+def test_always_and_never_are_obeyed_and_their_errors_counted(effect, probability, wrong):
+    weight, combined = fitted(effect, np.ones(600, dtype=bool))
+    assert np.allclose(combined[:, 0], probability)
+    assert weight.wrong == wrong
+
+
+def test_without_examples_rules_decide_and_reach_down_the_tree():
+    taxonomy = Taxonomy(
+        [Concept("top", "Top"), Concept("a", "A", ("top",)), Concept("b", "B", ("top",)), Concept("c", "C")]
+    )
+    rules = [Rule("concept", "c", "x"), Rule("concept", "top", "y", "always"), Rule("concept", "a", "z", "never")]
+    nothing = csr_array((0, 3))
+    hybrid = Hybrid.fit(
+        rules, concept_reach(rules, taxonomy, COLUMNS), nothing, nothing, np.arange(0), np.zeros((0, 3))
+    )
+    fired = csr_array(np.array([[1, 0, 0], [1, 1, 0], [0, 1, 1], [0, 0, 0]], dtype=bool))
+    combined = hybrid.combine(np.tile([0.5, 0.5, 0], (4, 1)), fired)
+    assert combined == pytest.approx(np.array([[0, 0, 1], [0.5, 0.5, 0], [0, 1, 0], [0.5, 0.5, 0]]), abs=0.06)
+    assert hybrid.forced(fired).tolist() == [False, True, True, False]
+    assert hybrid.supported(fired).tolist() == [True, True, True, False]
