@@ -73,6 +73,9 @@ class Fields:
         text = "\n\n".join(filter(None, (text_at(source, path) for path in self.text)))
         return Document(document_id or self._id(source), title, text, source)
 
+    def date_of(self, source: Source) -> str | None:
+        return next((str(value) for value in values_at(source, self.date) if value), None)
+
     def _id(self, source: Source) -> str:
         values = [value for value in values_at(source, self.id) if value != ""]
         if not values:

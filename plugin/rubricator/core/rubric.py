@@ -1,11 +1,15 @@
 """A model's decision about a document, and the plain fields that it becomes in an index."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
-from rubricator.core.concepts import format_path
+from rubricator.core.concepts import SEPARATOR, format_path
+from rubricator.core.documents import Source
+from rubricator.core.limits import MAX_DEPTH
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.errors import InputError
 
 Status = Literal["filed", "backed-off", "unfiled", "editor", "failed"]
 Rubric = dict[str, Any]
@@ -65,6 +69,20 @@ def _one_or_many(values: list[str]) -> str | list[str]:
     return values[0] if len(values) == 1 else values
 
 
+def check_no_foreign_rubric(source: Source) -> None:
+    """An earlier rubric of ours may be replaced; a user's own field of that name may not."""
+    present = source.get("rubric")
+    if present and not (isinstance(present, Mapping) and present.get("status") in get_args(Status)):
+        raise InputError('the record has a field "rubric" of its own, which would be overwritten: rename it')
+
+
 def concepts_of(rubric: Rubric) -> tuple[str, ...]:
     concept = rubric.get("concept") or ()
     return (concept,) if isinstance(concept, str) else tuple(concept)
+
+
+def label_paths(rubric: Rubric) -> list[str]:
+    """The deepest `Top > Mid > Leaf` of each branch that a rubric names."""
+    levels = [rubric.get(f"lvl{depth}") or [] for depth in range(MAX_DEPTH)]
+    paths = [path for level in levels for path in ([level] if isinstance(level, str) else level)]
+    return [path for path in paths if not any(other.startswith(path + SEPARATOR) for other in paths)]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from rubricator.core.documents import Fields
+from rubricator.core.links.settings import LinkSettings
 from rubricator.errors import InputError
 
 
@@ -15,6 +16,7 @@ class Settings:
     strategy: str = "climb"
     error_rate: float = 0.05
     max_concepts: int = 1
+    links: LinkSettings = field(default_factory=LinkSettings)
 
     def __post_init__(self) -> None:
         check_error_rate(self.error_rate)

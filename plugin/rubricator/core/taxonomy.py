@@ -12,7 +12,7 @@ from rubricator.errors import InputError, NotFoundError
 
 
 class Taxonomy:
-    """An immutable graph of concepts without cycles. Iteration gives parents before their children, in a fixed order."""
+    """An immutable graph of concepts without cycles. Iteration gives parents before children, in a fixed order."""
 
     def __init__(self, concepts: Iterable[Concept] = ()) -> None:
         by_id = {concept.id: concept for concept in sorted(concepts, key=lambda concept: concept.id)}
@@ -86,16 +86,20 @@ class Taxonomy:
 
     def find(self, name: str) -> Concept:
         """The concept that a user means by an id, a path or an unambiguous label."""
-        if found := self.current(name):
-            return self[found]
+        if name in self:
+            return self[name]
         candidates = self.named(name)
         if len(candidates) == 1:
             return self[candidates[0]]
         if candidates:
             choices = "; ".join(f"{format_path(self.labels(each))} (id {each})" for each in candidates[:5])
             raise InputError(f'"{name}" names {len(candidates)} concepts, so give a path or an id: {choices}')
-        if name.strip(" >") and (found := self.at(parse_path(name))):
-            return self[found]
+        wanted = tuple(map(fold_label, parse_path(name))) if name.strip(" >") else ()
+        for each in self.named(wanted[-1]) if wanted else ():
+            if any(tuple(fold_label(self[step].label) for step in path) == wanted for path in self.paths(each)):
+                return self[each]
+        if heir := self.current(name) or self.at(wanted):
+            raise NotFoundError(f'there is no concept "{name}" any more: see "{format_path(self.labels(heir))}"')
         close = get_close_matches(fold_label(name.rpartition(">")[2]), self._by_label, n=1)
         hint = f'did you mean "{format_path(self.labels(self._by_label[close[0]][0]))}"?' if close else None
         raise NotFoundError(f'there is no concept "{name}": {hint or "`rubricator concepts export` lists them"}')

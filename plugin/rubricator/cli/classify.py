@@ -1,0 +1,35 @@
+import sys
+
+import click
+
+from rubricator.cli.options import ERROR_RATE, FILE, FieldOverrides, field_options, open_project
+from rubricator.cli.output import show_json
+from rubricator.cli.running import finish, reading
+from rubricator.cli.train import strategy_option
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=FILE)
+@strategy_option
+@click.option("--error-rate", type=ERROR_RATE, help="The share of filed documents that may be wrong, for this run.")
+@click.option("--explain", is_flag=True, help="Add the probabilities, the deciding words and why it stopped.")
+@click.option("--json", is_flag=True, expose_value=False, help="The output is always JSON.")
+@field_options
+def classify(
+    files: tuple[str, ...], strategy: str | None, error_rate: float | None, explain: bool, fields: FieldOverrides
+) -> None:
+    """Print each document's rubric, a JSON line each. Nothing is written.
+
+    \b
+    Examples:
+      rubricator classify articles.jsonl
+      echo '{"text": "It will not drain"}' | rubricator classify - --explain
+    """
+    project = open_project()
+    wanted = fields(project.fields())
+    with reading("Classifying", quiet=sys.stdout.isatty()) as tally:
+        for each in project.classify(
+            files, fields=wanted, strategy=strategy, error_rate=error_rate, explain=explain, tally=tally
+        ):
+            show_json(each if explain else {"id": each.id, "rubric": each.rubric})
+    finish(tally, wanted)

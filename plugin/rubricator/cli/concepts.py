@@ -1,0 +1,114 @@
+import sys
+from typing import BinaryIO
+
+import click
+
+from rubricator.cli.options import FILE, json_option, open_project
+from rubricator.cli.output import counted, show, show_differences, show_json, tell
+from rubricator.formats.taxonomies import WRITERS
+from rubricator.workflows.concepts import ImportReport
+
+
+@click.group()
+def concepts() -> None:
+    """Import, export and edit the taxonomy. Changes go live with the next `train`.
+
+    \b
+    Examples:
+      rubricator concepts import thesaurus.ttl
+      rubricator concepts export --format csv > concepts.csv
+      rubricator concepts merge Hobs Cooktops
+    """
+
+
+@concepts.command("import")
+@click.argument("file", type=FILE)
+@click.option("--language", metavar="CODE", help="The language of the labels to take; the project remembers it.")
+@click.option("--remove-missing", is_flag=True, help="Remove the concepts that the file lacks, after showing them.")
+@click.option("--yes", is_flag=True, help="Remove without asking.")
+@click.option("--dry-run", is_flag=True, help="Show the changes and make none.")
+@json_option
+def import_concepts(
+    file: str, language: str | None, remove_missing: bool, yes: bool, dry_run: bool, as_json: bool
+) -> None:
+    """Read a taxonomy, or a new release of it: SKOS, a table, a path a line, or concept records.
+
+    Ids, examples and rules are kept.
+    """
+    desk = open_project().concepts
+    source = desk.read(file, language)
+    for notice in source.notices:
+        tell(notice)
+    if remove_missing and not (yes or dry_run):
+        _confirm_removal(desk.import_records(source.records, dry_run=True))
+    report = desk.import_records(source.records, language=language, remove_missing=remove_missing, dry_run=dry_run)
+    if as_json:
+        show_json(report)
+        return
+    show(f"The project {'would have' if dry_run else 'has'} {counted(report.concepts, 'concept')}.")
+    show_differences(report.changes)
+    if report.missing:
+        show(f"Kept {counted(len(report.missing), 'concept')} that the file lacks; --remove-missing removes them.")
+
+
+def _confirm_removal(preview: ImportReport) -> None:
+    if not preview.missing:
+        return
+    for path in preview.missing:
+        tell(f"  {path}")
+    question = f"Remove {counted(len(preview.missing), 'concept')} that the file lacks?"
+    if not sys.stdin.isatty():
+        raise click.ClickException(f"{question} Nothing was changed: add --yes to go ahead.")
+    click.confirm(question, abort=True, err=True)
+
+
+@concepts.command()
+@click.option(
+    "--format", "form", type=click.Choice(list(WRITERS)), default="jsonl", show_default=True, help="The format."
+)
+@click.option("--output", type=click.File("wb", atomic=True), default="-", help="A file to write instead of printing.")
+@click.option("--json", is_flag=True, expose_value=False, help="The default format is JSON Lines.")
+def export(form: str, output: BinaryIO) -> None:
+    """Print the taxonomy, by default as a concept record a line."""
+    open_project().concepts.export(output, form)
+
+
+@concepts.command()
+@click.argument("label")
+@click.option("--parent", metavar="C", help="The concept to put it under; without one it goes at the top.")
+@click.option("--synonym", "synonyms", multiple=True, metavar="NAME", help="Another name for it.")
+def add(label: str, parent: str | None, synonyms: tuple[str, ...]) -> None:
+    """Add a concept."""
+    show(f"Added with the id {open_project().concepts.add(label, parent, synonyms).id}.")
+
+
+@concepts.command()
+@click.argument("concept")
+@click.argument("label")
+def rename(concept: str, label: str) -> None:
+    """Give a concept another label. Its id stays."""
+    show(f'Renamed to "{open_project().concepts.edit(concept, label=label).label}".')
+
+
+@concepts.command()
+@click.argument("concept")
+@click.argument("parents", nargs=-1)
+def move(concept: str, parents: tuple[str, ...]) -> None:
+    """Put a concept under other parents, or with none at the top."""
+    show(f'Moved "{open_project().concepts.edit(concept, parents=parents).label}".')
+
+
+@concepts.command()
+@click.argument("concept")
+@click.argument("into")
+def merge(concept: str, into: str) -> None:
+    """Merge a concept into another, which takes its children, examples, rules and names."""
+    show(f'Merged into "{open_project().concepts.merge(concept, into).label}".')
+
+
+@concepts.command()
+@click.argument("concept")
+def delete(concept: str) -> None:
+    """Delete a concept. Its children and examples move up to its parent."""
+    open_project().concepts.delete(concept)
+    show("Deleted; `rubricator history` can undo it.")

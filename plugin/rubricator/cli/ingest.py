@@ -1,0 +1,43 @@
+import click
+
+from rubricator.cli.options import FILE, FieldOverrides, field_options, index_option, json_option, open_project
+from rubricator.cli.output import counted, show, show_json
+from rubricator.cli.running import finish, reading
+from rubricator.workflows.ingest import IngestReport
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=FILE)
+@index_option
+@field_options
+@json_option
+def ingest(files: tuple[str, ...], index: str, fields: FieldOverrides, as_json: bool) -> None:
+    """Index documents with their rubric. It is safe to repeat.
+
+    \b
+    Examples:
+      rubricator ingest articles.jsonl.gz --index articles
+      rubricator ingest products.csv --index shop --title-field name --fields description
+      rubricator ingest ./manuals --index manuals
+    """
+    project = open_project()
+    wanted = fields(project.fields(index))
+    with reading("Ingesting") as tally:
+        report = project.ingest(files, index, fields=wanted, tally=tally)
+    (show_json if as_json else show_ingest)(report)
+    finish(tally, wanted)
+
+
+def show_ingest(report: IngestReport) -> None:
+    show(
+        f'Read {counted(report.read, "record")}: {report.indexed:,} indexed in "{report.index}", {report.rejected:,} rejected.'
+    )
+    if report.statuses:
+        show(
+            "  "
+            + ", ".join(
+                f"{count:,} {status}" for status, count in sorted(report.statuses.items(), key=lambda item: -item[1])
+            )
+        )
+    if report.replaced:
+        show(f"  {report.replaced:,} replaced a document with the same id")

@@ -1,0 +1,62 @@
+"""The options that commands share."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from typing import Any, TypeVar
+
+import click
+
+from rubricator.cli.output import tell
+from rubricator.core.documents import Fields
+from rubricator.project import Project
+from rubricator.store.connection import Connection
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+FILE = click.Path(allow_dash=True)
+"""A file to read. The readers say what is wrong with it; this only tells the shell what to complete."""
+
+ERROR_RATE = click.FloatRange(0, 1, min_open=True, max_open=True)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+index_option = click.option("--index", required=True, metavar="NAME", help="The index of your documents.")
+
+
+def connection() -> Connection:
+    """The engine named on the command line or in the environment."""
+    given = click.get_current_context().meta.get("connection", {})
+    return Connection.from_environment(**{name: value for name, value in given.items() if name != "project"})
+
+
+def open_project(*, start_engine: bool = True) -> Project:
+    name = click.get_current_context().meta.get("connection", {}).get("project")
+    return Project.open(name, connection=connection(), start_engine=start_engine, say=tell)
+
+
+def field_options(command: Command) -> Command:
+    """Gives the command `fields`, a function that lays the named fields over those that are remembered."""
+
+    @click.option("--id-field", metavar="PATH", help="The field that holds a record's id.")
+    @click.option("--title-field", metavar="PATH", help="The field that holds the title.")
+    @click.option("--fields", multiple=True, metavar="PATH,...", help="The fields that hold the text.")
+    @click.option("--category-field", metavar="PATH", help="The field that holds an example's concepts.")
+    @click.option("--attribute-field", metavar="PATH", help="The field that holds an example's attribute.")
+    @click.option("--date-field", metavar="PATH", help="The field that holds the date.")
+    @wraps(command)
+    def with_fields(*args: Any, fields: tuple[str, ...], **options: Any) -> Any:
+        named = {
+            "id": options.pop("id_field"),
+            "title": options.pop("title_field"),
+            "text": tuple(path.strip() for paths in fields for path in paths.split(",") if path.strip()),
+            "categories": options.pop("category_field"),
+            "attribute": options.pop("attribute_field"),
+            "date": options.pop("date_field"),
+        }
+        given = {name: path for name, path in named.items() if path}
+        return command(*args, fields=lambda remembered: replace(remembered, **given), **options)
+
+    return with_fields  # type: ignore[return-value]
+
+
+FieldOverrides = Callable[[Fields], Fields]

@@ -1,0 +1,90 @@
+"""Results go to standard output, progress and messages to standard error. Users' text is never read as markup."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+import click
+import msgspec
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.table import Table
+from rich.text import Text
+
+from rubricator.core.changes import Difference
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_encode = msgspec.json.Encoder(decimal_format="number").encode
+
+
+def printable(text: object) -> str:
+    """Text without the control characters that would steer a terminal."""
+    return _CONTROL.sub("\ufffd", str(text))
+
+
+def console(*, stderr: bool = False) -> Console:
+    """Piped output is never wrapped or cut."""
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 1000
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)
+
+
+def show(text: object = "") -> None:
+    click.echo(printable(text))
+
+
+def tell(message: object) -> None:
+    click.echo(printable(message), file=sys.stderr)
+
+
+def show_json(value: object) -> None:
+    """One JSON value on one line; dataclasses are fine."""
+    sys.stdout.buffer.write(_encode(value) + b"\n")
+
+
+def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: int = 1) -> None:
+    """The first `left` columns are text, the rest figures."""
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for position, header in enumerate(headers):
+        table.add_column(Text(printable(header)), justify="left" if position < left else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    console().print(table)
+
+
+def show_differences(differences: Iterable[Difference], *, most: int = 5) -> None:
+    for difference in differences:
+        show(f"  {difference.what}: {difference.count:,}")
+        for item in difference.items[:most]:
+            show(f"    {item}")
+        if len(difference.items) > most:
+            show(f"    … and {len(difference.items) - most:,} more")
+
+
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.1%}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@contextmanager
+def progress_bar(description: str, *, quiet: bool = False) -> Iterator[Callable[[str, float | None], None]]:
+    """A bar on a terminal, and nothing elsewhere. Call what it gives with a status and the share done, if known."""
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
+    bar = Progress(
+        *columns,
+        console=console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        disable=quiet or not sys.stderr.isatty(),
+    )
+    with bar:
+        task = bar.add_task(description, total=None)
+
+        def update(status: str, share: float | None) -> None:
+            total = None if share is None else 1
+            bar.update(task, description=f"{description}: {printable(status)}", total=total, completed=share or 0)
+
+        yield update

@@ -1,0 +1,77 @@
+from collections.abc import Sequence
+
+import click
+from rich.text import Text
+
+from rubricator.cli.options import index_option, json_option, open_project
+from rubricator.cli.output import console, counted, printable, show, show_json
+from rubricator.core.rubric import label_paths
+from rubricator.workflows.facets import ConceptCount
+from rubricator.workflows.search import Hit, Results
+
+
+@click.command()
+@click.argument("query", nargs=-1)
+@index_option
+@click.option("--concept", "concepts", multiple=True, metavar="C", help="Keep to a subtree: an id, path or label.")
+@click.option("--attribute", "attributes", multiple=True, metavar="A", help="Keep to an attribute.")
+@click.option("--size", default=10, show_default=True, type=click.IntRange(0), help="How many hits to show.")
+@click.option("--offset", default=0, type=click.IntRange(0), help="How many hits to pass over.")
+@json_option
+def search(
+    query: tuple[str, ...],
+    index: str,
+    concepts: tuple[str, ...],
+    attributes: tuple[str, ...],
+    size: int,
+    offset: int,
+    as_json: bool,
+) -> None:
+    """Search by words, concepts and attributes, with facets.
+
+    Several concepts, or several attributes, mean any of them.
+
+    \b
+    Examples:
+      rubricator search leak --index articles
+      rubricator search --index articles --concept "Kitchen > Dishwashers" --attribute troubleshooting
+    """
+    project = open_project()
+    results = project.search(index, " ".join(query), concepts=concepts, attributes=attributes, size=size, offset=offset)
+    (show_json if as_json else show_results)(results)
+
+
+def show_results(results: Results) -> None:
+    show(counted(results.total, "document"))
+    for hit in results.hits:
+        show_hit(hit)
+    if results.facets.concepts:
+        show("\nConcepts")
+        _show_tree(results.facets.concepts, 1)
+    if results.facets.attributes:
+        show("\nAttributes")
+        for attribute in results.facets.attributes:
+            show(f"  {attribute.name} ({attribute.count:,}){' *' * attribute.selected}")
+
+
+def show_hit(hit: Hit) -> None:
+    filing = [*(label_paths(hit.rubric) or ["unfiled"]), *filter(None, [hit.rubric.get("attribute")])]
+    out = console()
+    out.print()
+    out.print(Text.assemble(highlighted(hit.title, hit.title_marks, "bold"), (printable(f"  [{hit.id}]"), "dim")))
+    out.print(Text(printable("  " + " · ".join(filing)), "cyan"))
+    if hit.snippet:
+        out.print(Text.assemble("  ", highlighted(hit.snippet, hit.snippet_marks)))
+
+
+def highlighted(text: str, marks: Sequence[tuple[int, int]], style: str = "") -> Text:
+    styled = Text(printable(text), style)
+    for start, end in marks:
+        styled.stylize("bold yellow", start, end)
+    return styled
+
+
+def _show_tree(nodes: Sequence[ConceptCount], depth: int) -> None:
+    for node in nodes:
+        show(f"{'  ' * depth}{node.label} ({node.count:,}){' *' * node.selected}")
+        _show_tree(node.children, depth + 1)

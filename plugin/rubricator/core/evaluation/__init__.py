@@ -1,0 +1,1 @@
+"""Measuring filings against labelled documents."""

@@ -1,0 +1,144 @@
+"""The measures of a run of filings, gathered in memory that grows with the taxonomy and not with the documents."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import fmean
+
+from rubricator.core.concepts import fold_label
+from rubricator.core.taxonomy import Taxonomy
+
+Ids = tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Agreement:
+    precision: float
+    recall: float
+    f1: float
+
+    @classmethod
+    def of(cls, shared: int, given: int, true: int) -> "Agreement":
+        return cls(share(shared, given), share(shared, true), share(2 * shared, given + true))
+
+
+@dataclass(frozen=True, slots=True)
+class Level:
+    """Wibowo and Williams's pair for one level: both are shares of all documents."""
+
+    level: int
+    correct: float
+    assigned: float
+
+
+@dataclass(frozen=True, slots=True)
+class Measures:
+    """The first four judge each document's best concept; `concepts` and `hierarchical` judge all that it got."""
+
+    exact: float
+    filed: float
+    wrong: float
+    specificity: float
+    concepts: Agreement
+    hierarchical: Agreement
+    levels: tuple[Level, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class AttributeMeasures:
+    documents: int
+    accuracy: float
+    given: float
+    wrong: float
+    macro_f1: float
+
+
+def share(part: float, whole: float) -> float:
+    return part / whole if whole else 0.0
+
+
+class Truth:
+    """A document's true concepts, and those above them. `lineage` gives a concept with its ancestors."""
+
+    def __init__(self, concepts: Iterable[str], lineage: Iterable[str]) -> None:
+        self.concepts = tuple(dict.fromkeys(concepts))
+        self.branches = frozenset(lineage)
+
+
+class Scorecard:
+    def __init__(self, taxonomy: Taxonomy) -> None:
+        self._taxonomy = taxonomy
+        self._documents = 0
+        self._exact = 0
+        self._placed: Counter[str] = Counter()
+        self._right: Counter[str] = Counter()
+        self._sizes: Counter[str] = Counter()
+
+    def add(self, filed: Ids, truth: Truth) -> None:
+        self._documents += 1
+        if filed:
+            self._exact += filed[0] in truth.concepts
+            self._placed[filed[0]] += 1
+            self._right[filed[0]] += filed[0] in truth.branches
+        # Hierarchical precision and recall compare the concepts with all their ancestors (Kiritchenko et al. 2005).
+        branches = {step for concept in filed for step in self._taxonomy.lineage(concept)}
+        self._sizes.update(
+            shared=len(set(filed).intersection(truth.concepts)),
+            given=len(filed),
+            true=len(truth.concepts),
+            shared_branches=len(branches & truth.branches),
+            given_branches=len(branches),
+            true_branches=len(truth.branches),
+        )
+
+    def measures(self, below: Counter[str], labels: int) -> Measures:
+        """`labels` is the number of concepts that label any example or document, and `below` those at or under each."""
+        placed, sizes = self._placed, self._sizes
+        filed = sum(count for concept, count in placed.items() if below[concept] < labels or labels == 1)
+        depth = {concept: len(self._taxonomy.paths(concept)[0]) for concept in placed}
+        levels = (
+            Level(
+                level,
+                share(sum(self._right[concept] for concept in placed if depth[concept] == level), self._documents),
+                share(sum(placed[concept] for concept in placed if depth[concept] == level), self._documents),
+            )
+            for level in range(1, max(depth.values(), default=0) + 1)
+        )
+        specificity = sum(count * _specificity(below[concept], labels) for concept, count in placed.items())
+        return Measures(
+            exact=share(self._exact, self._documents),
+            filed=share(filed, self._documents),
+            wrong=share(placed.total() - self._right.total(), filed),
+            specificity=share(specificity, self._documents),
+            concepts=Agreement.of(sizes["shared"], sizes["given"], sizes["true"]),
+            hierarchical=Agreement.of(sizes["shared_branches"], sizes["given_branches"], sizes["true_branches"]),
+            levels=tuple(levels),
+        )
+
+
+class AttributeScorecard:
+    def __init__(self) -> None:
+        self._pairs: Counter[tuple[str, str]] = Counter()
+
+    def add(self, given: str | None, true: str) -> None:
+        self._pairs[fold_label(given or ""), fold_label(true)] += 1
+
+    def measures(self) -> AttributeMeasures | None:
+        if not (documents := self._pairs.total()):
+            return None
+        given: Counter[str] = Counter()
+        true: Counter[str] = Counter()
+        for (guess, truth), count in self._pairs.items():
+            given[guess] += count
+            true[truth] += count
+        right, answered = sum(self._pairs[name, name] for name in true), documents - given[""]
+        macro_f1 = fmean(Agreement.of(self._pairs[name, name], given[name], true[name]).f1 for name in true)
+        return AttributeMeasures(
+            documents, right / documents, answered / documents, share(answered - right, answered), macro_f1
+        )
+
+
+def _specificity(below: int, labels: int) -> float:
+    """A concept that holds no label earns nothing."""
+    return 1 - math.log(below or labels) / math.log(labels) if labels > 1 else float(below)

@@ -1,0 +1,66 @@
+"""The part of a text that best shows some terms, with the terms marked."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from rubricator.core.text import Analyzer, Span, plain_text
+
+_SEARCHED_CHARACTERS = 30_000
+_LEAD_IN = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """Plain text, and the start and end of each stretch to highlight. It never holds markup of ours."""
+
+    text: str
+    marks: tuple[tuple[int, int], ...] = ()
+
+    def pieces(self) -> Iterator[tuple[str, bool]]:
+        """The text in order, each piece with whether it is highlighted."""
+        position = 0
+        for start, end in self.marks:
+            yield self.text[position:start], False
+            yield self.text[start:end], True
+            position = end
+        yield self.text[position:], False
+
+
+def marked(analyzer: Analyzer, text: str, terms: Collection[str]) -> Excerpt:
+    """All of a text."""
+    marks: list[tuple[int, int]] = []
+    for span in _found(analyzer, text, terms):
+        start = marks.pop()[0] if marks and span.start <= marks[-1][1] else span.start
+        marks.append((start, span.end))
+    return Excerpt(text, tuple(marks))
+
+
+def excerpt(analyzer: Analyzer, text: str, terms: Collection[str], length: int = 240) -> Excerpt:
+    """The stretch of about `length` characters that holds the most of the terms, or else the opening."""
+    text = " ".join(plain_text(text)[:_SEARCHED_CHARACTERS].split())
+    start = 0
+    if len(text) > length and (found := _found(analyzer, text, terms)):
+        start = text.rfind(" ", 0, max(0, _densest(found, length - _LEAD_IN) - _LEAD_IN)) + 1
+    end = start + length
+    if end < len(text):
+        end = max(text.rfind(" ", start, end), end - _LEAD_IN)
+    return marked(analyzer, ("… " if start else "") + text[start:end] + (" …" if end < len(text) else ""), terms)
+
+
+def _found(analyzer: Analyzer, text: str, terms: Collection[str]) -> list[Span]:
+    return [span for span in analyzer.spans(text) if span.term in terms] if terms else []
+
+
+def _densest(spans: Sequence[Span], width: int) -> int:
+    """Where the first window with the most distinct terms starts."""
+    inside: Counter[str] = Counter()
+    best, most, first = 0, 0, 0
+    for span in spans:
+        inside[span.term] += 1
+        while spans[first] is not span and span.end - spans[first].start > width:
+            inside -= Counter([spans[first].term])
+            first += 1
+        if len(inside) > most:
+            best, most = spans[first].start, len(inside)
+    return best

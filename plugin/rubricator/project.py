@@ -1,0 +1,186 @@
+"""The Python API. The command line and the admin UI are thin layers over it."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from copy import copy
+from dataclasses import replace
+from typing import Self
+
+from elasticsearch import Elasticsearch
+
+from rubricator.core.documents import Fields
+from rubricator.core.material import silent
+from rubricator.core.rubric import Rubric
+from rubricator.core.settings import Settings
+from rubricator.core.text import language_code
+from rubricator.engine import PrivateEngine
+from rubricator.errors import UnavailableError
+from rubricator.store.connection import Connection, connect
+from rubricator.workflows import classifying, ingest, search, training
+from rubricator.workflows.annotating import Annotator
+from rubricator.workflows.classifying import Action, Classified
+from rubricator.workflows.concepts import Concepts
+from rubricator.workflows.examples import Examples
+from rubricator.workflows.facets import Facets
+from rubricator.workflows.journal import Journal
+from rubricator.workflows.models import Models
+from rubricator.workflows.reading import Input, Tally
+from rubricator.workflows.workspace import Workspace
+
+
+class Project:
+    """One taxonomy with all that belongs to it. It may be shared between threads.
+
+    Where a method reads `inputs`, they are a file, a folder, or any number of files and records (dictionaries).
+    A bad record raises InputError, unless a `Tally` is given to collect the bad ones while the rest go on.
+    """
+
+    def __init__(self, client: Elasticsearch, name: str = "default", *, author: str = "") -> None:
+        self.name = name
+        self.client = client
+        self.workspace = Workspace(client, name, author)
+
+    @classmethod
+    def open(
+        cls,
+        name: str | None = None,
+        *,
+        url: str | None = None,
+        connection: Connection | None = None,
+        start_engine: bool = True,
+        say: Callable[[str], None] = silent,
+    ) -> Self:
+        """Connect as told here or by the RUBRICATOR_ variables, and otherwise to the private engine."""
+        connection = connection or Connection.from_environment(url=url)
+        if connection.url is None:
+            engine = PrivateEngine(say=say)
+            connection = Connection(engine.start() if start_engine else engine.status().url)
+        if connection.url is None:
+            raise UnavailableError("no engine is running: give --url, or run `rubricator engine start`")
+        return cls(connect(connection), name or os.environ.get("RUBRICATOR_PROJECT") or "default")
+
+    def acting_as(self, author: str) -> Self:
+        """The same project, with this name on its changes in the history."""
+        other = copy(self)
+        other.workspace = self.workspace.acting_as(author)
+        return other
+
+    @property
+    def settings(self) -> Settings:
+        return self.workspace.settings()
+
+    @property
+    def concepts(self) -> Concepts:
+        return Concepts(self.workspace)
+
+    @property
+    def examples(self) -> Examples:
+        return Examples(self.workspace)
+
+    @property
+    def models(self) -> Models:
+        return Models(self.workspace)
+
+    @property
+    def history(self) -> Journal:
+        return Journal(self.workspace)
+
+    def train(
+        self,
+        inputs: Input = (),
+        *,
+        index: str | None = None,
+        calibrate: Input = (),
+        fields: Fields | None = None,
+        language: str | None = None,
+        learner: str | None = None,
+        attribute_learner: str | None = None,
+        strategy: str | None = None,
+        error_rate: float | None = None,
+        max_concepts: int | None = None,
+        replace_examples: bool = False,
+        publish: bool = True,
+        tally: Tally | None = None,
+    ) -> training.TrainingReport:
+        """Add the examples in `inputs` or in an `index`, and train on all that the project has. Options are remembered."""
+        old = self.settings
+        settings = replace(
+            old,
+            fields=fields or old.fields,
+            language=language_code(language or old.language),
+            learner=learner or old.learner,
+            attribute_learner=attribute_learner or old.attribute_learner,
+            strategy=strategy or old.strategy,
+            error_rate=old.error_rate if error_rate is None else error_rate,
+            max_concepts=old.max_concepts if max_concepts is None else max_concepts,
+        )
+        return training.train(
+            self.workspace,
+            settings,
+            tally or Tally.strict(),
+            inputs=inputs,
+            index=index,
+            calibrate=calibrate,
+            replace_examples=replace_examples,
+            publish=publish,
+        )
+
+    def classify(
+        self,
+        inputs: Input,
+        *,
+        fields: Fields | None = None,
+        strategy: str | None = None,
+        error_rate: float | None = None,
+        explain: bool = False,
+        tally: Tally | None = None,
+    ) -> Iterator[Classified]:
+        """Each document's rubric under the published model, in order, as they are read. Nothing is written."""
+        annotator = Annotator(self.workspace, strategy=strategy, error_rate=error_rate)
+        fields = fields or self.settings.fields
+        return classifying.classify(annotator, inputs, fields, tally or Tally.strict(), explain=explain)
+
+    def classify_text(self, text: str, title: str = "") -> Rubric:
+        return next(self.classify([{"title": title, "text": text}], fields=Fields())).rubric
+
+    def ingest(
+        self, inputs: Input, index: str, *, fields: Fields | None = None, tally: Tally | None = None
+    ) -> ingest.IngestReport:
+        """Index documents with their rubric. They are searchable when this returns."""
+        return ingest.ingest(self.workspace, inputs, index, fields or self.fields(index), tally or Tally.strict())
+
+    def annotate(
+        self, actions: Iterable[Action], *, index: str | None = None, fields: Fields | None = None
+    ) -> Iterator[Action]:
+        """Wrap the actions of `elasticsearch.helpers.bulk` so that whole documents gain a rubric.
+
+        Their indices gain its mapping; name the `index` here if the actions do not.
+        """
+        fields = fields or self.fields(index)
+        return classifying.annotate_actions(self.workspace, Annotator(self.workspace), actions, fields, index)
+
+    def search(
+        self,
+        index: str,
+        query: str = "",
+        *,
+        concepts: Iterable[str] = (),
+        attributes: Iterable[str] = (),
+        size: int = 10,
+        offset: int = 0,
+    ) -> search.Results:
+        return search.search(
+            self.workspace, index, query, concepts=concepts, attributes=attributes, size=size, offset=offset
+        )
+
+    def facets(self, concepts: Iterable[str] = (), attributes: Iterable[str] = ()) -> Facets:
+        """Filters and facets for your own `elasticsearch.dsl.Search`: `apply` them to it, and `read` its response."""
+        return Facets(self.workspace.published_taxonomy(), concepts, attributes)
+
+    def fields(self, index: str | None = None) -> Fields:
+        """Where the records of an index, or else the examples, keep their parts."""
+        return self.workspace.fields(index) if index else self.settings.fields
+
+    def delete(self) -> None:
+        """Delete the project's own indices for good. The indices of your documents are not touched."""
+        self.workspace.indices.delete()

@@ -1,0 +1,74 @@
+"""Bulk requests that send again whatever the engine throttles, and account for every item."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from elasticsearch import Elasticsearch
+
+from rubricator.errors import UnavailableError
+from rubricator.store import refusals
+from rubricator.store.retrying import PATIENCE_SECONDS, patiently
+
+MAX_REQUEST_BYTES = 8 * 2**20
+MAX_REQUEST_ITEMS = 1000
+_encode = msgspec.json.Encoder(decimal_format="number").encode
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What became of one item: its HTTP status, and the engine's reason if it was refused."""
+
+    status: int
+    error: str | None = None
+
+
+def operation(action: str, metadata: Mapping[str, Any], body: Any = None) -> bytes:
+    """One item of a bulk request. The body is apart from the metadata, so a field named `routing` stays a field."""
+    head = _encode({action: metadata})
+    return head + b"\n" if body is None else b"%b\n%b\n" % (head, _encode(body))
+
+
+def send(
+    client: Elasticsearch, operations: Iterable[bytes], *, patience: float = PATIENCE_SECONDS, **parameters: Any
+) -> list[Outcome]:
+    """Send operations in requests of bounded size. The outcomes are in the same order."""
+    return [outcome for chunk in _chunks(operations) for outcome in _settle(client, chunk, patience, parameters)]
+
+
+def _chunks(operations: Iterable[bytes]) -> Iterator[list[bytes]]:
+    chunk: list[bytes] = []
+    size = 0
+    for item in operations:
+        if chunk and (size + len(item) > MAX_REQUEST_BYTES or len(chunk) == MAX_REQUEST_ITEMS):
+            yield chunk
+            chunk, size = [], 0
+        chunk.append(item)
+        size += len(item)
+    if chunk:
+        yield chunk
+
+
+def _settle(
+    client: Elasticsearch, chunk: Sequence[bytes], patience: float, parameters: dict[str, Any]
+) -> list[Outcome]:
+    settled: dict[int, Outcome] = {}
+
+    def attempt() -> None:
+        waiting = [position for position in range(len(chunk)) if position not in settled]
+        body: Any = b"".join(chunk[position] for position in waiting)
+        response = client.bulk(operations=body, filter_path="items.*.status,items.*.error", **parameters)
+        throttled = None
+        for position, item in zip(waiting, response["items"], strict=True):
+            (result,) = item.values()
+            outcome = Outcome(result["status"], refusals.reason(result["error"]) if "error" in result else None)
+            if outcome.status in refusals.PASSING:
+                throttled = outcome
+            else:
+                settled[position] = outcome
+        if throttled:
+            raise UnavailableError(f"the engine keeps refusing writes: {throttled.error}")
+
+    patiently(client, attempt, patience)
+    return [settled[position] for position in range(len(chunk))]

@@ -1,0 +1,154 @@
+"""Frozen dataclasses of one kind, kept as the documents of one index."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from elasticsearch import ApiError
+
+from rubricator.errors import ConflictError, EngineError, UnavailableError
+from rubricator.store import bulk
+from rubricator.store.connection import engine_errors
+from rubricator.store.indices import ProjectIndices
+from rubricator.store.scrolling import Json, scroll
+
+T = TypeVar("T")
+Revision = tuple[int, int]
+"""A document's sequence number and primary term."""
+
+
+@dataclass(frozen=True)
+class Kind(Generic[T]):
+    """What an index holds. `name` is also that of its file in mappings/."""
+
+    name: str
+    type: type[T]
+    key: Callable[[T], str]
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    total: int
+    items: tuple[T, ...]
+
+
+class Collection(Generic[T]):
+    """An index that does not exist yet reads as empty. Writes are searchable when they return, unless told not to."""
+
+    def __init__(self, indices: ProjectIndices, kind: Kind[T]) -> None:
+        self._indices = indices
+        self._client = indices.client
+        self._kind = kind
+        self.index = indices.name(kind.name)
+
+    def get(self, key: str) -> T | None:
+        return self.get_many([key]).get(key)
+
+    def get_many(self, keys: Sequence[str]) -> dict[str, T]:
+        return {key: item for key, (item, _) in self.get_versioned(keys).items()}
+
+    def get_versioned(self, keys: Sequence[str]) -> dict[str, tuple[T, Revision]]:
+        """The latest state of the items that exist, refreshed or not, for use with `put_if`."""
+        found = {}
+        for start in range(0, len(keys), 1000):
+            with engine_errors(self._client):
+                documents = self._client.mget(index=self.index, ids=list(keys[start : start + 1000]))["docs"]
+            for document in documents:
+                if "error" in document:
+                    self._unless_missing(document["error"])
+                elif document["found"]:
+                    found[document["_id"]] = self._read(document), (document["_seq_no"], document["_primary_term"])
+        return found
+
+    def scan(self, query: Json | None = None, *, size: int = 1000) -> Iterator[T]:
+        """Every item that matches, in no particular order."""
+        return map(self._read, self._hits({"query": query or {"match_all": {}}}, size))
+
+    def keys(self, query: Json | None = None) -> list[str]:
+        return [hit["_id"] for hit in self._hits({"query": query or {"match_all": {}}, "_source": False}, 5000)]
+
+    def page(self, query: Json | None = None, *, sort: Sequence[Any] = (), size: int = 20, offset: int = 0) -> Page[T]:
+        hits = self._search(query=query, sort=list(sort) or None, size=size, from_=offset)["hits"]
+        return Page(hits["total"]["value"], tuple(map(self._read, hits["hits"])))
+
+    def count(self, query: Json | None = None) -> int:
+        return self.page(query, size=0).total
+
+    def tally(self, field: str, query: Json | None = None) -> dict[str, int]:
+        """How many matching items have each value of a keyword field."""
+        response = self._search(query=query, size=0, aggs={"values": {"terms": {"field": field, "size": 60_000}}})
+        buckets = response.get("aggregations", {}).get("values", {}).get("buckets", ())
+        return {bucket["key"]: bucket["doc_count"] for bucket in buckets}
+
+    def stamp(self) -> tuple[int, ...]:
+        """Something cheap to read that changes whenever the collection does."""
+        newest = [{"_seq_no": {"order": "desc", "unmapped_type": "long"}}]
+        hits = self._search(size=1, source=False, sort=newest)["hits"]
+        return hits["total"]["value"], *(hit["sort"][0] for hit in hits["hits"])
+
+    def put(self, *items: T, refresh: bool = True) -> None:
+        self.write(((self._kind.key(item), item) for item in items), refresh=refresh)
+
+    def delete(self, *keys: str, refresh: bool = True) -> None:
+        self.write(((key, None) for key in keys), refresh=refresh)
+
+    def write(self, changes: Iterable[tuple[str, T | None]], *, refresh: bool = True) -> None:
+        """Put each item under its key, in order; None deletes."""
+        operations = (
+            bulk.operation(
+                "delete" if item is None else "index",
+                {"_index": self._indices.writable(self._kind.name), "_id": key},
+                item,
+            )
+            for key, item in changes
+        )
+        outcomes = bulk.send(self._client, operations)
+        if refusal := next((outcome.error for outcome in outcomes if outcome.error), None):
+            raise EngineError(f'the engine refused a write to "{self.index}": {refusal}')
+        if outcomes and refresh:
+            self.refresh()
+
+    def put_if(self, item: T, revision: Revision | None, *, refresh: bool = True) -> Revision:
+        """Write only over the revision that was read, or with None only where nothing is; else ConflictError."""
+        condition: Json = {"op_type": "create"}
+        if revision:
+            condition = {"if_seq_no": revision[0], "if_primary_term": revision[1]}
+        index, key = self._indices.writable(self._kind.name), self._kind.key(item)
+        with engine_errors(self._client):
+            try:
+                response = self._client.index(
+                    index=index, id=key, document=msgspec.to_builtins(item), refresh=refresh, **condition
+                )
+            except ApiError as error:
+                if error.status_code != 409:
+                    raise
+                raise ConflictError("someone else changed this in the meantime: look again, then repeat") from None
+        return response["_seq_no"], response["_primary_term"]
+
+    def refresh(self) -> None:
+        with engine_errors(self._client):
+            self._client.indices.refresh(index=self.index, ignore_unavailable=True)
+
+    def _read(self, hit: Mapping[str, Any]) -> T:
+        return msgspec.convert(hit["_source"], self._kind.type)
+
+    def _hits(self, body: Json, size: int) -> Iterator[Json]:
+        return scroll(self._client, self.index, body, size=size, ignore_unavailable=True)
+
+    def _search(self, **request: Any) -> Json:
+        with engine_errors(self._client):
+            response = self._client.search(
+                index=self.index,
+                ignore_unavailable=True,
+                allow_partial_search_results=False,
+                track_total_hits=True,
+                **request,
+            )
+        return dict(response.body)
+
+    def _unless_missing(self, error: Json) -> None:
+        if error["type"] == "security_exception":
+            raise EngineError(f'this user may not read "{self.index}": {error["reason"]}')
+        if error["type"] != "index_not_found_exception":
+            raise UnavailableError(f'"{self.index}" cannot be read just now: {error["reason"]}')

@@ -1,0 +1,153 @@
+"""An index of the user's documents."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import quote
+
+from elasticsearch import BadRequestError, Elasticsearch
+from elasticsearch import NotFoundError as MissingError
+
+from rubricator.core.documents import Fields
+from rubricator.errors import InputError, NotFoundError
+from rubricator.store import mappings
+from rubricator.store.connection import engine_errors
+from rubricator.store.indices import PREFIX, create_index
+from rubricator.store.retrying import patiently
+from rubricator.store.scrolling import Json, scroll
+
+_ANALYSERS = {
+    "ar": "arabic", "ca": "catalan", "cs": "czech", "da": "danish", "de": "german", "el": "greek", "en": "english",
+    "es": "spanish", "et": "estonian", "eu": "basque", "fa": "persian", "fi": "finnish", "fr": "french", "ga": "irish",
+    "hi": "hindi", "hu": "hungarian", "hy": "armenian", "id": "indonesian", "it": "italian", "ja": "cjk", "ko": "cjk",
+    "lt": "lithuanian", "nl": "dutch", "no": "norwegian", "pt": "portuguese", "ro": "romanian", "ru": "russian",
+    "sr": "serbian", "sv": "swedish", "th": "thai", "tr": "turkish", "zh": "cjk",
+}  # fmt: skip
+
+
+class DocumentIndex:
+    """`name` may be an index, an alias, a pattern or a data stream."""
+
+    def __init__(self, client: Elasticsearch, name: str) -> None:
+        if not name.strip() or name.startswith(PREFIX):
+            raise InputError(f'"{name}" cannot hold documents: names that begin with "{PREFIX}" are Rubricator\'s own')
+        self.client = client
+        self.name = name
+
+    def exists(self) -> bool:
+        with self._errors():
+            return bool(self.client.indices.exists(index=self.name, allow_no_indices=False))
+
+    def is_data_stream(self) -> bool:
+        # The newest clients' own call uses POST, which older servers and OpenSearch refuse.
+        path = f"/_resolve/index/{quote(self.name, safe='*,')}"
+        with self._errors():
+            return bool(
+                self.client.perform_request("GET", path, headers={"accept": "application/json"})["data_streams"]
+            )
+
+    def mappings(self) -> dict[str, Json]:
+        """The mapping of each concrete index behind the name."""
+        with self._errors():
+            found = self.client.indices.get_mapping(index=self.name, allow_no_indices=False).body
+        if ours := next((name for name in found if name.startswith(PREFIX)), None):
+            raise InputError(f'"{self.name}" also matches Rubricator\'s own index "{ours}": give a narrower name')
+        return {name: index["mappings"] for name, index in found.items()}
+
+    def prepare(self, fields: Fields, language: str) -> None:
+        """Make the index, or add the rubric's mapping to the one that is there."""
+        if not self.exists():
+            self._create(fields, _ANALYSERS.get(language, "standard"))
+        self.add_rubric_mapping()
+
+    def _create(self, fields: Fields, language: str) -> None:
+        """Text is stemmed if the server has an analyser for the language. The user's own template has the last word."""
+        if self._has_template():
+            with self._errors():
+                # The template decides which of the two it is, and the engine refuses the other.
+                indices = self.client.options(ignore_status=400).indices
+                if indices.create(index=self.name).meta.status != 200:
+                    indices.create_data_stream(name=self.name)
+            return
+        mapping = mappings.load("documents")
+        standard = mapping["properties"]
+        text = standard["text"] | ({"analyzer": language} if self._has_analyser(language) else {})
+        mapping["properties"] = {
+            fields.id: standard["id"],
+            fields.date: standard["date"],
+            **dict.fromkeys((fields.title, *fields.text), text),
+            "rubric": mappings.load("rubric"),
+        }
+        mapping["_meta"] = {"rubricator": {"format": mappings.FORMAT}}
+        with self._errors():
+            create_index(self.client, self.name, mapping, {})
+
+    def add_rubric_mapping(self) -> None:
+        """Map `rubric` wherever it is missing. A field of that name that is not ours is refused, not overwritten."""
+        ours = mappings.load("rubric")
+        lacking = []
+        for name, mapping in self.mappings().items():
+            present = mapping.get("properties", {}).get("rubric")
+            if present is not None and not _fits(present, ours):
+                raise InputError(
+                    f'the index "{name}" already has a field "rubric" with another mapping: '
+                    "copy its documents to a new index, under another field name if the field is your own"
+                )
+            if present is None or ours["properties"].keys() - present.get("properties", {}).keys():
+                lacking.append(name)
+        with self._errors():
+            for name in lacking:
+                self.client.indices.put_mapping(index=name, properties={"rubric": ours})
+
+    def search(self, body: Json) -> Json:
+        with self._errors():
+            response = self.client.search(
+                index=self.name, body=body, allow_partial_search_results=False, allow_no_indices=False
+            )
+        return dict(response.body)
+
+    def scan(self, query: Json | None = None, **body: Any) -> Iterator[Json]:
+        self.mappings()
+        return scroll(self.client, self.name, {"query": query or {"match_all": {}}, **body}, size=500)
+
+    def count(self) -> int:
+        return int(self.search({"size": 0, "track_total_hits": True})["hits"]["total"]["value"])
+
+    def values(self, field: str) -> dict[str, int]:
+        """How many documents have each of the commonest values of a keyword field."""
+        response = self.search({"size": 0, "aggs": {"values": {"terms": {"field": field, "size": 10_000}}}})
+        return {bucket["key"]: bucket["doc_count"] for bucket in response["aggregations"]["values"]["buckets"]}
+
+    def refresh(self) -> None:
+        patiently(self.client, lambda: self.client.indices.refresh(index=self.name))
+
+    def _has_template(self) -> bool:
+        with self._errors():
+            client = self.client.options(ignore_status=(403, 404))
+            simulated = client.indices.simulate_index_template(name=self.name).body
+        return bool(simulated.get("template", {}).get("mappings"))
+
+    def _has_analyser(self, name: str) -> bool:
+        with engine_errors(self.client):
+            probe = self.client.options(ignore_status=(400, 403)).indices.analyze(analyzer=name, text="a")
+        return probe.meta.status == 200
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        with engine_errors(self.client):
+            try:
+                yield
+            except MissingError:
+                raise NotFoundError(f'there is no index "{self.name}": `rubricator ingest` makes one') from None
+            except BadRequestError as error:
+                if error.error != "invalid_index_name_exception":
+                    raise
+                raise InputError(f'"{self.name}" cannot name an index: {error.body["error"]["reason"]}') from None
+
+
+def _fits(present: Json, ours: Json) -> bool:
+    """Whether a mapping holds nothing but fields of ours, with our types."""
+    if present.get("type", "object") != ours.get("type", "object"):
+        return False
+    known = ours.get("properties", {})
+    return all(name in known and _fits(field, known[name]) for name, field in present.get("properties", {}).items())

@@ -1,0 +1,61 @@
+"""The indices of one project: `rubricator.<project>.<kind>`, each made when it is first written to."""
+
+import re
+
+from elasticsearch import BadRequestError, Elasticsearch
+
+from rubricator.errors import EngineError, InputError
+from rubricator.store import mappings
+from rubricator.store.connection import engine_errors
+
+PREFIX = "rubricator."
+
+
+class ProjectIndices:
+    def __init__(self, client: Elasticsearch, project: str) -> None:
+        if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,99}", project):
+            raise InputError(f'"{project}" cannot name a project: use lower-case letters, digits, "-" and "_"')
+        self.client = client
+        self.project = project
+        self._made: set[str] = set()
+
+    def name(self, kind: str) -> str:
+        return f"{PREFIX}{self.project}.{kind}"
+
+    def existing(self) -> list[str]:
+        """The kinds that the project has an index for. One written by a newer release is refused."""
+        with engine_errors(self.client):
+            found = self.client.indices.get_mapping(index=self.name("*")).body
+        for name, index in found.items():
+            if (version := index["mappings"].get("_meta", {}).get("format", 0)) > mappings.FORMAT:
+                raise EngineError(
+                    f'the index "{name}" has format {version}, and this release reads up to {mappings.FORMAT}: '
+                    "upgrade Rubricator"
+                )
+        return sorted(name.removeprefix(self.name("")) for name in found)
+
+    def writable(self, kind: str) -> str:
+        """The name of an index, which is made from its mapping if it does not exist."""
+        if kind not in self._made:
+            mapping = {"dynamic": False, "_meta": {"format": mappings.FORMAT}, **mappings.load(kind)}
+            settings = {"number_of_shards": 1, "auto_expand_replicas": "0-1"}
+            create_index(self.client, self.name(kind), mapping, settings)
+            self._made.add(kind)
+        return self.name(kind)
+
+    def delete(self) -> None:
+        with engine_errors(self.client):
+            for kind in self.existing():
+                self.client.indices.delete(index=self.name(kind), ignore_unavailable=True)
+        self._made.clear()
+
+
+def create_index(client: Elasticsearch, name: str, mapping: dict[str, object], settings: dict[str, object]) -> None:
+    """Make an index unless it exists, or another process has just made it."""
+    with engine_errors(client):
+        try:
+            if not client.indices.exists(index=name):
+                client.indices.create(index=name, mappings=mapping, settings=settings)
+        except BadRequestError as error:
+            if error.error != "resource_already_exists_exception":
+                raise

@@ -1,0 +1,167 @@
+"""Whole models, and the one pointer that says which is published."""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
+
+import msgspec
+
+from rubricator.core.changes import Snapshot
+from rubricator.core.documents import digest
+from rubricator.core.packing import Centroid, PackedModel
+from rubricator.core.settings import Settings
+from rubricator.errors import EngineError, NotFoundError
+from rubricator.store.collection import Collection, Kind
+from rubricator.store.indices import ProjectIndices
+from rubricator.store.locks import locked
+
+KEPT_MODELS = 5
+"""How many of the newest models, and how many of those last published, outlive pruning."""
+
+_CHUNK_BYTES = 2**20
+_SNAPSHOT = ".snapshot"
+
+
+@dataclass(frozen=True, slots=True)
+class ModelInfo:
+    """A stored model. It has `chunks`, the number of documents for each part, only once it is whole."""
+
+    id: str
+    trained: datetime
+    author: str
+    settings: Settings
+    concepts: int
+    examples: int
+    chunks: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Publication:
+    """The published model, and those before it, the latest first."""
+
+    model: str
+    published: datetime
+    author: str
+    earlier: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class _Chunk:
+    model: str
+    part: str
+    number: int
+    data: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class _StoredCentroid(Centroid):
+    model: str
+
+
+def _chunk_key(model: str, part: str, number: int) -> str:
+    return f"{model}:{part}:{number}"
+
+
+_POINTER = "published"
+_MODELS = Kind("models", ModelInfo, lambda info: info.id)
+_PUBLICATION = Kind("publication", Publication, lambda publication: _POINTER)
+_PARTS = Kind("parts", _Chunk, lambda chunk: _chunk_key(chunk.model, chunk.part, chunk.number))
+_CENTROIDS = Kind("centroids", _StoredCentroid, lambda c: f"{c.model}:{digest(c.kind, c.target)}")
+
+
+class ModelStore:
+    def __init__(self, indices: ProjectIndices) -> None:
+        self._indices = indices
+        self._infos = Collection(indices, _MODELS)
+        self._pointer = Collection(indices, _PUBLICATION)
+        self._parts = Collection(indices, _PARTS)
+        self._centroids = Collection(indices, _CENTROIDS)
+
+    def save(self, packed: PackedModel, snapshot: Snapshot, author: str) -> ModelInfo:
+        """Write a model without publishing it. Nothing lists it until all of it is there."""
+        model = packed.digest()
+        info = ModelInfo(
+            model, datetime.now(UTC), author, snapshot.settings, len(snapshot.concepts), len(snapshot.examples)
+        )
+        known = self._infos.get(model)
+        chunks = dict(known.chunks) if known else {}
+        if not chunks:
+            self._infos.put(info)
+            chunks = {name: self._put_part(model, name, data) for name, data in packed.parts.items()}
+            self._centroids.put(
+                *(_StoredCentroid(c.kind, c.target, c.label, c.top_terms, c.weights, model) for c in packed.centroids)
+            )
+        chunks[_SNAPSHOT] = self._put_part(model, _SNAPSHOT, msgspec.json.encode(snapshot))
+        self._parts.refresh()
+        self._infos.put(info := replace(info, chunks=chunks))
+        return info
+
+    def load(self, model: str) -> PackedModel:
+        info = self.info(model)
+        parts = {name: self._part(info, name) for name in info.chunks if name != _SNAPSHOT}
+        centroids = sorted(self._centroids.scan({"term": {"model": model}}, size=200), key=lambda c: (c.kind, c.target))
+        packed = PackedModel(parts, centroids)
+        if packed.digest() != model:
+            raise self._damaged(model)
+        return packed
+
+    def snapshot(self, model: str) -> Snapshot:
+        return msgspec.json.decode(self._part(self.info(model), _SNAPSHOT), type=Snapshot)
+
+    def centroid(self, model: str, kind: str, target: str) -> Centroid | None:
+        return self._centroids.get(f"{model}:{digest(kind, target)}")
+
+    def info(self, model: str) -> ModelInfo:
+        info = self._infos.get(model) if model else None
+        if info is None or not info.chunks:
+            raise NotFoundError(f'there is no model "{model}": `rubricator models list` shows those that are kept')
+        return info
+
+    def infos(self) -> list[ModelInfo]:
+        """The whole models, the newest first."""
+        return sorted((info for info in self._infos.scan() if info.chunks), key=lambda info: info.trained, reverse=True)
+
+    def publication(self) -> Publication | None:
+        return self._pointer.get(_POINTER)
+
+    def publish(self, model: str, author: str) -> None:
+        with locked(self._indices, "models"):
+            self.info(model)
+            current = self.publication()
+            earlier = [each for each in (current.model, *current.earlier) if each != model] if current else []
+            self._pointer.put(Publication(model, datetime.now(UTC), author, tuple(earlier[: KEPT_MODELS - 1])))
+
+    def prune(self) -> None:
+        """Delete old models, and the remains of any whose writing was cut off a day ago."""
+        with locked(self._indices, "models"):
+            kept = {info.id for info in self.infos()[:KEPT_MODELS]}
+            if publication := self.publication():
+                kept.update([publication.model], publication.earlier)
+            yesterday = datetime.now(UTC) - timedelta(days=1)
+            for info in list(self._infos.scan()):
+                if info.id not in kept and (info.chunks or info.trained < yesterday):
+                    self._delete(info)
+
+    def _delete(self, info: ModelInfo) -> None:
+        self._infos.put(replace(info, chunks={}))
+        for collection in (self._centroids, self._parts):
+            collection.delete(*collection.keys({"term": {"model": info.id}}))
+        self._infos.delete(info.id)
+
+    def _put_part(self, model: str, name: str, data: bytes) -> int:
+        data = zlib.compress(data, level=1)
+        starts = range(0, len(data), _CHUNK_BYTES)
+        chunks = (_Chunk(model, name, number, data[at : at + _CHUNK_BYTES]) for number, at in enumerate(starts))
+        self._parts.put(*chunks, refresh=False)
+        return len(starts)
+
+    def _part(self, info: ModelInfo, name: str) -> bytes:
+        chunks = [self._parts.get(_chunk_key(info.id, name, number)) for number in range(info.chunks[name])]
+        try:
+            return zlib.decompress(b"".join(chunk.data for chunk in chunks if chunk))
+        except zlib.error:
+            raise self._damaged(info.id) from None
+
+    def _damaged(self, model: str) -> EngineError:
+        return EngineError(f'the stored model "{model}" is damaged: train again, or publish an earlier one')

@@ -1,0 +1,72 @@
+"""The rubrics of a batch of documents: the model's filing, editors' corrections, and links."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import msgspec
+
+from rubricator.core.documents import Document
+from rubricator.core.links.finder import LinkFinder
+from rubricator.core.model import Explanation, Model
+from rubricator.core.reshaping import union
+from rubricator.core.rubric import Filing, Rubric, RubricWriter
+from rubricator.store.attachments import CORRECTIONS, Correction
+from rubricator.store.retrying import patiently
+from rubricator.workflows.workspace import Workspace
+
+
+class Annotator:
+    """Keeps to one model, so that a run is not split by a publication."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        model: Model | None = None,
+        *,
+        strategy: str | None = None,
+        error_rate: float | None = None,
+    ) -> None:
+        self._workspace = workspace
+        self.model = model or workspace.model()
+        self._write = RubricWriter(self.model.taxonomy, self.model.id)
+        self._links = LinkFinder(self.model.settings.links)
+        self._strategy = strategy
+        self._error_rate = error_rate
+
+    def rubrics(self, documents: Sequence[Document], index: str | None = None) -> list[Rubric]:
+        """Corrections apply to documents that are bound for an `index`."""
+        filings = self.model.classify(documents, strategy=self._strategy, error_rate=self._error_rate)
+        corrections = self._corrections(documents, index) if index else {}
+        rubrics = []
+        for document, filing in zip(documents, filings, strict=True):
+            rubric = self._write(self._corrected(filing, corrections.get(document.id)), document.fingerprint)
+            if links := self._links.find(document):
+                rubric["links"] = msgspec.json.decode(msgspec.json.encode(links))
+            rubrics.append(rubric)
+        return rubrics
+
+    def explanations(self, documents: Sequence[Document]) -> list[Explanation]:
+        return self.model.explain(documents, strategy=self._strategy, error_rate=self._error_rate)
+
+    def _corrections(self, documents: Sequence[Document], index: str) -> dict[str, Correction]:
+        """Those made under this name, or for the same id and text under another, such as an alias; the latest wins."""
+        stored = self._workspace.collection(CORRECTIONS)
+        by_id = {document.id: document for document in documents}
+        query = {"terms": {"id": list(by_id)}}
+        found = patiently(self._workspace.client, lambda: stored.page(query, size=10_000).items)
+        return {
+            correction.id: correction
+            for correction in sorted(found, key=lambda correction: correction.at)
+            if correction.index == index or correction.fingerprint == by_id[correction.id].fingerprint
+        }
+
+    def _corrected(self, filing: Filing, correction: Correction | None) -> Filing:
+        if correction is None:
+            return filing
+        filing = replace(filing, attribute=correction.attribute or filing.attribute)
+        if correction.concepts is None:
+            return filing
+        concepts = union(filter(None, map(self.model.taxonomy.current, correction.concepts)))
+        if correction.concepts and not concepts:
+            return filing
+        return replace(filing, status="editor", concepts=concepts, confidence=None)

@@ -1,0 +1,75 @@
+"""Classifying without writing anything, and adding rubrics to the user's own bulk actions."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from elasticsearch.helpers import expand_action
+
+from rubricator.core.documents import Document, Fields
+from rubricator.core.model import Explanation
+from rubricator.core.rubric import Rubric, check_no_foreign_rubric
+from rubricator.errors import InputError
+from rubricator.workflows.annotating import Annotator
+from rubricator.workflows.reading import Input, Tally, batches, read
+from rubricator.workflows.workspace import Workspace
+
+Action = Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Classified:
+    id: str
+    rubric: Rubric
+    explanation: Explanation | None = None
+
+
+def classify(
+    annotator: Annotator, inputs: Input, fields: Fields, tally: Tally, *, explain: bool
+) -> Iterator[Classified]:
+    for batch in batches((found.document for found in read(inputs, fields, tally)), lambda document: document):
+        explanations = annotator.explanations(batch) if explain else [None] * len(batch)
+        for document, rubric, explanation in zip(batch, annotator.rubrics(batch), explanations, strict=True):
+            yield Classified(document.id, rubric, explanation)
+
+
+def annotate_actions(
+    workspace: Workspace, annotator: Annotator, actions: Iterable[Action], fields: Fields, index: str | None
+) -> Iterator[Action]:
+    """The same actions in the same order. The caller's own dictionaries are left as they are."""
+    mapped: set[str] = set()
+    pairs = ((action, _document(action, fields)) for action in actions)
+    for batch in batches(pairs, lambda pair: pair[1]):
+        result = [action for action, _ in batch]
+        by_index: dict[str | None, dict[int, Document]] = defaultdict(dict)
+        for position, (action, document) in enumerate(batch):
+            if document:
+                by_index[action.get("_index", index)][position] = document
+        for name, documents in by_index.items():
+            if name and name not in mapped:
+                workspace.index(name).prepare(fields, annotator.model.settings.language)
+                mapped.add(name)
+            for position, rubric in zip(documents, annotator.rubrics(list(documents.values()), name), strict=True):
+                result[position] = _with_rubric(result[position], rubric)
+        yield from result
+
+
+def _document(action: Action, fields: Fields) -> Document | None:
+    """The document that an action writes whole. Deletes and partial updates have none: those are the worker's."""
+    if not isinstance(action, Mapping):
+        raise InputError(f"a bulk action must be a dictionary to gain a rubric, not {type(action).__name__}")
+    header, source = expand_action(dict(action))
+    ((operation, metadata),) = header.items()
+    if operation not in ("index", "create"):
+        return None
+    if not isinstance(source, Mapping):
+        raise InputError("an action's _source must be a dictionary to gain a rubric")
+    check_no_foreign_rubric(source)
+    return fields.document(source, str(metadata["_id"]) if "_id" in metadata else None)
+
+
+def _with_rubric(action: Action, rubric: Rubric) -> Action:
+    if "_source" in action:
+        return {**action, "_source": {**action["_source"], "rubric": rubric}}
+    return {**action, "rubric": rubric}

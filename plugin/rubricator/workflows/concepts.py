@@ -1,0 +1,149 @@
+"""Importing, exporting and editing the taxonomy. Edits reach documents when the next model is published."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import BinaryIO
+
+from rubricator.core import reshaping
+from rubricator.core.changes import Difference, concept_differences
+from rubricator.core.concepts import Concept, ConceptRecord, clean_label, format_path
+from rubricator.core.importing import TaxonomyBuilder, read_release
+from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.text import language_code
+from rubricator.errors import InputError
+from rubricator.formats.taxonomies import ConceptFile, read_concepts, write_concepts
+from rubricator.store.kinds import CONCEPTS, RULES, SETTINGS
+from rubricator.workflows.journal import Change, Journal
+from rubricator.workflows.reading import FilePath
+from rubricator.workflows.workspace import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class ImportReport:
+    """`missing` lists the project's concepts that the file lacks and that were kept."""
+
+    concepts: int
+    changes: tuple[Difference, ...]
+    missing: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+
+
+class Concepts:
+    """A concept is named by its id, its path or an unambiguous label. `seen` is a `journal.revision`."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._journal = Journal(workspace)
+
+    def taxonomy(self) -> Taxonomy:
+        return self._workspace.taxonomy()
+
+    def read(self, path: FilePath, language: str | None = None) -> ConceptFile:
+        """A file's concept records, with their labels in this language or else the project's."""
+        return read_concepts(path, language_code(language or self._workspace.settings().language))
+
+    def import_file(self, path: FilePath, *, remove_missing: bool = False, dry_run: bool = False) -> ImportReport:
+        file = self.read(path)
+        report = self.import_records(file.records, remove_missing=remove_missing, dry_run=dry_run)
+        return replace(report, notices=file.notices)
+
+    def import_records(
+        self,
+        records: Sequence[ConceptRecord],
+        *,
+        language: str | None = None,
+        remove_missing: bool = False,
+        dry_run: bool = False,
+    ) -> ImportReport:
+        with self._journal.change(f"Imported {len(records):,} concept records") as change:
+            old = self.taxonomy()
+            whole, named = read_release(old, records)
+            new = reshaping.only(whole, named) if remove_missing else whole
+            if not dry_run:
+                self._replace(change, new)
+                if language:
+                    change.put(SETTINGS, replace(self._workspace.settings(), language=language_code(language)))
+        missing = sorted(format_path(new.labels(concept.id)) for concept in new if concept.id not in named)
+        return ImportReport(len(new), concept_differences(old, new), tuple(missing))
+
+    def export(self, stream: BinaryIO, form: str = "jsonl") -> None:
+        write_concepts(self.taxonomy(), form, stream, self._workspace.settings().language)
+
+    def add(self, label: str, parent: str | None = None, synonyms: Iterable[str] = ()) -> Concept:
+        with self._journal.change(f'Added the concept "{(label := clean_label(label))}"') as change:
+            taxonomy = self.taxonomy()
+            builder = TaxonomyBuilder(taxonomy)
+            new_id = builder.add(taxonomy.find(parent).id if parent else None, label)
+            concept = replace(builder.concepts[new_id], synonyms=_names(synonyms))
+            change.set_taxonomy(reshaping.with_concept(taxonomy, concept))
+        return concept
+
+    def edit(
+        self,
+        name: str,
+        *,
+        label: str | None = None,
+        parents: Iterable[str] | None = None,
+        synonyms: Iterable[str] | None = None,
+        related: Iterable[str] | None = None,
+        seen: str | None = None,
+    ) -> Concept:
+        """Rename or move a concept, or set its synonyms or related concepts. No parents means the top."""
+        with self._journal.change("") as change:
+            taxonomy = self.taxonomy()
+            old = taxonomy.find(name)
+            change.expect(CONCEPTS, old.id, seen)
+            new = replace(
+                old,
+                label=old.label if label is None else clean_label(label),
+                parents=old.parents if parents is None else _ids(taxonomy, parents),
+                synonyms=old.synonyms if synonyms is None else _names(synonyms),
+                related=old.related if related is None else _ids(taxonomy, related),
+            )
+            if old.id in new.parents:
+                raise InputError(f'"{old.label}" cannot lie under itself')
+            change.summary = _describe(old, new)
+            change.set_taxonomy(edited := reshaping.with_concept(taxonomy, new))
+        return edited[old.id]
+
+    def merge(self, source: str, into: str, *, seen: str | None = None) -> Concept:
+        """`into` takes the source's children, examples, rules and names."""
+        with self._journal.change("") as change:
+            taxonomy = self.taxonomy()
+            gone, heir = taxonomy.find(source), taxonomy.find(into)
+            change.expect(CONCEPTS, gone.id, seen)
+            change.summary = f'Merged "{gone.label}" into "{heir.label}"'
+            self._replace(change, merged := reshaping.merged(taxonomy, gone.id, heir.id))
+        return merged[heir.id]
+
+    def delete(self, name: str, *, seen: str | None = None) -> None:
+        """The concept's children and examples move up to its parent, and its rules go with it."""
+        with self._journal.change("") as change:
+            taxonomy = self.taxonomy()
+            gone = taxonomy.find(name)
+            change.expect(CONCEPTS, gone.id, seen)
+            change.summary = f'Deleted the concept "{gone.label}"'
+            change.set_taxonomy(reshaping.without(taxonomy, gone.id))
+            rules = self._workspace.collection(RULES).scan({"term": {"target": gone.id}})
+            change.delete(RULES, *(rule.id for rule in rules if rule.kind == "concept"))
+
+    def _replace(self, change: Change, taxonomy: Taxonomy) -> None:
+        change.set_taxonomy(taxonomy)
+        for rule in self._workspace.collection(RULES).scan({"term": {"kind": "concept"}}):
+            if (heir := taxonomy.current(rule.target)) and heir != rule.target:
+                change.delete(RULES, rule.id)
+                change.put(RULES, replace(rule, target=heir))
+
+
+def _names(names: Iterable[str]) -> tuple[str, ...]:
+    return reshaping.union(clean_label(name) for name in names if name.strip())
+
+
+def _ids(taxonomy: Taxonomy, names: Iterable[str]) -> tuple[str, ...]:
+    return reshaping.union(taxonomy.find(name).id for name in names)
+
+
+def _describe(old: Concept, new: Concept) -> str:
+    if old.label != new.label:
+        return f'Renamed "{old.label}" to "{new.label}"'
+    return f'{"Edited" if old.parents == new.parents else "Moved"} the concept "{old.label}"'

@@ -1,0 +1,135 @@
+"""Adding labelled documents to a project, with any concepts that they name."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from rubricator.core.concepts import Path, clean_label, fold_label
+from rubricator.core.documents import Example, Fields, Origin
+from rubricator.core.importing import TaxonomyBuilder, clean_path
+from rubricator.core.reshaping import union
+from rubricator.core.taxonomy import Taxonomy
+from rubricator.errors import InputError
+from rubricator.formats.labels import read_labels
+from rubricator.formats.records import Rejection
+from rubricator.store.collection import Page
+from rubricator.store.kinds import EXAMPLES
+from rubricator.workflows.journal import Journal
+from rubricator.workflows.reading import Found, Tally
+from rubricator.workflows.workspace import Workspace
+
+_EDITORS_ORIGINS = ("editor", "spot-check")
+
+
+@dataclass(frozen=True, slots=True)
+class ExampleCounts:
+    """`read` is the sum of the others. `skipped` records have no label or no text."""
+
+    read: int = 0
+    added: int = 0
+    updated: int = 0
+    known: int = 0
+    skipped: int = 0
+    rejected: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Labelled:
+    """An example whose concepts are still paths of labels."""
+
+    example: Example
+    paths: tuple[Path, ...]
+
+
+def labelled(
+    found: Iterable[Found], fields: Fields, taxonomy: Taxonomy, tally: Tally, origin: Origin = "data"
+) -> Iterator[Labelled]:
+    """Those of the documents that have a concept or an attribute."""
+    if "rubric" in (fields.categories.split(".")[0], fields.attribute.split(".")[0]):
+        raise InputError('"rubric" holds predictions, which never become examples: name a field that people filled in')
+    for each in found:
+        document = each.document
+        try:
+            labels = read_labels(document.source, fields, taxonomy)
+            paths = tuple(map(clean_path, labels.paths))
+            attribute = clean_label(labels.attribute) if labels.attribute else None
+        except InputError as error:
+            tally.reject(Rejection(each.location, str(error)))
+            continue
+        if paths or attribute:
+            example = Example(document.id, document.title, document.text, (), attribute, origin, each.read_from)
+            yield Labelled(example, paths)
+
+
+class Examples:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._stored = workspace.collection(EXAMPLES)
+        self._journal = Journal(workspace)
+
+    def all(self, taxonomy: Taxonomy | None = None) -> list[Example]:
+        """Every example that still has a label, under today's concepts, in a fixed order."""
+        taxonomy = self._workspace.taxonomy() if taxonomy is None else taxonomy
+        current = (_following(taxonomy, example) for example in self._stored.scan())
+        return sorted((each for each in current if each.concepts or each.attribute), key=lambda each: each.key)
+
+    def of(self, concept: str, *, size: int = 20, offset: int = 0) -> Page[Example]:
+        """The examples at one concept."""
+        taxonomy = self._workspace.taxonomy()
+        found = taxonomy.find(concept)
+        query = {"terms": {"concepts": [found.id, *found.replaces]}}
+        page = self._stored.page(query, sort=[{"id": {"unmapped_type": "keyword"}}], size=size, offset=offset)
+        return Page(page.total, tuple(_following(taxonomy, example) for example in page.items))
+
+    def remove(self, *keys: str) -> None:
+        with self._journal.change(f"Removed {len(keys):,} of the examples") as change:
+            change.delete(EXAMPLES, *keys)
+
+    def add(self, items: list[Labelled], tally: Tally, *, replace_all: bool = False) -> ExampleCounts:
+        """Store what is new or has other labels. What editors labelled is never overwritten or removed."""
+        usable = [item for item in items if item.example.title.strip() or item.example.text.strip()]
+        examples = self._resolved(usable)
+        known = self._stored.get_many(list(examples))
+        fresh = [example for key, example in examples.items() if _supersedes(example, known.get(key))]
+        outdated = self._outdated(examples, replace_all)
+        self._stored.put(*fresh)
+        self._stored.delete(*outdated)
+        if fresh or outdated:
+            self._journal.note(f"Read {len(fresh):,} new or changed examples")
+        added = sum(example.key not in known for example in fresh)
+        skipped = tally.read - tally.rejected - len(usable)
+        return ExampleCounts(tally.read, added, len(fresh) - added, len(usable) - len(fresh), skipped, tally.rejected)
+
+    def _resolved(self, items: list[Labelled]) -> dict[str, Example]:
+        """The examples by key, with concept ids. A document listed once for each of its labels gets them all."""
+        spellings = {fold_label(name): name for name in self._stored.tally("attribute")}
+        with self._journal.change("Added the concepts that new examples name") as change:
+            builder = TaxonomyBuilder(self._workspace.taxonomy())
+            ids = {path: builder.add_path(path)[-1] for path in sorted({path for item in items for path in item.paths})}
+            change.set_taxonomy(builder.build())
+        examples: dict[str, Example] = {}
+        for item in items:
+            earlier = examples.get(key := item.example.key, item.example)
+            attribute = item.example.attribute or earlier.attribute
+            examples[key] = replace(
+                item.example,
+                concepts=union(earlier.concepts, (ids[path] for path in item.paths)),
+                attribute=attribute and spellings.setdefault(fold_label(attribute), attribute),
+            )
+        return examples
+
+    def _outdated(self, examples: dict[str, Example], replace_all: bool) -> list[str]:
+        """Earlier texts of the same records of the same files, or with `replace_all` all that was not read again."""
+        query = {"bool": {"must_not": {"terms": {"origin": _EDITORS_ORIGINS}}}}
+        others = [key for key in self._stored.keys(query) if key not in examples]
+        if replace_all:
+            return others
+        reread = {(example.read_from, example.id) for example in examples.values() if example.read_from}
+        return [key for key, old in self._stored.get_many(others).items() if (old.read_from, old.id) in reread]
+
+
+def _supersedes(new: Example, old: Example | None) -> bool:
+    return old is None or (old.origin not in _EDITORS_ORIGINS and replace(old, read_from=new.read_from) != new)
+
+
+def _following(taxonomy: Taxonomy, example: Example) -> Example:
+    return replace(example, concepts=union(filter(None, map(taxonomy.current, example.concepts))))

@@ -1,0 +1,161 @@
+"""Every edit goes through here: one at a time, checked for conflicts, written into the history, and undoable."""
+
+import secrets
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from itertools import groupby
+from typing import Any, TypeVar
+
+import msgspec
+
+from rubricator.core.concepts import Concept
+from rubricator.core.documents import digest
+from rubricator.core.taxonomy import Taxonomy
+from rubricator.errors import ConflictError, InputError, NotFoundError
+from rubricator.store.collection import Kind, Page
+from rubricator.store.kinds import CONCEPTS
+from rubricator.store.locks import locked
+from rubricator.workflows.workspace import Workspace
+
+T = TypeVar("T")
+_MAX_UNDO_BYTES = 32 * 2**20
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A line of the history."""
+
+    id: str
+    at: datetime
+    author: str
+    summary: str
+    undoable: bool = False
+    undone: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class _Edit:
+    kind: str
+    key: str
+    before: Any
+    after: Any
+
+
+@dataclass(frozen=True, slots=True)
+class _Edits:
+    change: str
+    data: bytes
+
+
+HISTORY = Kind("history", Entry, lambda entry: entry.id)
+_EDITS = Kind("edits", _Edits, lambda edits: edits.change)
+
+
+def revision(item: object) -> str:
+    """What a form carries, to prove later that the item is still as its editor saw it."""
+    return digest(msgspec.json.encode(item, order="sorted").decode())
+
+
+class Change:
+    """The writes of one edit. Nothing is sent until the block that opened it ends without an error."""
+
+    def __init__(self, workspace: Workspace, summary: str) -> None:
+        self._workspace = workspace
+        self.summary = summary
+        self.writes: dict[tuple[str, str], Any] = {}
+
+    def put(self, kind: Kind[T], *items: T) -> None:
+        self.writes.update(((kind.name, kind.key(item)), item) for item in items)
+
+    def delete(self, kind: Kind[T], *keys: str) -> None:
+        self.writes.update(((kind.name, key), None) for key in keys)
+
+    def expect(self, kind: Kind[T], key: str, seen: str | None) -> None:
+        """Refuse the edit if the item's `revision` is no longer the one that the editor saw."""
+        if seen is not None and revision(self._workspace.collection(kind).get(key)) != seen:
+            raise ConflictError("someone else changed this while you were editing: look at it again, then repeat")
+
+    def set_taxonomy(self, taxonomy: Taxonomy) -> None:
+        """Parents are written before their children and deleted after them, so a cut-off edit leaves no orphan."""
+        old = self._workspace.taxonomy()
+        self.put(CONCEPTS, *(concept for concept in taxonomy if concept.id not in old or old[concept.id] != concept))
+        self.delete(CONCEPTS, *reversed([concept.id for concept in old if concept.id not in taxonomy]))
+
+
+class Journal:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._history = workspace.collection(HISTORY)
+
+    @contextmanager
+    def change(self, summary: str) -> Iterator[Change]:
+        """Read what you need inside the block: no other edit runs meanwhile. Keep slow work outside it."""
+        with locked(self._workspace.indices, "edits"):
+            change = Change(self._workspace, summary)
+            yield change
+            self._commit(change)
+
+    def note(self, summary: str) -> None:
+        """Record something that cannot be undone from the history, such as publishing."""
+        self._history.put(self._entry(summary))
+
+    def entries(self, *, since: datetime | None = None, size: int = 50, offset: int = 0) -> Page[Entry]:
+        """The history, the latest first."""
+        query = {"range": {"at": {"gt": since.isoformat()}}} if since else None
+        latest = [{"_seq_no": {"order": "desc", "unmapped_type": "long"}}]
+        return self._history.page(query, sort=[{"at": {"order": "desc"}}, *latest], size=size, offset=offset)
+
+    def undo(self, entry_id: str) -> None:
+        with self.change("") as change:
+            entry, stored = self._history.get(entry_id), self._workspace.collection(_EDITS).get(entry_id)
+            if entry is None or stored is None or entry.undone:
+                raise NotFoundError(f'"{entry_id}" is not a change that can be undone')
+            edits = msgspec.json.decode(zlib.decompress(stored.data), type=list[_Edit])
+            current = self._read([(edit.kind, edit.key) for edit in edits])
+            if any(current.get((edit.kind, edit.key)) != edit.after for edit in edits):
+                raise ConflictError(f'"{entry.summary}" was built on since: undo the later changes first')
+            change.summary = f"Undid: {entry.summary}"
+            change.writes = {(edit.kind, edit.key): edit.before for edit in reversed(edits)}
+            self._check_taxonomy(change)
+        self._history.put(replace(entry, undone=True))
+
+    def _commit(self, change: Change) -> None:
+        current = self._read(list(change.writes))
+        wanted = msgspec.json.decode(msgspec.json.encode(list(change.writes.values())))
+        edits = [_Edit(*name, current.get(name), after) for name, after in zip(change.writes, wanted, strict=True)]
+        if not (edits := [edit for edit in edits if edit.before != edit.after]):
+            return
+        data = zlib.compress(msgspec.json.encode(edits), level=1)
+        entry = replace(self._entry(change.summary), undoable=len(data) <= _MAX_UNDO_BYTES)
+        if entry.undoable:
+            self._workspace.collection(_EDITS).put(_Edits(entry.id, data), refresh=False)
+        for kind, run in groupby(edits, key=lambda edit: edit.kind):
+            self._workspace.collection(_plain(kind)).write((edit.key, edit.after) for edit in run)
+        self._history.put(entry)
+
+    def _read(self, names: list[tuple[str, str]]) -> dict[tuple[str, str], Any]:
+        found = {}
+        for kind in {kind for kind, _ in names}:
+            items = self._workspace.collection(_plain(kind)).get_many([key for each, key in names if each == kind])
+            found.update({(kind, key): item for key, item in items.items()})
+        return found
+
+    def _check_taxonomy(self, change: Change) -> None:
+        restored = {key: item for (kind, key), item in change.writes.items() if kind == CONCEPTS.name}
+        if restored:
+            others = [concept for concept in self._workspace.taxonomy() if concept.id not in restored]
+            try:
+                Taxonomy(others + [msgspec.convert(item, Concept) for item in restored.values() if item])
+            except InputError as error:
+                raise ConflictError(f"undo the later changes first, or else {error}") from None
+
+    def _entry(self, summary: str) -> Entry:
+        return Entry(secrets.token_hex(6), datetime.now(UTC), self._workspace.author, summary)
+
+
+def _plain(kind: str) -> Kind[dict[str, Any]]:
+    """Any kind as plain JSON, which is all that the history needs to know of it."""
+    return Kind(kind, dict, revision)

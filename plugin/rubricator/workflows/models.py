@@ -1,0 +1,56 @@
+"""Listing, publishing and restoring models."""
+
+from dataclasses import dataclass
+
+from rubricator.core.changes import Difference, Snapshot, differences
+from rubricator.core.packing import WeightedTerm
+from rubricator.errors import NotFoundError
+from rubricator.store.models import ModelInfo
+from rubricator.workflows.journal import Journal
+from rubricator.workflows.workspace import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    info: ModelInfo
+    published: bool
+
+
+class Models:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._store = workspace.models
+
+    def all(self) -> list[Listed]:
+        """The models that are kept, the newest first."""
+        publication = self._store.publication()
+        return [Listed(info, publication is not None and publication.model == info.id) for info in self._store.infos()]
+
+    def published_snapshot(self) -> Snapshot:
+        """What the published model was trained on; empty if there is none."""
+        publication = self._store.publication()
+        return self._store.snapshot(publication.model) if publication else Snapshot()
+
+    def changes(self, model_id: str) -> tuple[Difference, ...]:
+        """What would go live if this model were published."""
+        return differences(self.published_snapshot(), self._store.snapshot(model_id))
+
+    def top_terms(self, concept: str) -> tuple[WeightedTerm, ...]:
+        """The strongest terms of a concept in the published model; none if it had no examples."""
+        found = self._workspace.published_taxonomy().find(concept)
+        centroid = self._store.centroid(self._workspace.published_id(), "concept", found.id)
+        return centroid.top_terms if centroid else ()
+
+    def publish(self, model_id: str) -> None:
+        """Make a kept model the one that files documents. Concepts, examples and rules stay as they are."""
+        self._store.load(model_id)
+        self._store.publish(model_id, self._workspace.author)
+        Journal(self._workspace).note(f"Published the model {model_id}")
+
+    def roll_back(self) -> str:
+        """Publish the model that was published before this one, and return its id."""
+        publication = self._store.publication()
+        if publication is None or not publication.earlier:
+            raise NotFoundError("no other model was published before: `rubricator models list` shows those kept")
+        self.publish(publication.earlier[0])
+        return publication.earlier[0]

@@ -1,0 +1,119 @@
+"""Full-text search with concept and attribute filters."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from elasticsearch.dsl import Search
+
+from rubricator.core.concepts import fold_label
+from rubricator.core.documents import Document, Fields
+from rubricator.core.excerpts import excerpt, marked
+from rubricator.core.rubric import Rubric
+from rubricator.core.text import Analyzer
+from rubricator.errors import InputError, NotFoundError
+from rubricator.workflows.facets import FacetCounts, Facets, Json
+from rubricator.workflows.workspace import Workspace
+
+MAX_QUERY_LENGTH = 1000
+MAX_WINDOW = 10_000
+"""The engine's default for how far into the results a page may reach."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """The marks give the start and end of each matching word in `title` and `snippet`, which are plain text."""
+
+    id: str
+    index: str
+    score: float | None
+    title: str
+    title_marks: tuple[tuple[int, int], ...]
+    snippet: str
+    snippet_marks: tuple[tuple[int, int], ...]
+    date: str | None
+    rubric: Rubric
+
+
+@dataclass(frozen=True, slots=True)
+class Results:
+    total: int
+    hits: tuple[Hit, ...]
+    facets: FacetCounts
+
+
+def search(
+    workspace: Workspace,
+    index: str,
+    query: str = "",
+    *,
+    concepts: Iterable[str] = (),
+    attributes: Iterable[str] = (),
+    filters: Iterable[Json] = (),
+    size: int = 10,
+    offset: int = 0,
+) -> Results:
+    """`filters` are further queries that hits and facet counts must both pass."""
+    if min(size, offset) < 0 or size + offset > MAX_WINDOW:
+        raise InputError(f"pages reach only the first {MAX_WINDOW:,} results: narrow the search")
+    fields = workspace.fields(index)
+    facets = Facets(workspace.published_taxonomy(), concepts, _attributes(workspace, index, list(attributes)))
+    request: Search[Any] = Search().query("bool", must=text_query(query, fields), filter=list(filters))
+    request = request.extra(size=size, from_=offset, track_total_hits=True)
+    request = request.source([fields.title, *fields.text, fields.date, "rubric"])
+    response = workspace.index(index).search(facets.apply(request).to_dict())
+    analyzer = workspace.analyzer()
+    terms = set(analyzer.terms(query))
+    hits = tuple(read_hit(hit, fields, analyzer, terms) for hit in response["hits"]["hits"])
+    return Results(response["hits"]["total"]["value"], hits, facets.read(response))
+
+
+def text_query(query: str, fields: Fields) -> Json:
+    """All the words, in any of the fields. Quotation marks make a phrase, and no other character is special."""
+    if len(query) > MAX_QUERY_LENGTH:
+        raise InputError(f"the query is longer than {MAX_QUERY_LENGTH:,} characters")
+    if not query.strip():
+        return {"match_all": {}}
+    options = {"flags": "PHRASE|WHITESPACE", "default_operator": "and", "lenient": True}
+    return {"simple_query_string": {"query": query, "fields": [f"{fields.title}^2", *fields.text], **options}}
+
+
+def hit_document(hit: Json, fields: Fields) -> Document:
+    """A hit's text; empty where another program put something else in those fields."""
+    source = hit.get("_source", {})
+    try:
+        return fields.document(source, hit["_id"])
+    except InputError:
+        return Document(hit["_id"], source=source)
+
+
+def read_hit(hit: Json, fields: Fields, analyzer: Analyzer, terms: Collection[str]) -> Hit:
+    document = hit_document(hit, fields)
+    title = marked(analyzer, " ".join(document.title.split())[:1000], terms)
+    snippet = excerpt(analyzer, document.text, terms)
+    return Hit(
+        id=hit["_id"],
+        index=hit["_index"],
+        score=hit.get("_score"),
+        title=title.text,
+        title_marks=title.marks,
+        snippet=snippet.text,
+        snippet_marks=snippet.marks,
+        date=fields.date_of(document.source),
+        rubric=document.source.get("rubric") or {},
+    )
+
+
+def _attributes(workspace: Workspace, index: str, wanted: list[str]) -> list[str]:
+    """The wanted attributes as the index or the model spells them."""
+    if not wanted:
+        return []
+    known = [*workspace.index(index).values("rubric.attribute")]
+    if any(fold_label(name) not in map(fold_label, known) for name in wanted):
+        known += workspace.model().attribute_names
+    spellings = {fold_label(name): name for name in known}
+    for name in wanted:
+        if fold_label(name) not in spellings:
+            choices = ", ".join(sorted(spellings.values())[:20]) or "none"
+            raise NotFoundError(f'there is no attribute "{name}": the project has {choices}')
+    return [spellings[fold_label(name)] for name in wanted]

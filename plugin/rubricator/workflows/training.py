@@ -1,0 +1,120 @@
+"""From examples to a stored, and usually published, model."""
+
+from dataclasses import dataclass, replace
+
+from rubricator.core.changes import Difference, Snapshot, differences
+from rubricator.core.documents import Fields
+from rubricator.core.fitting import check_settings, fit_model
+from rubricator.core.links.finder import LinkFinder
+from rubricator.core.material import Material
+from rubricator.core.model import Model, Quality
+from rubricator.core.settings import Settings
+from rubricator.errors import InputError
+from rubricator.store.kinds import GROUPS, RULES, SETTINGS
+from rubricator.workflows.examples import ExampleCounts, Examples, Labelled, labelled
+from rubricator.workflows.journal import Journal
+from rubricator.workflows.models import Models
+from rubricator.workflows.reading import Input, Tally, read, read_index
+from rubricator.workflows.workspace import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class TrainingReport:
+    """`changes` compares the model with the one that was published when training began."""
+
+    model: str
+    published: bool
+    settings: Settings
+    records: ExampleCounts
+    concepts: int
+    examples: int
+    changes: tuple[Difference, ...]
+    quality: Quality
+    proposed_max_concepts: int | None = None
+
+
+def load_material(workspace: Workspace, settings: Settings | None = None) -> Material:
+    """All that a model would be trained on now."""
+    taxonomy = workspace.taxonomy()
+    rules = (rule for rule in workspace.collection(RULES).scan() if rule.kind != "concept" or rule.target in taxonomy)
+    return Material(
+        taxonomy,
+        Examples(workspace).all(taxonomy),
+        sorted(rules, key=lambda rule: rule.id),
+        sorted(workspace.collection(GROUPS).scan(), key=lambda group: group.name),
+        settings or workspace.settings(),
+    )
+
+
+def train(
+    workspace: Workspace,
+    settings: Settings,
+    tally: Tally,
+    *,
+    inputs: Input = (),
+    index: str | None = None,
+    calibrate: Input = (),
+    replace_examples: bool = False,
+    publish: bool = True,
+) -> TrainingReport:
+    """Nothing is stored until the settings have been checked and all input has been read."""
+    check_settings(settings)
+    LinkFinder(settings.links)
+    items = _read_examples(workspace, settings.fields, tally, inputs, index, calibrate)
+    if replace_examples and (tally.rejected or not items):
+        raise InputError("examples are replaced only from input without a bad record, so nothing was changed")
+    tally.step("storing the examples")
+    records = Examples(workspace).add(items, tally, replace_all=replace_examples) if items else ExampleCounts()
+    del items
+    material = load_material(workspace, settings)
+    if not len(material.taxonomy) and not material.examples:
+        raise InputError("there is nothing to train on: give a file of examples, or run `rubricator concepts import`")
+
+    models = Models(workspace)
+    before, snapshot = models.published_snapshot(), Snapshot.of(material)
+    model = _retuned(workspace, before, snapshot) or fit_model(material, tally.step)
+    tally.step("storing the model")
+    with Journal(workspace).change("Changed the settings") as change:
+        if settings != workspace.settings():
+            change.put(SETTINGS, settings)
+    workspace.models.save(model.pack(), snapshot, workspace.author)
+    if publish:
+        models.publish(model.id)
+    workspace.models.prune()
+    sizes = len(material.taxonomy), len(material.examples)
+    changes = differences(before, snapshot)
+    return TrainingReport(model.id, publish, settings, records, *sizes, changes, model.quality, _proposal(material))
+
+
+def _read_examples(
+    workspace: Workspace, fields: Fields, tally: Tally, inputs: Input, index: str | None, calibrate: Input
+) -> list[Labelled]:
+    taxonomy = workspace.taxonomy()
+    items = list(labelled(read(inputs, fields, tally), fields, taxonomy, tally))
+    if index:
+        found = read_index(workspace.index(index), fields, tally, also=(fields.categories, fields.attribute))
+        items += labelled(found, fields, taxonomy, tally)
+    items += labelled(read(calibrate, fields, tally), fields, taxonomy, tally, "calibration")
+    if not (tally.read or index) or any(item.example.title or item.example.text for item in items):
+        return items
+    if tally.rejected:
+        raise InputError("no record could be used as an example, so nothing was changed")
+    if items:
+        names = ", ".join(f'"{name}"' for name in (fields.title, *fields.text))
+        raise InputError(f"no example has any text in {names}: name the fields with --title-field and --fields")
+    raise InputError(f'no record has a label in "{fields.categories}": name the field with --category-field')
+
+
+def _retuned(workspace: Workspace, before: Snapshot, wanted: Snapshot) -> Model | None:
+    """The published model, if only its error rate or strategy is to change."""
+    tuning = replace(before.settings, error_rate=wanted.settings.error_rate, strategy=wanted.settings.strategy)
+    if before != wanted and wanted == replace(before, settings=tuning):
+        return workspace.model().with_settings(wanted.settings)
+    return None
+
+
+def _proposal(material: Material) -> int | None:
+    """Where most examples have several concepts, the number that the median one has."""
+    counts = sorted(len(example.concepts) for example in material.examples if example.concepts)
+    median = counts[(len(counts) - 1) // 2] if counts else 1
+    return median if material.settings.max_concepts == 1 < median else None

@@ -1,0 +1,88 @@
+"""What every workflow works on: one project's indices, and who is acting."""
+
+from collections.abc import Callable, Hashable
+from copy import copy
+from threading import RLock
+from typing import Any, TypeVar
+
+from elasticsearch import Elasticsearch
+
+from rubricator.core.documents import Fields
+from rubricator.core.model import Model
+from rubricator.core.settings import Settings
+from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.text import Analyzer
+from rubricator.errors import NotFoundError
+from rubricator.store.attachments import ATTACHMENTS
+from rubricator.store.collection import Collection, Kind
+from rubricator.store.documents import DocumentIndex
+from rubricator.store.indices import ProjectIndices
+from rubricator.store.kinds import CONCEPTS, SETTINGS, SETTINGS_KEY
+from rubricator.store.models import ModelStore
+
+T = TypeVar("T")
+
+
+class Workspace:
+    """Safe to share between threads. What it caches is checked against the engine on every use."""
+
+    def __init__(self, client: Elasticsearch, project: str, author: str) -> None:
+        self.client = client
+        self.author = author
+        self.indices = ProjectIndices(client, project)
+        self.indices.existing()
+        self.models = ModelStore(self.indices)
+        self._cache: dict[str, tuple[Hashable, Any]] = {}
+        self._cache_locks: dict[str, RLock] = {}
+
+    def acting_as(self, author: str) -> "Workspace":
+        """The same project and caches, with another name in the history."""
+        other = copy(self)
+        other.author = author
+        return other
+
+    def collection(self, kind: Kind[T]) -> Collection[T]:
+        return Collection(self.indices, kind)
+
+    def index(self, name: str) -> DocumentIndex:
+        return DocumentIndex(self.client, name)
+
+    def settings(self) -> Settings:
+        return self.collection(SETTINGS).get(SETTINGS_KEY) or Settings()
+
+    def fields(self, index: str) -> Fields:
+        """Where the documents of an index keep their text."""
+        attachment = self.collection(ATTACHMENTS).get(self.index(index).name)
+        return attachment.fields if attachment else self.settings().fields
+
+    def analyzer(self) -> Analyzer:
+        language = self.settings().language
+        return self.cached("analyzer", language, lambda: Analyzer(language))
+
+    def taxonomy(self) -> Taxonomy:
+        """The concepts as editors have them now, published or not."""
+        concepts = self.collection(CONCEPTS)
+        return self.cached("taxonomy", concepts.stamp(), lambda: Taxonomy(concepts.scan(size=5000)))
+
+    def published_id(self) -> str:
+        if publication := self.models.publication():
+            return publication.model
+        raise NotFoundError(f'the project "{self.indices.project}" has no published model yet: run `rubricator train`')
+
+    def published_taxonomy(self) -> Taxonomy:
+        """The concepts that readers see; much cheaper to load than the model."""
+        model = self.published_id()
+        return self.cached("published taxonomy", model, lambda: Taxonomy(self.models.snapshot(model).concepts))
+
+    def model(self, model_id: str | None = None) -> Model:
+        """The published model, or another by its id."""
+        slot, wanted = ("other model", model_id) if model_id else ("model", self.published_id())
+        return self.cached(slot, wanted, lambda: Model.unpack(self.models.load(wanted)))
+
+    def cached(self, slot: str, version: Hashable, load: Callable[[], T]) -> T:
+        """What `load` gave last time, as long as the version is the same."""
+        with self._cache_locks.setdefault(slot, RLock()):
+            if slot not in self._cache or self._cache[slot][0] != version:
+                self._cache[slot] = version, load()
+            value: T = self._cache[slot][1]
+            return value
