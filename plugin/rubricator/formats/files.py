@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import os
 import re
 import sys
@@ -47,6 +48,10 @@ class Input:
             raise InputError(f"{self.name} is not a text file: save it as UTF-8 text, or give it its own extension")
         return io.TextIOWrapper(self.stream, encoding, errors="surrogateescape")
 
+    def opening(self) -> str:
+        """The first lines, well enough decoded to tell formats apart."""
+        return self.head[:65536].decode(json.detect_encoding(self.head), errors="replace").lstrip()
+
     def whole(self) -> bytes:
         data = self.stream.read(MAX_UNPACKED_BYTES + 1)
         self.check_size(len(data))
@@ -80,7 +85,7 @@ def open_input(path: FilePath, progress: ByteProgress | None = None) -> Iterator
     try:
         with ExitStack() as stack:
             raw = sys.stdin.buffer if piped else stack.enter_context(Path(path).open("rb"))
-            stream: io.BufferedReader[Any] = io.BufferedReader(_Metered(raw, total_bytes(path), progress), _HEAD_BYTES)
+            stream: io.BufferedReader[Any] = io.BufferedReader(_Metered(raw, file_size(path), progress), _HEAD_BYTES)
             if stream.peek().startswith(b"\x1f\x8b"):
                 stream = io.BufferedReader(gzip.GzipFile(fileobj=stream), _HEAD_BYTES)
             if not stream.peek():
@@ -110,7 +115,7 @@ def suffix_of(path: FilePath) -> str:
     return Path(Path(path).name.lower().removesuffix(".gz")).suffix
 
 
-def total_bytes(path: FilePath) -> int | None:
+def file_size(path: FilePath) -> int | None:
     return Path(path).stat().st_size if os.fspath(path) != "-" and Path(path).is_file() else None
 
 

@@ -9,7 +9,7 @@ from rubricator.core.limits import MAX_RECORD_BYTES
 from rubricator.errors import InputError
 from rubricator.formats import json_lines
 from rubricator.formats.files import TOO_LARGE, Input
-from rubricator.formats.json_values import TOO_DEEP, describe, json_encoding, json_opening, parse_record
+from rubricator.formats.json_values import TOO_DEEP, describe, json_encoding, parse_record
 from rubricator.formats.records import Location, Record, Rejection
 
 _SPREAD_OUT = re.compile(r"\[\s*[{\]]|[\[{][ \t]*[\r\n]")
@@ -21,7 +21,7 @@ _scan = json.JSONDecoder(parse_int=str, parse_float=str, strict=False).raw_decod
 
 def read(file: Input) -> Iterator[Record | Rejection]:
     """Each kind of JSON is often saved under the other's extension, so the content decides."""
-    opening = json_opening(file)
+    opening = file.opening()
     if _SPREAD_OUT.match(opening) or (file.suffix == ".json" and not _RECORD_A_LINE.match(opening)):
         return _read_values(_Cursor(file.name, file.text(json_encoding(file))))
     return json_lines.read(file)

@@ -29,10 +29,6 @@ def json_encoding(file: Input) -> str:
     return json.detect_encoding(file.head)
 
 
-def json_opening(file: Input) -> str:
-    return file.head[:65536].decode(json_encoding(file), errors="replace").lstrip()
-
-
 def parse_record(text: str, location: Location) -> Record | Rejection:
     """A number that a float would round or respell is kept as a Decimal."""
     if len(text) > MAX_RECORD_BYTES // 4 and len(text.encode(errors="replace")) > MAX_RECORD_BYTES:

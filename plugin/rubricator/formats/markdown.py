@@ -1,0 +1,21 @@
+"""Markdown, read as the HTML that it stands for."""
+
+import re
+
+from rubricator.formats import html
+from rubricator.formats.files import Input
+from rubricator.formats.pages import Page
+
+_FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(?=[\w-]+ *[:=])(.*?\n)\1 *(\n|\Z)", re.DOTALL)
+_TITLE = re.compile(r"^title *[:=](.*)", re.MULTILINE)
+
+
+def read(file: Input) -> Page:
+    from markdown_it import MarkdownIt  # slow to import, and seldom needed
+
+    text, title = file.whole_text(), ""
+    if front := _FRONT_MATTER.match(text):
+        text = text[front.end() :]
+        title = found[1].strip(" \"'>|") if (found := _TITLE.search(front[2])) else ""
+    markup = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text)
+    return Page(html.parse(markup, file.name).blocks, title)

@@ -1,0 +1,153 @@
+"""Reading a SKOS thesaurus from its triples."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
+
+from pyoxigraph import BlankNode, Literal, NamedNode, Quad
+
+from rubricator.core.concepts import Annotation, ConceptRecord, clean_label
+from rubricator.core.reshaping import union
+from rubricator.errors import InputError
+from rubricator.formats.records import ConceptFile
+
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+DCT = "http://purl.org/dc/terms/"
+TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
+OWN_TERMS = "urn:rubricator:term#"
+OWN_IDS = "urn:rubricator:concept/"
+"""Stands before an id that is no URI."""
+
+MAPPINGS = ("exactMatch", "closeMatch", "broadMatch", "narrowMatch", "relatedMatch")
+LABEL_LANGUAGE = "labelLanguage"
+"""The annotation that names the language of a concept's label, where that is not the project's."""
+
+_XL = "http://www.w3.org/2008/05/skos-xl#"
+_RDFS_LABEL = "http://www.w3.org/2000/01/rdf-schema#label"
+_DEPRECATED = "http://www.w3.org/2002/07/owl#deprecated"
+_INVERSES = {SKOS + "narrower": SKOS + "broader", DCT + "replaces": DCT + "isReplacedBy"}
+
+
+def read_triples(triples: Iterable[Quad], language: str) -> ConceptFile:
+    graph = _Graph(triples)
+    if not graph.concepts:
+        raise InputError("it holds no skos:Concept, so it is not a SKOS thesaurus")
+    names = {uri: graph.names(uri) for uri in graph.concepts}
+    counts = Counter(name.language for found in names.values() for name in found)
+
+    def preference(name: Annotation) -> tuple[bool, bool, bool, int, str]:
+        tag = name.language
+        return tag != language.lower(), not _speaks(tag, language), tag is not None, -counts[tag], tag or ""
+
+    labels = {uri: min(found, key=preference) for uri, found in names.items()}
+    replaced = graph.replaced()
+    records = tuple(_record(graph, uri, label, language, replaced[uri]) for uri, label in labels.items())
+    return ConceptFile(records, tuple(_notices(graph, list(labels.values()), language)))
+
+
+class _Graph:
+    def __init__(self, triples: Iterable[Quad]) -> None:
+        self.links: dict[tuple[str, str], list[str]] = defaultdict(list)
+        self.texts: dict[str, list[Annotation]] = defaultdict(list)
+        for subject, predicate, value, _ in triples:
+            if isinstance(value, Literal):
+                self.texts[subject.value].append(Annotation(predicate.value, value.value, value.language))
+            elif isinstance(value, NamedNode | BlankNode):
+                self.links[subject.value, predicate.value].append(value.value)
+        for (source, link), targets in list(self.links.items()):
+            self._infer(source, link, targets)
+        subjects = dict.fromkeys(source for source, _ in self.links)
+        self.retired = {uri for uri in subjects if self._is_retired(uri)}
+        self.concepts = dict.fromkeys(uri for uri in subjects if uri not in self.retired and self._is_concept(uri))
+
+    def linked(self, uri: str, link: str) -> tuple[str, ...]:
+        return union(self.links.get((uri, link), ()))
+
+    def said(self, uri: str, predicate: str) -> list[Annotation]:
+        return [text for text in self.texts.get(uri, ()) if text.property == predicate and text.value.strip()]
+
+    def names(self, uri: str) -> list[Annotation]:
+        found = (self.said(uri, predicate) for predicate in (SKOS + "prefLabel", _RDFS_LABEL, SKOS + "notation"))
+        return next(filter(None, found), [Annotation("", _id(uri))])
+
+    def replaced(self) -> dict[str, list[str]]:
+        """The old URIs that each concept stands for. One that was split among several has no single heir."""
+        heirs = defaultdict(list)
+        for old in [uri for uri, link in self.links if link == DCT + "isReplacedBy" and uri not in self.concepts]:
+            heir, seen = old, set()
+            while heir not in self.concepts and heir not in seen:
+                seen.add(heir)
+                successors = self.linked(heir, DCT + "isReplacedBy")
+                heir = successors[0] if len(successors) == 1 else heir
+            heirs[heir].append(old)
+        return heirs
+
+    def _infer(self, source: str, link: str, targets: list[str]) -> None:
+        for target in targets:
+            if link in _INVERSES:
+                self.links[target, _INVERSES[link]].append(source)
+            elif link.startswith(_XL) and link.endswith("Label"):
+                forms = self.said(target, _XL + "literalForm")
+                self.texts[source] += [Annotation(link.replace(_XL, SKOS), f.value, f.language) for f in forms]
+            elif link.removeprefix(SKOS) in MAPPINGS:
+                self.texts[source].append(Annotation(link, target))
+
+    def _is_retired(self, uri: str) -> bool:
+        return any(flag.value in ("true", "1") for flag in self.said(uri, _DEPRECATED))
+
+    def _is_concept(self, uri: str) -> bool:
+        types = self.linked(uri, TYPE)
+        placed = any((uri, SKOS + link) in self.links for link in ("broader", "narrower", "topConceptOf"))
+        container = SKOS + "Collection" in types or SKOS + "ConceptScheme" in types
+        return SKOS + "Concept" in types or (placed and not container and bool(self.said(uri, SKOS + "prefLabel")))
+
+
+def _record(graph: _Graph, uri: str, label: Annotation, language: str, replaced: list[str]) -> ConceptRecord:
+    foreign = label.language not in (None, language.lower())
+    synonyms, group = [], None
+    annotations = [Annotation(LABEL_LANGUAGE, label.language or "")] if foreign else []
+    for text in union(graph.texts.get(uri, ())):
+        name = unquote(text.property.removeprefix(SKOS).removeprefix(OWN_TERMS))
+        in_language = text.language is None or _speaks(text.language, label.language or language)
+        if name in ("altLabel", "hiddenLabel") and in_language and text.value.strip():
+            synonyms.append(" ".join(text.value.split()))
+        if text.property == OWN_TERMS + "group":
+            group = text.value
+        elif text.property.startswith((SKOS, OWN_TERMS)) and text != label and not (name == "altLabel" and in_language):
+            annotations.append(Annotation(name, text.value, text.language))
+
+    def within(link: str) -> tuple[str, ...]:
+        return tuple(_id(other) for other in graph.linked(uri, SKOS + link) if other in graph.concepts and other != uri)
+
+    return ConceptRecord(
+        path=(clean_label(label.value),),
+        id=_id(uri),
+        parents=within("broader"),
+        synonyms=union(synonyms),
+        related=within("related"),
+        group=group,
+        replaces=tuple(map(_id, replaced)),
+        annotations=tuple(annotations),
+    )
+
+
+def _notices(graph: _Graph, labels: list[Annotation], language: str) -> Iterator[str]:
+    others = Counter(label.language for label in labels if label.language and not _speaks(label.language, language))
+    for other, count in others.most_common():
+        yield f'{count:,} of {len(labels):,} concepts have no label in "{language}", so their "{other}" label is used'
+    if unnamed := sum(not label.property for label in labels):
+        yield f"concepts without a label, named by their URI: {unnamed:,}"
+    if graph.retired:
+        yield f"deprecated concepts left out: {len(graph.retired):,}; one with a single replacement leads to it"
+    if cut := sum(
+        any(up not in graph.concepts for up in graph.linked(uri, SKOS + "broader")) for uri in graph.concepts
+    ):
+        yield f"concepts that lose a parent because it is not in the file: {cut:,}"
+
+
+def _speaks(tag: str | None, language: str) -> bool:
+    return tag is not None and tag.partition("-")[0] == language.lower().partition("-")[0]
+
+
+def _id(uri: str) -> str:
+    return unquote(uri.removeprefix(OWN_IDS)) if uri.startswith(OWN_IDS) else uri
