@@ -32,7 +32,8 @@ AUTHORS = r"(?:\s{1,3}of\sthe\s(?:European\sParliament\sand\s(?:of\s)?(?:the\s)?
 
 _NUMBER = (
     rf"(?:\(\s?(?P<treaty>{TREATY})(?:,\s?{TREATY}){{0,2}}\s?\)\s{{0,3}})?(?P<no>N[o°º]s?\.?\s{{0,3}})?"
-    rf"(?P<first>[0-9]{{1,4}})\s?/\s?(?P<second>[0-9]{{1,4}})(?![0-9]|/[0-9])(?:\s?/\s?(?P<suffix>{TREATY}))?"
+    rf"(?P<first>[0-9]{{1,4}})\s?/\s?(?P<second>[0-9]{{1,4}})(?![0-9]|/[0-9])"
+    rf"(?:\s?/\s?(?P<suffix>{TREATY})(?:,\s?{TREATY}\b){{0,2}})?"
 )
 _OPENING = re.compile(
     rf"\b(?:(?P<kind>{KIND})s?\s{{0,3}}(?:{_NUMBER}|No\s(?P<bare>[0-9]{{1,3}})\sof\s(?P<date>{DATE}))"

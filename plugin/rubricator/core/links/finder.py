@@ -27,7 +27,9 @@ _MAY_CHANGE = re.compile(
     "amend|repeal|correct|modified|adapted|replaced|deleted|added|inserted|supplemented|renumbered"
 )
 _ENACTING_FORMULA = re.compile(r"HA(?:S|VE)\s(?:ADOPTED|DECIDED|AGREED)")
-_LIST_OF_REPEALS = re.compile(r"following[^.:]{0,120}\srepealed[^.:]{0,300}:\s{0,9}(?:\(?\w{1,3}[.)]\s{0,9})?$")
+_LIST_OF_REPEALS = re.compile(
+    r"following[^.:]{0,120}\srepealed[^.:]{0,300}:\s{0,9}(?:(?:\(?\w{1,3}[.)]|[-–—])\s{0,9})?$"
+)
 _LIST_ITEM = re.compile(r"\s{0,9}(?:\(?\w{1,3}\)|[-–—])\s")
 
 

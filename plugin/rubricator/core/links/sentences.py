@@ -12,8 +12,9 @@ _BOUNDARY = re.compile(
     r"[.;:](?<!\bNo\.)(?<!\bArt\.)(?<!\bp\.)[’'\"”]?(?:\s{0,3}(?=[A-Z‘“]|\(?\w{1,3}[.)]\s|[-–—]\s)|\s{0,3}\n)"
     # A line break ends a heading, but in text from a PDF it also falls inside sentences.
     + r"|\n"
+    + r"(?:(?=[-–—]\s|\([a-z]\)\s)|"
     + "".join(rf"(?<!{ending}\n)" for ending in _WRAPPED_AFTER)
-    + r"(?![a-z]{2}|\(E[CUE]|[0-9]{1,4}/[0-9]|[0-9]{4}\b)"
+    + r"(?![a-z]{2}|\(E[CUE]|[0-9]{1,4}/[0-9]|[0-9]{4}\b))"
 )
 
 

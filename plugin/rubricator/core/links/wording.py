@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from rubricator.core.links.eu import AUTHORS, ISSUER
+from rubricator.core.links.eu import AUTHORS, ISSUER, KIND
 from rubricator.core.links.link import Citation, Relation
 from rubricator.core.links.sentences import Sentence
 
@@ -56,7 +56,7 @@ _OPENS_CLAUSE = _pattern(rf"(?:^{_BULLET}{{0,2}}|,|\band|\b(?:accordingly|theref
 
 _DOING = r"(?:amending|repealing|correcting|modifying|adapting|replacing|rectifying)"
 _TITLE_VERBS = _pattern(
-    rf"\b(?P<partly>partially )?(?P<verbs>{_DOING}(?:(?:,| and) [a-z]+ing){{0,2}}|corrigendum to|amendments? (?:to|of))"
+    rf"\b(?P<partly>partially )?(?P<verbs>{_DOING}(?:(?:,| and) [a-z]+ing){{0,2}}|^amendments? (?:to|of))"
     r"(?:,[^,]{1,150},| for the \w+ time| to (?:scientific and )?technical progress"
     r"| (?:[\w,]+ ){1,9}(?:language versions? of|(?:laid down|set out) in)){0,2}$"
 )
@@ -73,7 +73,11 @@ _ACTIVE = _pattern(
     rf"|\b(?:necessary|appropriate) to (?P<recital>amend|repeal|correct))$"
 )
 _ANOTHER_CLAUSE = _pattern(r"\b(?:shall|should|may|is|are|has|have|was|were|where|when|if|unless|until|provides?)\b")
+_BY_ANOTHER_ACT = _pattern(rf"\sby\s{ISSUER}{{0,3}}(?:{KIND})")
+_ASIDE = _pattern(r"(?:without prejudice|subject to|notwithstanding|by way of|in accordance with)[^,]*$")
 _QUOTED = re.compile(r"\s{0,3}[‘“\"'«]")
+_QUOTATION_END = re.compile(r"[’'][.;,]?\s?\n")
+_QUOTATION_LENGTH = 3000
 _EXCEPTION = _pattern(
     r"\b(?:with the exception|except|save for|in ?so ?far as|to the extent|in part|partially"
     r"|as regards|in respect of)\b"
@@ -102,7 +106,9 @@ def changes_in_title(title: Sentence) -> Iterator[Change]:
 
 def changes_in_sentence(sentence: Sentence) -> Iterator[Change]:
     """Text in quotation marks is being put into another act, so its changes are not this document's."""
-    if not _QUOTED.match(sentence.text, sentence.start):
+    opened = sentence.text.rfind("\n‘", max(0, sentence.start - _QUOTATION_LENGTH), sentence.start)
+    still_open = opened >= 0 and not _QUOTATION_END.search(sentence.text, opened, sentence.start)
+    if not still_open and not _QUOTED.match(sentence.text, sentence.start):
         leads = _leads(sentence)
         yield from _passive_changes(sentence, leads)
         yield from _active_changes(leads)
@@ -122,6 +128,8 @@ def _passive_changes(sentence: Sentence, leads: list[_Lead]) -> Iterator[Change]
         start = verb.end()
         subjects = _subjects(before)
         if not subjects or _ANOTHER_CLAUSE.search(sentence.text, subjects[-1].citation.end, verb.start()):
+            continue
+        if _BY_ANOTHER_ACT.match(sentence.text, verb.end()):
             continue
         proviso = _PROVISO.search(sentence.text, verb.end(), sentence.end)
         end = proviso.start() if proviso else sentence.end
@@ -143,7 +151,7 @@ def _subjects(leads: list[_Lead]) -> list[_Lead]:
         # A list ends with "and", so after a last comma a new clause begins: "Without prejudice to A, B is repealed".
         listed = lead is not leads[0] and _JOINT.fullmatch(lead.words) and not (lead is leads[-1] and lead.words == ",")
         if not listed:
-            is_subject = bool(_OPENS_CLAUSE.search(lead.words))
+            is_subject = bool(_OPENS_CLAUSE.search(lead.words)) and not _ASIDE.search(lead.words)
             inside = lead.words.lower().split()[-1:] == ["in"]
         if is_subject:
             subjects.append(replace(lead, names_part=lead.names_part or inside))

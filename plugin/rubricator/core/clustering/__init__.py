@@ -1,0 +1,1 @@
+"""A list of search results, organised from several points of view (Belaïd and Alusse, 2006)."""
