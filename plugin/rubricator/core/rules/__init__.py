@@ -1,8 +1,25 @@
-"""Editors' patterns: their syntax, matching them, and weighing them against a learner."""
+"""Editors' patterns: their syntax, matching them, weighing them against a learner, trying and suggesting them."""
 
 from rubricator.core.rules.expressions import RuleError
 from rubricator.core.rules.hybrid import Hybrid, RuleWeight, attribute_reach, concept_reach
 from rubricator.core.rules.ruleset import Highlight, RuleSet
+from rubricator.core.rules.suggestions import HeldOut, Suggestion
 from rubricator.core.rules.syntax import check
+from rubricator.core.rules.trial import Excerpt, Trial, excerpt, try_rule
 
-__all__ = ["Highlight", "Hybrid", "RuleError", "RuleSet", "RuleWeight", "attribute_reach", "check", "concept_reach"]
+__all__ = [
+    "Excerpt",
+    "HeldOut",
+    "Highlight",
+    "Hybrid",
+    "RuleError",
+    "RuleSet",
+    "RuleWeight",
+    "Suggestion",
+    "Trial",
+    "attribute_reach",
+    "check",
+    "concept_reach",
+    "excerpt",
+    "try_rule",
+]

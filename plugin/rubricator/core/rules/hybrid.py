@@ -74,7 +74,7 @@ class Hybrid:
         """`fired` and `truth` cover all examples; `probabilities` are those of the rows `held`, held out."""
         if not rules:
             return cls((), reach)
-        fired, truth = csr_array(fired, dtype=bool), csr_array(truth, dtype=bool)
+        fired, truth = fired.astype(bool), truth.astype(bool)
         belongs = truth @ reach.T
         matched = np.bincount(fired.indices, minlength=len(rules))
         inside = np.asarray(fired.multiply(belongs).sum(axis=0))
@@ -123,4 +123,4 @@ class Hybrid:
 
     def _reached(self, fired: csr_array, chosen: Flags) -> csr_array:
         numbers = np.flatnonzero(chosen)
-        return fired[:, numbers] @ self._reach[numbers]
+        return csr_array(fired[:, numbers] @ self._reach[numbers])

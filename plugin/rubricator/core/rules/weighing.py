@@ -22,7 +22,7 @@ _HIGHEST_SCORE = 200.0
 # A learner knows nothing of a target without examples, so there its low probability hardly counts.
 _UNTAUGHT_ALPHA = 0.05
 # A rule that is wrong more often than this keeps its weight only if it gains that many nats on held-out examples.
-_TOLERATED_WRONG = 0.2
+TOLERATED_WRONG = 0.2
 _CONVINCING_GAIN = 3.0
 
 
@@ -98,6 +98,12 @@ class _Likelihood:
         return np.bincount(self.cells.rows, values, self._size).astype(np.float64)
 
 
+def prior_weights(matched: Ints, wrong: Ints, taught: Flags) -> tuple[Floats, Floats]:
+    """The α and β that rules start from, given their record on the examples and whether their target has any."""
+    betas = np.where(wrong > TOLERATED_WRONG * matched, 0.0, _TRUST * (1 - wrong / (matched + 1)) ** 2)
+    return np.where(taught, 1.0, _UNTAUGHT_ALPHA), betas
+
+
 def weigh(
     evidence: Evidence,
     matched: Ints,
@@ -108,13 +114,12 @@ def weigh(
     probabilities: Floats,
 ) -> tuple[Floats, Floats]:
     """The α and β of each rule. The counts are of all examples; the matrices, of the held-out ones."""
-    doubtful = wrong > _TOLERATED_WRONG * matched
-    alphas = evidence.by_target(np.where(taught, 1.0, _UNTAUGHT_ALPHA))
-    trusted = np.where(doubtful | (evidence.signs == 0), 0.0, _TRUST * (1 - wrong / (matched + 1)) ** 2)
+    active = evidence.signs != 0
+    alphas, trusted = prior_weights(matched, wrong, taught)
+    alphas, trusted, doubtful = evidence.by_target(alphas), trusted * active, trusted == 0
     if not fired.nnz:
         return alphas[evidence.targets], trusted
 
-    active = evidence.signs != 0
     if (doubtful & active).any():
         likelihood = _Likelihood(evidence.cells(fired, active), truth, probabilities)
         plain = np.ones_like(alphas)

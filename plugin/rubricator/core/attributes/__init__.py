@@ -1,0 +1,17 @@
+"""The aspect of its concept that a document treats, learned from a few seeds and shared through α-groups."""
+
+from rubricator.core.attributes.experiments import PaperTables, paper_tables
+from rubricator.core.attributes.learners import LEARNERS, learner_named
+from rubricator.core.attributes.measures import AttributeQuality, Score
+from rubricator.core.attributes.model import AttributeExplanation, AttributeModel
+
+__all__ = [
+    "LEARNERS",
+    "AttributeExplanation",
+    "AttributeModel",
+    "AttributeQuality",
+    "PaperTables",
+    "Score",
+    "learner_named",
+    "paper_tables",
+]

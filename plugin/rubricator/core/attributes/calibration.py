@@ -1,0 +1,49 @@
+"""Turns a learner's scores and a concept's scope into a probability for each attribute."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import softmax
+
+from rubricator.core.arrays import Floats, Ints
+from rubricator.core.filing.regression import Weights, fit_choice
+
+NONE = ""
+"""The name of the last column, which holds what no attribute claims."""
+
+# The weight of the score, then of the scope's SIGNALS. An editor's list hardly gives way to the examples.
+_PRIOR = (1.0, 0.7, 0.3, 0.3, -1.0, -5.0)
+_LEEWAY = (0.3, 0.2, 0.2, 0.2, 0.3, 0.1)
+
+
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    """`taught` says which attributes have examples."""
+
+    taught: tuple[bool, ...]
+    weights: Weights = _PRIOR
+
+    @classmethod
+    def fit(cls, sizes: Ints, scores: Floats, signals: Floats, truth: Ints) -> Self:
+        taught = sizes > 0
+        rows = taught[truth]
+        if not rows.any():
+            return cls(tuple(taught.tolist()))
+        options = np.concatenate([scores[:, :, None], signals], axis=2)[rows][:, taught]
+        right = truth[rows, None] == np.flatnonzero(taught)
+        score, *others = fit_choice(options, np.zeros(1), right, _PRIOR, _LEEWAY)
+        # A weight that changed its sign would turn the learner's ranking, or an editor's group, on its head.
+        kept = (weight if weight * prior > 0 else 0.0 for weight, prior in zip(others, _PRIOR[1:], strict=True))
+        return cls(tuple(taught.tolist()), (max(score, 0.05), *kept))
+
+    def probabilities(self, scores: Floats, signals: Floats) -> Floats:
+        """Documents by attributes and NONE. A learner with fewer than two attributes claims nothing."""
+        taught = np.flatnonzero(self.taught)
+        probabilities = np.zeros((len(scores), len(self.taught) + 1))
+        if len(taught) < 2:
+            probabilities[:, -1] = 1
+        else:
+            logits = scores * self.weights[0] + (signals * np.array(self.weights[1:])).sum(axis=2)
+            probabilities[:, taught] = softmax(logits[:, taught], axis=1)
+        return probabilities

@@ -1,0 +1,120 @@
+"""The examples that carry an attribute, ready to learn from and to hold out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.attributes.features import Features
+from rubricator.core.attributes.groups import count_seeds
+from rubricator.core.attributes.learner import Centroids
+from rubricator.core.attributes.learners import learner_named
+from rubricator.core.attributes.markers import Markers, Masker, find_markers
+from rubricator.core.attributes.scopes import SIGNALS, Scopes
+from rubricator.core.filing.curve import examples_needed
+from rubricator.core.filing.holdout import deal, repeat_groups
+from rubricator.core.material import Material
+from rubricator.core.text import Analyzer, Tokens
+
+_FOLDS = 5
+_ENOUGH_HELD_OUT = 5000
+# Past this share of examples whose attribute no other fold has, holding out by concept would measure nothing.
+_MOST_STRANDED = 0.1
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Rehearsal:
+    """What the learner and the groups said about some `rows` of the lessons, while those were held out."""
+
+    rows: Ints
+    scores: Floats
+    signals: Floats
+    inside: Flags
+    allowed: Flags
+
+
+class Lessons:
+    def __init__(self, material: Material, analyzer: Analyzer, tokens: Tokens) -> None:
+        self.material = material
+        self.learner = learner_named(material.settings.attribute_learner)
+        rows = [row for row, example in enumerate(material.examples) if example.attribute]
+        self.examples = [material.examples[row] for row in rows]
+        self.tokens = tokens.take(np.array(rows, dtype=np.int64))
+        self.concepts = [next(iter(example.concepts), None) for example in self.examples]
+        self.rules = [rule for rule in material.rules if rule.kind == "attribute"]
+        labels = [example.attribute or "" for example in self.examples]
+        listed = (attribute for group in material.groups for attribute in group.attributes)
+        self.attributes = tuple(sorted({*labels, *listed, *(rule.target for rule in self.rules)}))
+        numbers = {attribute: number for number, attribute in enumerate(self.attributes)}
+        self.truth = np.array([numbers[label] for label in labels], dtype=np.int64)
+        self._origins = np.array([example.origin for example in self.examples], dtype=str)
+        self.fitted = np.flatnonzero(np.isin(self._origins, ["data", "editor"]))
+        self.sizes = np.bincount(self.truth[self.fitted], minlength=len(self.attributes))
+
+        known, concepts = self.tokens.take(self.fitted), [self.concepts[row] for row in self.fitted]
+        named = Masker(Markers({}, ()), material.taxonomy, analyzer)(known, concepts)
+        self.markers = find_markers(known, concepts, self.truth[self.fitted], named)
+        masker = Masker(self.markers, material.taxonomy, analyzer)
+        self.masked = masker(self.tokens, self.concepts)
+        self.features = Features.fit(known, masker(known, concepts), self.learner.word_order)
+        self._matrix = self.features.matrix(self.tokens, self.masked)
+        self._repeats, self.by_concept = self._units()
+
+    def learn(self, rows: Ints) -> Centroids:
+        """With one attribute there is nothing to tell apart, and so nothing to learn."""
+        width = len(self.attributes)
+        if len(np.unique(self.truth[rows])) < 2 or not len(self.features):
+            return Centroids(csr_array((len(self.features), width), dtype=np.float32), np.zeros(width))
+        return self.learner.fit(self._matrix[rows], self.truth[rows], width)
+
+    def rehearse(self) -> Rehearsal:
+        nothing = np.zeros((0, len(self.attributes)), dtype=bool)
+        signals = np.zeros((*nothing.shape, len(SIGNALS)), dtype=np.float32)
+        parts: list[tuple[Ints, Floats, Floats, Flags, Flags]] = [
+            (np.arange(0), nothing * 0.0, signals, nothing, nothing)
+        ]
+        for fitted, held in self._splits():
+            if len(held) and len(np.unique(self.truth[fitted])) > 1:
+                seeds = count_seeds(self.examples[row] for row in fitted)
+                scopes = Scopes(self.material.taxonomy, seeds, self.material.groups, self.attributes)
+                concepts, scores = [self.concepts[row] for row in held], self.learn(fitted).scores(self._matrix[held])
+                parts.append(
+                    (held, scores, scopes.signals(concepts), scopes.inside(concepts), scopes.allowed(concepts))
+                )
+        return Rehearsal(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def halves(self) -> Flags:
+        return deal(self._repeats, self.truth, 2) > 0
+
+    def familiarity(self) -> Floats:
+        """What `Features.familiarity` would be for each example, had it not been among them."""
+        alone = np.bincount(self.tokens.counts().indices, minlength=len(self.tokens.terms))[self.tokens.ids] == 1
+        words = np.bincount(self.tokens.documents, ~self.masked, len(self.tokens))
+        return 1 - np.bincount(self.tokens.documents, alone & ~self.masked, len(self.tokens)) / np.maximum(words, 1)
+
+    def _splits(self) -> Iterator[tuple[Ints, Ints]]:
+        """The rows to fit and to hold out. The user's own held-out examples replace the folds if there are enough."""
+        seen = {self.examples[row].document.fingerprint for row in self.fitted}
+        supplied = np.flatnonzero([example.document.fingerprint not in seen for example in self.examples])
+        yield self.fitted, supplied
+        if len(supplied) >= 2 * examples_needed(self.material.settings.error_rate):
+            return
+        folds, usable = deal(self._repeats, self.truth, _FOLDS), self._origins == "data"
+        for fold in range(_FOLDS):
+            if (usable & (folds < fold)).sum() < _ENOUGH_HELD_OUT:
+                yield self.fitted[folds[self.fitted] != fold], np.flatnonzero(usable & (folds == fold))
+
+    def _units(self) -> tuple[Ints, bool]:
+        """Which examples stay together: a concept's, if possible, because new concepts are what the model is for."""
+        if not self.examples:
+            return np.arange(0), False
+        keys = [concept or f" {row}" for row, concept in enumerate(self.concepts)]
+        units = repeat_groups(self.tokens, np.unique(keys, return_inverse=True)[1])
+        spread = np.zeros((_FOLDS, len(self.attributes)))
+        np.add.at(spread, (deal(units, self.truth, _FOLDS), self.truth), 1)
+        stranded = spread[:, (spread > 0).sum(axis=0) == 1].sum() / len(units)
+        if any(self.concepts) and stranded <= _MOST_STRANDED and spread.sum(axis=1).max() <= len(units) / 2:
+            return units, True
+        return repeat_groups(self.tokens), False

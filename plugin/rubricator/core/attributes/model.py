@@ -1,0 +1,197 @@
+"""Gives documents their attribute, and says why."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.attributes.calibration import NONE
+from rubricator.core.attributes.lessons import Lessons
+from rubricator.core.attributes.markers import Masker
+from rubricator.core.attributes.measures import AttributeQuality
+from rubricator.core.attributes.scopes import ScopeKind, Scopes
+from rubricator.core.attributes.state import State
+from rubricator.core.attributes.training import choose, train
+from rubricator.core.documents import Document
+from rubricator.core.material import Material, Progress, silent
+from rubricator.core.packing import Centroid, PackedModel, WeightedTerm
+from rubricator.core.rules import Hybrid, RuleSet, RuleWeight, attribute_reach
+from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.text import Analyzer, Tokens
+from rubricator.errors import NotFoundError
+
+_CANDIDATES = 3
+_WORDS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    attribute: str
+    probability: float
+
+
+@dataclass(frozen=True, slots=True)
+class AttributeExplanation:
+    """`scope` and `group` say whose attributes were tried first; `words` speak for the best candidate."""
+
+    attribute: str | None
+    reason: str
+    scope: ScopeKind
+    group: str | None
+    candidates: tuple[Candidate, ...]
+    words: tuple[WeightedTerm, ...]
+    rules: tuple[RuleWeight, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Reading:
+    """A batch, as far as it is read before an error rate decides."""
+
+    masked: Flags
+    scores: Floats
+    fired: csr_array
+    probabilities: Floats
+    familiar: Flags
+    best: Ints
+    confidence: Floats
+
+
+class AttributeModel:
+    """Immutable; threads may share one. A document's `concept` is where it was filed or else the guess, if any."""
+
+    def __init__(self, state: State, taxonomy: Taxonomy, analyzer: Analyzer) -> None:
+        self.facts = facts = state.facts
+        self.attributes = facts.attributes
+        self.scopes = Scopes(taxonomy, facts.seeds, facts.groups, facts.attributes)
+        self._state, self._taxonomy, self._analyzer = state, taxonomy, analyzer
+        self._masker = Masker(facts.markers, taxonomy, analyzer)
+        rules = [weight.rule for weight in facts.rules]
+        self._rules = RuleSet(rules, analyzer)
+        self.hybrid = Hybrid(facts.rules, attribute_reach(rules, (*self.attributes, NONE)))
+
+    @classmethod
+    def fit(cls, material: Material, analyzer: Analyzer, tokens: Tokens, progress: Progress = silent) -> Self:
+        """`tokens` are those of all the material's examples."""
+        if any(example.attribute for example in material.examples):
+            progress("learning attributes")
+        return cls(train(Lessons(material, analyzer, tokens), analyzer), material.taxonomy, analyzer)
+
+    @classmethod
+    def unpack(cls, packed: PackedModel, taxonomy: Taxonomy, analyzer: Analyzer) -> Self:
+        return cls(State.unpack(packed), taxonomy, analyzer)
+
+    def pack(self) -> PackedModel:
+        return self._state.pack()
+
+    def with_rule(self, weight: RuleWeight) -> Self:
+        """A copy with one more rule, or with a rule changed, and nothing fitted again."""
+        state = self._state if weight.rule.target in self.attributes else self._state.with_attribute(weight.rule.target)
+        rules = (*(each for each in self.facts.rules if each.rule.id != weight.rule.id), weight)
+        return type(self)(replace(state, facts=replace(state.facts, rules=rules)), self._taxonomy, self._analyzer)
+
+    def attributes_of(self, concept: str | None) -> tuple[str, ...]:
+        return self.scopes.of(concept).attributes
+
+    def centroid(self, attribute: str) -> Centroid:
+        if attribute not in self.attributes:
+            raise NotFoundError(f'the model has no attribute "{attribute}": `rubricator seeds attributes` lists them')
+        return self._state.centroid(self.attributes.index(attribute))
+
+    def predict(
+        self, documents: Sequence[Document], tokens: Tokens, concepts: Sequence[str | None], error_rate: float | None
+    ) -> list[str | None]:
+        """Without an error rate, every document that can be read gets an attribute."""
+        if not self.attributes or not documents:
+            return [None] * len(documents)
+        return self._decide(self.read(documents, tokens, concepts), error_rate)
+
+    def read(self, documents: Sequence[Document], tokens: Tokens, concepts: Sequence[str | None]) -> Reading:
+        masked, features = self._masker(tokens, concepts), self._state.features
+        scores = self._state.centroids.scores(features.matrix(tokens, masked))
+        fired = self._rules.match(documents, tokens)
+        probabilities = self.facts.calibration.probabilities(scores, self.scopes.signals(concepts))
+        known = features.familiarity(tokens, masked)
+        familiar = known > self.facts.least_familiarity
+        probabilities[known == 0] = np.arange(len(self.attributes) + 1) == len(self.attributes)
+        probabilities, supported = self.hybrid.combine(probabilities, fired), self.hybrid.supported(fired)
+        best, confidence = choose(probabilities, self.scopes.allowed(concepts) | supported[:, None])
+        return Reading(masked, scores, fired, probabilities, familiar | supported, best, confidence)
+
+    def explain(self, document: Document, concept: str | None, error_rate: float | None) -> AttributeExplanation:
+        scope = self.scopes.of(concept)
+        if not self.attributes:
+            return AttributeExplanation(None, "the model has no attributes", scope.kind, None, (), (), ())
+        tokens = self._analyzer.documents([document])
+        reading = self.read([document], tokens, [concept])
+        (attribute,) = self._decide(reading, error_rate)
+        chances = reading.probabilities[0, :-1].round(3)
+        ranked = [at for at in np.argsort(-chances, kind="stable")[:_CANDIDATES] if chances[at] > 0]
+        return AttributeExplanation(
+            attribute,
+            self._reason(reading, attribute, concept, error_rate),
+            scope.kind,
+            scope.group,
+            tuple(Candidate(self.attributes[at], float(chances[at])) for at in ranked),
+            self._words(tokens, reading) if reading.best[0] >= 0 else (),
+            self.hybrid.fired(reading.fired, 0),
+        )
+
+    def quality(self, error_rate: float) -> AttributeQuality | None:
+        if not self.attributes:
+            return None
+        curve, held = self.facts.curve, self.facts.held_out
+        point = curve.at(curve.threshold(error_rate))
+        return AttributeQuality(
+            attributes=len(self.attributes),
+            examples=self.facts.examples,
+            held_out=curve.held_out,
+            by_concept=self.facts.by_concept,
+            accuracy=held.accuracy if held else None,
+            macro_f1=held.f_score if held else None,
+            given=round(point.filed / max(curve.held_out, 1), 4),
+            wrong=round(point.wrong / max(point.filed, 1), 4),
+            at_most=point.at_most,
+            supported=curve.supports(error_rate),
+        )
+
+    def _decide(self, reading: Reading, error_rate: float | None) -> list[str | None]:
+        best, taught = reading.best, self.facts.calibration.taught
+        if error_rate is not None:
+            sure = reading.confidence >= self.facts.curve.threshold(error_rate)
+            best = np.where(sure | self.hybrid.forced(reading.fired), best, -1)
+        elif sum(taught) == 1:
+            vetoed = reading.fired @ np.array([each.rule.effect == "never" for each in self.facts.rules], dtype=bool)
+            best = np.where((best < 0) & ~vetoed, taught.index(True), best)
+        names = (*self.attributes, None)
+        return [names[column] for column in np.where(reading.familiar, best, -1).tolist()]
+
+    def _reason(self, reading: Reading, attribute: str | None, concept: str | None, error_rate: float | None) -> str:
+        if attribute is not None and self.hybrid.forced(reading.fired)[0]:
+            return "an always rule fired"
+        if attribute is not None:
+            usual = attribute in self.attributes_of(concept)
+            return "it fits best" if usual else "none of the concept's usual attributes fits, and this one does"
+        if sum(self.facts.calibration.taught) < 2 and not reading.fired.nnz:
+            return "no rule fired, and fewer than two attributes have examples"
+        if not reading.familiar[0]:
+            return "the text is empty, or unlike the examples"
+        if error_rate is None or reading.best[0] < 0:
+            return "rules leave no attribute to give"
+        return f"the best has {reading.confidence[0]:.0%}, and {self.facts.curve.threshold(error_rate):.0%} is needed"
+
+    def _words(self, tokens: Tokens, reading: Reading) -> tuple[WeightedTerm, ...]:
+        features, words = self._state.features, tokens.unstemmed.of(0)
+        weights = self._state.centroids.weights[:, [reading.best[0]]].toarray()[:, 0]
+        shares = features.matrix(tokens, reading.masked).toarray()[0] * weights
+        found = features.occurrences(tokens, reading.masked)
+        totals: Counter[str] = Counter()
+        for at in np.unique(found.features, return_index=True)[1]:
+            if not reading.masked[found.firsts[at] : found.lasts[at] + 1].all():
+                totals[" ".join(words[found.firsts[at] : found.lasts[at] + 1])] += shares[found.features[at]]
+        return tuple(
+            WeightedTerm(text, round(float(total), 3)) for text, total in totals.most_common(_WORDS) if total > 0
+        )

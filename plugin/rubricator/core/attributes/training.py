@@ -1,0 +1,86 @@
+"""Learns attributes, and measures on held-out examples how far they can be trusted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.attributes.calibration import NONE, Calibration
+from rubricator.core.attributes.groups import count_seeds
+from rubricator.core.attributes.lessons import Lessons
+from rubricator.core.attributes.measures import score
+from rubricator.core.attributes.state import Facts, State
+from rubricator.core.filing.curve import Curve
+from rubricator.core.rules import Hybrid, RuleSet, attribute_reach
+from rubricator.core.rules.circuit import incidence
+from rubricator.core.text import Analyzer, Tokens
+
+# Text is unfamiliar when it has less than this part of the known words that the oddest twentieth of examples has.
+_FAMILIAR_ENOUGH = 0.6
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Fitting:
+    """The weights that held-out examples call for, and what those `rows` then get."""
+
+    calibration: Calibration
+    hybrid: Hybrid
+    rows: Ints
+    probabilities: Floats
+    allowed: Flags
+
+
+def choose(probabilities: Floats, allowed: Flags) -> tuple[Ints, Floats]:
+    """The likeliest allowed attribute of each document, or -1, and its probability."""
+    candidates = np.column_stack([np.zeros(len(allowed)), probabilities[:, :-1] * allowed])
+    return candidates.argmax(axis=1) - 1, candidates.max(axis=1)
+
+
+def fit_weights(lessons: Lessons, analyzer: Analyzer) -> Fitting:
+    held = lessons.rehearse()
+    calibration = Calibration.fit(lessons.sizes, held.scores, held.signals, lessons.truth[held.rows])
+    learned = calibration.probabilities(held.scores, held.signals)
+    columns, count = (*lessons.attributes, NONE), len(lessons.examples)
+    fired = RuleSet(lessons.rules, analyzer).match([each.document for each in lessons.examples], lessons.tokens)
+    truth = incidence(np.arange(count), lessons.truth, (count, len(columns)))
+    hybrid = Hybrid.fit(lessons.rules, attribute_reach(lessons.rules, columns), fired, truth, held.rows, learned)
+    fired = fired[held.rows]
+    allowed = held.allowed | hybrid.supported(fired)[:, None]
+    return Fitting(calibration, hybrid, held.rows, hybrid.combine(learned, fired), allowed)
+
+
+def train(lessons: Lessons, analyzer: Analyzer) -> State:
+    fitting = fit_weights(lessons, analyzer)
+    truth = lessons.truth[fitting.rows]
+    given, confidence = choose(fitting.probabilities, fitting.allowed)
+    ones = np.ones((len(truth), 1))
+    facts = Facts(
+        attributes=lessons.attributes,
+        seeds=count_seeds(lessons.examples[row] for row in lessons.fitted),
+        groups=tuple(lessons.material.groups),
+        markers=lessons.markers,
+        calibration=fitting.calibration,
+        rules=fitting.hybrid.weights,
+        least_familiarity=_least_familiarity(lessons),
+        examples=len(lessons.examples),
+        by_concept=lessons.by_concept,
+        curve=Curve.measure(np.where(given < 0, -1, confidence)[:, None], (given == truth)[:, None], ones, ones),
+        held_out=score("held out", given, truth) if len(truth) else None,
+        word_order=lessons.features.word_order,
+        spellings=_spellings(lessons.tokens.take(lessons.fitted)),
+    )
+    return State(facts, lessons.features, lessons.learn(lessons.fitted))
+
+
+def _least_familiarity(lessons: Lessons) -> float:
+    return round(_FAMILIAR_ENOUGH * float(np.quantile(lessons.familiarity(), 0.05)), 4) if lessons.examples else 0.0
+
+
+def _spellings(tokens: Tokens) -> dict[str, str]:
+    if not len(tokens.ids):
+        return {}
+    words = tokens.unstemmed
+    _, firsts, counts = np.unique(words.ids, return_index=True, return_counts=True)
+    commonest_last = firsts[np.lexsort((firsts, counts))]
+    spellings = {tokens.terms[tokens.ids[at]]: words.terms[words.ids[at]] for at in commonest_last.tolist()}
+    return {term: word for term, word in sorted(spellings.items()) if term != word}

@@ -1,0 +1,100 @@
+"""Rules mined from the examples, for an editor to accept."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rubricator.core.arrays import Flags, Floats, Ints, ranges
+from rubricator.core.rules.mining import SharedPhrases, shared_phrases
+from rubricator.core.rules.weighing import TOLERATED_WRONG
+from rubricator.core.steering import Rule, TargetKind
+from rubricator.core.text import Tokens
+
+_LEAST_EXAMPLES = 4
+_LEAST_GAIN = 0.5
+_BETAS = (1.0, 2.0, 3.0, 4.0)
+_SAME_EXAMPLES = 0.7
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    """`gain` is the log-likelihood, in nats, that the rule adds on examples that set neither its weight nor the learner's."""
+
+    rule: Rule
+    gain: float
+    matched: int
+    precision: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class HeldOut:
+    """The probabilities that a model gave some `rows` of the examples without having learned from them."""
+
+    columns: Sequence[str]
+    rows: Ints
+    probabilities: Floats
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Mine:
+    """Examples to mine. `belongs` is examples by targets, `probabilities` the held-out `rows` by targets.
+
+    `halves` parts the examples in two; a weight chosen on either half is judged on the other.
+    """
+
+    kind: TargetKind
+    targets: Sequence[str]
+    tokens: Tokens
+    masked: Flags
+    belongs: csr_array
+    halves: Flags
+    rows: Ints
+    probabilities: Floats
+
+
+def suggest(mine: Mine, existing: Collection[Rule], limit: int) -> list[Suggestion]:
+    """The most gainful first. Of the phrases that match much the same examples, only the best is given."""
+    phrases = shared_phrases(mine.tokens, mine.masked, _LEAST_EXAMPLES)
+    together = (phrases.documents.astype(np.int32) @ mine.belongs).tocoo()
+    matched = np.diff(phrases.documents.indptr)[together.row]
+    precise = (together.data >= _LEAST_EXAMPLES) & (matched - together.data <= TOLERATED_WRONG * matched)
+    numbers, targets, right, matched = (each[precise] for each in (together.row, together.col, together.data, matched))
+    gains = _gains(mine, phrases, numbers, targets).round(2)
+
+    taken = {rule.id for rule in existing}
+    covered: dict[int, set[int]] = defaultdict(set)
+    suggestions: list[Suggestion] = []
+    for at in np.lexsort((targets, numbers, -gains)).tolist():
+        if len(suggestions) >= limit or gains[at] < _LEAST_GAIN:
+            break
+        holders = set(phrases.holders(numbers[at]).tolist())
+        if len(holders & covered[targets[at]]) >= _SAME_EXAMPLES * len(holders):
+            continue
+        covered[targets[at]] |= holders
+        rule = Rule(mine.kind, mine.targets[targets[at]], f'"{phrases.text(numbers[at])}"')
+        if rule.id not in taken:
+            suggestions.append(Suggestion(rule, float(gains[at]), len(holders), round(right[at] / matched[at], 3)))
+    return suggestions
+
+
+def _gains(mine: Mine, phrases: SharedPhrases, numbers: Ints, targets: Ints) -> Floats:
+    if not len(numbers) or not len(mine.rows):
+        return np.zeros(len(numbers))
+    holders = phrases.documents[:, mine.rows]
+    counts = np.diff(holders.indptr)[numbers]
+    held = holders.indices[ranges(holders.indptr[numbers], counts)]
+    candidates = np.repeat(np.arange(len(numbers)), counts)
+    probabilities = mine.probabilities[held, targets[candidates]]
+    right = mine.belongs[mine.rows].toarray()[held, targets[candidates]]
+    cells = 2 * candidates + mine.halves[mine.rows[held]]
+    by_beta = np.array(
+        [
+            np.bincount(cells, beta * right - np.log1p(probabilities * np.expm1(beta)), 2 * len(numbers))
+            for beta in (0.0, *_BETAS)
+        ]
+    ).reshape(len(_BETAS) + 1, -1, 2)
+    chosen_on_the_other_half = by_beta.argmax(axis=0)[None, :, ::-1]
+    return np.asarray(np.take_along_axis(by_beta, chosen_on_the_other_half, axis=0).sum(axis=(0, 2)), dtype=float)
