@@ -55,7 +55,12 @@ class Connection:
         """Reads RUBRICATOR_URL, _API_KEY, _USER, _PASSWORD and _CA_FILE. Keyword arguments with a value win."""
         names = ("url", "api_key", "user", "password", "ca_file")
         values: dict[str, Any] = {name: environment.get(f"RUBRICATOR_{name.upper()}") or None for name in names}
-        return cls(**values | {name: value for name, value in given.items() if value})
+        if given.get("api_key"):
+            values.update(user=None, password=None)
+        elif given.get("user"):
+            values.update(api_key=None)
+        values.update((name, value) for name, value in given.items() if value)
+        return cls(**values)
 
 
 def connect(connection: Connection) -> Elasticsearch:
@@ -171,7 +176,7 @@ def _check_elasticsearch(address: str, meta: ApiResponseMeta, body: Any) -> None
     if meta.status in (401, 403, *refusals.PASSING):
         raise refusals.of_reply(address, meta.status, body)
     match body:
-        case {"version": {"number": str(version)} as build, "tagline": _} if meta.status == 200:
+        case {"version": {"number": str(version)} as build, "tagline": "You Know, for Search"}:
             major = int(version.partition(".")[0])
             if major < 8:
                 raise refusals.old_server(address, version)
