@@ -72,6 +72,14 @@ class Tokens:
         ids = self.ids[ranges(starts, lengths)]
         return Tokens(self.terms, ids, offsets, title_ends, lambda: self.unstemmed.take(documents))
 
+    def followed_by(self, other: "Tokens") -> "Tokens":
+        """These documents and then another batch's."""
+        numbers = {term: number for number, term in enumerate(dict.fromkeys([*self.terms, *other.terms]))}
+        ids = np.concatenate([self.ids, other.lookup(numbers)[other.ids]])
+        offsets = np.concatenate([self.offsets, other.offsets[1:] + len(self.ids)])
+        title_ends = np.concatenate([self.title_ends, other.title_ends + len(self.ids)])
+        return Tokens(list(numbers), ids, offsets, title_ends, lambda: self.unstemmed.followed_by(other.unstemmed))
+
     def counts(self, weights: Floats | None = None) -> csr_array:
         """Documents by `terms`: how often each occurs, or the sum of its tokens' weights."""
         data = np.ones(len(self.ids), np.float32) if weights is None else weights.astype(np.float32)

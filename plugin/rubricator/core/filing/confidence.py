@@ -1,0 +1,70 @@
+"""The chance that each step of a path is right, judged from several signals."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rubricator.core.arrays import Floats
+from rubricator.core.filing.evidence import Evidence
+from rubricator.core.filing.regression import Weights, fit_logistic, log_odds, logistic
+
+HeldOut = Sequence[tuple[Evidence, csr_array]]
+"""Batches of held-out examples, each with its true ends."""
+
+# Each signal's weight before any example is seen, and how far examples may move it.
+_SIGNALS = {
+    "constant": (0.0, 2.0),
+    "log-odds": (1.0, 0.3),
+    "root of log-odds": (0.0, 0.5),
+    "best score": (0.0, 0.2),
+    "likeness": (0.0, 1.0),
+    "known words": (0.0, 1.0),
+    "length": (0.0, 0.3),
+    "specificity": (0.0, 0.5),
+    "examples": (0.0, 0.2),
+    "name in title": (0.0, 0.5),
+    "name in text": (0.0, 0.3),
+}
+_PRIOR, _LEEWAY = zip(*_SIGNALS.values(), strict=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Confidence:
+    weights: Weights = _PRIOR
+
+    @classmethod
+    def fit(cls, held_out: HeldOut) -> "Confidence":
+        signals, right = [], []
+        for evidence, truth in held_out:
+            telling = (evidence.paths >= 0) & (evidence.tree.specificity[evidence.paths] > 0)
+            used = telling & ~(evidence.silent | evidence.forced)[:, None]
+            signals.append(_signals(evidence)[used])
+            right.append(evidence.right(truth, evidence.paths)[used])
+        return cls(fit_logistic(np.concatenate(signals), np.concatenate(right), _PRIOR, _LEEWAY)) if signals else cls()
+
+    def of(self, evidence: Evidence) -> Floats:
+        """Documents by steps. A parent is right whenever its child is, so it is never less sure."""
+        chances = np.maximum.accumulate(logistic(_signals(evidence), self.weights), axis=1)
+        return np.where(evidence.forced[:, None] & (evidence.path_masses > 0.9999), 1.0, chances)
+
+
+def _signals(evidence: Evidence) -> Floats:
+    scorer, scores = evidence.clues.scorer, evidence.clues.scores
+    odds = log_odds(evidence.path_masses)
+    title, text = evidence.named
+    signals = {
+        "constant": np.ones(1),
+        "log-odds": odds,
+        "root of log-odds": np.sign(odds) * np.sqrt(np.abs(odds)),
+        "best score": scores.ends[evidence.rows, evidence.guesses] * scorer.learner.sharpness - 5,
+        "likeness": np.sqrt(evidence.likeness) - 0.4,
+        "known words": scores.known - 0.9,
+        "length": np.log1p(scores.lengths) - 4,
+        "specificity": evidence.tree.specificity[evidence.paths] - 1,
+        "examples": np.log1p(scorer.examples[evidence.guesses]) - 3,
+        "name in title": title,
+        "name in text": text,
+    }
+    return np.stack([np.broadcast_to(signals[name].T, odds.T.shape).T for name in _SIGNALS], axis=-1).copy()

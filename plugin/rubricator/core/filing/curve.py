@@ -1,0 +1,85 @@
+"""What each threshold does to the held-out examples, and so the threshold that keeps an error rate."""
+
+from dataclasses import dataclass
+from math import ceil, log
+
+import numpy as np
+from scipy.special import betaincinv
+
+from rubricator.core.arrays import Flags, Floats
+
+CERTAINTY = 0.9
+"""How sure the held-out examples must make it that the rate is kept."""
+_POINTS = 400
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """The held-out examples at one threshold. `wrong` of the `filed` were; `at_most` is that share with its margin."""
+
+    threshold: float
+    filed: int = 0
+    wrong: int = 0
+    at_most: float = 1.0
+    specificity: float = 0.0
+    depth: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Curve:
+    """Points from the lowest threshold to the highest."""
+
+    held_out: int = 0
+    points: tuple[Point, ...] = ()
+
+    @classmethod
+    def measure(cls, confidence: Floats, right: Flags, specificity: Floats, depth: Floats) -> "Curve":
+        """Each array is examples by steps. An example stops at its first step that is sure enough; none is, below 0."""
+        usable = confidence[confidence >= 0]
+        if not len(usable):
+            return cls(len(confidence))
+        thresholds = np.unique(np.floor(np.quantile(usable, np.linspace(0, 1, _POINTS), method="lower") * 1e6) / 1e6)
+        points = []
+        for threshold in thresholds.tolist():
+            sure = confidence >= threshold
+            rows = np.flatnonzero(sure.any(axis=1))
+            stops = rows, sure[rows].argmax(axis=1)
+            wrong = int((~right[stops]).sum())
+            means = float(specificity[stops].sum() / len(confidence)), float(depth[stops].mean())
+            figures = (round(figure, 4) for figure in (upper_bound(wrong, len(rows)), *means))
+            points.append(Point(threshold, len(rows), wrong, *figures))
+        return cls(len(confidence), tuple(points))
+
+    def supports(self, error_rate: float) -> bool:
+        return self._keeping(error_rate) is not None
+
+    def threshold(self, error_rate: float) -> float:
+        """The lowest that keeps the rate. Where the examples cannot show that any does, only the obvious is filed."""
+        if (threshold := self._keeping(error_rate)) is not None:
+            return threshold
+        obvious = max(1 - 4 * error_rate, 0.6)
+        for threshold in (obvious, *(point.threshold for point in self.points if point.threshold > obvious)):
+            point = self.at(threshold)
+            if point.wrong <= error_rate * point.filed:
+                return threshold
+        return 1.0
+
+    def _keeping(self, error_rate: float) -> float | None:
+        # However much room the rate leaves, what is more likely wrong than right is not filed.
+        floor = min(0.5, 1 - error_rate)
+        if self.at(floor).at_most <= error_rate:
+            return floor
+        return next((p.threshold for p in self.points if p.threshold >= floor and p.at_most <= error_rate), None)
+
+    def at(self, threshold: float) -> Point:
+        return next((point for point in self.points if point.threshold >= threshold), Point(threshold))
+
+
+def upper_bound(wrong: int, filed: int) -> float:
+    """The highest true error rate that is likely to show so few errors (Clopper and Pearson, one-sided)."""
+    return float(betaincinv(wrong + 1, filed - wrong, CERTAINTY)) if wrong < filed else 1.0
+
+
+def examples_needed(error_rate: float) -> int:
+    """The fewest filed held-out examples that could support a rate: that many, without one error."""
+    return ceil(log(1 - CERTAINTY) / log(1 - error_rate))

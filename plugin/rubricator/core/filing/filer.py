@@ -1,0 +1,38 @@
+"""The part of a model that chooses concepts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from rubricator.core.documents import Document
+from rubricator.core.filing.blend import Clues
+from rubricator.core.filing.calibration import Calibration
+from rubricator.core.filing.evidence import Evidence
+from rubricator.core.filing.names import Names
+from rubricator.core.filing.quality import Record
+from rubricator.core.filing.scorer import Scorer
+from rubricator.core.filing.tree import Tree
+from rubricator.core.rules import Hybrid, RuleSet, concept_reach
+from rubricator.core.text import Analyzer, Tokens
+
+
+@dataclass(frozen=True, eq=False)
+class Filer:
+    analyzer: Analyzer
+    scorer: Scorer
+    names: Names
+    rules: RuleSet
+    calibration: Calibration
+    record: Record
+
+    @property
+    def tree(self) -> Tree:
+        return self.scorer.tree
+
+    @cached_property
+    def hybrid(self) -> Hybrid:
+        return Hybrid(self.calibration.rules, concept_reach(self.rules.rules, self.tree.taxonomy, self.tree.end_ids))
+
+    def evidence(self, documents: Sequence[Document], tokens: Tokens) -> Evidence:
+        clues = Clues(self.scorer, self.scorer.score(tokens), self.names.mentions(documents, tokens))
+        return Evidence(clues, self.rules.match(documents, tokens), self.calibration.blend, self.hybrid)

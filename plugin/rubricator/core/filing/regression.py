@@ -1,0 +1,54 @@
+"""Small logistic models, pulled towards sensible weights so that a few examples cannot lead them far astray."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rubricator.core.arrays import Flags, Floats
+
+Weights = tuple[float, ...]
+
+
+def fit_choice(
+    signals: Floats, offsets: Floats, right: Flags, prior: Sequence[float], leeway: Sequence[float]
+) -> Weights:
+    """Weights under which a softmax over each case's options favours the right ones.
+
+    `signals` are cases by options by weights. Each weight has a normal prior with `leeway` as its deviation.
+    """
+    from scipy.optimize import minimize
+
+    centre, spread = np.array(prior), np.array(leeway)
+
+    def loss(shift: Floats) -> tuple[float, Floats]:
+        logits = np.einsum("cow,w->co", signals, centre + shift * spread) + offsets
+        chances, total = _softmax(logits)
+        targets, total_right = _softmax(np.where(right, logits, -np.inf))
+        slope = np.einsum("cow,co->w", signals, chances - targets) * spread
+        return float((total - total_right).sum() + (shift**2).sum() / 2), slope + shift
+
+    shift = minimize(loss, np.zeros(len(centre)), jac=True, method="BFGS", options={"gtol": 0.05}).x
+    return tuple(np.round(centre + shift * spread, 4).tolist())
+
+
+def fit_logistic(signals: Floats, right: Flags, prior: Sequence[float], leeway: Sequence[float]) -> Weights:
+    options = np.stack([signals, np.zeros_like(signals)], axis=1)
+    return fit_choice(options, np.zeros(2), np.stack([right, ~right], axis=1), prior, leeway)
+
+
+def logistic(signals: Floats, weights: Weights) -> Floats:
+    # A matrix product would round differently in batches of different sizes.
+    logits = (signals * np.array(weights)).sum(axis=-1)
+    return np.asarray(1 / (1 + np.exp(-np.clip(logits, -30, 30))))
+
+
+def log_odds(chances: Floats) -> Floats:
+    clipped = np.clip(chances.astype(np.float64), 1e-5, 1 - 1e-5)
+    return np.asarray(np.log(clipped / (1 - clipped)))
+
+
+def _softmax(logits: Floats) -> tuple[Floats, Floats]:
+    best = logits.max(axis=1, keepdims=True)
+    chances = np.exp(logits - best)
+    total = chances.sum(axis=1, keepdims=True)
+    return chances / total, np.log(total) + best

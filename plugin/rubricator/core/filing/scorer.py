@@ -1,0 +1,125 @@
+"""A fitted learner: from counted features to scores."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rubricator.core.arrays import Floats, Ints
+from rubricator.core.filing.learners import Learner, Lesson
+from rubricator.core.filing.learners.base import sharing
+from rubricator.core.filing.sparse import keep, row_sums, strongest, unit_rows, with_data
+from rubricator.core.filing.tree import Tree
+from rubricator.core.filing.vocabulary import WORD, Vocabulary
+from rubricator.core.text import Tokens
+
+_MOST_WEIGHTS = 12_000_000
+_MOST_DENSE_WEIGHTS = 12_000_000
+_PROFILE_WORDS = 200
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Scores:
+    """What the learner makes of a batch. `known` is the share of each document's `lengths` tokens that it has met."""
+
+    vectors: csr_array
+    nodes: Floats
+    ends: Floats
+    known: Floats
+    lengths: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """`centroids` are nodes by features. `profiles`, ends by features, are the main words of each end."""
+
+    learner: Learner
+    tree: Tree
+    vocabulary: Vocabulary
+    rarity: Floats
+    centroids: csr_array
+    profiles: csr_array
+    examples: Ints
+
+    @classmethod
+    def fit(
+        cls, learner: Learner, tree: Tree, vocabulary: Vocabulary, counts: csr_array, truth: csr_array, names: int
+    ) -> "Scorer":
+        """Learn from counted examples, of which the last few are concepts' names."""
+        rows, kinds = counts.shape[0], vocabulary.kinds
+        frequency = np.bincount(counts.indices, minlength=len(vocabulary))
+        learned = frequency >= np.where(kinds == WORD, 1, 2)
+        rarity = np.where(learned, 1 + np.log(max(rows, 1) / np.maximum(frequency, 1)), 0).astype(np.float32)
+        vectors = learner.vectors(counts, rarity, kinds)
+        centroids: csr_array = csr_array((len(tree), len(vocabulary)), dtype=np.float32)
+        if rows:
+            centroids = learner.centroids(Lesson(counts, rarity, kinds, vectors, truth, tree, names))
+        if centroids.nnz > _MOST_WEIGHTS:
+            centroids = _within_budget(centroids)
+        words = keep(vectors, (kinds == WORD)[vectors.indices])
+        profiles = strongest(unit_rows(csr_array(truth.T.tocsr() @ words)), _PROFILE_WORDS)
+        examples = np.bincount(truth.indices[: truth.indptr[rows - names]], minlength=len(tree.ends))
+        return cls(learner, tree, vocabulary, rarity, _as_stored(centroids), _as_stored(profiles), examples)
+
+    def score(self, tokens: Tokens) -> Scores:
+        counts = self.vocabulary.count(tokens)
+        vectors = self.learner.vectors(counts, self.rarity, self.vocabulary.kinds)
+        nodes = self._weights.times(vectors)
+        ends = np.ascontiguousarray((self.shares @ nodes.T).T)
+        titles = tokens.title_ends - tokens.offsets[:-1]
+        counted = tokens.lengths + (self.vocabulary.reading.title_weight - 1) * titles
+        return Scores(vectors, nodes, ends, counts @ self._known_words / np.maximum(counted, 1), tokens.lengths)
+
+    def likeness(self, scores: Scores, ends: Ints) -> Floats:
+        """How close each document's words are to those of one end's examples."""
+        shared = csr_array(scores.vectors.multiply(self.profiles[ends]))
+        return row_sums(shared, shared.data)
+
+    @cached_property
+    def shares(self) -> csr_array:
+        return sharing(self.tree, self.learner.inherited)
+
+    @cached_property
+    def _known_words(self) -> Floats:
+        return np.asarray((self.rarity > 0) & (self.vocabulary.kinds == WORD), np.float32)
+
+    @cached_property
+    def _weights(self) -> "_Weights":
+        return _Weights(csr_array(self.centroids.T.tocsr()))
+
+
+class _Weights:
+    """Features by nodes. The fullest rows are kept dense, since those are the ones that every document reads."""
+
+    def __init__(self, weights: csr_array) -> None:
+        sizes = np.diff(weights.indptr)
+        features, nodes = weights.shape
+        fullest = np.argsort(-sizes, kind="stable")[: _MOST_DENSE_WEIGHTS // max(nodes, 1)]
+        dense = np.sort(fullest if len(fullest) == features else fullest[sizes[fullest] * 50 > nodes])
+        self._dense = weights[dense].toarray()
+        self._dense_rows = np.full(features, -1, np.int32)
+        self._dense_rows[dense] = np.arange(len(dense))
+        self._sparse = keep(weights, np.repeat(self._dense_rows < 0, sizes))
+
+    def times(self, vectors: csr_array) -> Floats:
+        if len(self._dense) == vectors.shape[1]:
+            return np.asarray(vectors @ self._dense)
+        part = keep(vectors, self._dense_rows[vectors.indices] >= 0)
+        part = csr_array((part.data, self._dense_rows[part.indices], part.indptr), (part.shape[0], len(self._dense)))
+        return np.asarray(part @ self._dense + (vectors @ self._sparse).toarray())
+
+
+def _within_budget(centroids: csr_array) -> csr_array:
+    """Cut the longest centroids to one length, so that the whole fits."""
+    sizes = np.sort(np.diff(centroids.indptr)).astype(np.int64)
+    totals = np.cumsum(sizes) + sizes * np.arange(len(sizes))[::-1]
+    short = sizes[totals <= _MOST_WEIGHTS]
+    return strongest(centroids, int(_MOST_WEIGHTS - short.sum()) // (len(sizes) - len(short)))
+
+
+def _as_stored(matrix: csr_array) -> csr_array:
+    """At half precision and in order, so that a model is the same before and after it is stored."""
+    matrix.sort_indices()
+    rounded = with_data(matrix, matrix.data.astype(np.float16))
+    return keep(rounded, rounded.data != 0)

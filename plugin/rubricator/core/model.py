@@ -1,0 +1,148 @@
+"""A model: all that classifying needs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import msgspec
+
+from rubricator.core.concepts import Concept
+from rubricator.core.documents import Document
+from rubricator.core.filing.filer import Filer
+from rubricator.core.filing.learners import LEARNERS, learner_named
+from rubricator.core.filing.quality import Quality
+from rubricator.core.filing.reasons import Reasons, give_reasons
+from rubricator.core.filing.storing import pack_filer, unpack_filer
+from rubricator.core.filing.strategies import STRATEGIES, strategy_named
+from rubricator.core.filing.verdicts import Verdicts
+from rubricator.core.packing import PackedModel
+from rubricator.core.rubric import Filing
+from rubricator.core.settings import Settings, check_error_rate
+from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.text import Analyzer
+from rubricator.errors import InputError
+
+__all__ = ["LEARNERS", "STRATEGIES", "Explanation", "Model", "Quality", "Scoring"]
+
+_DOCUMENTS_AT_ONCE = 1024
+_CHARACTERS_AT_ONCE = 4_000_000
+_SCORES_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    filing: Filing
+    concept: Reasons
+
+
+class Model:
+    """Immutable, so threads may share one. A document gets the same filing alone as in any batch."""
+
+    def __init__(self, settings: Settings, filer: Filer) -> None:
+        self.settings = settings
+        self.filer = filer
+
+    @cached_property
+    def id(self) -> str:
+        return self.pack().digest()
+
+    @property
+    def taxonomy(self) -> Taxonomy:
+        return self.filer.tree.taxonomy
+
+    @property
+    def analyzer(self) -> Analyzer:
+        return self.filer.analyzer
+
+    @cached_property
+    def quality(self) -> Quality:
+        return Quality.of(self.filer.record, self.filer.calibration.curve, self.settings.error_rate)
+
+    def classify(
+        self, documents: Sequence[Document], *, strategy: str | None = None, error_rate: float | None = None
+    ) -> list[Filing]:
+        strategy, error_rate = self.choices(strategy, error_rate)
+        return [filing for scoring in self.score(documents) for filing in scoring.file(strategy, error_rate)]
+
+    def explain(
+        self, documents: Sequence[Document], *, strategy: str | None = None, error_rate: float | None = None
+    ) -> list[Explanation]:
+        strategy, error_rate = self.choices(strategy, error_rate)
+        return [self._explain(document, strategy, error_rate) for document in documents]
+
+    def score(self, documents: Sequence[Document]) -> Iterator["Scoring"]:
+        """The documents in order, in batches small enough for memory."""
+        most = max(min(_DOCUMENTS_AT_ONCE, _SCORES_AT_ONCE // len(self.filer.tree)), 1)
+        start = size = 0
+        for end, document in enumerate(documents, start=1):
+            size += len(document.text) + len(document.title)
+            if end - start == most or size >= _CHARACTERS_AT_ONCE or end == len(documents):
+                yield Scoring(self, documents[start:end])
+                start, size = end, 0
+
+    def choices(self, strategy: str | None, error_rate: float | None) -> tuple[str, float]:
+        """A strategy and an error rate, checked, with the model's own in place of None."""
+        strategy = self.settings.strategy if strategy is None else strategy
+        error_rate = self.settings.error_rate if error_rate is None else error_rate
+        strategy_named(strategy)
+        check_error_rate(error_rate)
+        return strategy, error_rate
+
+    def needs_fitting_for(self, settings: Settings) -> bool:
+        """Whether other settings change what is learned, and not only how it is used."""
+        return any(
+            getattr(settings, name) != getattr(self.settings, name)
+            for name in ("language", "learner", "attribute_learner")
+        )
+
+    def with_settings(self, settings: Settings) -> "Model":
+        """The same centroids under another error rate, strategy, number of concepts or fields."""
+        if self.needs_fitting_for(settings):
+            raise InputError("another language or learner needs the model to be trained again")
+        strategy_named(settings.strategy)
+        return Model(settings, self.filer)
+
+    def pack(self) -> PackedModel:
+        filer = pack_filer(self.filer)
+        parts = {"settings": msgspec.json.encode(self.settings), "taxonomy": msgspec.json.encode(list(self.taxonomy))}
+        packed = PackedModel({**parts, **filer.parts}, filer.centroids)
+        self.id = packed.digest()
+        return packed
+
+    @classmethod
+    def unpack(cls, packed: PackedModel) -> "Model":
+        settings = msgspec.json.decode(packed.parts["settings"], type=Settings)
+        taxonomy, analyzer = unpack_taxonomy(packed.parts["taxonomy"]), Analyzer(settings.language)
+        model = cls(settings, unpack_filer(packed, taxonomy, analyzer, learner_named(settings.learner)))
+        model.id = packed.digest()
+        return model
+
+    def _explain(self, document: Document, strategy: str, error_rate: float) -> Explanation:
+        scoring = Scoring(self, [document])
+        (filing,) = scoring.file(strategy, error_rate)
+        return Explanation(filing, give_reasons(scoring.verdicts, document, scoring.tokens, strategy, error_rate))
+
+
+class Scoring:
+    """A batch of documents, scored once. Filing it by one more strategy or error rate costs little."""
+
+    def __init__(self, model: Model, documents: Sequence[Document]) -> None:
+        self._model = model
+        self.documents = documents
+        self.tokens = model.analyzer.documents(documents)
+        self.verdicts = Verdicts(model.filer, model.filer.evidence(documents, self.tokens))
+
+    def file(self, strategy: str | None = None, error_rate: float | None = None) -> list[Filing]:
+        strategy, error_rate = self._model.choices(strategy, error_rate)
+        placed = self.verdicts.place(strategy, error_rate, self._model.settings.max_concepts)
+        attributes = [None] * len(self.documents)
+        return list(map(Filing, placed.statuses, placed.concepts, attributes, placed.confidences, placed.guesses))
+
+    def best_by_level(self) -> list[tuple[str, ...]]:
+        """For each document the best concept of every level, from the top down; a short branch repeats its last."""
+        return self.verdicts.best_by_level()
+
+
+def unpack_taxonomy(part: bytes) -> Taxonomy:
+    """The taxonomy from the part of that name, for those who need no more of a model."""
+    return Taxonomy(msgspec.json.decode(part, type=list[Concept]))
