@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from rubricator.core.arrays import Flags
 from rubricator.core.filing.evidence import Evidence
 

@@ -10,7 +10,7 @@ from rubricator.core.arrays import Floats, Ints
 from rubricator.core.filing.learners import Learner, Lesson
 from rubricator.core.filing.learners.base import sharing
 from rubricator.core.filing.sparse import keep, row_sums, strongest, unit_rows, with_data
-from rubricator.core.filing.tree import Tree
+from rubricator.core.filing.tree import Tree, marks
 from rubricator.core.filing.vocabulary import WORD, Vocabulary
 from rubricator.core.text import Tokens
 
@@ -52,7 +52,7 @@ class Scorer:
         learned = frequency >= np.where(kinds == WORD, 1, 2)
         rarity = np.where(learned, 1 + np.log(max(rows, 1) / np.maximum(frequency, 1)), 0).astype(np.float32)
         vectors = learner.vectors(counts, rarity, kinds)
-        centroids: csr_array = csr_array((len(tree), len(vocabulary)), dtype=np.float32)
+        centroids: csr_array = marks([set()] * len(tree), len(vocabulary))
         if rows:
             centroids = learner.centroids(Lesson(counts, rarity, kinds, vectors, truth, tree, names))
         if centroids.nnz > _MOST_WEIGHTS:
