@@ -105,7 +105,7 @@ def test_no_engine_is_one_line_with_its_address_and_no_secret(closed_url):
 
 
 def test_opensearch_is_treated_as_such_only_when_it_says_so(client):
-    assert is_opensearch(client) == (client.info()["version"].get("distribution") == "opensearch")
+    assert is_opensearch(client) == ("x-opensearch-version" in client.cluster.health().meta.headers)
 
 
 def test_the_clients_helpers_work(client, unique):
@@ -171,30 +171,30 @@ def test_overload_is_passing_and_not_repeated_at_once(proxy, status):
     client = connect(Connection(proxy.url))
     proxy.refuse(status)
     with pytest.raises(UnavailableError, match="try again later"), engine_errors(client):
-        client.info()
-    assert client.info()["version"]
+        client.cluster.health()
+    assert client.cluster.health()["status"]
 
 
 def test_a_gateways_own_error_page_is_passing_too(proxy):
     client = connect(Connection(proxy.url))
     proxy.intercept(lambda _: Reply(502, {"content-type": "text/html"}, b"<h1>Bad\nGateway</h1>"))
     with pytest.raises(UnavailableError, match="status 502"), engine_errors(client):
-        client.info()
+        client.cluster.health()
 
 
 def test_a_time_out_is_passing(proxy):
     client = connect(Connection(proxy.url))
     proxy.delay(0.5)
     with pytest.raises(UnavailableError, match="did not answer in time"), engine_errors(client):
-        client.options(request_timeout=0.05).info()
+        client.options(request_timeout=0.05).cluster.health()
 
 
 def test_the_client_works_again_after_an_outage(proxy):
     client = connect(Connection(proxy.url))
-    info = engine_errors(client)(client.info)
+    health = engine_errors(client)(client.cluster.health)
     with proxy.outage(), pytest.raises(UnavailableError, match="Cannot reach"):
-        info()
-    assert info()["version"]
+        health()
+    assert health()["status"]
 
 
 def test_throttled_bulk_items_are_passing_and_the_rest_go_in(proxy, unique):

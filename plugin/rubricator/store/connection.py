@@ -171,8 +171,9 @@ def _authorization(connection: Connection) -> dict[str, str]:
 
 def _check_elasticsearch(address: str, meta: ApiResponseMeta, body: Any) -> None:
     genuine = meta.headers.get("x-elastic-product") == "Elasticsearch"
-    if meta.status == 403 and genuine:
-        return  # Signed in, without the cluster privilege to read the version. Index privileges are enough.
+    # The version is not for everyone: it takes a cluster privilege, and a module that the minimal build lacks.
+    if genuine and meta.status in (403, 405):
+        return
     if meta.status in (401, 403, *refusals.PASSING):
         raise refusals.of_reply(address, meta.status, body)
     match body:
