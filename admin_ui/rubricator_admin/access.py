@@ -1,0 +1,136 @@
+"""Who is asking, and whether they may. A route that declares no role stops the application from starting."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+from flask import Flask, abort, current_app, g, request, session
+from flask_wtf.csrf import CSRFProtect
+
+from rubricator.errors import NotFoundError
+from rubricator.project import Project
+from rubricator.store.attachments import ATTACHMENTS
+from rubricator.workflows.accounts import Account, Role
+from rubricator.workflows.accounts_access import Access
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+MAX_REQUEST_BYTES = 2 * 2**20
+MAX_UPLOAD_BYTES = 256 * 2**20
+
+
+@dataclass(frozen=True, slots=True)
+class Permission:
+    role: Role | Literal["anyone"]
+    max_bytes: int = MAX_REQUEST_BYTES
+
+
+def allow(role: Role | Literal["anyone"], *, max_bytes: int = MAX_REQUEST_BYTES) -> Callable[[View], View]:
+    """Open a view to this role and those above it, for requests up to a size."""
+
+    def declare(view: View) -> View:
+        view.__dict__["permission"] = Permission(role, max_bytes)
+        return view
+
+    return declare
+
+
+def permission(app: Flask, endpoint: str) -> Permission | None:
+    return (
+        Permission("anyone") if endpoint == "static" else getattr(app.view_functions.get(endpoint), "permission", None)
+    )
+
+
+def visitor() -> Account | None:
+    found: Account | None = g.get("account")
+    return found
+
+
+def account() -> Account:
+    """Who is signed in."""
+    return visitor() or abort(401)
+
+
+def project() -> Project:
+    """The project, acting as whoever is signed in."""
+    shared: Project = current_app.config["PROJECT"]
+    return shared.acting_as(account().name) if visitor() else shared
+
+
+def may(endpoint: str) -> bool:
+    """Whether a view exists, and is open to whoever is signed in."""
+    needed, who = permission(current_app, endpoint), visitor()
+    return needed is not None and (needed.role == "anyone" or (who is not None and who.can(needed.role)))
+
+
+def attached_indices() -> list[str]:
+    if "indices" not in g:
+        g.indices = sorted(each.index for each in project().workspace.collection(ATTACHMENTS).page(size=1000).items)
+    return list(g.indices)
+
+
+def attached_index(name: str | None = None) -> str:
+    """The index of this name, else the request's `index`, else the first; but only one that is attached."""
+    names = attached_indices()
+    wanted = name or request.values.get("index") or next(iter(names), None)
+    if wanted is None:
+        raise NotFoundError("no index is attached to this project yet: an admin attaches one under Settings")
+    if wanted not in names:
+        raise NotFoundError(f'no index "{wanted}" is attached to this project')
+    return wanted
+
+
+def is_api() -> bool:
+    return request.path == "/api" or request.path.startswith("/api/")
+
+
+def start_session(secret: str) -> None:
+    session.clear()
+    session.permanent = True
+    session["secret"] = secret
+
+
+def install(app: Flask) -> None:
+    if undeclared := [endpoint for endpoint in app.view_functions if permission(app, endpoint) is None]:
+        raise RuntimeError(f"these views declare no role with @allow: {', '.join(undeclared)}")
+    app.config.update(WTF_CSRF_CHECK_DEFAULT=False, WTF_CSRF_TIME_LIMIT=None)
+    csrf = CSRFProtect(app)
+
+    @app.before_request
+    def guard() -> None:
+        _check_host()
+        if request.endpoint == "static":
+            return
+        by_token = is_api() and "Authorization" in request.headers
+        g.account = _token_holder() if by_token else _session_holder()
+        if request.endpoint is None:
+            return
+        needed = permission(app, request.endpoint) or abort(403)
+        if needed.role != "anyone" and not account().can(needed.role):
+            abort(403, f"this needs the role {needed.role}, and you have the role {account().role}")
+        request.max_content_length = needed.max_bytes
+        if (request.content_length or 0) > needed.max_bytes:
+            abort(413)
+        if not by_token:
+            csrf.protect()
+        if needed.role != "anyone":
+            for name in filter(None, [*request.values.getlist("index"), (request.view_args or {}).get("index")]):
+                attached_index(name)
+
+
+def _check_host() -> None:
+    """A page elsewhere can point a name of its own at this machine, and would then count as the same origin."""
+    hosts, host = current_app.config["HOSTS"], request.host.lower()
+    if hosts is not None and host not in hosts and host.rpartition(":")[0] not in hosts:
+        abort(421, "this server does not answer to that name: start it with --public-url to add one")
+
+
+def _token_holder() -> Account | None:
+    given = request.authorization
+    token = given.token if given and given.type == "bearer" else None
+    return Access(project().workspace).account(token, "token") if token else None
+
+
+def _session_holder() -> Account | None:
+    secret = session.get("secret")
+    return Access(project().workspace).account(secret, "session") if secret else None

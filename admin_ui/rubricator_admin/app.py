@@ -1,0 +1,57 @@
+"""Puts the application together."""
+
+from collections.abc import Sequence
+from importlib import import_module
+
+from flask import Flask, Response, request
+
+from rubricator.project import Project
+from rubricator.workflows.accounts_access import SESSION_LIFETIME, Access
+from rubricator_admin import access, failures, templating
+from rubricator_admin.pages import PAGES
+
+LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
+
+
+def create_app(project: Project, *, hosts: Sequence[str] | None = LOOPBACK_NAMES, https: bool = False) -> Flask:
+    """A WSGI application that answers to the names in `hosts`, or with None to any. `https` is what browsers use."""
+    app = Flask("rubricator_admin")
+    app.config.update(
+        PROJECT=project,
+        HOSTS=hosts,
+        SECRET_KEY=Access(project.workspace).cookie_key(),
+        # Browsers share cookies between the ports of a host, and so between projects.
+        SESSION_COOKIE_NAME=f"rubricator-{project.name}",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=https,
+        SESSION_REFRESH_EACH_REQUEST=False,
+        PERMANENT_SESSION_LIFETIME=SESSION_LIFETIME,
+        MAX_CONTENT_LENGTH=access.MAX_REQUEST_BYTES,
+        MAX_FORM_MEMORY_SIZE=access.MAX_REQUEST_BYTES,
+    )
+    for name in PAGES:
+        app.register_blueprint(import_module(f"rubricator_admin.pages.{name}").blueprint)
+    access.install(app)
+    failures.install(app)
+    templating.install(app)
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        if request.endpoint != "static":
+            response.headers["Cache-Control"] = "no-store"
+        if https:
+            response.headers["Strict-Transport-Security"] = "max-age=31536000"
+        return response
+
+    return app

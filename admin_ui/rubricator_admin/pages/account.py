@@ -1,0 +1,41 @@
+"""One's own password and tokens."""
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from rubricator.workflows.accounts import MIN_PASSWORD_LENGTH, ROLES
+from rubricator.workflows.accounts_access import Access
+from rubricator_admin.access import account, allow, project, start_session
+from rubricator_admin.pages.entrance import new_password
+from rubricator_admin.replies import done
+
+blueprint = Blueprint("account", __name__, url_prefix="/account")
+
+
+@blueprint.route("/", methods=["GET", "POST"])
+@allow("reader")
+def index() -> ResponseReturnValue:
+    """A new token is shown in the reply itself, so that it never lies in a cookie."""
+    access, me, token = Access(project().workspace), account(), None
+    if request.method == "POST":
+        form = request.form
+        token = access.make_token(me.name, form["label"], role=form.get("role"), days=form.get("days", type=int))
+    roles = [role for role in ROLES if me.can(role)]
+    return render_template(
+        "account.html", tokens=access.tokens(me.name), token=token, roles=roles, shortest=MIN_PASSWORD_LENGTH
+    )
+
+
+@blueprint.post("/password")
+@allow("reader")
+def password() -> ResponseReturnValue:
+    access, current = Access(project().workspace), request.form.get("current", "")
+    start_session(access.change_password(account().name, current, new_password(), request.remote_addr or ""))
+    return done("Your password is changed, and your other sessions have ended")
+
+
+@blueprint.post("/tokens/<token>/revoke")
+@allow("reader")
+def revoke(token: str) -> ResponseReturnValue:
+    Access(project().workspace).revoke_token(account().name, token)
+    return done("The token is revoked")

@@ -1,0 +1,44 @@
+"""Training in the background, and the progress of any job."""
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from rubricator.workflows.jobs import Jobs, Outcome
+from rubricator.workflows.reading import Tally
+from rubricator.workflows.training import TrainingReport
+from rubricator_admin.access import allow, project
+from rubricator_admin.replies import done
+from rubricator_admin.templating import counted
+
+blueprint = Blueprint("jobs", __name__, url_prefix="/jobs")
+
+
+@blueprint.post("/train")
+@allow("editor")
+def train() -> ResponseReturnValue:
+    current, publish = project(), "publish" in request.form
+
+    def work(tally: Tally) -> Outcome:
+        return trained(current.train(publish=publish, tally=tally))
+
+    Jobs(current.workspace).start("Training", work)
+    return done()
+
+
+@blueprint.get("/progress")
+@allow("editor")
+def progress() -> ResponseReturnValue:
+    job = Jobs(project().workspace).latest()
+    return render_template("job_progress.html", job=job) if job and job.running else ("", 204)
+
+
+@blueprint.post("/dismiss")
+@allow("editor")
+def dismiss() -> ResponseReturnValue:
+    Jobs(project().workspace).dismiss()
+    return done()
+
+
+def trained(report: TrainingReport) -> Outcome:
+    what = f"a model of {counted(report.concepts, 'concept')} from {counted(report.examples, 'example')}"
+    return Outcome(f"Trained and published {what}" if report.published else f"Trained {what}", report.model)

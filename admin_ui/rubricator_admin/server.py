@@ -1,0 +1,105 @@
+"""Runs the application on waitress."""
+
+import logging
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from ipaddress import ip_address
+from typing import Any
+from urllib.parse import urlsplit
+
+from waitress.server import create_server
+from waitress.wasyncore import close_all
+
+from rubricator.errors import InputError
+from rubricator.project import Project
+from rubricator.workflows.accounts_access import Access
+from rubricator_admin.access import MAX_UPLOAD_BYTES
+from rubricator_admin.app import LOOPBACK_NAMES, create_app
+
+DEFAULT_PORT = 8420
+_THREADS = 8
+
+
+class Server:
+    """Listens from the moment it is made. Port 0 takes any free one."""
+
+    def __init__(
+        self,
+        project: Project,
+        host: str = "127.0.0.1",
+        port: int = DEFAULT_PORT,
+        *,
+        public_url: str | None = None,
+        proxy: str | None = None,
+    ) -> None:
+        public = urlsplit(check_public_url(public_url)) if public_url else None
+        listener = _listen(host, port)
+        address, port = listener.getsockname()[:2]
+        name = f"[{address}]" if ":" in address else address
+        self.loopback = ip_address(address).is_loopback
+        own = socket.gethostname() if ip_address(address).is_unspecified else name
+        self.url = public.geturl() if public else f"http://{own}:{port}"
+        hosts = [*LOOPBACK_NAMES, name, *([public.netloc.lower()] if public else [])]
+        self.https = self.url.startswith("https:")
+        self.app = create_app(project, hosts=hosts if public or self.loopback else None, https=self.https)
+        options: dict[str, Any] = {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for"} if proxy else {}
+        if public:
+            options |= {"url_scheme": public.scheme, "url_prefix": public.path}
+            self.app.config["SESSION_COOKIE_PATH"] = public.path or "/"
+        # A browser asks for a page's files all at once, and waitress would warn of each that has to wait.
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        self._sockets: dict[int, Any] = {}
+        self._waitress: Any = create_server(
+            self.app,
+            self._sockets,
+            sockets=[listener],
+            threads=_THREADS,
+            max_request_body_size=MAX_UPLOAD_BYTES,
+            **options,
+        )
+
+    def run(self) -> None:
+        """Serve until interrupted or closed."""
+        self._waitress.run()
+        self._waitress.task_dispatcher.shutdown()
+
+    def close(self) -> None:
+        """Make `run` return. Any thread may call this."""
+        self._waitress.trigger.pull_trigger(lambda: close_all(self._sockets))
+
+
+def check_public_url(url: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if (
+            parts.scheme in ("http", "https")
+            and parts.hostname
+            and not (parts.query or parts.fragment or parts.username)
+        ):
+            return url.rstrip("/")
+    raise InputError(f'"{url}" is no address of a site: write it as in https://rubricator.example.org')
+
+
+def link_url(site: str, secret: str) -> str:
+    return f"{site}/welcome/{secret}"
+
+
+def serve_signed_in(project: Project, announce: Callable[[str], None], *, port: int | None = None) -> None:
+    """Serve on loopback, and announce a link that signs the admin "demo" in. Without a port, any free one will do."""
+    try:
+        server = Server(project, port=DEFAULT_PORT if port is None else port)
+    except InputError:
+        if port is not None:
+            raise
+        server = Server(project, port=0)
+    announce(link_url(server.url, Access(project.workspace).sign_in_link("demo")))
+    server.run()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        reason = str(error.strerror).partition(" (while")[0].lower()
+        raise InputError(f"cannot listen on {host}, port {port} ({reason}): give another --port or --host") from None

@@ -1,0 +1,88 @@
+// What pages ask for with data- attributes.
+import { debounced, each, load, on } from "./fragments.js";
+
+on("click", "[data-open]", (button) => {
+  const dialog = document.getElementById(button.dataset.open);
+  dialog.showModal();
+  dialog.querySelector("input:not([type=hidden]), select, textarea")?.focus();
+});
+on("click", "[data-close]", (button) => button.closest("dialog").close());
+on("click", "[data-toggle]", (button) => (button.ariaExpanded = String(button.ariaExpanded !== "true")));
+on("click", "[data-copy]", async (button) => {
+  await navigator.clipboard.writeText(button.dataset.copy);
+  button.textContent = "Copied";
+});
+each("[data-copy]", (button) => (button.hidden = !navigator.clipboard));
+on("change", "form[data-autosubmit]", (form) => form.requestSubmit());
+
+on("change", "input[data-max-bytes]", (input) => {
+  const most = Number(input.dataset.maxBytes);
+  const size = [...input.files].reduce((sum, file) => sum + file.size, 0);
+  input.setCustomValidity(size > most ? `An upload may hold up to ${most / 2 ** 20} MB.` : "");
+  input.reportValidity();
+});
+
+// Asks first where a form wants that, and keeps a double click from sending it twice.
+on("submit", "form[method=post]", (form, event) => {
+  const dialog = document.getElementById("confirmation");
+  if (event.defaultPrevented) return;
+  if (form.ariaBusy === "true") return event.preventDefault();
+  if (form.dataset.confirm && dialog.returnValue !== "yes") {
+    event.preventDefault();
+    dialog.querySelector("p").textContent = form.dataset.confirm;
+    dialog.onclose = () => {
+      if (dialog.returnValue === "yes") form.requestSubmit(event.submitter);
+      dialog.returnValue = "";
+    };
+    return dialog.showModal();
+  }
+  form.ariaBusy = "true";
+  // A download leaves the page where it is.
+  if (!form.querySelector("[type=file]")) setTimeout(() => (form.ariaBusy = null), 3000);
+});
+addEventListener("pageshow", () => document.querySelectorAll("form").forEach((form) => (form.ariaBusy = null)));
+
+each("form[data-live]", (form) => {
+  const send = () => {
+    const values = new URLSearchParams(new FormData(form));
+    const target = document.querySelector(form.dataset.target);
+    if (form.getAttribute("method") === "post") load(target, form.dataset.live, { method: "POST", body: values });
+    else load(target, `${form.dataset.live}?${values}`);
+  };
+  form.addEventListener("input", debounced(send, 250));
+});
+
+each("[data-load]", (target) => {
+  const details = target.closest("details:not([open])");
+  if (details) details.addEventListener("toggle", () => load(target, target.dataset.load), { once: true });
+  else load(target, target.dataset.load);
+});
+
+// The server answers 204 once there is nothing more to wait for.
+each("[data-poll]", async (target) => {
+  while (target.isConnected) {
+    await new Promise((resolve) => setTimeout(resolve, 600));
+    const response = await load(target, target.dataset.poll);
+    if (response?.status === 204) return location.replace(location.pathname + location.search);
+    if (response?.status === 401) return;
+  }
+});
+
+on("keydown", "body", (body, event) => {
+  const typing = event.target.matches("textarea, select, input:not([type=radio], [type=checkbox])");
+  if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  const scope = document.querySelector("dialog[open]") ?? body;
+  const control = scope.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
+  if (!control) return;
+  event.preventDefault();
+  control.focus();
+  control.click();
+});
+
+// A refused form comes back under the address that it was sent to.
+const page = document.querySelector("meta[name=page]");
+if (page) history.replaceState(null, "", page.content);
+const refused = document.querySelector(".refused");
+refused?.closest("details")?.setAttribute("open", "");
+refused?.closest("dialog")?.showModal();
+refused?.focus();

@@ -1,0 +1,111 @@
+"""What every template can use."""
+
+import re
+import secrets
+from datetime import UTC, datetime
+
+from flask import Flask, g
+from heroicons.jinja import heroicon_outline
+from jinja2 import StrictUndefined
+from markupsafe import Markup, escape
+
+from rubricator.core.excerpts import Excerpt
+from rubricator.core.rubric import label_paths
+from rubricator.core.taxonomy import Taxonomy
+from rubricator.workflows.jobs import Jobs
+from rubricator.workflows.journal import revision
+from rubricator_admin import access, charts, failures, replies
+from rubricator_admin.pages import NAVIGATION
+
+_UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
+
+
+def install(app: Flask) -> None:
+    app.jinja_env.undefined = StrictUndefined
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.filters.update(
+        ago=ago, counted=counted, number=number, percent=percent, revision=revision, sentence=sentence
+    )
+    app.jinja_env.globals.update(
+        Excerpt=Excerpt,
+        MAX_UPLOAD_BYTES=access.MAX_UPLOAD_BYTES,
+        NAVIGATION=NAVIGATION,
+        attached_indices=access.attached_indices,
+        enter_form=enter_form,
+        field_id=field_id,
+        here=replies.here,
+        icon=icon,
+        label_paths=label_paths,
+        latest_job=lambda: Jobs(access.project().workspace).latest(),
+        may=access.may,
+        page_url=replies.page_url,
+        plot=charts.plot,
+        project_name=app.config["PROJECT"].name,
+        refusal=failures.refusal,
+        taxonomy_of=taxonomy_of,
+        typed=typed,
+        typed_list=typed_list,
+        visitor=access.visitor,
+    )
+
+
+def icon(name: str, size: int = 18) -> Markup:
+    return Markup(heroicon_outline(name, size=size, **{"class": "icon", "aria-hidden": "true"}))
+
+
+def number(value: float | None) -> str:
+    return "–" if value is None else f"{value:,.0f}"
+
+
+def percent(share: float | None, digits: int = 1) -> str:
+    return "–" if share is None else f"{share:.{digits}%}".replace(".0%", "%")
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def ago(moment: datetime) -> Markup:
+    seconds = (datetime.now(UTC) - moment).total_seconds()
+    words = next((f"{counted(int(seconds // size), unit)} ago" for unit, size in _UNITS if seconds >= size), "just now")
+    exact = f"{moment.astimezone(UTC):%d %b %Y, %H:%M} UTC"
+    return Markup('<time datetime="{}" title="{}">{}</time>').format(moment.isoformat(), exact, words)
+
+
+def sentence(message: object) -> Markup:
+    """One of our one-line messages, with a capital, a full stop, and its commands set as code."""
+    text = str(message)
+    if re.match(r"[^\W\d_]+[ ,:] ?(?!\d)", text):
+        text = text[0].upper() + text[1:]
+    text += "" if text.endswith((".", "?", "!", "…")) else "."
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def taxonomy_of(published: bool = False) -> Taxonomy:
+    """Read once for each request, however many macros ask."""
+    known: dict[bool, Taxonomy] = g.setdefault("taxonomies", {})
+    if published not in known:
+        workspace = access.project().workspace
+        known[published] = workspace.published_taxonomy() if published else workspace.taxonomy()
+    return known[published]
+
+
+def enter_form(key: str | None) -> bool:
+    """Tell the fields that follow which form they are in. True if that form has just been refused."""
+    refused = failures.refusal()
+    g.refused = refused if refused and refused.form == key else None
+    return g.refused is not None
+
+
+def typed(name: str, default: object = "") -> object:
+    """What was typed into a field if its form has just been refused, and otherwise the default."""
+    return g.refused.typed.get(name, "") if g.get("refused") else default
+
+
+def typed_list(name: str, default: object = ()) -> object:
+    return [value for value in g.refused.typed.getlist(name) if value] if g.get("refused") else default
+
+
+def field_id(name: str) -> str:
+    """An id that no other piece of the page has, whenever it was fetched."""
+    return f"{name}-{secrets.token_hex(4)}"

@@ -1,0 +1,41 @@
+import click
+
+from rubricator.cli.options import open_project
+from rubricator.cli.output import show, tell
+from rubricator.workflows.accounts_access import Access
+from rubricator_admin.server import DEFAULT_PORT, Server, link_url
+
+
+@click.command()
+@click.option("--host", metavar="ADDRESS", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=DEFAULT_PORT,
+    show_default=True,
+    help="The port; 0 takes a free one.",
+)
+@click.option(
+    "--public-url",
+    metavar="URL",
+    envvar="RUBRICATOR_PUBLIC_URL",
+    show_envvar=True,
+    help="The address at which browsers reach the server through a proxy.",
+)
+@click.option("--proxy", metavar="ADDRESS", help="The IP address of the proxy whose X-Forwarded-For is believed.")
+def serve(host: str, port: int, public_url: str | None, proxy: str | None) -> None:
+    """Serve the admin UI and the HTTP API. Until there is an admin, this prints a link that makes one.
+
+    \b
+    Examples:
+      rubricator serve
+      rubricator serve --public-url https://rubricator.example.org --proxy 127.0.0.1
+    """
+    project = open_project()
+    server = Server(project, host, port, public_url=public_url, proxy=proxy)
+    if not (server.loopback or server.https):
+        tell("Passwords will cross the network unencrypted: put a TLS proxy in front, and give --public-url.")
+    show(f'Serving the project "{project.name}" at {server.url}/')
+    if secret := Access(project.workspace).setup_link():
+        show(f"Open this link to make the first admin's account. It works once:\n{link_url(server.url, secret)}")
+    server.run()

@@ -1,0 +1,68 @@
+"""Fixtures for the admin UI. `site` and its clients show the trained sample, which a module shares."""
+
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from rubricator.workflows.accounts_access import Access
+from rubricator_admin.server import link_url
+from support.projects import articles, cli, project, trained  # noqa: F401
+from support.sites import Site, serving
+
+_QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+@pytest.fixture(scope="module")
+def site(trained, articles):  # noqa: F811
+    return Site(trained)
+
+
+@pytest.fixture
+def empty_site(project):  # noqa: F811
+    return Site(project)
+
+
+@pytest.fixture(scope="module")
+def reader(site):
+    return site.signed_in("reader")
+
+
+@pytest.fixture(scope="module")
+def editor(site):
+    return site.signed_in("editor")
+
+
+@pytest.fixture(scope="module")
+def admin(site):
+    return site.signed_in("admin")
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=_QUIET) as launched:
+        yield launched
+
+
+@pytest.fixture
+def browse(browser):
+    """`browse(project, role)` gives a signed-in page on a live server. A script error or CSP breach fails the test."""
+    faults = []
+
+    def on_console(message):
+        if message.type == "error" and "status of 4" not in message.text:
+            faults.append(message.text)
+
+    with ExitStack() as stack:
+
+        def open_page(shown, role="editor", name=None, **options):
+            server = stack.enter_context(serving(shown))
+            page = stack.enter_context(browser.new_context(base_url=server.url, **options)).new_page()
+            page.on("pageerror", faults.append)
+            page.on("console", on_console)
+            if role:
+                page.goto(link_url(server.url, Access(shown.workspace).sign_in_link(name or role, role)))
+            return page
+
+        yield open_page
+    assert not faults

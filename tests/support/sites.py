@@ -1,0 +1,73 @@
+"""The admin UI of a project, with a user for each role."""
+
+from contextlib import contextmanager
+from threading import Thread
+
+from flask.testing import FlaskClient
+from selectolax.lexbor import LexborHTMLParser
+
+from rubricator.workflows.accounts import Accounts
+from rubricator.workflows.accounts_access import Access
+from rubricator_admin import create_app
+from rubricator_admin.server import Server, link_url
+
+
+def html(response):
+    return LexborHTMLParser(response.text)
+
+
+def text(response, selector="main"):
+    """What a reader sees in the matching elements, with single spaces."""
+    return " ".join(" ".join(node.text() for node in html(response).css(selector)).split())
+
+
+class Visitor(FlaskClient):
+    def submit(self, url, data=None, *, page=None, **options):
+        """Post a form as a browser does, and follow the redirect. With `page`, a refusal draws that page again."""
+        if not hasattr(self, "csrf_token"):
+            anywhere = self.get("/nowhere")
+            self.csrf_token = html(anywhere).css_first("meta[name=csrf-token]").attributes["content"]
+        fields = {"csrf_token": self.csrf_token, "_form": url, "_page": page or "", **(data or {})}
+        return self.post(url, data=fields, **{"follow_redirects": True, **options})
+
+
+class Site:
+    def __init__(self, project):
+        self.project = project
+        self.access = Access(project.workspace)
+        self.accounts = Accounts(project.workspace)
+        self.app = create_app(project)
+        self.app.testing = True
+        self.app.test_client_class = Visitor
+
+    def stranger(self):
+        return self.app.test_client()
+
+    def signed_in(self, role, name=None, teams=()):
+        """A client with a session. The user is named after the role unless a name is given."""
+        visitor = self.stranger()
+        visitor.get(link_url("", self.access.sign_in_link(self.user(role, name, teams))))
+        return visitor
+
+    def with_token(self, role, name=None, teams=()):
+        """A client that sends a bearer token."""
+        visitor = self.stranger()
+        token = self.access.make_token(self.user(role, name, teams), "tests")
+        visitor.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {token}"
+        return visitor
+
+    def user(self, role, name=None, teams=()):
+        return (self.accounts.find(name or role) or self.accounts.add(name or role, role, teams)).name
+
+
+@contextmanager
+def serving(project, **options):
+    """The production server on a free port of loopback."""
+    server = Server(project, port=0, **options)
+    thread = Thread(target=server.run, daemon=True)
+    thread.start()
+    try:
+        yield server
+    finally:
+        server.close()
+        thread.join()
