@@ -1,5 +1,7 @@
 """Lingo (Osiński, 2003): find the labels first, then the results that each describes."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse import csr_array
@@ -7,9 +9,11 @@ from scipy.sparse import csr_array
 from rubricator.core.arrays import Floats, Ints, ranges
 from rubricator.core.clustering.results import Draft, Results, unit_rows
 
-_CANDIDATE_LABEL_THRESHOLD = 0.8
+_CANDIDATE_LABEL_THRESHOLD = 0.95
 _ABSTRACT_CONCEPTS = 20
 _LABEL_SIMILARITY_THRESHOLD = 0.4
+_STAND_INS = 5
+_NEARLY_AS_CLOSE = 0.9
 _SNIPPET_ASSIGNMENT_THRESHOLD = 0.1
 
 
@@ -23,18 +27,11 @@ def lingo(results: Results) -> list[Draft]:
 
     # Of phrases that are about as close to a concept, the one that reads better wins.
     closeness = np.abs(candidates @ _abstract_concepts(snippets)) * results.labels.worth[phrases, None] ** 0.25
-    chosen = closeness.argmax(axis=0)
-    label_scores = closeness.max(axis=0)
-    order = np.argsort(-np.round(label_scores, 9), kind="stable")
-    chosen, label_scores = chosen[order], label_scores[order]
-
-    matches = (candidates[chosen] @ snippets.T).toarray()
     scored = []
-    for label in _distinct(matches):
-        members = np.flatnonzero(matches[label] > _SNIPPET_ASSIGNMENT_THRESHOLD)
+    for candidate, score, matches in _distinct_labels(np.round(closeness, 9), candidates, snippets):
+        members = np.flatnonzero(matches > _SNIPPET_ASSIGNMENT_THRESHOLD)
         if len(members) > 1:
-            draft = Draft(members, [results.labels.of_phrase(int(phrases[chosen[label]]))])
-            scored.append((label_scores[label] * len(members), draft))
+            scored.append((score * len(members), Draft(members, [results.labels.of_phrase(int(phrases[candidate]))])))
     return [draft for _, draft in sorted(scored, key=lambda pair: -pair[0])]
 
 
@@ -58,12 +55,20 @@ def _abstract_concepts(snippets: csr_array) -> Floats:
     return concepts
 
 
-def _distinct(matches: Floats) -> list[int]:
-    """Of labels that describe much the same results, the first."""
-    unit = matches / np.maximum(np.linalg.norm(matches, axis=1, keepdims=True), 1e-9)
-    alike = unit @ unit.T > _LABEL_SIMILARITY_THRESHOLD
-    kept: list[int] = []
-    for label in range(len(matches)):
-        if not alike[label, kept].any():
-            kept.append(label)
-    return kept
+def _distinct_labels(
+    closeness: Floats, candidates: csr_array, snippets: csr_array
+) -> Iterator[tuple[int, float, Floats]]:
+    """Each concept's label, with its score and its cosine to every result, unless a better one describes the same.
+
+    A concept may blend two subjects of one size, so a phrase that is nearly as close as the first may stand in.
+    """
+    taken = np.zeros((0, snippets.shape[0]))
+    for scores in closeness.T[np.argsort(-closeness.max(axis=0), kind="stable")]:
+        closest = np.argsort(-scores, kind="stable")[:_STAND_INS]
+        closest = closest[scores[closest] >= _NEARLY_AS_CLOSE * scores[closest[0]]]
+        for candidate, matches in zip(closest, (candidates[closest] @ snippets.T).toarray(), strict=True):
+            direction = matches / max(float(np.linalg.norm(matches)), 1e-9)
+            if np.all(taken @ direction <= _LABEL_SIMILARITY_THRESHOLD):
+                taken = np.vstack([taken, direction])
+                yield int(candidate), float(scores[candidate]), matches
+                break

@@ -55,7 +55,7 @@ class Vocabulary:
         return " ".join(sorted(set(self._stemmer.terms(" ".join(telling)))))
 
     def _role(self, term: str, written: str) -> Role:
-        plain = written.lower() if written.isascii() else self._stemmer.fold(written)
+        plain = written.lower() if written.isascii() else self._stemmer.fold(written.replace("’", "'"))
         if plain in self._stop or term in self._added:
             return Role.STOP
         stems = (term,) if self.analyzer is self._stemmer else self._stemmer.terms(written)
@@ -76,6 +76,7 @@ def _word_lists(language: str) -> tuple[frozenset[str], frozenset[str]]:
     """The short list has a language's function words; the long one adds words that any text may hold."""
     fold = _analyzer(language).fold
     common = frozenset(map(fold, stopwordsiso.stopwords(language)))
-    # A word ends at an apostrophe, so "isn't" is met as "isn" and "t".
-    stop = frozenset(fold(part) for word in stopwords.safe_get_stopwords(language) for part in word.split("'"))
+    # The analyzer may read "isn't" as two words.
+    words = stopwords.safe_get_stopwords(language)
+    stop = frozenset(fold(part) for word in words for part in (word, *word.split("'")))
     return stop or common, common

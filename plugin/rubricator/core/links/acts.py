@@ -8,7 +8,7 @@ from rubricator.core.documents import Document
 from rubricator.core.links.dates import DATE, read_date
 from rubricator.core.links.eu import AUTHORS, CELEX, ISSUER, KIND, TREATY, celex_number, eu_citations, full_year
 
-_HEAD_LENGTH = 4000
+HEAD_LENGTH = 4000
 
 _NAME = rf"{ISSUER}{{0,4}}(?P<kind>{KIND})\b(?P<number>[^\n]{{0,40}}?){AUTHORS}?\s{{0,3}}of\s{{1,3}}(?P<date>{DATE})"
 _OLD_NUMBER = rf"(?P<year>[0-9]{{2,4}})/(?P<serial>[0-9]{{1,4}})/{TREATY}(?:,\s?{TREATY}){{0,2}}"
@@ -35,7 +35,7 @@ class Act:
 
 def read_act(document: Document) -> Act | None:
     """The act that a document is, whatever its id; None for any other document, such as an article about an act."""
-    title, head = document.title[:_HEAD_LENGTH], document.text[:_HEAD_LENGTH]
+    title, head = document.title[:HEAD_LENGTH], document.text[:HEAD_LENGTH]
     stated = _CELEX_LINE.search(f"{title}\n{head[:200]}")
     celex = document.id if _CELEX.fullmatch(document.id) else stated and stated[1]
     if heading := _HEADING.match(title):

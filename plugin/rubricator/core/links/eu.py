@@ -44,15 +44,16 @@ _NEXT_IN_LIST = re.compile(
     rf"{AUTHORS}?(?:\s?\([0-9*]{{1,3}}\))?(?P<joint>\s?,\s{{0,3}}(?:and\s|or\s)?|\s{{1,3}}(?:and|or)\s{{1,3}}){_NUMBER}",
     re.IGNORECASE,
 )
-# RE2 reads text many times faster than `re`, and most documents cite nothing.
-_ANY_CITATION = re2.compile(
-    rf"(?i:{'|'.join(kind.split()[-1] for kind in _LETTERS)})[^0-9]{{0,32}}[0-9]|{CELEX}".encode()
-)
+_LAST_WORDS = "|".join(kind.split()[-1] for kind in _LETTERS)
+_ANY_CITATION = re2.compile(rf"(?i:{_LAST_WORDS})(?:[^0-9]|&#[0-9]+;){{0,48}}[0-9]+[^0-9]?(?:/|of)|{CELEX}".encode())
+
+
+def may_cite_eu_acts(text: str) -> bool:
+    """A quick first look: RE2 reads many times faster than `re`, and most documents cite nothing."""
+    return _ANY_CITATION.search(text.encode(errors="replace")) is not None
 
 
 def eu_citations(text: str) -> Iterator[Citation]:
-    if not _ANY_CITATION.search(text.encode(errors="replace")):
-        return
     for opening in _OPENING.finditer(text):
         if celex := opening["celex"]:
             # Sector 0 holds the consolidated versions of the acts in sector 3.

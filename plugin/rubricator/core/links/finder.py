@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Callable, Iterator
-from heapq import merge
-from itertools import islice
+from dataclasses import replace
+from itertools import chain, islice
+from operator import attrgetter
 from typing import get_args
 
 from rubricator.core.documents import Document, values_at
-from rubricator.core.links.acts import read_act
-from rubricator.core.links.eu import eu_citations
+from rubricator.core.links.acts import HEAD_LENGTH, Act, read_act
+from rubricator.core.links.eu import eu_citations, may_cite_eu_acts
 from rubricator.core.links.link import MAX_CITATIONS, MAX_LINKS, Citation, Link, Relation
 from rubricator.core.links.patterns import PatternCitations, clean_target
-from rubricator.core.links.sentences import Sentence, citing_sentences
+from rubricator.core.links.sentences import Sentence, citing_sentences, tidy
 from rubricator.core.links.settings import LinkSettings
 from rubricator.core.links.timing import Timing
 from rubricator.core.links.wording import Change, Standing, changes_in_list_item, changes_in_sentence, changes_in_title
+from rubricator.core.text import plain_text
 
 _Finding = tuple[Standing, Link]
 
@@ -23,9 +25,7 @@ _CHANGES_NOTHING = re.compile(
     r"(?:proposal|draft|opinion|report|communication|judgment|written\squestion|staff\sworking|notice|corrigendum)\b",
     re.IGNORECASE,
 )
-_MAY_CHANGE = re.compile(
-    "amend|repeal|correct|modified|adapted|replaced|deleted|added|inserted|supplemented|renumbered"
-)
+_MAY_CHANGE = re.compile("amend|repeal|correct|modified|replaced|deleted|added|inserted|supplemented|renumbered")
 _ENACTING_FORMULA = re.compile(r"HA(?:S|VE)\s(?:ADOPTED|DECIDED|AGREED)")
 _LIST_OF_REPEALS = re.compile(
     r"following[^.:]{0,120}\srepealed[^.:]{0,300}:\s{0,9}(?:(?:\(?\w{1,3}[.)]|[-–—])\s{0,9})?$"
@@ -42,18 +42,22 @@ class LinkFinder:
 
     def find(self, document: Document) -> tuple[Link, ...]:
         """One link for each relation and target, changes first. A target that is changed is not also cited."""
-        findings = list(self._in_fields(document))
-        own_ids = {document.id}
-        if citations := self._citations(f"{document.title}\n\n{document.text}"):
-            act = read_act(document)
-            own_ids.add(act.celex or document.id if act else document.id)
-            findings += self._in_words(document, act.title if act else document.title, citations)
-        return _best([finding for finding in findings if finding[1].target not in own_ids]) if findings else ()
+        text = f"{document.title}\n\n{document.text}"
+        settings = self._settings
+        if not (settings.patterns or settings.fields or (settings.eu_citations and may_cite_eu_acts(text))):
+            return ()
+        document = replace(document, title=plain_text(document.title), text=plain_text(document.text))
+        text = tidy(f"{document.title}\n\n{document.text}")
+        citations = self._citations(text)
+        act = read_act(document) or Act(" ".join(document.title[:HEAD_LENGTH].split()))
+        findings = chain(self._in_fields(document), self._in_words(act.title, text, citations))
+        return _best([finding for finding in findings if finding[1].target not in (document.id, act.celex)])
 
     def _citations(self, text: str) -> list[Citation]:
+        """In the order of the text. Where two overlap, the one that starts first or was declared first counts."""
+        found = [citation for read in self._readers for citation in islice(read(text), MAX_CITATIONS)]
         citations: list[Citation] = []
-        found = merge(*(read(text) for read in self._readers), key=lambda citation: citation.start)
-        for citation in islice(found, MAX_CITATIONS):
+        for citation in sorted(found, key=attrgetter("start")):
             if not citations or citations[-1].end <= citation.start:
                 citations.append(citation)
         return citations
@@ -64,14 +68,13 @@ class LinkFinder:
                 if type(value) in (str, int) and (target := clean_target(str(value))):
                     yield Standing.TITLE, Link(field.relation, target)
 
-    def _in_words(self, document: Document, title: str, citations: list[Citation]) -> Iterator[_Finding]:
-        text = f"{document.title}\n\n{document.text}"
+    def _in_words(self, title: str, text: str, citations: list[Citation]) -> Iterator[_Finding]:
         timing = Timing(text)
         sentences = list(citing_sentences(text, citations))
         yield from _mentions(sentences)
         heading = Sentence(title, 0, len(title), self._citations(title))
         for sentence, change, wording in _changes(heading, sentences, text):
-            day, deferred = timing(" ".join(wording.split()))
+            day, deferred = (None, False) if change.relation == "corrects" else timing(" ".join(wording.split()))
             quote = sentence.quote(change.citation)
             yield change.standing, Link(change.relation, change.citation.target, quote, change.partial, day, deferred)
 
@@ -115,7 +118,7 @@ def _changes(title: Sentence, sentences: list[Sentence], text: str) -> Iterator[
 
 
 def _best(findings: list[_Finding]) -> tuple[Link, ...]:
-    findings.sort(key=lambda finding: (-finding[0], finding[1].partial, finding[1].effective is None))
+    findings.sort(key=lambda finding: (-finding[0], finding[1].partial))
     best: dict[tuple[Relation, str], Link] = {}
     for _, link in findings:
         best.setdefault((link.relation, link.target), link)

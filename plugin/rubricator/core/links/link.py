@@ -36,7 +36,7 @@ class Link:
         return self.overall_relation == "repeals" and not self.deferred and (self.effective or today) <= today
 
 
-@dataclass(frozen=True, slots=True, order=True)
+@dataclass(frozen=True, slots=True)
 class Citation:
     """The stretch of a text that names a document."""
 

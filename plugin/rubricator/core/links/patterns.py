@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 import re2
 
 from rubricator.core.limits import MAX_ID_BYTES
-from rubricator.core.links.link import MAX_CITATIONS, Citation
+from rubricator.core.links.link import Citation
 from rubricator.core.links.settings import LinkPattern
 from rubricator.errors import InputError
 
@@ -35,7 +34,7 @@ class PatternCitations:
 
     def __call__(self, text: str) -> Iterator[Citation]:
         # RE2 refuses the half characters that JSON can hold; each becomes one "?", so positions stay true.
-        for match in islice(self._pattern.finditer(text.encode(errors="replace").decode()), MAX_CITATIONS):
+        for match in self._pattern.finditer(text.encode(errors="replace").decode()):
             if target := clean_target(self._spell((match.group(), *match.groups()))):
                 yield Citation(match.start(), match.end(), target, self._relation)
 

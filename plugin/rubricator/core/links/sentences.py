@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from rubricator.core.links.link import MAX_SENTENCE_LENGTH, Citation
 
 _REACH = 600
+_LONGEST = 3000
 _WRAPPED_AFTER = (" of", " to", " and", " the", " in", " by", " from", " No", ",", "Council", "Commission")
 _BOUNDARY = re.compile(
     r"[.;:](?<!\bNo\.)(?<!\bArt\.)(?<!\bp\.)[’'\"”]?(?:\s{0,3}(?=[A-Z‘“]|\(?\w{1,3}[.)]\s|[-–—]\s)|\s{0,3}\n)"
@@ -16,6 +17,7 @@ _BOUNDARY = re.compile(
     + "".join(rf"(?<!{ending}\n)" for ending in _WRAPPED_AFTER)
     + r"(?![a-z]{2}|\(E[CUE]|[0-9]{1,4}/[0-9]|[0-9]{4}\b))"
 )
+_RUN_TOGETHER = re.compile(r"[CDJR](?<=[a-z0-9].)(?=ouncil|ommission|irective|ecision|oint Action|egulation|epeal)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +41,11 @@ class Sentence:
         return " ".join(words)
 
 
+def tidy(text: str) -> str:
+    """Plain spaces and line ends, with those that older pages of EUR-Lex lost: "Article 9RepealDirective 88/166/EEC"."""
+    return _RUN_TOGETHER.sub(r"\n\g<0>", text.replace("\r\n", "\n").replace("\xa0", " "))
+
+
 def citing_sentences(text: str, citations: Sequence[Citation]) -> Iterator[Sentence]:
     """`citations` come in order and do not overlap."""
     first = end = 0
@@ -50,6 +57,9 @@ def citing_sentences(text: str, citations: Sequence[Citation]) -> Iterator[Sente
         last = first
         end = _end_after(text, citations[last])
         while last + 1 < len(citations) and citations[last + 1].start < end:
+            if citations[last + 1].start - start > _LONGEST:
+                end = citations[last + 1].start
+                break
             last += 1
             if citations[last].end + _REACH // 2 > end:
                 end = _end_after(text, citations[last])

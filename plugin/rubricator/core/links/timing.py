@@ -23,12 +23,14 @@ class Timing:
         self._text = text
 
     def __call__(self, sentence: str) -> tuple[datetime.date | None, bool]:
-        """The day that the sentence names, and whether it waits for a day that it does not name."""
+        """The day that the sentence or else the act names, and whether it waits for a day that is not named."""
         if day := _ON_A_DAY.search(sentence):
             date = read_date(day[1])
             return date, date is None
         wait = _ON_AN_EVENT.search(sentence)
-        if not wait or _AT_ONCE.match(wait["event"] or ""):
+        if not wait:
+            return self._applies_from, False
+        if _AT_ONCE.match(wait["event"] or ""):
             return None, False
         if _ON_APPLICATION.match(wait["event"] or "") and self._applies_from:
             return self._applies_from, False

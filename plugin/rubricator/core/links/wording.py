@@ -63,7 +63,7 @@ _TITLE_VERBS = _pattern(
 _ADVERBS = r"(?:(?:hereby|therefore|also|thus|accordingly|consequently|further) ){0,2}"
 _PASSIVE = _pattern(
     rf"\b(?:is|are|(?:shall|(?P<recital>should|must|needs? to)) {_ADVERBS}be) {_ADVERBS}"
-    r"(?P<verbs>(?:amended|repealed|corrected|modified|adapted)(?: and corrected)?"
+    r"(?P<verbs>(?:amended|repealed|corrected|modified)(?: and corrected)?"
     r"|(?P<edit>replaced|deleted|added|inserted|supplemented|renumbered))\b".replace(" ", r"\s{1,3}")
 )
 _ACTIVE = _pattern(
@@ -73,10 +73,10 @@ _ACTIVE = _pattern(
     rf"|\b(?:necessary|appropriate) to (?P<recital>amend|repeal|correct))$"
 )
 _ANOTHER_CLAUSE = _pattern(r"\b(?:shall|should|may|is|are|has|have|was|were|where|when|if|unless|until|provides?)\b")
-_BY_ANOTHER_ACT = _pattern(rf"\sby\s{ISSUER}{{0,3}}(?:{KIND})")
+_BY_ANOTHER_ACT = _pattern(rf"(?: and replaced)?(?:,[^,]{{0,60}},)?\sby\s{ISSUER}{{0,3}}(?:{KIND})")
 _ASIDE = _pattern(r"(?:without prejudice|subject to|notwithstanding|by way of|in accordance with)[^,]*$")
 _QUOTED = re.compile(r"\s{0,3}[‘“\"'«]")
-_QUOTATION_END = re.compile(r"[’'][.;,]?\s?\n")
+_QUOTATION_END = re.compile(r"[’'][.;,\" ]{0,4}\n|\nArticle [0-9]+\n")
 _QUOTATION_LENGTH = 3000
 _EXCEPTION = _pattern(
     r"\b(?:with the exception|except|save for|in ?so ?far as|to the extent|in part|partially"
@@ -106,7 +106,7 @@ def changes_in_title(title: Sentence) -> Iterator[Change]:
 
 def changes_in_sentence(sentence: Sentence) -> Iterator[Change]:
     """Text in quotation marks is being put into another act, so its changes are not this document's."""
-    opened = sentence.text.rfind("\n‘", max(0, sentence.start - _QUOTATION_LENGTH), sentence.start)
+    opened = sentence.text.rfind(":\n‘", max(0, sentence.start - _QUOTATION_LENGTH), sentence.start)
     still_open = opened >= 0 and not _QUOTATION_END.search(sentence.text, opened, sentence.start)
     if not still_open and not _QUOTED.match(sentence.text, sentence.start):
         leads = _leads(sentence)

@@ -1,0 +1,74 @@
+"""Clustering result lists that are already in hand. It needs no engine and no model."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count, takewhile
+from typing import Any
+
+from rubricator.core.clustering.clusterers import Clustering, cluster
+from rubricator.core.clustering.profile import Profile
+from rubricator.core.clustering.results import ResultList
+from rubricator.core.concepts import SEPARATOR
+from rubricator.core.documents import Document, Fields, Source, values_at
+from rubricator.core.text import language_code
+from rubricator.errors import InputError
+from rubricator.formats.records import Rejection
+from rubricator.workflows.reading import Input, Tally, read
+
+_LIST_FIELDS = Fields(id="query", title="query", text=("query",))
+
+
+def cluster_lists(
+    inputs: Input,
+    profile: Profile | None = None,
+    *,
+    fields: Fields | None = None,
+    keyword_field: str | None = None,
+    language: str = "en",
+    banned: Sequence[str] = (),
+    tally: Tally | None = None,
+) -> Iterator[Clustering]:
+    """Cluster each `{"query", "results": [documents]}` record.
+
+    The metadata of a result are the values of `keyword_field`, or else the concepts of its rubric or its categories.
+    """
+    language, fields, tally = language_code(language), fields or Fields(), tally or Tally.strict()
+    for found in read(inputs, _LIST_FIELDS, tally):
+        try:
+            listed = _result_list(found.document, fields, keyword_field)
+        except InputError as error:
+            tally.reject(Rejection(found.location, str(error)))
+        else:
+            # It is the results that need text; a list may come without a query.
+            tally.without_text += sum(not (each.title or each.text) for each in listed.documents) - (not listed.query)
+            yield cluster(listed, profile, language, banned)
+
+
+def _result_list(record: Document, fields: Fields, keyword_field: str | None) -> ResultList:
+    results = record.source.get("results")
+    if not isinstance(results, list) or not all(isinstance(result, Mapping) for result in results):
+        raise InputError(
+            '"results" must be a list of documents, as in {"query": "…", "results": [{"id": …, "text": …}]}'
+        )
+    documents = []
+    for number, result in enumerate(results, 1):
+        try:
+            documents.append(fields.document(result))
+        except InputError as error:
+            raise InputError(f"result {number}: {error}") from None
+    keywords = {each.id: _keywords(each.source, fields, keyword_field) for each in documents}
+    return ResultList(record.title, documents, keywords)
+
+
+def _keywords(source: Source, fields: Fields, keyword_field: str | None) -> list[str]:
+    if keyword_field:
+        return [str(value) for value in values_at(source, keyword_field) if not isinstance(value, Mapping)]
+    levels = takewhile(bool, (list(values_at(source, f"rubric.lvl{depth}")) for depth in count()))
+    paths = [str(path) for level in levels for path in level] or _category_paths(source.get(fields.categories))
+    parents = {path.rpartition(SEPARATOR)[0] for path in paths}
+    return [path.rpartition(SEPARATOR)[2] for path in paths if path not in parents]
+
+
+def _category_paths(categories: Any) -> list[str]:
+    listed = categories if isinstance(categories, list) else [categories]
+    paths = ([label for label in values_at(path, "") if isinstance(label, str)] for path in listed)
+    return [SEPARATOR.join(labels) for labels in paths if labels]
