@@ -16,6 +16,8 @@ from support.homes import temporary_home
 from support.needs import missing
 from support.proxy import Proxy
 
+pytest_plugins = ["support.projects"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,
