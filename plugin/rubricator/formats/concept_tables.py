@@ -21,7 +21,11 @@ from rubricator.formats.tables import find_tables, write_table
 _COLUMNS = {
     "id": ("id", "unique id", "concept id", "category id", "term id", "uri", "identifier", "code"),
     "label": ("label", "name", "pref label", "preferred label", "category name", "concept", "term", "title"),
-    "parents": ("parents", "parent id", "parent code", "parent", "parent category", "parent name", "broader"),
+    "parents": tuple(
+        f"{word} {kind}"
+        for kind in ("id", "category id", "code", "uri", "", "category", "concept", "term", "name", "label")
+        for word in ("parents", "parent", "broader")
+    ),
     "path": ("path", "full path", "category path", "categories", "breadcrumb"),
     "synonyms": ("synonyms", "synonym", "alt label", "alt labels", "alternative labels", "aliases"),
     "related": ("related",),
@@ -36,12 +40,14 @@ _BETWEEN_VALUES = re.compile(r"[\n\r|;]")
 
 
 def read(file: Input, language: str) -> ConceptFile:
-    entries = [
-        entry for table in find_tables(file, lambda key: key in _KEYS or is_level(key)) for entry in _rows(table)
-    ]
+    tables = find_tables(file, _is_known)
+    entries = [entry for table in tables for entry in _rows(table)]
     tree = _Tree(entries)
     records = tuple(tree.placed(entry) for entry in entries)
-    return ConceptFile(records, tuple(notice for entry in entries for notice in tree.notices(entry))[:10])
+    notices = [notice for entry in entries for notice in tree.notices(entry)][:10]
+    if unread := [name for name in tables[0].header.cells if name and not _is_known(column_key(name))]:
+        notices.append(f"these columns are not read: {', '.join(unread)}")
+    return ConceptFile(records, tuple(notices))
 
 
 def write(format: str, taxonomy: Taxonomy, stream: BinaryIO, language: str) -> None:
@@ -70,6 +76,10 @@ class _Entry:
     record: ConceptRecord
     parent: str | None
     location: Location
+
+
+def _is_known(key: str) -> bool:
+    return key in _KEYS or is_level(key)
 
 
 def _rows(table: Table) -> Iterator[_Entry]:

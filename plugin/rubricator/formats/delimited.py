@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
 from typing import Any, BinaryIO
 
 from rubricator.core.limits import MAX_RECORD_BYTES
@@ -30,9 +29,9 @@ class Delimited:
     def read(self, file: Input, known: Known) -> list[Table]:
         csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_RECORD_BYTES))
         lines = iter(partial(file.text().readline, MAX_RECORD_BYTES + 1), "")
-        first = list(islice(lines, HEADER_ROWS))
+        first = re.split(r"[\r\n]+", file.opening())[:HEADER_ROWS]
         heading = first[header_position([re.split(f"[{_SEPARATORS}]", line[:5000]) for line in first], known)]
-        table = find_table(_rows(file.name, chain(first, lines), self._sniff(heading)), known)
+        table = find_table(_rows(file.name, lines, self._sniff(heading)), known)
         return [table] if table else []
 
     def write(self, stream: BinaryIO, rows: Iterable[Sequence[Cell]]) -> None:

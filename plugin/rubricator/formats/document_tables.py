@@ -1,6 +1,9 @@
 """Documents in a table, one a row."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 from rubricator.core.documents import Fields
@@ -17,13 +20,21 @@ _OTHER_NAMES = {
     "text": ("body", "content", "full text", "body text", "description", "abstract"),
     "attribute": ("aspect",),
 }
+_DATE_SPELLINGS = ("%d.%m.%Y", "%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%B %d, %Y")
 _CATEGORY_NAMES = ("category", "category path", "concepts", "concept", "labels", "label", "topics", "topic")
 
 
 def read(file: Input, fields: Fields) -> Iterator[Record | Rejection]:
     keys = {column_key(name) for field in _paths(fields) for name in (field, *_OTHER_NAMES.get(field, ()))}
     keys.update(map(column_key, _CATEGORY_NAMES))
-    for table in find_tables(file, lambda key: key in keys or is_level(key)):
+    tables = find_tables(file, lambda key: key in keys or is_level(key))
+    with_text = [table for table in tables if {fields.title, *fields.text} & set(_field_names(table, fields))]
+    if not with_text:
+        raise InputError(
+            f'{tables[0].header.location}: no column is named "{fields.text[0]}" or "{fields.title}"; '
+            f"{tables[0].describe()}: name the ones that hold the text with --fields"
+        )
+    for table in with_text:
         layout = _Layout(table, fields)
         yield from (layout.record(row) if isinstance(row, Row) else row for row in table.rows)
 
@@ -39,11 +50,6 @@ class _Layout:
         self._fields = fields
         self._width = len(table.header.cells)
         self._names = _field_names(table, fields)
-        if not {fields.title, *fields.text} & set(self._names):
-            raise InputError(
-                f'{table.header.location}: no column is named "{fields.text[0]}" or "{fields.title}"; '
-                f"{table.describe()}: name the ones that hold the text with --fields"
-            )
         self._levels: list[int] = []
         self._category: int | None = None
         if fields.categories == "categories" and "categories" not in self._names:
@@ -54,6 +60,8 @@ class _Layout:
         """Empty cells are left out, because the engine refuses "" as a date or a number."""
         names = self._names + [f"column_{at + 1}" for at in range(self._width, len(row.cells))]
         source: dict[str, Any] = {name: cell for name, cell in zip(names, row.cells, strict=False) if cell}
+        if self._fields.date in source:
+            source[self._fields.date] = _iso_date(source[self._fields.date])
         path = [row.cell(column) for column in self._levels]
         while path and not path[-1]:
             path.pop()
@@ -64,6 +72,16 @@ class _Layout:
         if len(row.cells) < self._width and not source.keys() & {self._fields.title, *self._fields.text}:
             return Rejection(row.location, "the row ends before its text: complete or remove it")
         return Record(source, row.location)
+
+
+def _iso_date(text: str) -> str:
+    """The engine reads only ISO dates. 04/03/2024 may be in March or in April, so it is left as typed."""
+    if re.match(r"\d{4}-\d\d-\d\d", text):
+        return re.sub(r"^(.{10}) (?=\d\d:)", r"\1T", text)
+    for spelling in _DATE_SPELLINGS:
+        with suppress(ValueError):
+            return datetime.strptime(text, spelling).date().isoformat()
+    return text
 
 
 def _field_names(table: Table, fields: Fields) -> list[str]:

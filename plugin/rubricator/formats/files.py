@@ -9,7 +9,7 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, TextIO
@@ -29,6 +29,9 @@ UNDECODABLE = "some bytes are not text in the file's encoding: save the file as 
 _HEAD_BYTES = 2**20
 # With more candidates, a few accents in Windows-1252 are taken for Cyrillic or Hebrew.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_DECLARED = re.compile(rb"""<(meta|\?xml)[^>]*(charset|encoding)=["']?(?!utf|unicode)\w""", re.IGNORECASE)
+# Any bytes decode as Windows-1252. These would come out as nonsense: UTF-8, or a word in another alphabet.
+_NOT_WESTERN = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80|[\xc0-\xff]{5}|(\x82[\x9f-\xf1]){3}")
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -43,10 +46,7 @@ class Input:
 
     def text(self, encoding: str | None = None) -> TextIO:
         """Bytes that do not decode are kept as escapes, so that only the record which holds them is lost."""
-        encoding = encoding or detect_encoding(self.head)
-        if encoding is None:
-            raise InputError(f"{self.name} is not a text file: save it as UTF-8 text, or give it its own extension")
-        return io.TextIOWrapper(self.stream, encoding, errors="surrogateescape")
+        return io.TextIOWrapper(self.stream, encoding or self._encoding(), errors="surrogateescape")
 
     def opening(self) -> str:
         """The first lines, well enough decoded to tell formats apart."""
@@ -76,6 +76,13 @@ class Input:
         if size > MAX_UNPACKED_BYTES:
             raise InputError(f"{self.name} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB: split it")
 
+    def _encoding(self) -> str:
+        candidates = None if _DECLARED.search(self.head[:2048]) else _ENCODINGS
+        found = chardet.detect(self.head, max_bytes=_HEAD_BYTES, include_encodings=candidates, prefer_superset=True)
+        if found["encoding"] == "Windows-1252" and _NOT_WESTERN.search(self.head):
+            raise InputError(f"{self.name} mixes encodings, or has one that it does not declare: save it as UTF-8")
+        return found["encoding"] or "utf-8"
+
 
 @contextmanager
 def open_input(path: FilePath, progress: ByteProgress | None = None) -> Iterator[Input]:
@@ -99,10 +106,6 @@ def open_input(path: FilePath, progress: ByteProgress | None = None) -> Iterator
         raise InputError(f"cannot read {name}: {(error.strerror or str(error)).lower()}") from None
 
 
-def detect_encoding(data: bytes) -> str | None:
-    return chardet.detect(data, max_bytes=_HEAD_BYTES, include_encodings=_ENCODINGS, prefer_superset=True)["encoding"]
-
-
 def is_undecodable(text: str) -> bool:
     return not text.isascii() and _ESCAPED_BYTE.search(text) is not None
 
@@ -116,7 +119,11 @@ def suffix_of(path: FilePath) -> str:
 
 
 def file_size(path: FilePath) -> int | None:
-    return Path(path).stat().st_size if os.fspath(path) != "-" and Path(path).is_file() else None
+    """None for a pipe, a folder or a file that is out of reach."""
+    with suppress(OSError):
+        if os.fspath(path) != "-" and Path(path).is_file():
+            return Path(path).stat().st_size
+    return None
 
 
 @contextmanager

@@ -73,8 +73,13 @@ def header_position(rows: Sequence[Sequence[str]], known: Known) -> int:
     return max(range(len(rows)), key=likeness, default=0)
 
 
+def _is_filled(cells: Sequence[str]) -> bool:
+    """A table copied from a Markdown page may still have its code fence."""
+    return any(cells) and not (len(cells) == 1 and re.fullmatch(r"```\w*", cells[0]))
+
+
 def find_table(rows: Iterable[Row | Rejection], known: Known) -> Table | None:
-    filled = (row for row in rows if isinstance(row, Rejection) or any(row.cells))
+    filled = (row for row in rows if isinstance(row, Rejection) or _is_filled(row.cells))
     first = list(islice(filled, HEADER_ROWS))
     readable = [row for row in first if isinstance(row, Row)]
     if not readable:

@@ -5,21 +5,20 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from rubricator.core.limits import MAX_OPEN_TAGS
-from rubricator.errors import InputError
 from rubricator.formats.files import Input
+from rubricator.formats.markup import check_nesting
 from rubricator.formats.pages import Block, Page
 
-_UNSEEN = (
-    "script, style, noscript, template, svg, iframe, select, button, nav, body > footer, #banner, [hidden], "
-    "[role=navigation], [role=banner], [role=contentinfo], [style*='display:none'], [style*='display: none']"
+# Hidden elements stay: help pages fold their answers away.
+_SURROUNDINGS = (
+    "script, style, noscript, template, svg, iframe, select, nav, body > footer, #banner, "
+    "[role=navigation], [role=banner], [role=contentinfo]"
 )
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCK_TAGS = re.compile(
-    "address|article|aside|blockquote|br|caption|d[dlt]|details|div|fieldset|figcaption|figure|footer|form|h[1-6r]|"
+    "address|article|aside|blockquote|br|button|caption|d[dlt]|details|div|fieldset|figcaption|figure|footer|form|h[1-6r]|"
     "header|legend|li|main|[ou]l|p|pre|section|summary|table|t[dhr]"
 )
-_CONTAINER_TAG = re.compile(r"<(/?)(?:div|section|article|blockquote|[oud]l|table|span|b|i)[\s>]", re.IGNORECASE)
 
 
 def read(file: Input) -> Page:
@@ -27,23 +26,14 @@ def read(file: Input) -> Page:
 
 
 def parse(markup: str, name: str) -> Page:
-    _check_nesting(markup, name)
+    check_nesting(markup, name)
     tree = LexborHTMLParser(markup)
     title = tree.css_first("head > title")
     # Inner nodes go first, so that none is touched after its parent has gone.
-    for node in reversed(list({node.mem_id: node for node in tree.css(_UNSEEN)}.values())):
+    for node in reversed(list({node.mem_id: node for node in tree.css(_SURROUNDINGS)}.values())):
         node.decompose(recursive=False)
     content = tree.css_first("main, [role=main]") or tree.body
     return Page(list(_blocks(content)) if content else [], title.text() if title else "")
-
-
-def _check_nesting(markup: str, name: str) -> None:
-    """The time that parsing takes grows with the square of the depth."""
-    depth = 0
-    for tag in _CONTAINER_TAG.finditer(markup):
-        depth = max(depth - 1, 0) if tag[1] else depth + 1
-        if depth > MAX_OPEN_TAGS:
-            raise InputError(f"{name} is nested deeper than the limit of {MAX_OPEN_TAGS:,} elements: close its tags")
 
 
 def _blocks(root: LexborNode) -> Iterator[Block]:

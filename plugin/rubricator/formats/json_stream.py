@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import TextIO
 
+from rubricator.core.documents import Source
 from rubricator.core.limits import MAX_RECORD_BYTES
 from rubricator.errors import InputError
 from rubricator.formats import json_lines
@@ -12,8 +13,10 @@ from rubricator.formats.files import TOO_LARGE, Input
 from rubricator.formats.json_values import TOO_DEEP, describe, json_encoding, parse_record
 from rubricator.formats.records import Location, Record, Rejection
 
-_SPREAD_OUT = re.compile(r"\[\s*[{\]]|[\[{][ \t]*[\r\n]")
+_SPREAD_OUT = re.compile(r"\[\s*(\{|\]\s*\Z)|[\[{][ \t]*[\r\n]")
 _RECORD_A_LINE = re.compile(r"\{[^\r\n]*(\}\s*[\r\n]\s*\{|\Z)")
+_ENVELOPES = {"articles", "concepts", "data", "docs", "documents", "examples", "items", "records", "results", "rows"}
+_OWN_FIELDS = {"id", "path", "query", "text", "title"}
 _SPACE = re.compile(r"\s*")
 # This only finds where a value ends, so it converts no numbers and leaves faults inside strings to `parse_record`.
 _scan = json.JSONDecoder(parse_int=str, parse_float=str, strict=False).raw_decode
@@ -23,8 +26,23 @@ def read(file: Input) -> Iterator[Record | Rejection]:
     """Each kind of JSON is often saved under the other's extension, so the content decides."""
     opening = file.opening()
     if _SPREAD_OUT.match(opening) or (file.suffix == ".json" and not _RECORD_A_LINE.match(opening)):
-        return _read_values(_Cursor(file.name, file.text(json_encoding(file))))
-    return json_lines.read(file)
+        records = _read_values(_Cursor(file.name, file.text(json_encoding(file))))
+    else:
+        records = json_lines.read(file)
+    for record in records:
+        if file.suffix == ".json" and isinstance(record, Record) and (inner := _unwrapped(record.source)):
+            yield from (Record(source, record.location) for source in inner)
+        else:
+            yield record
+
+
+def _unwrapped(source: Source) -> list[Source] | None:
+    """The records in an envelope such as `{"count": 2, "articles": [{…}, {…}]}`."""
+    names = source.keys() & _ENVELOPES
+    if len(names) != 1 or not source.keys().isdisjoint(_OWN_FIELDS):
+        return None
+    inner = source[names.pop()]
+    return inner if isinstance(inner, list) and all(isinstance(each, dict) for each in inner) else None
 
 
 def _read_values(cursor: "_Cursor") -> Iterator[Record | Rejection]:

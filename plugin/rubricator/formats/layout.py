@@ -40,7 +40,7 @@ def to_blocks(pages: Sequence[Sequence[Line]]) -> list[Block]:
         else:
             paragraphs.append([line])
     large = sorted({round(first.size) for first, *_ in paragraphs if first.size > 1.2 * body}, reverse=True)
-    words = set(re.findall(r"\w+-\w+", " ".join(line.text for line in lines).casefold()))
+    words = set(re.findall(r"\b\w+-\w+", " ".join(line.text for line in lines).casefold()))
     return [_block(paragraph, large, words) for paragraph in paragraphs]
 
 

@@ -13,7 +13,7 @@ _TITLE = re.compile(r"^title *[:=](.*)", re.MULTILINE)
 def read(file: Input) -> Page:
     from markdown_it import MarkdownIt  # slow to import, and seldom needed
 
-    text, title = file.whole_text(), ""
+    text, title = file.whole_text().replace("\xa0", " ").replace("\0", ""), ""
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]
         title = found[1].strip(" \"'>|") if (found := _TITLE.search(front[2])) else ""

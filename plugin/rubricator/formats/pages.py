@@ -60,7 +60,9 @@ def outline(blocks: Sequence[Block]) -> list[dict[str, Any]]:
 
 
 def choose_title(blocks: Sequence[Block], declared: str, file_stem: str) -> str:
-    declared = "" if _MADE_UP_TITLE.fullmatch(tidy(declared)) else tidy(declared)
+    declared = tidy(declared)[:1000]
+    if _MADE_UP_TITLE.fullmatch(declared):
+        declared = ""
     heading = next((block.text for block in blocks[:40] if block.level == 1), "")
     # A site adds its own name to a page's title: "Descaling | Acme help".
     if (

@@ -13,6 +13,7 @@ from rubricator.core.limits import MAX_NESTING
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import InputError
 from rubricator.formats.files import Input
+from rubricator.formats.markup import check_nesting
 from rubricator.formats.records import ConceptFile, Location, located
 from rubricator.formats.skos import DCT, LABEL_LANGUAGE, MAPPINGS, OWN_IDS, OWN_TERMS, SKOS, TYPE, read_triples
 
@@ -31,6 +32,8 @@ class Rdf:
 
     def read(self, file: Input, language: str) -> ConceptFile:
         text = file.whole_text()
+        if self.syntax == RdfFormat.RDF_XML:
+            check_nesting(text, file.name)
         with located(Location(file.name)):
             if self.syntax == RdfFormat.RDF_XML:
                 text = _checked_xml(text)

@@ -57,7 +57,11 @@ class _Graph:
         for (source, link), targets in list(self.links.items()):
             self._infer(source, link, targets)
         subjects = dict.fromkeys(source for source, _ in self.links)
-        self.retired = {uri for uri in subjects if self._is_retired(uri)}
+        deprecated = {uri for uri in subjects if self._is_deprecated(uri)}
+        # One that still has concepts in use under it stays, or they would lose their place.
+        self.retired = deprecated - {
+            up for uri in subjects.keys() - deprecated for up in self.linked(uri, SKOS + "broader")
+        }
         self.concepts = dict.fromkeys(uri for uri in subjects if uri not in self.retired and self._is_concept(uri))
 
     def linked(self, uri: str, link: str) -> tuple[str, ...]:
@@ -92,7 +96,7 @@ class _Graph:
             elif link.removeprefix(SKOS) in MAPPINGS:
                 self.texts[source].append(Annotation(link, target))
 
-    def _is_retired(self, uri: str) -> bool:
+    def _is_deprecated(self, uri: str) -> bool:
         return any(flag.value in ("true", "1") for flag in self.said(uri, _DEPRECATED))
 
     def _is_concept(self, uri: str) -> bool:

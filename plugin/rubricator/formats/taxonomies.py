@@ -36,7 +36,7 @@ _OPENINGS = {
     ".json": r"\{|\[\s*\{",
     ".rdf": r"<[?!]|<[\w:]+\s+xml",
     ".ttl": r"(#.*\s*)*+(@prefix|@base|prefix\s+\S*:|base\s+<|<\w+:)",
-    ".csv": r'PK\x03\x04|"?(id|path|label|name|level ?\d)"?[,;]|[^\n]*[^\s]\t+\S',
+    ".csv": r'PK\x03\x04|"?(id|path|label|name|category|(level|tier) ?\d)"?[,;]|(?s:.*?)\w\t+\w',
 }
 
 

@@ -19,7 +19,7 @@ _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 
 def read(file: Input, known: Known) -> list[Table]:
-    """The visible sheet with the most known columns, and every other with the same ones."""
+    """The visible sheet with the most known columns, and every other that shares two of them."""
     import openpyxl  # slow to import, and seldom needed
 
     archive = file.archive()
@@ -29,8 +29,8 @@ def read(file: Input, known: Known) -> list[Table]:
     names = [f"{file.name}[{sheet.title}]" if len(sheets) > 1 else file.name for sheet in sheets]
     found = (find_table(_rows(sheet, name), known) for sheet, name in zip(sheets, names, strict=True))
     tables = [(table, set(filter(known, table.keys))) for table in found if table]
-    best = max((columns for _, columns in tables), key=len, default=None)
-    return [table for table, columns in tables if columns == best or len(columns) > 1]
+    best = max((columns for _, columns in tables), key=len, default=set())
+    return [table for table, columns in tables if columns == best or len(columns & best) > 1]
 
 
 def write(stream: BinaryIO, rows: Iterable[Sequence[Cell]]) -> None:

@@ -1,0 +1,73 @@
+import pytest
+
+from rubricator.core.concepts import Concept
+from rubricator.core.documents import Fields
+from rubricator.core.taxonomy import Taxonomy
+from rubricator.errors import InputError
+from rubricator.formats.labels import Labels, read_labels
+
+TWO = [("A", "B"), ("C",)]
+
+
+@pytest.mark.parametrize(
+    ("value", "paths"),
+    [
+        ([["A", " B "], ["C"], ["A", "B"], []], TWO),
+        (["A > B", "C"], TWO),
+        ("A > B | C", TWO),
+        ("A>B; C;", TWO),
+        ("A > B\nC", TWO),
+        ('[["A", "B"], ["C"]]', TWO),
+        ("[['A', 'B'], ['C']]", TWO),
+        ({"lvl0": ["A", "C"], "lvl1": "A > B"}, [("C",), ("A", "B")]),
+        ("grain; wheat", [("grain",), ("wheat",)]),
+        ("Food, Drink > Tea", [("Food, Drink", "Tea")]),
+        ("Clothing > Hats, Clothing > Shirts", [("Clothing", "Hats"), ("Clothing", "Shirts")]),
+        ("Water supply; sewerage > Pipes", [("Water supply; sewerage", "Pipes")]),
+        ("R&amp;D", [("R&amp;D",)]),
+        ([["a > b | c"]], [("a > b | c",)]),
+        (["A"], [("A",)]),
+        ([[11, 111]], [("11", "111")]),
+        (None, []),
+        (" ", []),
+        ([], []),
+    ],
+)
+def test_categories_are_read_as_paths(value, paths):
+    assert list(read_labels({"categories": value}, Fields()).paths) == paths
+
+
+def test_labels_are_found_at_dotted_paths():
+    source = {"meta": {"topics": [["A", "B"]]}, "meta.aspect": " care "}
+    assert read_labels(source, Fields(categories="meta.topics", attribute="meta.aspect")) == Labels(
+        (("A", "B"),), "care"
+    )
+
+
+def test_a_flat_list_is_read_only_where_the_taxonomy_shows_what_it_means():
+    taxonomy = Taxonomy([Concept("k", "Kitchen"), Concept("o", "Ovens", ("k",)), Concept("l", "Laundry")])
+
+    def paths(*labels):
+        return read_labels({"categories": list(labels)}, Fields(), taxonomy).paths
+
+    assert paths("Kitchen", "Ovens") == (("Kitchen", "Ovens"),)
+    assert paths("Ovens", "Laundry") == (("Kitchen", "Ovens"), ("Laundry",))
+    with pytest.raises(InputError, match='may be the path "Kitchen > Hobs" or 2 concepts'):
+        paths("Kitchen", "Hobs")
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ({"categories": ["A", "B"]}, "flat list"),
+        ({"categories": [["A", ""]]}, "label is empty"),
+        ({"categories": [["A", None]]}, "must be text"),
+        ({"categories": {"name": "A"}}, "must be text"),
+        ({"categories": True}, "must be text"),
+        ({"categories": [["A"] * 33]}, "deeper than the limit"),
+        ({"attribute": ["care", "prices"]}, "must be one name"),
+    ],
+)
+def test_unusable_labels_are_refused(source, message):
+    with pytest.raises(InputError, match=message):
+        read_labels(source, Fields())
