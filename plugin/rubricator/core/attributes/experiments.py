@@ -7,9 +7,10 @@ import numpy as np
 
 from rubricator.core.arrays import Floats
 from rubricator.core.attributes.measures import Score, score
-from rubricator.core.attributes.model import AttributeModel, Reading
+from rubricator.core.attributes.model import AttributeModel
 from rubricator.core.attributes.training import choose
-from rubricator.core.documents import Example
+from rubricator.core.documents import Document, Example
+from rubricator.core.rules import RuleSet
 from rubricator.core.text import Tokens
 
 
@@ -31,11 +32,12 @@ def paper_tables(model: AttributeModel, examples: Sequence[Example], tokens: Tok
     concepts = [next(iter(example.concepts), None) for example in examples]
     numbers = {attribute: number for number, attribute in enumerate(model.attributes)}
     truth = np.array([numbers.setdefault(example.attribute or "", len(numbers)) for example in examples])
-    reading = model.read([example.document for example in examples], tokens.take(np.array(rows)), concepts)
+    documents, tokens = [example.document for example in examples], tokens.take(np.array(rows))
+    reading = model.read(documents, tokens, concepts)
     signals, inside = model.scopes.signals(concepts), model.scopes.inside(concepts)
     learned = model.facts.calibration.probabilities(reading.scores, signals)
     ungrouped = model.hybrid.combine(model.facts.calibration.probabilities(reading.scores, signals * 0), reading.fired)
-    allowed, votes = model.scopes.allowed(concepts), _votes(model, reading)
+    allowed, votes = model.scopes.allowed(concepts), _votes(model, documents, tokens)
 
     hybrids = {
         "rules only": choose(votes, allowed)[0],
@@ -57,9 +59,10 @@ def paper_tables(model: AttributeModel, examples: Sequence[Example], tokens: Tok
     )
 
 
-def _votes(model: AttributeModel, reading: Reading) -> Floats:
+def _votes(model: AttributeModel, documents: Sequence[Document], tokens: Tokens) -> Floats:
     """The paper's rule-based classifier: each attribute's share of the rules that fired, unweighted."""
     signs = np.zeros((len(model.facts.rules), len(model.attributes) + 1))
     for number, weight in enumerate(model.facts.rules):
         signs[number, model.attributes.index(weight.rule.target)] = 1 if weight.rule.supports else -1
-    return np.asarray(reading.fired @ signs / np.maximum(np.diff(reading.fired.indptr), 1)[:, None])
+    fired = RuleSet([weight.rule for weight in model.facts.rules], model.analyzer).match(documents, tokens)
+    return np.asarray(fired @ signs / np.maximum(np.diff(fired.indptr), 1)[:, None])

@@ -73,7 +73,8 @@ class Features:
         """The share of each document's words that are known, leaving aside numbers and its concept's markers."""
         numbers = self._numbers(tokens, masked)
         known = np.bincount(tokens.documents[numbers >= len(PLACEHOLDERS)], minlength=len(tokens))
-        return known / np.maximum(known + np.bincount(tokens.documents[numbers < 0], minlength=len(tokens)), 1)
+        unknown = np.bincount(tokens.documents[numbers < 0], minlength=len(tokens))
+        return np.asarray(known / np.maximum(known + unknown, 1))
 
     def spell(self, feature: int) -> tuple[str, ...]:
         """The one or two terms of a feature."""

@@ -55,8 +55,8 @@ def memberships(taxonomy: Taxonomy) -> dict[str, str]:
 
 def declared_groups(taxonomy: Taxonomy, seeds: Seeds, groups: Sequence[Group]) -> list[AlphaGroup]:
     lists = {group.name: group.attributes for group in groups}
-    members = {name: [] for name in lists} | _by_group(memberships(taxonomy))
-    return [_summary(name, members[name], seeds, lists.get(name, ())) for name in sorted(members)]
+    members = _by_group(memberships(taxonomy))
+    return [_summary(name, members.get(name, ()), seeds, lists.get(name, ())) for name in sorted({*members, *lists})]
 
 
 def propose_groups(taxonomy: Taxonomy, seeds: Seeds, groups: Sequence[Group]) -> list[AlphaGroup]:

@@ -50,7 +50,7 @@ class Lessons:
         numbers = {attribute: number for number, attribute in enumerate(self.attributes)}
         self.truth = np.array([numbers[label] for label in labels], dtype=np.int64)
         self._origins = np.array([example.origin for example in self.examples], dtype=str)
-        self.fitted = np.flatnonzero(np.isin(self._origins, ["data", "editor"]))
+        self.fitted = np.flatnonzero(np.isin(self._origins, ["data", "seed", "editor"]))
         self.sizes = np.bincount(self.truth[self.fitted], minlength=len(self.attributes))
 
         known, concepts = self.tokens.take(self.fitted), [self.concepts[row] for row in self.fitted]
@@ -66,7 +66,7 @@ class Lessons:
         """With one attribute there is nothing to tell apart, and so nothing to learn."""
         width = len(self.attributes)
         if len(np.unique(self.truth[rows])) < 2 or not len(self.features):
-            return Centroids(csr_array((len(self.features), width), dtype=np.float32), np.zeros(width))
+            return Centroids(csr_array(np.zeros((len(self.features), width), dtype=np.float32)), np.zeros(width))
         return self.learner.fit(self._matrix[rows], self.truth[rows], width)
 
     def rehearse(self) -> Rehearsal:
@@ -101,7 +101,7 @@ class Lessons:
         yield self.fitted, supplied
         if len(supplied) >= 2 * examples_needed(self.material.settings.error_rate):
             return
-        folds, usable = deal(self._repeats, self.truth, _FOLDS), self._origins == "data"
+        folds, usable = deal(self._repeats, self.truth, _FOLDS), np.isin(self._origins, ["data", "seed"])
         for fold in range(_FOLDS):
             if (usable & (folds < fold)).sum() < _ENOUGH_HELD_OUT:
                 yield self.fitted[folds[self.fitted] != fold], np.flatnonzero(usable & (folds == fold))

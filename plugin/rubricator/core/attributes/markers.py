@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Ints, places
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer, Tokens
 
-_COMMON_SHARE = 0.4
+_COMMON_SHARE = 0.15
 _FREQUENT_SHARE = 0.6
 _TIMES_AS_FREQUENT = 10
 _LEAST_DOCUMENTS = 4
@@ -55,7 +54,7 @@ class Masker:
             return set()
         concept = self._taxonomy[concept_id]
         names = self._analyzer.terms(" ".join([concept.label, *concept.synonyms]))
-        return {*names, *self.markers.learned.get(concept_id, ())}.difference(self.markers.common)
+        return set(names).difference(self.markers.common).union(self.markers.learned.get(concept_id, ()))
 
 
 def find_markers(tokens: Tokens, concepts: Sequence[str | None], truth: Ints, named: Flags) -> Markers:
@@ -63,7 +62,7 @@ def find_markers(tokens: Tokens, concepts: Sequence[str | None], truth: Ints, na
 
     `named` tells the tokens that are a word of their own concept's names.
     """
-    present = csr_array(tokens.counts() > 0, dtype=np.int32)
+    present = (tokens.counts() > 0).astype(np.int32)
     frequencies = present.sum(axis=0)
     as_name = (tokens.counts(named.astype(np.float32)) > 0).sum(axis=0)
     common = frequencies - as_name > _COMMON_SHARE * (len(tokens) - as_name)
@@ -84,4 +83,4 @@ def find_markers(tokens: Tokens, concepts: Sequence[str | None], truth: Ints, na
         frequent = under @ own[:, terms] >= _FREQUENT_SHARE * under.sum(axis=1, keepdims=True)
         if found := terms[frequent.sum(axis=0) > max(len(under) / 2, 1)].tolist():
             learned[seed] = tuple(sorted(tokens.terms[term] for term in found))
-    return Markers(learned, tuple(sorted(tokens.terms[term] for term in np.flatnonzero(common))))
+    return Markers(learned, tuple(sorted(tokens.terms[term] for term in np.flatnonzero(common).tolist())))

@@ -19,7 +19,7 @@ from rubricator.core.attributes.training import choose, train
 from rubricator.core.documents import Document
 from rubricator.core.material import Material, Progress, silent
 from rubricator.core.packing import Centroid, PackedModel, WeightedTerm
-from rubricator.core.rules import Hybrid, RuleSet, RuleWeight, attribute_reach
+from rubricator.core.rules import Hybrid, RuleWeight, attribute_reach
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer, Tokens
 from rubricator.errors import NotFoundError
@@ -67,11 +67,11 @@ class AttributeModel:
         self.facts = facts = state.facts
         self.attributes = facts.attributes
         self.scopes = Scopes(taxonomy, facts.seeds, facts.groups, facts.attributes)
-        self._state, self._taxonomy, self._analyzer = state, taxonomy, analyzer
+        self._state, self._taxonomy, self.analyzer = state, taxonomy, analyzer
         self._masker = Masker(facts.markers, taxonomy, analyzer)
         rules = [weight.rule for weight in facts.rules]
-        self._rules = RuleSet(rules, analyzer)
         self.hybrid = Hybrid(facts.rules, attribute_reach(rules, (*self.attributes, NONE)))
+        self._rules = self.hybrid.rule_set(analyzer)
 
     @classmethod
     def fit(cls, material: Material, analyzer: Analyzer, tokens: Tokens, progress: Progress = silent) -> Self:
@@ -91,7 +91,7 @@ class AttributeModel:
         """A copy with one more rule, or with a rule changed, and nothing fitted again."""
         state = self._state if weight.rule.target in self.attributes else self._state.with_attribute(weight.rule.target)
         rules = (*(each for each in self.facts.rules if each.rule.id != weight.rule.id), weight)
-        return type(self)(replace(state, facts=replace(state.facts, rules=rules)), self._taxonomy, self._analyzer)
+        return type(self)(replace(state, facts=replace(state.facts, rules=rules)), self._taxonomy, self.analyzer)
 
     def attributes_of(self, concept: str | None) -> tuple[str, ...]:
         return self.scopes.of(concept).attributes
@@ -125,7 +125,7 @@ class AttributeModel:
         scope = self.scopes.of(concept)
         if not self.attributes:
             return AttributeExplanation(None, "the model has no attributes", scope.kind, None, (), (), ())
-        tokens = self._analyzer.documents([document])
+        tokens = self.analyzer.documents([document])
         reading = self.read([document], tokens, [concept])
         (attribute,) = self._decide(reading, error_rate)
         chances = reading.probabilities[0, :-1].round(3)
@@ -137,7 +137,7 @@ class AttributeModel:
             scope.group,
             tuple(Candidate(self.attributes[at], float(chances[at])) for at in ranked),
             self._words(tokens, reading) if reading.best[0] >= 0 else (),
-            self.hybrid.fired(reading.fired, 0),
+            self.hybrid.fired_on(document, self.analyzer),
         )
 
     def quality(self, error_rate: float) -> AttributeQuality | None:

@@ -38,7 +38,7 @@ class Scopes:
         overall = self._count(seeds) + 1
         self._overall = overall / overall.sum()
         self._scopes = [Scope("all", None, tuple(attributes))]
-        self._signals = [np.zeros((len(attributes), len(SIGNALS)))]
+        self._signals: list[Floats] = [np.zeros((len(attributes), len(SIGNALS)))]
         self._numbers: dict[str | None, int] = {}
 
         declared = {group.name: group for group in declared_groups(taxonomy, seeds, groups)}

@@ -6,7 +6,7 @@ from typing import Self
 
 import msgspec
 import numpy as np
-from scipy.sparse import csc_array
+from scipy.sparse import csc_array, csr_array
 
 from rubricator.core.attributes.calibration import Calibration
 from rubricator.core.attributes.features import PLACEHOLDERS, Features
@@ -74,8 +74,8 @@ class State:
         """A copy with one more attribute, which has no examples."""
         calibration = replace(self.facts.calibration, taught=(*self.facts.calibration.taught, False))
         facts = replace(self.facts, attributes=(*self.facts.attributes, name), calibration=calibration)
-        weights = self.centroids.weights.copy()
-        weights.resize(len(self.features), len(facts.attributes))
+        old = self.centroids.weights
+        weights = csr_array((old.data, old.indices, old.indptr), shape=(len(self.features), len(facts.attributes)))
         return replace(self, facts=facts, centroids=Centroids(weights, np.append(self.centroids.offsets, 0)))
 
     def centroid(self, column: int) -> Centroid:

@@ -3,23 +3,22 @@
 from rubricator.core.rules.expressions import RuleError
 from rubricator.core.rules.hybrid import Hybrid, RuleWeight, attribute_reach, concept_reach
 from rubricator.core.rules.ruleset import Highlight, RuleSet
-from rubricator.core.rules.suggestions import HeldOut, Suggestion
+from rubricator.core.rules.suggestions import Suggestion
 from rubricator.core.rules.syntax import check
-from rubricator.core.rules.trial import Excerpt, Trial, excerpt, try_rule
+from rubricator.core.rules.trial import Sighting, Trial, sighting, try_rule
 
 __all__ = [
-    "Excerpt",
-    "HeldOut",
     "Highlight",
     "Hybrid",
     "RuleError",
     "RuleSet",
     "RuleWeight",
+    "Sighting",
     "Suggestion",
     "Trial",
     "attribute_reach",
     "check",
     "concept_reach",
-    "excerpt",
+    "sighting",
     "try_rule",
 ]

@@ -11,7 +11,8 @@ from rubricator.core.rules.expressions import AllOf, Expression, Leaf
 
 def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:
     """A matrix that is true at the given cells."""
-    return csr_array((np.ones(len(rows), dtype=bool), (rows, columns)), shape=shape)
+    cells = rows.astype(np.int32, copy=False), columns.astype(np.int32, copy=False)
+    return csr_array((np.ones(len(rows), dtype=bool), cells), shape=shape)
 
 
 class Circuit:
@@ -20,16 +21,18 @@ class Circuit:
     So each level of nesting costs one sparse product, however many rules there are.
     """
 
-    def __init__(self, expressions: Sequence[Expression]) -> None:
+    def __init__(self, expressions: Sequence[Expression | None]) -> None:
+        """None stands for an expression that never holds."""
         self._nodes: dict[Expression, int] = {}
         self._levels: list[int] = []
         self._needed: list[int] = []
         self._wires: list[tuple[int, int, int]] = []
-        roots = np.array([self._add(expression) for expression in expressions], dtype=np.int64)
+        present = [(self._add(each), number) for number, each in enumerate(expressions) if each]
+        roots, columns = np.array(present, dtype=np.int32).reshape(-1, 2).T
         self.leaves = {node: number for node, number in self._nodes.items() if isinstance(node, Leaf)}
         size = len(self._nodes)
         self._thresholds = np.array(self._needed, dtype=np.int32)
-        self._outputs = incidence(roots, np.arange(len(roots)), (size, len(roots)))
+        self._outputs = incidence(roots, columns, (size, len(expressions)))
         parts, wholes, signs = np.array(self._wires, dtype=np.int32).reshape(-1, 3).T
         levels = np.array(self._levels, dtype=np.int32)[wholes]
         self._layers = [
@@ -41,12 +44,11 @@ class Circuit:
         """Documents by expressions, from the pairs of a document and a leaf's number that were found."""
         holding = incidence(documents, leaves, (document_count, len(self._nodes)))
         for layer in self._layers:
-            sums = (holding @ layer).tocoo()
-            reached = sums.data >= self._thresholds[sums.col]
-            holding = holding + incidence(sums.row[reached], sums.col[reached], holding.shape)
-        matched: csr_array = holding @ self._outputs
-        matched.sort_indices()
-        return matched
+            sums = holding @ layer
+            reached = sums.data >= self._thresholds[sums.indices]
+            holding = holding + csr_array((reached, sums.indices, sums.indptr), shape=holding.shape)
+        # Going through columns sorts each row in linear time.
+        return csr_array(holding @ self._outputs).tocsc().tocsr()
 
     def _add(self, expression: Expression) -> int:
         if expression in self._nodes:

@@ -8,10 +8,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.documents import Document
 from rubricator.core.rules.circuit import incidence
+from rubricator.core.rules.ruleset import RuleSet
 from rubricator.core.rules.weighing import FLOOR, Evidence, weigh
 from rubricator.core.steering import Effect, Rule
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.text import Analyzer
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +62,9 @@ class Hybrid:
         self._betas = np.array([weight.beta for weight in weights])
         self._always, self._never = self._with("always"), self._with("never")
         self._supporting = self._always | (self._with("for") & (self._betas > 0))
+        self._active = self._always | self._never | (self._betas > 0)
         self._evidence = Evidence(self._rules, reach)
+        self._every_rule: RuleSet | None = None
 
     @classmethod
     def fit(
@@ -86,7 +91,7 @@ class Hybrid:
 
     def combine(self, probabilities: Floats, fired: csr_array) -> Floats:
         """`never` overrules `always`. A document for which nothing is left gets a row of zeros."""
-        rows = np.flatnonzero(fired @ (self._always | self._never | (self._betas > 0)))
+        rows = np.flatnonzero(fired @ self._active)
         if not len(rows):
             return probabilities
         fired, mixed = fired[rows], probabilities[rows].astype(np.float64)
@@ -114,6 +119,16 @@ class Hybrid:
     def supported(self, fired: csr_array) -> Flags:
         """The documents for which an `always` rule fired, or a `for` rule that has some weight."""
         return np.asarray(fired @ self._supporting, dtype=bool)
+
+    def rule_set(self, analyzer: Analyzer) -> RuleSet:
+        """The rules for classifying. Those without weight change nothing, and tend to fire most, so they are idle."""
+        return RuleSet(self._rules, analyzer, self._active)
+
+    def fired_on(self, document: Document, analyzer: Analyzer) -> tuple[RuleWeight, ...]:
+        """For an explanation: the rules that match a document, with weight or without."""
+        self._every_rule = self._every_rule or RuleSet(self._rules, analyzer)
+        fired = self._every_rule.match([document], analyzer.documents([document]))
+        return tuple(self.weights[number] for number in fired.indices)
 
     def fired(self, fired: csr_array, row: int) -> tuple[RuleWeight, ...]:
         return tuple(self.weights[number] for number in fired.indices[fired.indptr[row] : fired.indptr[row + 1]])

@@ -12,7 +12,7 @@ from rubricator.core.arrays import Ints
 MAX_REGEX_SIZE = 1000
 MAX_REGEX_TEXT = 100_000
 
-_SET_SIZE = 20_000
+_SET_SIZE = 40_000
 _MOST_SPANS = 50
 # RE2's \b knows ASCII only, and \pL would add a thousand instructions. These are the scripts with spaces.
 _EDGE = r"[^0-9a-z\x{C0}-\x{DFF}\x{1E00}-\x{1FFF}]"

@@ -33,12 +33,14 @@ class _Finder(Protocol):
 
 
 class RuleSet:
-    """Threads may share one."""
+    """Threads may share one. Rules that are not `active` keep their column, but cost nothing and never fire."""
 
-    def __init__(self, rules: Sequence[Rule], analyzer: Analyzer) -> None:
+    def __init__(self, rules: Sequence[Rule], analyzer: Analyzer, active: Flags | None = None) -> None:
         self.rules = tuple(rules)
         self._analyzer = analyzer
-        self._circuit = Circuit([parse(rule.pattern) for rule in rules])
+        self._circuit = Circuit(
+            [parse(r.pattern) if active is None or active[n] else None for n, r in enumerate(rules)]
+        )
         sought = dict.fromkeys(leaf.sought for leaf in self._circuit.leaves)
         phrases = [each for each in sought if isinstance(each, Phrase)]
         prefixes = [each for each in sought if isinstance(each, Prefix)]
@@ -63,7 +65,7 @@ class RuleSet:
 
     def match(self, documents: Sequence[Document], tokens: Tokens) -> csr_array:
         """Documents by rules: true where a rule fires."""
-        if not self.rules or not len(tokens):
+        if not self._sought or not len(tokens):
             return csr_array((len(tokens), len(self.rules)), dtype=bool)
         rows, sought, in_title = map(np.concatenate, zip(*self._hits(documents, tokens), strict=True))
         in_field = np.where(in_title, self._leaves["title"][sought], self._leaves["text"][sought])

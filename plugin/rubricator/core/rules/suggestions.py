@@ -21,21 +21,12 @@ _SAME_EXAMPLES = 0.7
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
-    """`gain` is the log-likelihood, in nats, that the rule adds on examples that set neither its weight nor the learner's."""
+    """`gain` is the log-likelihood, in nats, that the rule adds on held-out examples."""
 
     rule: Rule
     gain: float
     matched: int
     precision: float
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class HeldOut:
-    """The probabilities that a model gave some `rows` of the examples without having learned from them."""
-
-    columns: Sequence[str]
-    rows: Ints
-    probabilities: Floats
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -1,11 +1,13 @@
 """A rule tried before it is saved."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from rubricator.core.documents import Document, Example
+from rubricator.core.excerpts import Excerpt
 from rubricator.core.rules.hybrid import RuleWeight
 from rubricator.core.rules.ruleset import RuleSet
 from rubricator.core.rules.weighing import prior_weights
@@ -17,16 +19,12 @@ _CONTEXT = 80
 
 
 @dataclass(frozen=True, slots=True)
-class Excerpt:
-    """The text around a document's first match. `marks` are the starts and ends of the matches in `text`.
-
-    `right` says whether the rule agrees with the document's label, if it has one.
-    """
+class Sighting:
+    """A document that a rule matches. `right` says whether the rule agrees with its label, if it has one."""
 
     id: str
     title: str
-    text: str
-    marks: tuple[tuple[int, int], ...]
+    excerpt: Excerpt
     right: bool | None = None
 
 
@@ -42,13 +40,13 @@ class Trial:
     precision: float | None
     recall: float | None
     weight: RuleWeight
-    excerpts: tuple[Excerpt, ...]
+    sightings: tuple[Sighting, ...]
 
 
 def try_rule(
     rule: Rule, examples: Sequence[Example], tokens: Tokens, taxonomy: Taxonomy, analyzer: Analyzer, shown: int = 10
 ) -> Trial:
-    """Up to half of the excerpts are of its errors, which come first."""
+    """Up to half of the sightings are of its errors, which come first."""
     rules = RuleSet([rule], analyzer)
     documents = [example.document for example in examples]
     if rule.kind == "concept":
@@ -71,17 +69,17 @@ def try_rule(
         precision=len(hits) / matched if matched else None,
         recall=len(hits) / int(meant.sum()) if meant.any() else None,
         weight=RuleWeight(rule, float(alpha), beta, matched, len(errors)),
-        excerpts=tuple(excerpt(rules, documents[row], bool(meant[row])) for row in chosen),
+        sightings=tuple(sighting(rules, documents[row], bool(meant[row])) for row in chosen),
     )
 
 
-def excerpt(rules: RuleSet, document: Document, right: bool | None = None) -> Excerpt:
+def sighting(rules: RuleSet, document: Document, right: bool | None = None) -> Sighting:
     highlights = rules.highlight(document)
     field = highlights[-1].field if highlights else "text"
     text = plain_text(getattr(document, field))
     spans = [(each.start, each.end) for each in highlights if each.field == field]
     first = spans[0][0] if spans else 0
-    start = text.find(" ", first - _CONTEXT, first) + 1 or first - _CONTEXT if first > _CONTEXT else 0
+    start = max(text.find(" ", first - _CONTEXT, first) + 1, first - _CONTEXT) if first > _CONTEXT else 0
     end = min(first + 2 * _CONTEXT, len(text))
     marks: list[tuple[int, int]] = []
     for begins, ends in ((begins - start, min(ends, end) - start) for begins, ends in spans if begins < end):
@@ -89,4 +87,6 @@ def excerpt(rules: RuleSet, document: Document, right: bool | None = None) -> Ex
             marks[-1] = (marks[-1][0], max(marks[-1][1], ends))
         else:
             marks.append((begins, ends))
-    return Excerpt(document.id, plain_text(document.title), text[start:end], tuple(marks), right)
+    # Line breaks become spaces one for one, which keeps the marks in place.
+    excerpt = Excerpt(re.sub(r"\s", " ", text[start:end]), tuple(marks))
+    return Sighting(document.id, plain_text(document.title), excerpt, right)

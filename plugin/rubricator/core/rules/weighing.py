@@ -15,6 +15,8 @@ FLOOR = 1e-9
 
 # Before any example speaks, an editor's rule multiplies its target's odds by e⁴, about 55.
 _TRUST = 4.0
+# What a pattern says about the examples, the learner has partly learned already, and its author may have seen.
+_TRUST_IF_SEEN = 2.0
 _BETA_SPREAD = 1.5
 _ALPHA_SPREAD = 0.3
 _MOST_BETA = 12.0
@@ -100,7 +102,8 @@ class _Likelihood:
 
 def prior_weights(matched: Ints, wrong: Ints, taught: Flags) -> tuple[Floats, Floats]:
     """The α and β that rules start from, given their record on the examples and whether their target has any."""
-    betas = np.where(wrong > TOLERATED_WRONG * matched, 0.0, _TRUST * (1 - wrong / (matched + 1)) ** 2)
+    betas = np.where(matched > 0, _TRUST_IF_SEEN * ((matched - wrong) / (matched + 1)) ** 2, _TRUST)
+    betas[wrong > TOLERATED_WRONG * matched] = 0
     return np.where(taught, 1.0, _UNTAUGHT_ALPHA), betas
 
 

@@ -1,0 +1,100 @@
+"""A project's attributes. They have no list of their own: examples, rules and groups name them."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from rubricator.core.attributes.groups import Seeds, count_seeds
+from rubricator.core.concepts import clean_label, fold_label
+from rubricator.core.documents import Example
+from rubricator.core.reshaping import union
+from rubricator.core.steering import Cues
+from rubricator.errors import NotFoundError
+from rubricator.store.attachments import CORRECTIONS
+from rubricator.store.kinds import CONCEPTS, EXAMPLES, GROUPS, RULES
+from rubricator.workflows.answers import CUES, PINS
+from rubricator.workflows.examples import Examples
+from rubricator.workflows.journal import Change, Journal
+from rubricator.workflows.workspace import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class AttributeUse:
+    name: str
+    examples: int
+    seeds: int
+    rules: int
+
+
+class Spellings:
+    """Letter case and spacing do not tell attributes apart, so a name is spelt as it first was."""
+
+    def __init__(self, names: list[str]) -> None:
+        self._names = {fold_label(name): name for name in reversed(names)}
+
+    def spell(self, name: str) -> str:
+        return self._names.setdefault(fold_label(name), clean_label(name))
+
+    def find(self, name: str) -> str:
+        if fold_label(name) not in self._names:
+            known = ", ".join(sorted(self._names.values())[:20]) or "none"
+            raise NotFoundError(f'there is no attribute "{name}": the project has {known}')
+        return self._names[fold_label(name)]
+
+
+def examples_of(workspace: Workspace) -> list[Example]:
+    """All examples, kept in memory for as long as neither they nor the concepts change. Do not change the list."""
+    stamps = workspace.collection(EXAMPLES).stamp(), workspace.collection(CONCEPTS).stamp()
+    return workspace.cached("examples", stamps, Examples(workspace).all)
+
+
+class Attributes:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def seeds(self) -> Seeds:
+        return count_seeds(each for each in examples_of(self._workspace) if each.origin in ("data", "seed", "editor"))
+
+    def spellings(self) -> Spellings:
+        return Spellings([name for counts in self._counts() for name in counts])
+
+    def all(self) -> list[AttributeUse]:
+        """The commonest first."""
+        examples, rules, listed = self._counts()
+        seeds = Counter(name for counts in self.seeds().values() for name in counts)
+        names = sorted({*examples, *rules, *listed}, key=lambda name: (-examples.get(name, 0), name))
+        return [AttributeUse(name, examples.get(name, 0), seeds[name], rules.get(name, 0)) for name in names]
+
+    def rename(self, name: str, new_name: str) -> str:
+        """Rename an attribute wherever it is named. If the new name is taken, the two become one."""
+        stored = self._workspace.collection
+        with Journal(self._workspace).change("") as change:
+            spellings = self.spellings()
+            old = spellings.find(name)
+            new = clean_label(new_name) if fold_label(new_name) == fold_label(old) else spellings.spell(new_name)
+            change.summary = f'Renamed the attribute "{old}" to "{new}"'
+            named = {"term": {"attribute": old}}
+            change.put(EXAMPLES, *(replace(each, attribute=new) for each in stored(EXAMPLES).scan(named)))
+            corrections = (each for each in stored(CORRECTIONS).scan() if each.attribute == old)
+            change.put(CORRECTIONS, *(replace(each, attribute=new) for each in corrections))
+            for group in stored(GROUPS).scan({"term": {"attributes": old}}):
+                change.put(GROUPS, replace(group, attributes=union(new if a == old else a for a in group.attributes)))
+            for rule in stored(RULES).scan({"term": {"target": old}}):
+                if rule.kind == "attribute":
+                    change.delete(RULES, rule.id)
+                    change.put(RULES, replace(rule, target=new))
+            self._rename_in_answers(change, old, new)
+        return new
+
+    def _rename_in_answers(self, change: Change, old: str, new: str) -> None:
+        for pin in self._workspace.collection(PINS).scan({"term": {"attribute": old}}):
+            change.delete(PINS, pin.key)
+            change.put(PINS, replace(pin, attribute=new))
+        if cues := list(self._workspace.collection(CUES).get_many([old, new]).values()):
+            change.delete(CUES, old)
+            change.put(CUES, Cues(new, union(*(each.added for each in cues)), union(*(each.removed for each in cues))))
+
+    def _counts(self) -> tuple[dict[str, int], dict[str, int], dict[str, int]]:
+        """How often examples, rules and groups name each attribute."""
+        stored = self._workspace.collection
+        rules = stored(RULES).tally("target", {"term": {"kind": "attribute"}})
+        return stored(EXAMPLES).tally("attribute"), rules, stored(GROUPS).tally("attributes")

@@ -1,0 +1,189 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from rubricator.core.attributes import LEARNERS, AttributeModel, paper_tables
+from rubricator.core.attributes.bayes import emim
+from rubricator.core.concepts import Concept
+from rubricator.core.documents import Document, Example
+from rubricator.core.material import Material
+from rubricator.core.rules import RuleWeight
+from rubricator.core.settings import Settings
+from rubricator.core.steering import Group, Rule
+from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.text import Analyzer
+from support.manuals import FILLER, PHRASES, article, articles, products
+
+ANALYZER = Analyzer()
+TAXONOMY = products(30)
+NEW = articles(range(25, 30))
+MIXED = "it is broken and the price is"
+
+
+def fit(examples, taxonomy=TAXONOMY, **rest):
+    tokens = ANALYZER.documents(each.document for each in examples)
+    return AttributeModel.fit(Material(taxonomy, examples, **rest), ANALYZER, tokens)
+
+
+def predict(model, examples, error_rate=0.05):
+    documents = [each.document for each in examples]
+    concepts = [next(iter(each.concepts), None) for each in examples]
+    return model.predict(documents, ANALYZER.documents(documents), concepts, error_rate)
+
+
+def attribute_of(model, text, concept=None, error_rate=0.05):
+    return predict(model, [Example("", "", text, (concept,))], error_rate)[0]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return fit(articles(range(20)))
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_a_few_seeds_teach_the_attributes_of_new_concepts(learner):
+    model = fit(articles(range(20)), settings=Settings(attribute_learner=learner))
+    assert predict(model, NEW, None) == [each.attribute for each in NEW]
+    quality = model.quality(0.05)
+    assert (quality.held_out, quality.by_concept, quality.supported) == (120, True, True)
+
+
+def test_emim_is_one_bit_for_a_word_that_tells_two_attributes_apart_and_none_for_one_in_both():
+    assert emim(np.array([[5, 0], [3, 3]]), np.array([5, 5])) == pytest.approx(np.array([[np.log(2)] * 2, [0, 0]]))
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_the_words_that_mark_a_concept_are_not_learned(learner):
+    marked = [replace(each, text=f"{each.text} turbo") for each in articles([0], 5, ["repair", "prices"])]
+    model = fit(marked + articles(range(1, 6), 5, ["cleaning"]), settings=Settings(attribute_learner=learner))
+    words = {word for name in model.attributes for each in model.centroid(name).top_terms for word in each.term.split()}
+    assert "technician" in words
+    assert not {"turbo", "gadget0", "gadget1"} & words
+
+
+@pytest.mark.parametrize("error_rate", [0.05, None])
+@pytest.mark.parametrize("text", ["", "?!", "12 34", "gadget26", "xqzt vvrk a blorp wug fnord"])
+def test_empty_and_nonsense_text_gets_no_attribute(model, text, error_rate):
+    assert attribute_of(model, text, "p26", error_rate) is None
+
+
+def test_an_unsure_attribute_is_left_out_unless_one_is_demanded(model):
+    assert attribute_of(model, " ".join(FILLER)) is None
+    assert attribute_of(model, " ".join(FILLER), error_rate=None) in PHRASES
+    assert "is needed" in model.explain(Document("", text=" ".join(FILLER)), None, 0.05).reason
+
+
+def test_the_error_rate_is_kept_when_some_documents_are_hard():
+    def noisy(concepts):
+        vague = [replace(each, text=f"you can at home note{n}") for n, each in enumerate(articles(concepts, 1))]
+        return articles(concepts, 3) + [replace(each, text=f"{each.text} {each.concepts[0]}") for each in vague]
+
+    new = noisy(range(20, 30))
+    given = [(a, each.attribute) for a, each in zip(predict(fit(noisy(range(20))), new), new, strict=True) if a]
+    assert len(given) >= 0.7 * len(new)
+    assert np.mean([a != b for a, b in given]) <= 0.05
+
+
+def test_a_group_s_attributes_come_first_and_the_remaining_ones_if_none_fits():
+    taxonomy = Taxonomy([*TAXONOMY, Concept("shop", "Shop", group="sales"), Concept("desk", "Desk", group="service")])
+    model = fit(articles(range(20)), taxonomy, groups=[Group("sales", ("prices",)), Group("service", ("repair",))])
+    assert [attribute_of(model, MIXED, concept, None) for concept in ("shop", "desk")] == ["prices", "repair"]
+    explanation = model.explain(Document("", text=" ".join(PHRASES["cleaning"])), "shop", None)
+    assert (explanation.attribute, explanation.scope, explanation.group) == ("cleaning", "group", "sales")
+    assert "usual" in explanation.reason
+    assert model.attributes_of(None) == ("cleaning", "prices", "repair")
+
+
+def test_a_seed_is_held_to_its_attributes_only_if_it_is_well_sampled():
+    model = fit(articles(range(2, 20)) + articles([0], 6, ["repair", "prices"]) + articles([1], 1, ["repair"]))
+    assert predict(model, [article("p0", "cleaning"), article("p1", "cleaning")]) == [None, "cleaning"]
+    assert predict(model, [article("p0", "cleaning")], None)[0] in ("repair", "prices")
+
+
+def test_an_explanation_has_the_document_s_own_words(model):
+    explanation = model.explain(Document("", text="Gadget26 stopped working, so call a technician"), "p26", 0.05)
+    assert explanation.attribute == explanation.candidates[0].attribute == "repair"
+    assert {"stopped", "technician"} & {word.term for word in explanation.words}
+    assert explanation.scope == "proposed group"
+
+
+def test_rules_work_without_any_example():
+    rules = [Rule("attribute", "prices", "cost*"), Rule("attribute", "prices", "free", "never")]
+    model = fit([], rules=rules)
+    assert [attribute_of(model, text) for text in ("what it costs", "costs: free", "other")] == ["prices", None, None]
+    assert [each.rule for each in model.explain(Document("", text="costs: free"), None, 0.05).rules] == rules
+
+
+def test_a_rule_gives_an_attribute_that_has_no_examples_beside_those_that_have(model):
+    rule = Rule("attribute", "recalls", "recall")
+    for each in (fit(articles(range(20)), rules=[rule]), model.with_rule(RuleWeight(rule, 0.05, 4, 0, 0))):
+        assert attribute_of(each, "a recall, for it is broken", error_rate=None) == "recalls"
+        assert predict(each, NEW) == predict(model, NEW)
+
+
+def test_a_poor_rule_changes_nothing_but_an_always_rule_is_obeyed_and_counted(model):
+    poor = fit(articles(range(20)), rules=[Rule("attribute", "prices", "home")])
+    assert predict(poor, NEW) == predict(model, NEW)
+    forced = fit(articles(range(20)), rules=[Rule("attribute", "prices", "technician", "always")])
+    assert attribute_of(forced, "call a technician") == "prices"
+    assert forced.facts.rules[0].wrong > 10
+    assert forced.quality(0.05).accuracy < 0.9
+
+
+def test_a_model_without_attributes_gives_none():
+    model = fit([replace(each, attribute=None) for each in NEW])
+    assert predict(AttributeModel.unpack(model.pack(), TAXONOMY, ANALYZER), NEW[:2], None) == [None, None]
+    assert model.quality(0.05) is None
+
+
+def test_a_lone_attribute_is_given_only_on_demand():
+    model = fit(articles(range(5), attributes=["repair"]))
+    assert (attribute_of(model, "it is broken"), attribute_of(model, "it is broken", error_rate=None)) == (
+        None,
+        "repair",
+    )
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("text", [None, "", "gadget0"])
+def test_a_handful_of_examples_never_claims_the_error_rate(learner, text):
+    few = [each if text is None else replace(each, text=text) for each in articles([0], 1)]
+    model = fit(few, settings=Settings(attribute_learner=learner))
+    assert not model.quality(0.05).supported
+    assert predict(model, few, None) == [each.attribute if text is None else None for each in few]
+
+
+def test_editors_examples_are_only_fitted_and_calibration_examples_only_held_out():
+    held = [*articles([21], origin="calibration"), article("p22", "repair", origin="spot-check", label="unseen")]
+    model = fit(articles(range(10), origin="editor") + held)
+    assert model.quality(0.05).held_out == len(held)
+    assert "p21" not in model.facts.seeds
+    assert not model.centroid("unseen").top_terms
+
+
+def test_the_same_material_gives_the_same_model_and_packing_loses_nothing(model):
+    packed = model.pack()
+    assert fit(articles(range(20))).pack().digest() == packed.digest()
+    unpacked = AttributeModel.unpack(packed, TAXONOMY, ANALYZER)
+    assert unpacked.pack().digest() == packed.digest()
+    assert unpacked.explain(NEW[0].document, "p25", 0.05) == model.explain(NEW[0].document, "p25", 0.05)
+
+
+def test_a_document_gets_the_same_probabilities_alone_as_in_a_batch(model):
+    documents = [Document("", "Gadget26", "gadget26 is broken"), Document(""), Document("", "gadget26 on sale")]
+
+    def read(batch):
+        return model.read(batch, ANALYZER.documents(batch), ["p26"] * len(batch)).probabilities.tolist()
+
+    assert read(documents) == [read([each])[0] for each in documents]
+
+
+def test_the_paper_s_tables_compare_rules_learner_and_groups():
+    rules = [Rule("attribute", "repair", "technician")]
+    model = fit(articles(range(20)), products(30, "all"), rules=rules, groups=[Group("all", ("prices", "repair"))])
+    tables = paper_tables(model, NEW, ANALYZER.documents(each.document for each in NEW))
+    scores = {each.method: each for each in tables.hybrids + tables.attribute_sets}
+    assert len(scores) == 8
+    assert (scores["rules only"].assigned, scores["rules only"].precision) == (1, 0.3333)
+    assert (scores["all attributes"].accuracy, scores["the group's"].accuracy) == (1, 0.6667)
