@@ -42,7 +42,7 @@ class Sentence:
 
 
 def tidy(text: str) -> str:
-    """Plain spaces and line ends, with those that older pages of EUR-Lex lost: "Article 9RepealDirective 88/166/EEC"."""
+    """Plain spaces and line ends, and those that old EUR-Lex pages lost: "Article 9RepealDirective 88/166/EEC"."""
     return _RUN_TOGETHER.sub(r"\n\g<0>", text.replace("\r\n", "\n").replace("\xa0", " "))
 
 
