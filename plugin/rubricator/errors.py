@@ -17,6 +17,10 @@ class ConflictError(RubricatorError):
     """Someone else changed the item since it was read."""
 
 
+class NotAllowedError(RubricatorError):
+    """Someone may see the item, but not change it."""
+
+
 class EngineError(RubricatorError):
     """The engine refused a request, or cannot be started."""
 

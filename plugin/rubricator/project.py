@@ -1,14 +1,16 @@
 """The Python API. The command line and the admin UI are thin layers over it."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from copy import copy
 from dataclasses import replace
 from typing import Self
 
 from elasticsearch import Elasticsearch
 
+from rubricator.core.clustering.notes import Reader
 from rubricator.core.documents import Fields
+from rubricator.core.evaluation.judge import Evaluation, Judge
 from rubricator.core.material import silent
 from rubricator.core.rubric import Rubric
 from rubricator.core.settings import Settings
@@ -16,15 +18,25 @@ from rubricator.core.text import language_code
 from rubricator.engine import PrivateEngine
 from rubricator.errors import UnavailableError
 from rubricator.store.connection import Connection, connect
-from rubricator.workflows import classifying, ingest, search, training
+from rubricator.workflows import backups, classifying, evaluating, ingest, search, training
 from rubricator.workflows.annotating import Annotator
+from rubricator.workflows.answers import Answers
+from rubricator.workflows.asking import Answer, Asker
+from rubricator.workflows.attributes import Attributes
 from rubricator.workflows.classifying import Action, Classified
 from rubricator.workflows.concepts import Concepts
 from rubricator.workflows.examples import Examples
 from rubricator.workflows.facets import Facets
+from rubricator.workflows.groups import Groups
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.models import Models
-from rubricator.workflows.reading import Input, Tally
+from rubricator.workflows.readers import Desk
+from rubricator.workflows.reading import FilePath, Input, Tally
+from rubricator.workflows.references import References
+from rubricator.workflows.rules import Rules
+from rubricator.workflows.seeds import Seeds
+from rubricator.workflows.viewpoints import BannedLabels
+from rubricator.workflows.worker import Indices
 from rubricator.workflows.workspace import Workspace
 
 
@@ -82,6 +94,38 @@ class Project:
         return Models(self.workspace)
 
     @property
+    def answers(self) -> Answers:
+        return Answers(self.workspace)
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(self.workspace)
+
+    @property
+    def groups(self) -> Groups:
+        return Groups(self.workspace)
+
+    @property
+    def seeds(self) -> Seeds:
+        return Seeds(self.workspace)
+
+    @property
+    def attributes(self) -> Attributes:
+        return Attributes(self.workspace)
+
+    @property
+    def references(self) -> References:
+        return References(self.workspace)
+
+    @property
+    def banned_labels(self) -> BannedLabels:
+        return BannedLabels(self.workspace)
+
+    @property
+    def indices(self) -> Indices:
+        return Indices(self.workspace)
+
+    @property
     def history(self) -> Journal:
         return Journal(self.workspace)
 
@@ -102,7 +146,7 @@ class Project:
         publish: bool = True,
         tally: Tally | None = None,
     ) -> training.TrainingReport:
-        """Add the examples in `inputs` or in an `index`, and train on all that the project has. Options are remembered."""
+        """Add the examples in `inputs` or in an `index`, then train on all there are. Options are remembered."""
         old = self.settings
         settings = replace(
             old,
@@ -143,6 +187,21 @@ class Project:
     def classify_text(self, text: str, title: str = "") -> Rubric:
         return next(self.classify([{"title": title, "text": text}], fields=Fields())).rubric
 
+    def evaluate(
+        self,
+        inputs: Input,
+        *,
+        model: str | None = None,
+        fields: Fields | None = None,
+        strategy: str | None = None,
+        error_rate: float | None = None,
+        compare: bool = False,
+        tally: Tally | None = None,
+    ) -> Evaluation:
+        """Measure the published model, or another, on labelled documents. `compare` measures every strategy."""
+        judge = Judge(self.workspace.model(model), strategy, error_rate, compare=compare)
+        return evaluating.evaluate(self.workspace, judge, inputs, fields or self.fields(), tally or Tally.strict())
+
     def ingest(
         self, inputs: Input, index: str, *, fields: Fields | None = None, tally: Tally | None = None
     ) -> ingest.IngestReport:
@@ -173,13 +232,32 @@ class Project:
             self.workspace, index, query, concepts=concepts, attributes=attributes, size=size, offset=offset
         )
 
+    def ask(self, index: str, question: str, *, size: int = 5, ignore: Collection[str] = ()) -> Answer:
+        """Read a question as a concept and an attribute, and find their documents. `ignore` drops either by name."""
+        return Asker(self.workspace, index).ask(question, size=size, ignore=ignore)
+
+    def ask_all(self, index: str, inputs: Input, *, size: int = 5, tally: Tally | None = None) -> Iterator[Answer]:
+        """Answer each record's "question", in order."""
+        return Asker(self.workspace, index).ask_all(inputs, size, tally or Tally.strict())
+
     def facets(self, concepts: Iterable[str] = (), attributes: Iterable[str] = ()) -> Facets:
         """Filters and facets for your own `elasticsearch.dsl.Search`: `apply` them to it, and `read` its response."""
         return Facets(self.workspace.published_taxonomy(), concepts, attributes)
 
+    def reader(self, name: str, teams: Iterable[str] = ()) -> Desk:
+        """One reader's notes, result clusters and dossiers."""
+        return Desk(self.workspace, Reader(name, tuple(teams)))
+
     def fields(self, index: str | None = None) -> Fields:
         """Where the records of an index, or else the examples, keep their parts."""
         return self.workspace.fields(index) if index else self.settings.fields
+
+    def backup(self, path: FilePath) -> dict[str, int]:
+        """Write all of the project to one file, and return the number of items of each kind."""
+        return backups.backup(self.workspace, path)
+
+    def restore(self, path: FilePath, *, replace: bool = False) -> dict[str, int]:
+        return backups.restore(self.workspace, path, replace=replace)
 
     def delete(self) -> None:
         """Delete the project's own indices for good. The indices of your documents are not touched."""

@@ -42,12 +42,12 @@ def test_an_ambiguous_label_lists_the_paths(home):
 
 
 def test_a_misspelt_concept_gets_a_suggestion(home):
-    with pytest.raises(NotFoundError, match='did you mean "Kitchen > Dishwashers"'):
+    with pytest.raises(NotFoundError, match=r'did you mean "Kitchen > Dishwashers"'):
         home.find("Dishwasers")
 
 
 def test_a_cycle_is_refused_with_its_labels():
-    with pytest.raises(InputError, match="under itself: [AB] > [AB] > [AB]"):
+    with pytest.raises(InputError, match=r"under itself: [AB] > [AB] > [AB]"):
         Taxonomy([Concept("a", "A", ("b",)), Concept("b", "B", ("a",))])
 
 

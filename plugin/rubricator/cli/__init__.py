@@ -8,6 +8,7 @@ import click
 from rubricator.errors import RubricatorError
 
 COMMANDS = (
+    "answers",
     "ask",
     "backup",
     "classify",
@@ -18,12 +19,15 @@ COMMANDS = (
     "dossiers",
     "engine",
     "evaluate",
+    "explore",
     "groups",
     "history",
     "ingest",
+    "labels",
     "links",
     "models",
     "notes",
+    "references",
     "restore",
     "rules",
     "search",
@@ -31,6 +35,7 @@ COMMANDS = (
     "serve",
     "status",
     "train",
+    "users",
     "worker",
 )
 """Each is defined under its own name in the module of that name, which is imported only when it is needed."""

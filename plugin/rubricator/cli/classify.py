@@ -2,10 +2,9 @@ import sys
 
 import click
 
-from rubricator.cli.options import ERROR_RATE, FILE, FieldOverrides, field_options, open_project
+from rubricator.cli.options import ERROR_RATE, FILE, FieldOverrides, field_options, open_project, strategy_option
 from rubricator.cli.output import show_json
 from rubricator.cli.running import finish, reading
-from rubricator.cli.train import strategy_option
 
 
 @click.command()

@@ -29,9 +29,8 @@ def ingest(files: tuple[str, ...], index: str, fields: FieldOverrides, as_json: 
 
 
 def show_ingest(report: IngestReport) -> None:
-    show(
-        f'Read {counted(report.read, "record")}: {report.indexed:,} indexed in "{report.index}", {report.rejected:,} rejected.'
-    )
+    outcome = f'{report.indexed:,} indexed in "{report.index}", {report.rejected:,} rejected'
+    show(f"Read {counted(report.read, 'record')}: {outcome}.")
     if report.statuses:
         show(
             "  "

@@ -9,6 +9,8 @@ import click
 
 from rubricator.cli.output import tell
 from rubricator.core.documents import Fields
+from rubricator.core.filing.strategies import STRATEGIES, strategy_named
+from rubricator.errors import InputError
 from rubricator.project import Project
 from rubricator.store.connection import Connection
 
@@ -21,6 +23,24 @@ ERROR_RATE = click.FloatRange(0, 1, min_open=True, max_open=True)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 index_option = click.option("--index", required=True, metavar="NAME", help="The index of your documents.")
+
+
+def _check_strategy(context: click.Context, option: click.Parameter, name: str | None) -> str | None:
+    try:
+        if name is not None:
+            strategy_named(name)
+    except InputError as error:
+        raise click.BadParameter(str(error)) from None
+    return name
+
+
+strategy_option = click.option(
+    "--strategy",
+    metavar="NAME",
+    callback=_check_strategy,
+    shell_complete=lambda context, option, begun: [name for name in STRATEGIES if name.startswith(begun)],
+    help=f"Where to stop in the tree: {', '.join(STRATEGIES)}.",
+)
 
 
 def connection() -> Connection:

@@ -1,5 +1,6 @@
 """A concept, as the project keeps it and as a file describes it."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from rubricator.errors import InputError
 
 Path = tuple[str, ...]
 SEPARATOR = " > "
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +66,7 @@ class ConceptRecord:
 
 
 def clean_label(label: str) -> str:
-    cleaned = " ".join(unicodedata.normalize("NFC", label).split())
+    cleaned = " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", label)).split())
     if not cleaned:
         raise InputError("a label is empty")
     if len(cleaned) > MAX_LABEL_LENGTH:
@@ -73,8 +75,8 @@ def clean_label(label: str) -> str:
 
 
 def fold_label(label: str) -> str:
-    """What is left of a label when letter case, spacing and the way `>` is written do not count."""
-    return " ".join(unicodedata.normalize("NFC", label).replace(">", "›").split()).casefold()
+    """What is left of a label when letter case, width, spacing and the way `>` is written do not count."""
+    return " ".join(unicodedata.normalize("NFKC", label).replace(">", "›").split()).casefold()
 
 
 def format_path(labels: Path) -> str:

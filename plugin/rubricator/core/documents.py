@@ -8,7 +8,7 @@ from typing import Any, Literal
 from rubricator.errors import InputError
 
 Source = Mapping[str, Any]
-Origin = Literal["data", "editor", "calibration", "spot-check"]
+Origin = Literal["data", "seed", "editor", "calibration", "spot-check"]
 
 
 def digest(*parts: str) -> str:
@@ -34,7 +34,8 @@ class Document:
 class Example:
     """A document labelled by the user's data or by an editor.
 
-    Examples of origin `data` may be held out. An `editor` chose hard cases, so those are only ever fitted.
+    Examples of origin `data`, and those that an editor labelled while working through a `seed`, may be held out.
+    An `editor` otherwise chose hard cases, so those are only ever fitted.
     `calibration` and `spot-check` examples stand for the live documents, so those are only ever held out.
     """
 

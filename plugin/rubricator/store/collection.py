@@ -1,4 +1,4 @@
-"""Frozen dataclasses of one kind, kept as the documents of one index."""
+"""Frozen dataclasses of one kind, kept as documents in one of the project's indices."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import msgspec
 from elasticsearch import ApiError
 
 from rubricator.errors import ConflictError, EngineError, UnavailableError
-from rubricator.store import bulk
+from rubricator.store import bulk, mappings
 from rubricator.store.connection import engine_errors
 from rubricator.store.indices import ProjectIndices
 from rubricator.store.scrolling import Json, scroll
@@ -17,14 +17,21 @@ T = TypeVar("T")
 Revision = tuple[int, int]
 """A document's sequence number and primary term."""
 
+_KIND_FIELD = "stored_as"
+
 
 @dataclass(frozen=True)
 class Kind(Generic[T]):
-    """What an index holds. `name` is also that of its file in mappings/."""
+    """A kind of stored item. A file in mappings/ has its `name`, or lists it under `_meta.kinds`."""
 
     name: str
     type: type[T]
     key: Callable[[T], str]
+
+
+def plain_kind(name: str) -> Kind[Json]:
+    """Any kind as plain JSON, for code that copies items without knowing them. It has to supply their keys."""
+    return Kind(name, dict, repr)
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,7 @@ class Collection(Generic[T]):
         self._client = indices.client
         self._kind = kind
         self.index = indices.name(kind.name)
+        self._prefix = f"{kind.name}/" if mappings.is_shared(kind.name) else ""
 
     def get(self, key: str) -> T | None:
         return self.get_many([key]).get(key)
@@ -53,20 +61,24 @@ class Collection(Generic[T]):
         found = {}
         for start in range(0, len(keys), 1000):
             with engine_errors(self._client):
-                documents = self._client.mget(index=self.index, ids=list(keys[start : start + 1000]))["docs"]
+                ids = [self._prefix + key for key in keys[start : start + 1000]]
+                documents = self._client.mget(index=self.index, ids=ids)["docs"]
             for document in documents:
                 if "error" in document:
                     self._unless_missing(document["error"])
                 elif document["found"]:
-                    found[document["_id"]] = self._read(document), (document["_seq_no"], document["_primary_term"])
+                    found[self._key(document)] = self._read(document), (document["_seq_no"], document["_primary_term"])
         return found
 
     def scan(self, query: Json | None = None, *, size: int = 1000) -> Iterator[T]:
         """Every item that matches, in no particular order."""
-        return map(self._read, self._hits({"query": query or {"match_all": {}}}, size))
+        return map(self._read, self._hits(query, size))
+
+    def items(self, *, size: int = 1000) -> Iterator[tuple[str, T]]:
+        return ((self._key(hit), self._read(hit)) for hit in self._hits(None, size))
 
     def keys(self, query: Json | None = None) -> list[str]:
-        return [hit["_id"] for hit in self._hits({"query": query or {"match_all": {}}, "_source": False}, 5000)]
+        return [self._key(hit) for hit in self._hits(query, 5000, _source=False)]
 
     def page(self, query: Json | None = None, *, sort: Sequence[Any] = (), size: int = 20, offset: int = 0) -> Page[T]:
         hits = self._search(query=query, sort=list(sort) or None, size=size, from_=offset)["hits"]
@@ -98,8 +110,8 @@ class Collection(Generic[T]):
         operations = (
             bulk.operation(
                 "delete" if item is None else "index",
-                {"_index": self._indices.writable(self._kind.name), "_id": key},
-                item,
+                {"_index": self._indices.writable(self._kind.name), "_id": self._prefix + key},
+                None if item is None else self._source(item),
             )
             for key, item in changes
         )
@@ -118,7 +130,7 @@ class Collection(Generic[T]):
         with engine_errors(self._client):
             try:
                 response = self._client.index(
-                    index=index, id=key, document=msgspec.to_builtins(item), refresh=refresh, **condition
+                    index=index, id=self._prefix + key, document=self._source(item), refresh=refresh, **condition
                 )
             except ApiError as error:
                 if error.status_code != 409:
@@ -131,15 +143,28 @@ class Collection(Generic[T]):
             self._client.indices.refresh(index=self.index, ignore_unavailable=True)
 
     def _read(self, hit: Mapping[str, Any]) -> T:
+        hit["_source"].pop(_KIND_FIELD, None)
         return msgspec.convert(hit["_source"], self._kind.type)
 
-    def _hits(self, body: Json, size: int) -> Iterator[Json]:
-        return scroll(self._client, self.index, body, size=size, ignore_unavailable=True)
+    def _key(self, hit: Mapping[str, Any]) -> str:
+        return str(hit["_id"]).removeprefix(self._prefix)
 
-    def _search(self, **request: Any) -> Json:
+    def _source(self, item: T) -> Json:
+        source: Json = msgspec.to_builtins(item)
+        return {_KIND_FIELD: self._kind.name, **source} if self._prefix else source
+
+    def _own(self, query: Json | None) -> Json:
+        query = query or {"match_all": {}}
+        return {"bool": {"must": query, "filter": {"term": {_KIND_FIELD: self._kind.name}}}} if self._prefix else query
+
+    def _hits(self, query: Json | None, size: int, **body: Any) -> Iterator[Json]:
+        return scroll(self._client, self.index, {"query": self._own(query), **body}, size=size, ignore_unavailable=True)
+
+    def _search(self, query: Json | None = None, **request: Any) -> Json:
         with engine_errors(self._client):
             response = self._client.search(
                 index=self.index,
+                query=self._own(query),
                 ignore_unavailable=True,
                 allow_partial_search_results=False,
                 track_total_hits=True,

@@ -9,7 +9,7 @@ from elasticsearch import BadRequestError, Elasticsearch
 from elasticsearch import NotFoundError as MissingError
 
 from rubricator.core.documents import Fields
-from rubricator.errors import InputError, NotFoundError
+from rubricator.errors import EngineError, InputError, NotFoundError
 from rubricator.store import mappings
 from rubricator.store.connection import engine_errors
 from rubricator.store.indices import PREFIX, create_index
@@ -57,30 +57,33 @@ class DocumentIndex:
     def prepare(self, fields: Fields, language: str) -> None:
         """Make the index, or add the rubric's mapping to the one that is there."""
         if not self.exists():
-            self._create(fields, _ANALYSERS.get(language, "standard"))
+            self._create(fields, language)
         self.add_rubric_mapping()
 
     def _create(self, fields: Fields, language: str) -> None:
-        """Text is stemmed if the server has an analyser for the language. The user's own template has the last word."""
-        if self._has_template():
+        """The user's own template, if one matches, says what the index is like and whether it is a data stream."""
+        mapping = {} if self._has_template() else self._own_mapping(fields, language)
+        try:
+            create_index(self.client, self.name, mapping, {})
+        except EngineError as error:
+            if "creates data streams only" not in str(error):
+                raise
             with self._errors():
-                # The template decides which of the two it is, and the engine refuses the other.
-                indices = self.client.options(ignore_status=400).indices
-                if indices.create(index=self.name).meta.status != 200:
-                    indices.create_data_stream(name=self.name)
-            return
+                self.client.indices.create_data_stream(name=self.name)
+
+    def _own_mapping(self, fields: Fields, language: str) -> Json:
+        """Text is stemmed if the server has an analyser for the language."""
         mapping = mappings.load("documents")
         standard = mapping["properties"]
-        text = standard["text"] | ({"analyzer": language} if self._has_analyser(language) else {})
+        analyser = _ANALYSERS.get(language)
+        text = standard["text"] | ({"analyzer": analyser} if analyser and self._has_analyser(analyser) else {})
         mapping["properties"] = {
             fields.id: standard["id"],
             fields.date: standard["date"],
             **dict.fromkeys((fields.title, *fields.text), text),
             "rubric": mappings.load("rubric"),
         }
-        mapping["_meta"] = {"rubricator": {"format": mappings.FORMAT}}
-        with self._errors():
-            create_index(self.client, self.name, mapping, {})
+        return mapping | {"_meta": {"rubricator": {"format": mappings.FORMAT}}}
 
     def add_rubric_mapping(self) -> None:
         """Map `rubric` wherever it is missing. A field of that name that is not ours is refused, not overwritten."""

@@ -1,4 +1,4 @@
-"""The indices of one project: `rubricator.<project>.<kind>`, each made when it is first written to."""
+"""The indices of one project: `rubricator.<project>.<mapping>`, each made when it is first written to."""
 
 import re
 
@@ -17,36 +17,36 @@ class ProjectIndices:
             raise InputError(f'"{project}" cannot name a project: use lower-case letters, digits, "-" and "_"')
         self.client = client
         self.project = project
+        self._prefix = f"{PREFIX}{project}."
         self._made: set[str] = set()
 
     def name(self, kind: str) -> str:
-        return f"{PREFIX}{self.project}.{kind}"
+        return self._prefix + mappings.homes()[kind]
 
     def existing(self) -> list[str]:
-        """The kinds that the project has an index for. One written by a newer release is refused."""
+        """The indices that the project has. One written by a newer release is refused."""
         with engine_errors(self.client):
-            found = self.client.indices.get_mapping(index=self.name("*")).body
+            found = self.client.indices.get_mapping(index=f"{self._prefix}*").body
         for name, index in found.items():
             if (version := index["mappings"].get("_meta", {}).get("format", 0)) > mappings.FORMAT:
                 raise EngineError(
                     f'the index "{name}" has format {version}, and this release reads up to {mappings.FORMAT}: '
                     "upgrade Rubricator"
                 )
-        return sorted(name.removeprefix(self.name("")) for name in found)
+        return sorted(found)
 
     def writable(self, kind: str) -> str:
-        """The name of an index, which is made from its mapping if it does not exist."""
-        if kind not in self._made:
-            mapping = {"dynamic": False, "_meta": {"format": mappings.FORMAT}, **mappings.load(kind)}
-            settings = {"number_of_shards": 1, "auto_expand_replicas": "0-1"}
-            create_index(self.client, self.name(kind), mapping, settings)
-            self._made.add(kind)
-        return self.name(kind)
+        """The name of a kind's index, which is made from its mapping if it does not exist."""
+        if (name := self.name(kind)) not in self._made:
+            mapping = {**mappings.load(mappings.homes()[kind]), "dynamic": False, "_meta": {"format": mappings.FORMAT}}
+            create_index(self.client, name, mapping, {"number_of_shards": 1, "auto_expand_replicas": "0-1"})
+            self._made.add(name)
+        return name
 
     def delete(self) -> None:
-        with engine_errors(self.client):
-            for kind in self.existing():
-                self.client.indices.delete(index=self.name(kind), ignore_unavailable=True)
+        if names := self.existing():
+            with engine_errors(self.client):
+                self.client.indices.delete(index=names, ignore_unavailable=True)
         self._made.clear()
 
 

@@ -1,5 +1,6 @@
 """The JSON files that every index is made from."""
 
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -15,7 +16,16 @@ def load(name: str) -> dict[str, Any]:
     return msgspec.json.decode(_FOLDER.joinpath(f"{name}.json").read_bytes(), type=dict[str, Any])
 
 
-def project_kinds() -> list[str]:
-    """The kinds of index that a project can have: each mapping but those for the user's own documents."""
+@cache
+def homes() -> dict[str, str]:
+    """The index that each kind of item lives in.
+
+    A cluster has room for only so many shards, so small kinds share an index, whose `_meta` lists them.
+    """
     names = {entry.name.removesuffix(".json") for entry in _FOLDER.iterdir() if entry.name.endswith(".json")}
-    return sorted(names - {"documents", "rubric"})
+    ours = sorted(names - {"documents", "rubric"})
+    return {kind: name for name in ours for kind in load(name).get("_meta", {}).get("kinds", [name])}
+
+
+def is_shared(kind: str) -> bool:
+    return list(homes().values()).count(homes()[kind]) > 1

@@ -10,6 +10,7 @@ import msgspec
 from rubricator.core.changes import Snapshot
 from rubricator.core.documents import digest
 from rubricator.core.packing import Centroid, PackedModel
+from rubricator.core.questions.lexicon import Lexicon
 from rubricator.core.settings import Settings
 from rubricator.errors import EngineError, NotFoundError
 from rubricator.store.collection import Collection, Kind
@@ -21,6 +22,8 @@ KEPT_MODELS = 5
 
 _CHUNK_BYTES = 2**20
 _SNAPSHOT = ".snapshot"
+_LEXICON = ".lexicon"
+"""These two are kept beside a model's own parts, so that they can be read without loading it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +81,7 @@ class ModelStore:
         self._parts = Collection(indices, _PARTS)
         self._centroids = Collection(indices, _CENTROIDS)
 
-    def save(self, packed: PackedModel, snapshot: Snapshot, author: str) -> ModelInfo:
+    def save(self, packed: PackedModel, snapshot: Snapshot, lexicon: Lexicon, author: str) -> ModelInfo:
         """Write a model without publishing it. Nothing lists it until all of it is there."""
         model = packed.digest()
         info = ModelInfo(
@@ -92,14 +95,15 @@ class ModelStore:
             self._centroids.put(
                 *(_StoredCentroid(c.kind, c.target, c.label, c.top_terms, c.weights, model) for c in packed.centroids)
             )
-        chunks[_SNAPSHOT] = self._put_part(model, _SNAPSHOT, msgspec.json.encode(snapshot))
+        for name, value in ((_SNAPSHOT, snapshot), (_LEXICON, lexicon)):
+            chunks[name] = self._put_part(model, name, msgspec.json.encode(value))
         self._parts.refresh()
         self._infos.put(info := replace(info, chunks=chunks))
         return info
 
     def load(self, model: str) -> PackedModel:
         info = self.info(model)
-        parts = {name: self._part(info, name) for name in info.chunks if name != _SNAPSHOT}
+        parts = {name: self._part(info, name) for name in info.chunks if name not in (_SNAPSHOT, _LEXICON)}
         centroids = sorted(self._centroids.scan({"term": {"model": model}}, size=200), key=lambda c: (c.kind, c.target))
         packed = PackedModel(parts, centroids)
         if packed.digest() != model:
@@ -108,6 +112,9 @@ class ModelStore:
 
     def snapshot(self, model: str) -> Snapshot:
         return msgspec.json.decode(self._part(self.info(model), _SNAPSHOT), type=Snapshot)
+
+    def lexicon(self, model: str) -> Lexicon:
+        return msgspec.json.decode(self._part(self.info(model), _LEXICON), type=Lexicon)
 
     def centroid(self, model: str, kind: str, target: str) -> Centroid | None:
         return self._centroids.get(f"{model}:{digest(kind, target)}")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from elasticsearch import Elasticsearch
-from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_exponential_jitter
+from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_exponential, wait_random
 
 from rubricator.errors import UnavailableError
 from rubricator.store.connection import engine_errors
@@ -22,7 +22,7 @@ def patiently(client: Elasticsearch, request: Callable[[], T], patience: float =
 
     retrying = Retrying(
         retry=retry_if_exception_type(UnavailableError),
-        wait=wait_exponential_jitter(0.1, max=10, jitter=0.1),
+        wait=wait_exponential(multiplier=0.1, max=10) + wait_random(0, 0.1),
         stop=stop_after_delay(patience),
         reraise=True,
     )

@@ -17,7 +17,7 @@ from rubricator.workflows.journal import Journal
 from rubricator.workflows.reading import Found, Tally
 from rubricator.workflows.workspace import Workspace
 
-_EDITORS_ORIGINS = ("editor", "spot-check")
+_EDITORS_ORIGINS = ("seed", "editor", "spot-check")
 
 
 @dataclass(frozen=True, slots=True)

@@ -69,7 +69,7 @@ class Facets:
         return search
 
     def read(self, response: Response[Any] | Mapping[str, Any]) -> FacetCounts:
-        """The counts in the reply to a search that `apply` made. Values without documents are left out unless chosen."""
+        """The counts in the reply to a search that `apply` made. Empty values are left out unless chosen."""
         aggregations = (response.to_dict() if isinstance(response, Response) else response)["aggregations"]
         concepts, attributes = (_counts(aggregations[name]) for name in _FIELDS)
         attributes |= {name: 0 for name in self.attributes if name not in attributes}

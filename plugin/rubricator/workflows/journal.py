@@ -15,7 +15,7 @@ from rubricator.core.concepts import Concept
 from rubricator.core.documents import digest
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import ConflictError, InputError, NotFoundError
-from rubricator.store.collection import Kind, Page
+from rubricator.store.collection import Kind, Page, plain_kind
 from rubricator.store.kinds import CONCEPTS
 from rubricator.store.locks import locked
 from rubricator.workflows.workspace import Workspace
@@ -133,13 +133,13 @@ class Journal:
         if entry.undoable:
             self._workspace.collection(_EDITS).put(_Edits(entry.id, data), refresh=False)
         for kind, run in groupby(edits, key=lambda edit: edit.kind):
-            self._workspace.collection(_plain(kind)).write((edit.key, edit.after) for edit in run)
+            self._workspace.collection(plain_kind(kind)).write((edit.key, edit.after) for edit in run)
         self._history.put(entry)
 
     def _read(self, names: list[tuple[str, str]]) -> dict[tuple[str, str], Any]:
         found = {}
         for kind in {kind for kind, _ in names}:
-            items = self._workspace.collection(_plain(kind)).get_many([key for each, key in names if each == kind])
+            items = self._workspace.collection(plain_kind(kind)).get_many([key for each, key in names if each == kind])
             found.update({(kind, key): item for key, item in items.items()})
         return found
 
@@ -154,8 +154,3 @@ class Journal:
 
     def _entry(self, summary: str) -> Entry:
         return Entry(secrets.token_hex(6), datetime.now(UTC), self._workspace.author, summary)
-
-
-def _plain(kind: str) -> Kind[dict[str, Any]]:
-    """Any kind as plain JSON, which is all that the history needs to know of it."""
-    return Kind(kind, dict, revision)

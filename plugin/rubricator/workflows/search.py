@@ -8,7 +8,7 @@ from elasticsearch.dsl import Search
 
 from rubricator.core.concepts import fold_label
 from rubricator.core.documents import Document, Fields
-from rubricator.core.excerpts import excerpt, marked
+from rubricator.core.excerpts import Excerpt, excerpt, marked
 from rubricator.core.rubric import Rubric
 from rubricator.core.text import Analyzer
 from rubricator.errors import InputError, NotFoundError
@@ -87,10 +87,12 @@ def hit_document(hit: Json, fields: Fields) -> Document:
         return Document(hit["_id"], source=source)
 
 
-def read_hit(hit: Json, fields: Fields, analyzer: Analyzer, terms: Collection[str]) -> Hit:
+def read_hit(
+    hit: Json, fields: Fields, analyzer: Analyzer, terms: Collection[str], snippet: Excerpt | None = None
+) -> Hit:
     document = hit_document(hit, fields)
     title = marked(analyzer, " ".join(document.title.split())[:1000], terms)
-    snippet = excerpt(analyzer, document.text, terms)
+    snippet = snippet or excerpt(analyzer, document.text, terms)
     return Hit(
         id=hit["_id"],
         index=hit["_index"],
@@ -110,7 +112,7 @@ def _attributes(workspace: Workspace, index: str, wanted: list[str]) -> list[str
         return []
     known = [*workspace.index(index).values("rubric.attribute")]
     if any(fold_label(name) not in map(fold_label, known) for name in wanted):
-        known += workspace.model().attribute_names
+        known += workspace.models.lexicon(workspace.published_id()).cues
     spellings = {fold_label(name): name for name in known}
     for name in wanted:
         if fold_label(name) not in spellings:

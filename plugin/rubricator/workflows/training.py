@@ -8,6 +8,7 @@ from rubricator.core.fitting import check_settings, fit_model
 from rubricator.core.links.finder import LinkFinder
 from rubricator.core.material import Material
 from rubricator.core.model import Model, Quality
+from rubricator.core.questions.lexicon import learn_lexicon
 from rubricator.core.settings import Settings
 from rubricator.errors import InputError
 from rubricator.store.kinds import GROUPS, RULES, SETTINGS
@@ -60,24 +61,24 @@ def train(
     """Nothing is stored until the settings have been checked and all input has been read."""
     check_settings(settings)
     LinkFinder(settings.links)
-    items = _read_examples(workspace, settings.fields, tally, inputs, index, calibrate)
+    items = read_examples(workspace, settings.fields, tally, inputs, index, calibrate)
     if replace_examples and (tally.rejected or not items):
         raise InputError("examples are replaced only from input without a bad record, so nothing was changed")
-    tally.step("storing the examples")
+    tally.step("Storing the examples")
     records = Examples(workspace).add(items, tally, replace_all=replace_examples) if items else ExampleCounts()
     del items
     material = load_material(workspace, settings)
-    if not len(material.taxonomy) and not material.examples:
-        raise InputError("there is nothing to train on: give a file of examples, or run `rubricator concepts import`")
+    if not len(material.taxonomy):
+        raise InputError("there are no concepts yet: train on labelled documents, or run `rubricator concepts import`")
 
     models = Models(workspace)
     before, snapshot = models.published_snapshot(), Snapshot.of(material)
     model = _retuned(workspace, before, snapshot) or fit_model(material, tally.step)
-    tally.step("storing the model")
+    tally.step("Storing the model")
     with Journal(workspace).change("Changed the settings") as change:
         if settings != workspace.settings():
             change.put(SETTINGS, settings)
-    workspace.models.save(model.pack(), snapshot, workspace.author)
+    workspace.models.save(model.pack(), snapshot, learn_lexicon(material), workspace.author)
     if publish:
         models.publish(model.id)
     workspace.models.prune()
@@ -86,7 +87,7 @@ def train(
     return TrainingReport(model.id, publish, settings, records, *sizes, changes, model.quality, _proposal(material))
 
 
-def _read_examples(
+def read_examples(
     workspace: Workspace, fields: Fields, tally: Tally, inputs: Input, index: str | None, calibrate: Input
 ) -> list[Labelled]:
     taxonomy = workspace.taxonomy()
@@ -106,11 +107,11 @@ def _read_examples(
 
 
 def _retuned(workspace: Workspace, before: Snapshot, wanted: Snapshot) -> Model | None:
-    """The published model, if only its error rate or strategy is to change."""
-    tuning = replace(before.settings, error_rate=wanted.settings.error_rate, strategy=wanted.settings.strategy)
-    if before != wanted and wanted == replace(before, settings=tuning):
-        return workspace.model().with_settings(wanted.settings)
-    return None
+    """The published model, if all that changes is how it is used, such as its error rate."""
+    if before == wanted or wanted != replace(before, settings=wanted.settings):
+        return None
+    model = workspace.model()
+    return None if model.needs_fitting_for(wanted.settings) else model.with_settings(wanted.settings)
 
 
 def _proposal(material: Material) -> int | None:

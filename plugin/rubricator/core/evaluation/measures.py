@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -58,12 +57,12 @@ def share(part: float, whole: float) -> float:
     return part / whole if whole else 0.0
 
 
+@dataclass(frozen=True, slots=True)
 class Truth:
-    """A document's true concepts, and those above them. `lineage` gives a concept with its ancestors."""
+    """A document's true concepts. `branches` has them with all their ancestors."""
 
-    def __init__(self, concepts: Iterable[str], lineage: Iterable[str]) -> None:
-        self.concepts = tuple(dict.fromkeys(concepts))
-        self.branches = frozenset(lineage)
+    concepts: Ids
+    branches: frozenset[str]
 
 
 class Scorecard:

@@ -28,14 +28,16 @@ class Confusion:
 
 
 class Mistakes:
-    def __init__(self) -> None:
+    def __init__(self, taxonomy: Taxonomy) -> None:
+        self._taxonomy = taxonomy
         self._labelled: Counter[str] = Counter()
         self._true: Counter[str] = Counter()
         self._given: Counter[str] = Counter()
         self._found: Counter[str] = Counter()
         self._confused: Counter[tuple[str, str]] = Counter()
 
-    def add(self, filed: Ids, branches: set[str], truth: Truth) -> None:
+    def add(self, filed: Ids, truth: Truth) -> None:
+        branches = {step for concept in filed for step in self._taxonomy.lineage(concept)}
         self._labelled.update(truth.concepts)
         self._true.update(truth.branches)
         self._given.update(branches)
@@ -44,6 +46,7 @@ class Mistakes:
             self._confused[truth.concepts[0], filed[0]] += 1
 
     def weakest(self, taxonomy: Taxonomy, most: int = 10) -> tuple[WeakConcept, ...]:
+        """`taxonomy` also has the true concepts that the model lacks."""
         concepts = (
             WeakConcept(
                 format_path(taxonomy.labels(concept)),

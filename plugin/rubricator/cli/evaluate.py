@@ -1,0 +1,56 @@
+from typing import Any
+
+import click
+
+from rubricator.cli.options import (
+    ERROR_RATE,
+    FILE,
+    FieldOverrides,
+    field_options,
+    json_option,
+    open_project,
+    strategy_option,
+)
+from rubricator.cli.output import counted, show, show_json, show_table, tell
+from rubricator.cli.running import finish, reading
+from rubricator.core.evaluation.tables import caveats, tables
+from rubricator.formats.report import write_report
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=FILE)
+@strategy_option
+@click.option("--error-rate", type=ERROR_RATE, help="The error rate to measure at, for this run.")
+@click.option("--model", metavar="ID", help="A kept model to measure instead of the published one.")
+@click.option("--compare", is_flag=True, help="Measure every strategy.")
+@click.option("--report", type=click.Path(dir_okay=False), help="Also write one HTML page, with the error curve.")
+@field_options
+@json_option
+def evaluate(files: tuple[str, ...], report: str | None, fields: FieldOverrides, as_json: bool, **options: Any) -> None:
+    """Measure the published model on labelled documents that it was not trained on.
+
+    \b
+    Examples:
+      rubricator evaluate test.jsonl
+      rubricator evaluate test.jsonl --compare --report report.html
+    """
+    project = open_project()
+    wanted = fields(project.fields())
+    with reading("Evaluating") as tally:
+        evaluation = project.evaluate(files, fields=wanted, tally=tally, **options)
+    for caveat in caveats(evaluation):
+        tell(caveat)
+    if as_json:
+        show_json(evaluation)
+    else:
+        rate = f"{100 * evaluation.error_rate:g}%"
+        show(
+            f"The model {evaluation.model} on {counted(evaluation.documents, 'document')}, at an error rate of {rate}."
+        )
+        for table in tables(evaluation):
+            show(f"\n{table.title}")
+            show_table(table.headers, table.rows, left=table.left)
+    if report:
+        write_report(report, evaluation, tables(evaluation))
+        tell(f"Wrote {report}.")
+    finish(tally, wanted)

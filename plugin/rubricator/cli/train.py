@@ -1,0 +1,104 @@
+from typing import Any
+
+import click
+
+from rubricator.cli.options import (
+    ERROR_RATE,
+    FILE,
+    FieldOverrides,
+    field_options,
+    json_option,
+    open_project,
+    strategy_option,
+)
+from rubricator.cli.output import counted, percent, show, show_differences, show_json, show_table
+from rubricator.cli.running import finish, reading
+from rubricator.core import attributes
+from rubricator.core.model import LEARNERS
+from rubricator.workflows.training import TrainingReport
+
+
+@click.command()
+@click.argument("files", nargs=-1, type=FILE)
+@click.option("--index", metavar="NAME", help="Also take the labelled documents of this index.")
+@click.option(
+    "--calibrate", multiple=True, type=FILE, help="Labelled documents like the live ones, to set the threshold on."
+)
+@click.option("--error-rate", type=ERROR_RATE, help="The share of filed documents that may be wrong; 0.05 at first.")
+@click.option("--language", metavar="CODE", help='The language to stem, such as de or fi, or "none"; en at first.')
+@click.option("--learner", type=click.Choice(list(LEARNERS)), help="How concepts' centroids are learned.")
+@click.option("--attribute-learner", type=click.Choice(list(attributes.LEARNERS)), help="How attributes are learned.")
+@strategy_option
+@click.option("--max-concepts", type=click.IntRange(1), help="How many concepts a document may get; 1 at first.")
+@click.option("--replace", "replace_examples", is_flag=True, help="Drop earlier examples, except editors' own.")
+@click.option("--publish/--no-publish", default=True, help="Whether the model goes live at once.")
+@field_options
+@json_option
+def train(files: tuple[str, ...], fields: FieldOverrides, as_json: bool, **options: Any) -> None:
+    """Add examples and the concepts that they name, train on all there are, and publish.
+
+    The project remembers the options.
+
+    \b
+    Examples:
+      rubricator train labelled.csv
+      rubricator train --index shop --category-field shelf --fields description
+      rubricator train --error-rate 0.02
+    """
+    project = open_project()
+    with reading("Training") as tally:
+        report = project.train(files, fields=fields(project.fields()), tally=tally, **options)
+    (show_json if as_json else show_training)(report)
+    finish(tally)
+
+
+def show_training(report: TrainingReport) -> None:
+    if (records := report.records).read:
+        parts = {
+            "new": records.added,
+            "changed": records.updated,
+            "known already": records.known,
+            "without a label or text": records.skipped,
+            "rejected": records.rejected,
+        }
+        show(
+            f"Read {counted(records.read, 'record')}: "
+            + ", ".join(f"{n:,} {what}" for what, n in parts.items() if n)
+            + "."
+        )
+    show(f"Trained on {counted(report.examples, 'example')} under {counted(report.concepts, 'concept')}.")
+    if report.changes:
+        show("Changes that go live:" if report.published else "Changes that would go live:")
+        show_differences(report.changes, most=3)
+    if report.published:
+        show(f"Published the model {report.model}.")
+    else:
+        show(f"Stored the model {report.model}; `rubricator models publish {report.model}` makes it live.")
+    if most := report.proposed_max_concepts:
+        show(f"Most examples have several concepts: `rubricator train --max-concepts {most}` files documents that way.")
+    _show_quality(report)
+
+
+def _show_quality(report: TrainingReport) -> None:
+    quality = report.quality
+    if quality.left_out:
+        show(f"{counted(quality.left_out, 'example')} left out, as repeats or as more than one training takes.")
+    if quality.caveat:
+        show(quality.caveat)
+    if report.settings.strategy != "climb":
+        show(f"The strategy {report.settings.strategy} keeps no error rate; the table is for climb.")
+    if not quality.held_out:
+        return
+    show(f"\nOn {counted(quality.held_out, 'held-out example')}:")
+    rows = (
+        (
+            f"{100 * each.error_rate:g}%" + " (yours)" * (each == quality.outcome),
+            percent(each.filed),
+            percent(each.wrong),
+            f"{each.depth:.1f}",
+            f"{each.specificity:.2f}",
+            "yes" if each.supported else "no",
+        )
+        for each in quality.outcomes
+    )
+    show_table(("error rate", "filed", "wrong", "mean depth", "specificity", "promised"), rows)

@@ -1,0 +1,120 @@
+"""Judges a model on labelled documents, a batch at a time."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from rubricator.core.concepts import Path
+from rubricator.core.documents import Document
+from rubricator.core.evaluation.measures import AttributeMeasures, AttributeScorecard, Measures, Scorecard, Truth, share
+from rubricator.core.evaluation.mistakes import Confusion, Mistakes, WeakConcept
+from rubricator.core.importing import TaxonomyBuilder
+from rubricator.core.model import STRATEGIES, Model, Scoring
+from rubricator.core.reshaping import union
+
+CURVE_RATES = (0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.5)
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    document: Document
+    paths: tuple[Path, ...]
+    attribute: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class RateMeasures:
+    error_rate: float
+    measures: Measures
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation:
+    """`documents` have a true concept; `seen` of them were among the examples, and `unknown` have none the model knows.
+
+    `per_level` is the share whose best concept of each level is right. `curve` is `climb` at several error rates.
+    """
+
+    model: str
+    strategy: str
+    error_rate: float
+    documents: int
+    seen: int
+    unknown: int
+    measures: Measures
+    attributes: AttributeMeasures | None
+    per_level: tuple[float, ...]
+    weakest: tuple[WeakConcept, ...]
+    confusions: tuple[Confusion, ...]
+    curve: tuple[RateMeasures, ...]
+    strategies: dict[str, Measures]
+
+
+class Judge:
+    def __init__(
+        self, model: Model, strategy: str | None = None, error_rate: float | None = None, *, compare: bool = False
+    ) -> None:
+        self.model = model
+        self._main = model.choices(strategy, error_rate)
+        self._compared = [(name, self._main[1]) for name in STRATEGIES] if compare else []
+        self._curve = [("climb", rate) for rate in sorted({*CURVE_RATES, self._main[1]})]
+        self._cards = {way: Scorecard(model.taxonomy) for way in (self._main, *self._compared, *self._curve)}
+        self._attributes = AttributeScorecard()
+        self._mistakes = Mistakes(model.taxonomy)
+        self._truths = TaxonomyBuilder(model.taxonomy)
+        self._labels: set[str] = set()
+        self._right_by_level: Counter[int] = Counter()
+        self._documents = self._unknown = 0
+
+    def add(self, cases: Sequence[Case]) -> None:
+        done = 0
+        for scoring in self.model.score([case.document for case in cases]):
+            self._add(scoring, cases[done : (done := done + len(scoring.documents))])
+
+    def evaluation(self, trained_on: Iterable[str], seen: int) -> Evaluation:
+        """`trained_on` are the concepts that have examples: specificity is measured against all labels in use."""
+        taxonomy = self._truths.build()
+        labels = self._labels.union(filter(None, map(taxonomy.current, trained_on)))
+        below = Counter(step for label in labels for step in taxonomy.lineage(label))
+        measures = {way: card.measures(below, len(labels)) for way, card in self._cards.items()}
+        return Evaluation(
+            self.model.id,
+            *self._main,
+            self._documents,
+            seen,
+            self._unknown,
+            measures[self._main],
+            self._attributes.measures(),
+            tuple(share(right, self._documents) for _, right in sorted(self._right_by_level.items())),
+            self._mistakes.weakest(taxonomy),
+            self._mistakes.confusions(taxonomy),
+            tuple(RateMeasures(way[1], measures[way]) for way in self._curve),
+            {way[0]: measures[way] for way in self._compared},
+        )
+
+    def _add(self, scoring: Scoring, cases: Sequence[Case]) -> None:
+        truths = {number: self._truth(case) for number, case in enumerate(cases) if case.paths}
+        filings = {way: scoring.file(*way) for way in self._cards}
+        for way, card in self._cards.items():
+            for number, truth in truths.items():
+                card.add(filings[way][number].concepts, truth)
+        best = scoring.best_by_level()
+        for number, truth in truths.items():
+            self._mistakes.add(filings[self._main][number].concepts, truth)
+            self._right_by_level.update({level: int(each in truth.branches) for level, each in enumerate(best[number])})
+        for case, filing in zip(cases, filings[self._main], strict=True):
+            if case.attribute:
+                self._attributes.add(filing.attribute, case.attribute)
+
+    def _truth(self, case: Case) -> Truth:
+        known = self.model.taxonomy
+        paths = [self._truths.add_path(path) for path in case.paths]
+        concepts = union(path[-1] for path in paths)
+        branches = set(concepts)
+        for path in paths:
+            deepest_known = [step for step in path if step in known][-1:]
+            branches.update(*map(known.lineage, deepest_known), (step for step in path if step not in known))
+        self._documents += 1
+        self._unknown += not any(concept in known for concept in concepts)
+        self._labels.update(concepts)
+        return Truth(concepts, frozenset(branches))

@@ -1,0 +1,93 @@
+"""An evaluation as tables of text, the same on a terminal and in the HTML report."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rubricator.core.evaluation.judge import Evaluation
+from rubricator.core.evaluation.measures import Agreement, Measures
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """The first `left` columns are text, the rest figures."""
+
+    title: str
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    left: int = 1
+
+
+_MEASURES = ("exact", "filed", "wrong", "specificity")
+_AGREEMENT = ("precision", "recall", "F1")
+
+
+def tables(evaluation: Evaluation) -> Iterator[Table]:
+    if evaluation.documents:
+        yield from (table for table in _concept_tables(evaluation) if table.rows)
+    if found := evaluation.attributes:
+        row = (f"{found.documents:,}", *_percents(found.accuracy, found.given, found.wrong, found.macro_f1))
+        yield Table("Attributes", ("documents", "accuracy", "given", "wrong", "macro-F1"), [row], left=0)
+
+
+def caveats(evaluation: Evaluation) -> Iterator[str]:
+    if evaluation.seen:
+        yield f"{evaluation.seen:,} of the documents are examples of this model, so the figures flatter it."
+    if evaluation.unknown:
+        yield f"{evaluation.unknown:,} of the documents have only concepts that the model does not know."
+
+
+def _concept_tables(evaluation: Evaluation) -> Iterator[Table]:
+    measures = evaluation.measures
+    ways = evaluation.strategies | {evaluation.strategy: measures}
+    rows = [(name, *_measures(each), *_percents(each.hierarchical.f1)) for name, each in ways.items()]
+    yield Table("Measures", ("strategy", *_MEASURES, "hierarchical F1"), rows)
+    yield Table(
+        "All concepts given",
+        ("", *_AGREEMENT),
+        [("exact", *_agreement(measures.concepts)), ("with their ancestors", *_agreement(measures.hierarchical))],
+    )
+    yield _by_level(evaluation.per_level, ways)
+    yield Table(
+        "Climb at other error rates",
+        ("error rate", *_MEASURES),
+        [(f"{100 * each.error_rate:g}%", *_measures(each.measures)) for each in evaluation.curve],
+    )
+    yield Table(
+        "Weakest concepts",
+        ("concept", "documents", *_AGREEMENT),
+        [(each.path, f"{each.documents:,}", *_agreement(each.agreement)) for each in evaluation.weakest],
+    )
+    yield Table(
+        "Commonest confusions",
+        ("belongs under", "filed under", "documents"),
+        [(each.true, each.filed, f"{each.documents:,}") for each in evaluation.confusions],
+        left=2,
+    )
+
+
+def _by_level(per_level: Sequence[float], ways: dict[str, Measures]) -> Table:
+    """Tables 1 and 2 of Wibowo and Williams (2002)."""
+    depth = max(len(per_level), *(len(each.levels) for each in ways.values()))
+
+    def padded(cells: list[str]) -> list[str]:
+        return cells + ["–"] * (depth - len(cells))
+
+    rows = [["each level alone", *padded([f"{100 * right:.1f}/100.0" for right in per_level]), ""]]
+    for name, measures in ways.items():
+        cells = [f"{100 * at.correct:.1f}/{100 * at.assigned:.1f}" if at.assigned else "–" for at in measures.levels]
+        total = f"{100 * sum(at.correct for at in measures.levels):.1f}/{100 * sum(at.assigned for at in measures.levels):.1f}"
+        rows.append([name, *padded(cells), total])
+    headers = ("strategy", *(f"level {level + 1}" for level in range(depth)), "total")
+    return Table("Correct/assigned by level, in % of all documents", headers, rows)
+
+
+def _measures(measures: Measures) -> tuple[str, ...]:
+    return *_percents(measures.exact, measures.filed, measures.wrong), f"{measures.specificity:.3f}"
+
+
+def _agreement(agreement: Agreement) -> tuple[str, ...]:
+    return _percents(agreement.precision, agreement.recall, agreement.f1)
+
+
+def _percents(*shares: float) -> tuple[str, ...]:
+    return tuple(f"{share:.1%}" for share in shares)

@@ -1,0 +1,1 @@
+"""Reading a question as a concept and an attribute."""

@@ -1,0 +1,87 @@
+"""Which attribute a question asks for."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from rubricator.core.clustering.vocabulary import Role, Vocabulary
+from rubricator.core.questions.lexicon import Cue, Lexicon
+from rubricator.core.questions.words import Word
+from rubricator.core.steering import Cues
+
+_NAME_WEIGHT = 1.0
+_EDITOR_WEIGHT = 1.5
+_PARAPHRASED = 0.6
+_FURTHER_CUES = 0.5
+"""Each further cue counts this much less than the one before, so that a long story does not outweigh one clear word."""
+
+_PARAPHRASES = {
+    "en": {
+        "why": ("cause", "reason"),
+        "how many": ("number", "frequency", "estimated"),
+        "how common": ("frequency", "estimated"),
+        "how often": ("frequency", "regularly"),
+        "how long": ("duration", "time"),
+        "how much": ("price", "cost", "amount"),
+        "what to do": ("advice", "tips", "recommended"),
+        "tell me about": ("overview", "definition", "information"),
+    }
+}
+"""Question forms never occur in answers, so they borrow the cues of everyday words that do. None names an attribute."""
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    attribute: str
+    score: float
+    words: tuple[str, ...]
+
+
+def edited_cues(lexicon: Lexicon, edits: Iterable[Cues], vocabulary: Vocabulary) -> dict[str, tuple[Cue, ...]]:
+    """Each attribute's cues: what editors added, the words of its own name, and what was learned."""
+    by_attribute = {edit.attribute: edit for edit in edits}
+    terms = vocabulary.analyzer.terms
+    table = {}
+    for attribute, learned in lexicon.cues.items():
+        edit = by_attribute.get(attribute, Cues(attribute))
+        named = [attribute[word.start : word.end] for word in vocabulary.words(attribute) if word.role is not Role.STOP]
+        # One word of a longer name is a weaker sign than all of it.
+        cues = [Cue(word, _EDITOR_WEIGHT) for word in edit.added]
+        cues += [Cue(word, round(_NAME_WEIGHT / len(named) ** 0.5, 3)) for word in named]
+        kept: dict[tuple[str, ...], Cue] = {}
+        for cue in sorted([*cues, *learned], key=lambda cue: -cue.weight):
+            kept.setdefault(terms(cue.word), cue)
+        removed = set(map(terms, edit.removed))
+        table[attribute] = tuple(cue for key, cue in kept.items() if key and key not in removed)
+    return table
+
+
+class CueFinder:
+    def __init__(self, cues: Mapping[str, Sequence[Cue]], vocabulary: Vocabulary) -> None:
+        self._starting_with: dict[str, list[tuple[tuple[str, ...], str, float]]] = defaultdict(list)
+        self.weights: dict[str, dict[str, float]] = defaultdict(dict)
+        for attribute, own in cues.items():
+            for cue in own:
+                terms = vocabulary.analyzer.terms(cue.word)
+                self.weights[attribute].setdefault(terms[-1], cue.weight)
+                self._starting_with[terms[0]].append((terms, attribute, cue.weight))
+        for form, words in _PARAPHRASES.get(vocabulary.analyzer.language, {}).items():
+            terms, meant = vocabulary.analyzer.terms(form), set(map(vocabulary.analyzer.terms, words))
+            borrowed = [cue for each in sorted(meant) for cue in self._starting_with.get(each[0], ()) if cue[0] == each]
+            self._starting_with[terms[0]] += [(terms, name, weight * _PARAPHRASED) for _, name, weight in borrowed]
+
+    def find(self, words: Sequence[Word]) -> list[Asked]:
+        """The attributes that the words ask for, the likeliest first."""
+        found: dict[str, dict[tuple[str, ...], tuple[float, str]]] = defaultdict(dict)
+        for place, word in enumerate(words):
+            for terms, attribute, weight in self._starting_with.get(word.term, ()):
+                met = words[place : place + len(terms)]
+                if tuple(each.term for each in met) == terms:
+                    sighting = weight * word.stress**2, " ".join(each.written for each in met)
+                    found[attribute][terms] = max(sighting, found[attribute].get(terms, sighting))
+        asked = []
+        for attribute, sightings in found.items():
+            ranked = sorted(sightings.values(), reverse=True)
+            score = sum(weight * _FURTHER_CUES**rank for rank, (weight, _) in enumerate(ranked))
+            asked.append(Asked(attribute, score, tuple(written for _, written in ranked[:3])))
+        return sorted(asked, key=lambda each: (-each.score, each.attribute))

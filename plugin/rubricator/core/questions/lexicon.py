@@ -1,0 +1,93 @@
+"""What the examples teach about questions: the cue words of each attribute, and which words are spelt right."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rubricator.core.arrays import Floats
+from rubricator.core.clustering.vocabulary import Role, Vocabulary
+from rubricator.core.documents import Document
+from rubricator.core.material import Material
+from rubricator.core.text import Analyzer, Tokens
+
+_CUES_EACH = 200
+_EXAMPLES_READ = 20_000
+_CHARACTERS_READ = 2000
+_OPENING_WORDS = 40
+_LATER_WORDS_WEIGHT = 0.5
+_FEWEST_CONCEPTS = 2
+_FAR_COMMONER = 1.5
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    """A word as people write it, and how strongly it asks for an attribute, from 0 to 1."""
+
+    word: str
+    weight: float
+
+
+@dataclass(frozen=True, slots=True)
+class Lexicon:
+    """`usage` is the share of concepts whose examples use a term. `usual` is the attribute far commoner than any other."""
+
+    cues: dict[str, tuple[Cue, ...]] = field(default_factory=dict)
+    usage: dict[str, float] = field(default_factory=dict)
+    usual: str | None = None
+
+
+def learn_lexicon(material: Material) -> Lexicon:
+    examples = material.examples[:: len(material.examples) // _EXAMPLES_READ + 1]
+    if not examples:
+        return Lexicon()
+    analyzer = Analyzer(material.settings.language)
+    tokens = analyzer.documents(Document(e.id, e.title, e.text[:_CHARACTERS_READ]) for e in examples)
+    present = tokens.counts().sign()
+    by_concept = _membership([example.concepts[0] if example.concepts else example.key for example in examples])[1]
+    concepts_using = (by_concept @ present).sign().sum(axis=0)
+    widespread = np.flatnonzero(concepts_using >= min(_FEWEST_CONCEPTS, by_concept.shape[0]))
+    usage = {tokens.terms[term]: round(float(concepts_using[term]) / by_concept.shape[0], 4) for term in widespread}
+
+    attributes, by_attribute = _membership([example.attribute for example in examples])
+    strength = _strength(tokens, by_attribute)[:, widespread]
+    spellings = _spellings(tokens)
+    vocabulary = Vocabulary(material.settings.language, "")
+    cues = {}
+    for attribute, weights in zip(attributes, strength, strict=True):
+        best = np.argsort(-weights, kind="stable")[: 3 * _CUES_EACH]
+        found = (Cue(spellings[widespread[at]], round(float(weights[at]), 3)) for at in best if weights[at] > 0)
+        cues[attribute] = tuple(cue for cue in found if _says_something(vocabulary, cue.word))[:_CUES_EACH]
+    first, second, *_ = *by_attribute.sum(axis=1), 0, 0
+    return Lexicon(cues, usage, attributes[0] if first > _FAR_COMMONER * second else None)
+
+
+def _membership(labels: list[str | None]) -> tuple[list[str], csr_array]:
+    """The labels, the commonest first, and a matrix of them by examples."""
+    rows = {label: row for row, (label, _) in enumerate(Counter(filter(None, labels)).most_common())}
+    cells = np.array([(rows[label], column) for column, label in enumerate(labels) if label], int).reshape(-1, 2)
+    return list(rows), csr_array((np.ones(len(cells)), tuple(cells.T)), shape=(len(rows), len(labels)))
+
+
+def _strength(tokens: Tokens, by_attribute: csr_array) -> Floats:
+    """A cue is a word that an attribute's answers open with, and that the other attributes' answers lack."""
+    opening = np.arange(len(tokens.ids)) - tokens.title_ends[tokens.documents] < _OPENING_WORDS
+    present = tokens.counts().sign() * _LATER_WORDS_WEIGHT + tokens.counts(opening).sign() * (1 - _LATER_WORDS_WEIGHT)
+    sizes = by_attribute.sum(axis=1)[:, None]
+    # An attribute with few examples gets less credit for each word, and one sighting gets none.
+    frequency = np.maximum((by_attribute @ present).toarray() - 1, 0) / (sizes + 3)
+    exclusive = frequency / (frequency.sum(axis=0) + 1e-9)
+    strength: Floats = np.sqrt(frequency) * np.maximum(exclusive - 1 / max(len(sizes), 2), 0)
+    return strength
+
+
+def _spellings(tokens: Tokens) -> dict[int, str]:
+    """The commonest whole word behind each term."""
+    whole = tokens.unstemmed
+    _, first, counts = np.unique(whole.ids, return_index=True, return_counts=True)
+    return {int(tokens.ids[at]): whole.terms[whole.ids[at]] for at in first[np.argsort(counts, kind="stable")]}
+
+
+def _says_something(vocabulary: Vocabulary, word: str) -> bool:
+    return len(word) > 1 and all(each.role in (Role.TELLING, Role.COMMON) for each in vocabulary.words(word))

@@ -1,0 +1,103 @@
+"""What editors say about questions: the answers that they pin or remove, and cue words. Both apply at once."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from rubricator.core.concepts import clean_label, fold_label
+from rubricator.core.documents import digest
+from rubricator.core.questions.lexicon import Cue
+from rubricator.core.questions.reader import QuestionReader
+from rubricator.core.reshaping import union
+from rubricator.core.steering import Cues
+from rubricator.errors import NotFoundError
+from rubricator.store.collection import Kind
+from rubricator.workflows.journal import Journal
+from rubricator.workflows.workspace import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class Pin:
+    """A document that comes first among a pair's answers, or if `removed` is never one of them."""
+
+    index: str
+    concept: str
+    attribute: str
+    document: str
+    removed: bool = False
+
+    @property
+    def key(self) -> str:
+        return digest(self.index, self.concept, self.attribute, self.document)
+
+
+PINS = Kind("pins", Pin, lambda pin: pin.key)
+CUES = Kind("cues", Cues, lambda cues: cues.attribute)
+
+
+class Answers:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._journal = Journal(workspace)
+
+    def reader(self) -> QuestionReader:
+        """Reads questions with the published concepts and today's cue words."""
+        workspace = self._workspace
+        model, edits = workspace.published_id(), workspace.collection(CUES)
+
+        def build() -> QuestionReader:
+            language = workspace.models.info(model).settings.language
+            return QuestionReader(
+                workspace.published_taxonomy(), workspace.models.lexicon(model), language, edits.scan()
+            )
+
+        return workspace.cached("question reader", (model, edits.stamp()), build)
+
+    def cues(self) -> dict[str, tuple[Cue, ...]]:
+        """Each attribute's cue words, the strongest first."""
+        return self.reader().cues
+
+    def edit_cues(self, attribute: str, *, add: Iterable[str] = (), remove: Iterable[str] = ()) -> None:
+        """Add words or phrases that ask for an attribute, or take some away. Retraining keeps these edits."""
+        attribute = self.attribute(attribute)
+        added, removed = ([fold_label(clean_label(word)) for word in words] for words in (add, remove))
+        with self._journal.change(f'Edited the cue words of "{attribute}"') as change:
+            old = self._workspace.collection(CUES).get(attribute) or Cues(attribute)
+            kept = tuple(word for word in union(old.added, added) if word not in removed)
+            change.put(CUES, Cues(attribute, kept, union((word for word in old.removed if word not in added), removed)))
+
+    def attribute(self, name: str) -> str:
+        """An attribute of the published model, as it is spelt there."""
+        known = self.cues()
+        for attribute in known:
+            if fold_label(attribute) == fold_label(name):
+                return attribute
+        raise NotFoundError(f'there is no attribute "{name}": the model has {", ".join(sorted(known)[:20]) or "none"}')
+
+    def pins(self, concept: str | None = None) -> list[Pin]:
+        """All pinned and removed answers, or those of one concept."""
+        query = None
+        if concept:
+            found = self._workspace.taxonomy().find(concept)
+            query = {"terms": {"concept": [found.id, *found.replaces]}}
+        return sorted(self._workspace.collection(PINS).scan(query), key=lambda p: (p.concept, p.attribute, p.document))
+
+    def pin(self, index: str, concept: str, attribute: str, document: str, *, removed: bool = False) -> Pin:
+        found = self._workspace.published_taxonomy().find(concept)
+        pin = Pin(index, found.id, self.attribute(attribute), document, removed)
+        if not self._workspace.index(index).search(
+            {"query": {"ids": {"values": [document]}}, "size": 1, "_source": False}
+        )["hits"]["hits"]:
+            raise NotFoundError(f'the index "{index}" has no document "{document}"')
+        summary = f'{"Removed" if removed else "Pinned"} "{document}" as an answer on "{found.label}": {pin.attribute}'
+        with self._journal.change(summary) as change:
+            change.put(PINS, pin)
+        return pin
+
+    def unpin(self, index: str, concept: str, attribute: str, document: str) -> None:
+        """Take back a pin or a removal."""
+        wanted = index, fold_label(attribute), document
+        keys = [pin.key for pin in self.pins(concept) if (pin.index, fold_label(pin.attribute), pin.document) == wanted]
+        if not keys:
+            raise NotFoundError(f'"{document}" is neither pinned nor removed there')
+        with self._journal.change(f'Took back the word on the answer "{document}"') as change:
+            change.delete(PINS, *keys)

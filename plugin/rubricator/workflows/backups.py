@@ -1,0 +1,60 @@
+"""A whole project as one file. The indices of the user's documents are not part of it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import groupby
+
+from rubricator.errors import ConflictError, InputError, NotFoundError
+from rubricator.formats.backups import Header, Item, read_backup, write_backup
+from rubricator.store import mappings
+from rubricator.store.collection import plain_kind
+from rubricator.store.locks import locked
+from rubricator.workflows.reading import FilePath
+from rubricator.workflows.workspace import Workspace
+
+_PASSING = {"locks", "jobs", "workers", "cursors", "applied", "credentials", "attempts", "secrets"}
+"""Work in progress is not content, and restoring sessions and tokens would revive those that were revoked."""
+
+
+def backup(workspace: Workspace, path: FilePath) -> dict[str, int]:
+    """Returns the number of items of each kind. Edits and publishing wait meanwhile."""
+    if not _kinds_in_use(workspace):
+        raise NotFoundError(f'the project "{workspace.indices.project}" holds nothing: check --project and --url')
+    counts: Counter[str] = Counter()
+
+    def items() -> Iterator[Item]:
+        # The pointer comes last, so that a restored project names its model only once all of it is there.
+        for kind in sorted(_kinds_in_use(workspace), key=lambda kind: kind == "publication"):
+            for key, value in workspace.collection(plain_kind(kind)).items(size=20 if kind == "parts" else 500):
+                counts[kind] += 1
+                yield Item(kind, key, value)
+
+    with locked(workspace.indices, "edits"), locked(workspace.indices, "models"):
+        write_backup(path, Header(mappings.FORMAT, workspace.indices.project, datetime.now(UTC)), items())
+    return dict(counts)
+
+
+def restore(workspace: Workspace, path: FilePath, *, replace: bool = False) -> dict[str, int]:
+    """The whole file is checked before anything is touched. A project that holds anything needs `replace`."""
+    counts = Counter(item.kind for item in read_backup(path, mappings.FORMAT))
+    if unknown := sorted(counts.keys() - mappings.homes().keys()):
+        raise InputError(f'{path} holds "{unknown[0]}", which this release does not know: upgrade Rubricator')
+    if _kinds_in_use(workspace) and not replace:
+        raise ConflictError(
+            f'the project "{workspace.indices.project}" is not empty: restore under another --project, '
+            "or add --replace to overwrite it"
+        )
+    workspace.indices.delete()
+    for kind, items in groupby(read_backup(path, mappings.FORMAT), key=lambda item: item.kind):
+        workspace.collection(plain_kind(kind)).write((item.key, item.value) for item in items)
+    return dict(counts)
+
+
+def _kinds_in_use(workspace: Workspace) -> list[str]:
+    existing = workspace.indices.existing()
+    kinds = [kind for kind in mappings.homes() if kind not in _PASSING and workspace.indices.name(kind) in existing]
+    collections = {kind: workspace.collection(plain_kind(kind)) for kind in kinds}
+    for collection in collections.values():
+        collection.refresh()
+    return [kind for kind, collection in collections.items() if collection.count()]

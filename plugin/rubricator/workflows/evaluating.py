@@ -1,0 +1,22 @@
+"""Measuring a model on labelled documents."""
+
+from rubricator.core.documents import Fields
+from rubricator.core.evaluation.judge import Case, Evaluation, Judge
+from rubricator.errors import InputError
+from rubricator.store.kinds import EXAMPLES
+from rubricator.workflows.examples import labelled
+from rubricator.workflows.reading import Input, Tally, batches, read
+from rubricator.workflows.workspace import Workspace
+
+
+def evaluate(workspace: Workspace, judge: Judge, inputs: Input, fields: Fields, tally: Tally) -> Evaluation:
+    trained_on = workspace.models.snapshot(judge.model.id).examples
+    found = labelled(read(inputs, fields, tally), fields, judge.model.taxonomy, tally)
+    cases = seen = 0
+    for batch in batches(found, lambda item: item.example.document):
+        judge.add([Case(item.example.document, item.paths, item.example.attribute) for item in batch])
+        cases += len(batch)
+        seen += sum(item.example.key in trained_on for item in batch)
+    if not cases:
+        raise InputError(f'no record has a label in "{fields.categories}": name the field with --category-field')
+    return judge.evaluation(workspace.collection(EXAMPLES).tally("concepts"), seen)

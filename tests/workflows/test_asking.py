@@ -1,0 +1,67 @@
+import pytest
+
+from rubricator.errors import NotFoundError
+
+QUESTION = "How do I install a dishwasher?"
+
+
+def test_the_pairs_documents_come_first_and_the_reading_is_given(trained, articles):
+    answer = trained.ask(articles, "How do I instal a dishwaser?")
+    assert (answer.concept, answer.attribute, answer.scope) == ("Dishwashers", "installation", "pair")
+    assert answer.corrections == {"dishwaser": "dishwasher"}
+    assert "dishwashers" in answer.hits[0].rubric["path"]
+    assert answer.hits[0].rubric["attribute"] == "installation"
+
+
+def test_it_widens_to_the_concept_then_the_parent_then_the_text(trained, unique):
+    index = unique("growing")
+    documents = [
+        ("text", {"id": "elsewhere", "text": "Our careers page will install a banner."}),
+        (
+            "parent",
+            {
+                "id": "oven",
+                "title": "Cleaning an oven",
+                "text": "Unlike a dishwasher, an oven needs its baked-on grease wiped from the oven door and oven racks.",
+            },
+        ),
+        (
+            "concept",
+            {
+                "id": "dishes",
+                "title": "Cleaning a dishwasher",
+                "text": "Wipe and clean the dishwasher's spray arms and rinse its filter monthly.",
+            },
+        ),
+    ]
+    for scope, document in documents:
+        trained.ingest([document], index)
+        answer = trained.ask(index, QUESTION)
+        assert (answer.scope, answer.hits[0].id) == (scope, document["id"])
+
+
+def test_either_part_of_the_reading_can_be_dropped(trained, articles):
+    assert trained.ask(articles, QUESTION, ignore=["attribute"]).scope == "concept"
+    answer = trained.ask(articles, QUESTION, ignore=["concept"])
+    assert (answer.concept, answer.scope) == (None, "attribute")
+
+
+def test_editors_pin_and_remove_answers(trained, articles):
+    usual = [hit.id for hit in trained.ask(articles, QUESTION).hits]
+    other = trained.search(articles, concepts=["Laundry"]).hits[0].id
+    trained.answers.pin(articles, "Dishwashers", "Installation", other)
+    trained.answers.pin(articles, "Dishwashers", "installation", usual[0], removed=True)
+    assert [hit.id for hit in trained.ask(articles, QUESTION).hits] == [other, *usual[1:]]
+    for document in (other, usual[0]):
+        trained.answers.unpin(articles, "Dishwashers", "installation", document)
+    assert [hit.id for hit in trained.ask(articles, QUESTION).hits] == usual
+
+
+def test_a_document_that_is_not_there_cannot_be_pinned(trained, articles):
+    with pytest.raises(NotFoundError, match='no document "nope"'):
+        trained.answers.pin(articles, "Dishwashers", "installation", "nope")
+
+
+def test_an_added_cue_counts_at_once(trained, articles):
+    trained.answers.edit_cues("troubleshooting", add=["on the blink"])
+    assert trained.ask(articles, "dishwasher on the blink").attribute_words == ("on the blink",)

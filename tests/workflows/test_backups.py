@@ -1,0 +1,65 @@
+import gzip
+import json
+import stat
+
+import pytest
+
+from rubricator import sample
+from rubricator.errors import ConflictError, InputError, NotFoundError
+from rubricator.store import mappings
+from rubricator.store.collection import plain_kind
+
+
+def everything(project):
+    kinds = mappings.homes().keys() - {"locks"}
+    return {kind: dict(project.workspace.collection(plain_kind(kind)).items()) for kind in kinds}
+
+
+@pytest.fixture(scope="module")
+def saved(trained, articles, tmp_path_factory):
+    trained.answers.pin(articles, "Dishwashers", "installation", "help-001")
+    trained.backup(path := tmp_path_factory.mktemp("backups") / "sample.backup")
+    return path
+
+
+def test_a_restored_project_holds_everything_and_files_alike(trained, saved, project):
+    project.restore(saved)
+    assert everything(project) == everything(trained)
+    assert list(project.classify(sample.ARTICLES)) == list(trained.classify(sample.ARTICLES))
+
+
+def test_only_its_owner_can_read_a_backup(saved):
+    assert stat.S_IMODE(saved.stat().st_mode) == 0o600
+    assert list(saved.parent.iterdir()) == [saved]
+
+
+def test_a_project_that_holds_anything_is_overwritten_only_when_told(saved, project):
+    project.concepts.add("Mine")
+    with pytest.raises(ConflictError, match="--replace"):
+        project.restore(saved)
+    project.restore(saved, replace=True)
+    assert "mine" not in project.concepts.taxonomy()
+
+
+def test_an_empty_project_does_not_overwrite_a_backup(project, tmp_path):
+    (tmp_path / "old.backup").write_text("precious")
+    with pytest.raises(NotFoundError, match="holds nothing"):
+        project.backup(tmp_path / "old.backup")
+    assert (tmp_path / "old.backup").read_text() == "precious"
+
+
+def test_a_cut_foreign_or_newer_file_is_refused_with_the_project_untouched(saved, project, tmp_path):
+    project.concepts.add("Mine")
+    before = everything(project)
+    lines = gzip.decompress(saved.read_bytes()).splitlines(keepends=True)
+    files = [
+        (saved.read_bytes()[:-100], "not a whole backup"),
+        (gzip.compress(b"".join(lines[:5] + lines[6:]), 1), "not a whole backup"),
+        (sample.EXAMPLES.read_bytes(), "not a whole backup"),
+        (gzip.compress(json.dumps({"rubricator_format": 2}).encode()), "format 2"),
+    ]
+    for content, message in files:
+        (tmp_path / "bad").write_bytes(content)
+        with pytest.raises(InputError, match=message):
+            project.restore(tmp_path / "bad", replace=True)
+    assert everything(project) == before

@@ -1,0 +1,123 @@
+import gzip
+from datetime import UTC, datetime
+
+import pytest
+from elasticsearch import helpers
+
+from rubricator import sample
+from rubricator.core.documents import Fields
+from rubricator.errors import InputError
+from rubricator.project import Project
+from rubricator.store.attachments import CORRECTIONS, Correction
+from rubricator.store.connection import Connection, connect
+from rubricator.workflows.reading import Tally
+from support.needs import need_feature
+from support.projects import write_lines
+
+DISHES = "The dishwasher leaves plates and glasses dirty, and the spray arm does not turn."
+
+
+def sources(client, index):
+    return {hit["_id"]: hit["_source"] for hit in helpers.scan(client, index=index)}
+
+
+def test_ingested_rubrics_equal_those_of_classify_and_repeating_adds_nothing(trained, client, unique):
+    index = unique("articles")
+    first, second = trained.ingest(sample.ARTICLES, index), trained.ingest(sample.ARTICLES, index)
+    assert (first.indexed, first.replaced, second.replaced) == (82, 0, 82)
+    stored = {name: source["rubric"] for name, source in sources(client, index).items()}
+    assert stored == {each.id: each.rubric for each in trained.classify(sample.ARTICLES)}
+
+
+def test_other_fields_are_kept_even_those_named_like_bulk_metadata(trained, client, unique):
+    record = {"id": "a", "text": DISHES, "version": "2b", "routing": "north", "pipeline": "gas", "n": {"m": [1, 2]}}
+    trained.ingest([record], index := unique("kept"))
+    source = sources(client, index)["a"]
+    assert "dishwashers" in source.pop("rubric")["path"]
+    assert source == record
+
+
+def test_bad_records_are_named_while_the_rest_go_in(trained, client, unique, tmp_path):
+    client.indices.create(index=(index := unique("strict")), mappings={"properties": {"price": {"type": "integer"}}})
+    lines = [{"id": 1}, "{oops", {"id": 3, "price": "free"}, {"id": "x" * 600}, {"id": 5, "rubric": "mine"}, {"id": 6}]
+    rejections = []
+    report = trained.ingest(write_lines(tmp_path / "mixed.jsonl", lines), index, tally=Tally(rejections.append))
+    assert (report.read, report.indexed, report.rejected) == (6, 2, 4)
+    assert sorted(rejection.location.line for rejection in rejections) == [2, 3, 4, 5]
+    assert sorted(sources(client, index)) == ["1", "6"]
+
+
+def test_without_a_tally_a_bad_record_is_an_error(trained):
+    with pytest.raises(InputError, match='record:2: "id" must be'):
+        list(trained.classify([{"id": 1}, {"id": [1, 2]}]))
+
+
+def test_a_file_that_breaks_off_says_how_much_is_indexed(trained, client, unique, tmp_path):
+    (tmp_path / "cut.jsonl.gz").write_bytes(gzip.compress(sample.EXAMPLES.read_bytes() * 30)[:-2000])
+    with pytest.raises(InputError, match=r"cut.jsonl.gz.*documents are indexed so far"):
+        trained.ingest(tmp_path / "cut.jsonl.gz", index := unique("cut"))
+    assert client.count(index=index)["count"] == 220
+
+
+def test_what_the_engine_throttles_is_sent_again(trained, client, unique, proxy):
+    throttled = Project(connect(Connection(proxy.url)), trained.name)
+    index = unique("busy")
+    trained.ingest([{"id": "help-001"}], index)
+    proxy.refuse(429, times=2, path="_bulk")
+    proxy.throttle_items(every=3, times=2)
+    report = throttled.ingest(sample.ARTICLES, index)
+    assert (report.indexed, report.rejected) == (82, 0)
+    assert set(sources(client, index)) >= {each.id for each in trained.classify(sample.ARTICLES)}
+
+
+def test_an_index_with_a_rubric_field_of_its_own_is_refused(trained, client, unique):
+    client.index(index=(index := unique("theirs")), id="1", document={"rubric": {"points": 3}}, refresh=True)
+    with pytest.raises(InputError, match='already has a field "rubric"'):
+        trained.ingest([{"id": 1, "text": DISHES}], index)
+    assert sources(client, index) == {"1": {"rubric": {"points": 3}}}
+
+
+def test_the_users_index_template_shapes_a_new_index(trained, client, unique):
+    index = unique("shaped")
+    template = {"mappings": {"properties": {"title": {"type": "keyword"}}}}
+    client.indices.put_index_template(name=index, index_patterns=[index], template=template)
+    trained.ingest([{"id": 1, "title": "T", "text": DISHES}], index)
+    fields = client.indices.get_mapping(index=index)[index]["mappings"]["properties"]
+    assert (fields["title"]["type"], fields["rubric"]["properties"]["path"]["type"]) == ("keyword", "keyword")
+
+
+def test_a_data_stream_takes_each_document_once(trained, client, unique):
+    need_feature(client, "data streams")
+    stream = unique("stream")
+    client.indices.put_index_template(name=stream, index_patterns=[stream], data_stream={})
+    for _ in range(2):
+        report = trained.ingest([{"id": 1, "text": DISHES, "@timestamp": "2024-01-01"}], stream)
+    assert (report.indexed, report.rejected, trained.search(stream, concepts=["Dishwashers"]).total) == (1, 0, 1)
+
+
+def test_an_indexs_fields_are_remembered_for_search(trained, unique):
+    trained.ingest([{"sku": "007", "body": DISHES}], index := unique("shop"), fields=Fields(id="sku", text=("body",)))
+    assert [hit.id for hit in trained.search(index, "spray").hits] == ["007"]
+
+
+def test_an_editors_correction_outlives_ingesting_again(trained, client, unique):
+    index = unique("corrected")
+    correction = Correction(index, "a", "", ("laundry",), "installation", "editor", datetime.now(UTC))
+    trained.workspace.collection(CORRECTIONS).put(correction)
+    trained.ingest([{"id": "a", "text": DISHES}], index)
+    rubric = sources(client, index)["a"]["rubric"]
+    assert (rubric["status"], rubric["path"], rubric["attribute"]) == ("editor", ["laundry"], "installation")
+
+
+def test_bulk_actions_gain_a_rubric_and_the_rest_pass_through(trained, client, unique):
+    index = unique("bulk")
+    actions = [
+        {"_index": index, "_id": "wrapped", "_source": {"text": DISHES}},
+        {"_index": index, "_id": "bare", "text": DISHES},
+        {"_index": index, "_id": "gone", "_op_type": "create", "_source": {"text": DISHES}},
+        {"_index": index, "_id": "gone", "_op_type": "delete"},
+        {"_index": index, "_id": "bare", "_op_type": "update", "doc": {"seen": 1}},
+    ]
+    assert helpers.bulk(client, trained.annotate(actions), refresh=True) == (5, [])
+    assert "rubric" not in actions[0]["_source"]
+    assert {hit.id for hit in trained.search(index, concepts=["Dishwashers"]).hits} == {"wrapped", "bare"}

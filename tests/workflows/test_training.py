@@ -1,0 +1,160 @@
+import gzip
+from dataclasses import replace
+
+import pytest
+
+from rubricator import sample
+from rubricator.core.documents import Example, Fields
+from rubricator.errors import EngineError, InputError, NotFoundError
+from rubricator.project import Project
+from rubricator.store.collection import plain_kind
+from rubricator.store.kinds import EXAMPLES
+from rubricator.store.models import KEPT_MODELS
+from rubricator.workflows.examples import ExampleCounts
+from rubricator.workflows.reading import Tally
+from support.projects import write_lines
+
+RECORDS = [
+    {"id": 1, "text": "The dishwasher leaves plates dirty", "categories": [["Kitchen", "Dishwashers"]]},
+    {"id": 2, "text": "The oven bakes bread unevenly", "categories": [["Kitchen", "Ovens"]]},
+    {"id": 3, "text": "Planning a kitchen", "categories": [["Kitchen"]]},
+    {"id": 4, "text": "Mowing a wet lawn", "categories": [["Garden"], ["Safety"]]},
+]
+
+
+def labels(project):
+    taxonomy = project.concepts.taxonomy()
+    return sorted((e.id, e.text, [taxonomy[c].label for c in e.concepts]) for e in project.examples.all())
+
+
+def test_training_twice_on_one_file_adds_nothing_and_gives_the_same_model(project, tmp_path):
+    plain = write_lines(tmp_path / "examples.jsonl", RECORDS)
+    (tmp_path / "copy.jsonl.gz").write_bytes(gzip.compress(plain.read_bytes()))
+    first, second = project.train(plain), project.train(tmp_path / "copy.jsonl.gz")
+    assert (first.records, second.records) == (ExampleCounts(4, added=4), ExampleCounts(4, known=4))
+    assert (second.model, second.concepts, second.examples, second.changes) == (first.model, 5, 4, ())
+
+
+def test_a_table_gives_the_same_examples(project, tmp_path):
+    (tmp_path / "examples.csv").write_text(
+        "id,text,categories\n1,Dirty plates,Kitchen > Dishwashers\n2,Wet lawn,Garden\n"
+    )
+    project.train(tmp_path / "examples.csv")
+    assert labels(project) == [("1", "Dirty plates", ["Dishwashers"]), ("2", "Wet lawn", ["Garden"])]
+
+
+def test_an_edited_file_replaces_its_own_records_but_not_another_files(project, tmp_path):
+    project.train(write_lines(tmp_path / "a.jsonl", RECORDS[:2]))
+    project.train(write_lines(tmp_path / "b.jsonl", [{"id": 1, "text": "Hedges", "categories": [["Garden"]]}]))
+    edited = [RECORDS[0] | {"text": "Cloudy glasses"}, RECORDS[1] | {"categories": [["Kitchen"]]}]
+    project.train(write_lines(tmp_path / "a.jsonl", edited))
+    assert labels(project) == [
+        ("1", "Cloudy glasses", ["Dishwashers"]),
+        ("1", "Hedges", ["Garden"]),
+        ("2", "The oven bakes bread unevenly", ["Kitchen"]),
+    ]
+
+
+def test_a_document_listed_once_for_each_label_gets_them_all(project):
+    project.train([RECORDS[0], RECORDS[0] | {"categories": [["Safety"]]}])
+    assert labels(project)[0][2] == ["Dishwashers", "Safety"]
+
+
+def test_an_editors_label_outlives_the_file_and_replacing(project):
+    project.train(RECORDS)
+    project.workspace.collection(EXAMPLES).put(Example("1", "", RECORDS[0]["text"], ("garden",), origin="editor"))
+    project.train(RECORDS[:2], replace_examples=True)
+    assert [(name, concepts) for name, _, concepts in labels(project)] == [("1", ["Garden"]), ("2", ["Ovens"])]
+
+
+def test_bad_records_are_reported_and_the_counts_add_up(project, tmp_path):
+    file = write_lines(
+        tmp_path / "x.jsonl", [*RECORDS, "{oops", {"text": "No label"}, {"text": "x", "categories": [[""]]}]
+    )
+    rejections = []
+    report = project.train(file, tally=Tally(rejections.append))
+    assert report.records == ExampleCounts(7, added=4, skipped=1, rejected=2)
+    assert [rejection.location.line for rejection in rejections] == [5, 7]
+
+
+def test_labelled_documents_of_an_index_become_examples_and_the_fields_are_remembered(project, client, unique):
+    index = unique("shop")
+    for number, (name, path) in enumerate([("Kettle", "Kitchen > Small"), ("Rake", "Garden"), ("Unlabelled", None)]):
+        client.index(index=index, id=str(number), document={"about": {"name": name, "shelf": path}}, refresh=True)
+    fields = Fields(text=("about.name",), categories="about.shelf")
+    assert project.train(index=index, fields=fields).records == ExampleCounts(3, added=2, skipped=1)
+    assert labels(project) == [("0", "Kettle", ["Small"]), ("1", "Rake", ["Garden"])]
+    assert Project(client, project.name).settings.fields == fields
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"language": "klingon"}, "no stemmer"),
+        ({"learner": "oracle"}, "no learner"),
+        ({"error_rate": 5}, "between 0 and 1"),
+        ({"fields": Fields(categories="topic")}, "--category-field"),
+        ({"fields": Fields(text=("body",))}, "--fields"),
+        ({"fields": Fields(categories="rubric.lvl1")}, "predictions"),
+    ],
+)
+def test_a_wrong_option_is_named_and_nothing_is_stored(project, options, message):
+    with pytest.raises(InputError, match=message):
+        project.train(RECORDS, **options)
+    assert project.workspace.indices.existing() == []
+
+
+def test_an_unpublished_model_waits_and_earlier_ones_can_be_restored(project):
+    with pytest.raises(NotFoundError, match="no published model"):
+        project.classify_text("oven")
+    first = project.train(RECORDS[:2]).model
+    second = project.train(RECORDS, publish=False)
+    assert {each.what: each.count for each in second.changes} == {"concepts added": 2, "examples added": 2}
+    assert project.classify_text("oven")["model"] == first
+    project.models.publish(second.model)
+    assert project.classify_text("oven")["model"] == second.model
+    assert project.models.roll_back() == project.classify_text("oven")["model"] == first
+
+
+def test_old_models_are_pruned_with_their_centroids_but_never_the_published_one(project, client):
+    published = project.train(RECORDS).model
+    drafts = [project.train(error_rate=(20 + n) / 100, publish=False).model for n in range(KEPT_MODELS + 1)]
+    kept = {published, *drafts[1:]}
+    assert {each.info.id for each in project.models.all()} == kept
+    for kind in ("centroids", "parts"):
+        assert set(project.workspace.collection(plain_kind(kind)).tally("model")) == kept
+
+
+def test_a_damaged_model_is_never_loaded(project, client):
+    model = project.train(RECORDS).model
+    centroids = project.workspace.collection(plain_kind("centroids"))
+    centroids.delete(centroids.keys()[0])
+    with pytest.raises(EngineError, match=f'"{model}" is damaged'):
+        Project(client, project.name).classify_text("oven")
+
+
+def test_a_centroid_is_one_document_with_readable_terms(trained, client):
+    query = {"bool": {"filter": [{"term": {"target": "dishwashers"}}, {"term": {"kind": "concept"}}]}}
+    (hit,) = client.search(index=f"rubricator.{trained.name}.centroids", query=query)["hits"]["hits"]
+    assert any(each["term"].startswith("dishwash") for each in hit["_source"]["top_terms"][:10])
+
+
+def test_a_new_error_rate_keeps_the_centroids(project):
+    project.train(sample.EXAMPLES)
+    before = project.workspace.model().pack().centroids
+    steps = []
+    report = project.train(error_rate=0.2, tally=Tally(on_progress=lambda step, share: steps.append(step)))
+    assert report.settings == replace(project.settings, error_rate=0.2)
+    assert project.workspace.model().pack().centroids == before
+    assert steps == ["Storing the examples", "Storing the model"]
+
+
+def test_several_concepts_are_proposed_when_most_examples_have_them(project):
+    assert project.train(RECORDS[3:]).proposed_max_concepts == 2
+    assert project.train(RECORDS).proposed_max_concepts is None
+
+
+def test_an_index_of_a_newer_format_is_refused(project, client):
+    client.indices.create(index=f"rubricator.{project.name}.concepts", mappings={"_meta": {"format": 99}})
+    with pytest.raises(EngineError, match="format 99"):
+        Project(client, project.name)
