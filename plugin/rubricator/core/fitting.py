@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from rubricator.core import attributes
 from rubricator.core.filing.learners import learner_named
 from rubricator.core.filing.sampling import within_reach
 from rubricator.core.filing.strategies import strategy_named
@@ -17,6 +18,7 @@ def check_settings(settings: Settings) -> None:
     """Refuse a language, learner or strategy that does not exist."""
     language_code(settings.language)
     learner_named(settings.learner)
+    attributes.learner_named(settings.attribute_learner)
     strategy_named(settings.strategy)
 
 
@@ -31,4 +33,5 @@ def fit_model(material: Material, progress: Progress = silent) -> Model:
     tokens = analyzer.documents(example.document for example in taken.examples)
     filer = teach(taken, analyzer, tokens, progress)
     left_out = filer.record.left_out + len(material.examples) - len(taken.examples)
-    return Model(material.settings, replace(filer, record=replace(filer.record, left_out=left_out)))
+    filer = replace(filer, record=replace(filer.record, left_out=left_out))
+    return Model(material.settings, filer, attributes.AttributeModel.fit(taken, analyzer, tokens, progress))

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import msgspec
 
+from rubricator.core.attributes import AttributeExplanation, AttributeModel
 from rubricator.core.concepts import Concept
 from rubricator.core.documents import Document
 from rubricator.core.filing.filer import Filer
@@ -17,6 +18,7 @@ from rubricator.core.filing.strategies import STRATEGIES, strategy_named
 from rubricator.core.filing.verdicts import Verdicts
 from rubricator.core.packing import PackedModel
 from rubricator.core.rubric import Filing
+from rubricator.core.rules import RuleWeight
 from rubricator.core.settings import Settings, check_error_rate
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer
@@ -33,14 +35,16 @@ _SCORES_AT_ONCE = 2_000_000
 class Explanation:
     filing: Filing
     concept: Reasons
+    attribute: AttributeExplanation | None = None
 
 
 class Model:
     """Immutable, so threads may share one. A document gets the same filing alone as in any batch."""
 
-    def __init__(self, settings: Settings, filer: Filer) -> None:
+    def __init__(self, settings: Settings, filer: Filer, attributes: AttributeModel) -> None:
         self.settings = settings
         self.filer = filer
+        self.attributes = attributes
 
     @cached_property
     def id(self) -> str:
@@ -56,7 +60,8 @@ class Model:
 
     @cached_property
     def quality(self) -> Quality:
-        return Quality.of(self.filer.record, self.filer.calibration.curve, self.settings.error_rate)
+        rate = self.settings.error_rate
+        return Quality.of(self.filer.record, self.filer.calibration.curve, rate, self.attributes.quality(rate))
 
     def classify(
         self, documents: Sequence[Document], *, strategy: str | None = None, error_rate: float | None = None
@@ -100,12 +105,18 @@ class Model:
         if self.needs_fitting_for(settings):
             raise InputError("another language or learner needs the model to be trained again")
         strategy_named(settings.strategy)
-        return Model(settings, self.filer)
+        return Model(settings, self.filer, self.attributes)
+
+    def with_rule(self, weight: RuleWeight) -> "Model":
+        """A copy with one more rule, or with a rule changed, to try it. Nothing is fitted or calibrated again."""
+        if weight.rule.kind == "attribute":
+            return Model(self.settings, self.filer, self.attributes.with_rule(weight))
+        return Model(self.settings, self.filer.with_rule(weight), self.attributes)
 
     def pack(self) -> PackedModel:
-        filer = pack_filer(self.filer)
+        filer, attributes = pack_filer(self.filer), self.attributes.pack()
         parts = {"settings": msgspec.json.encode(self.settings), "taxonomy": msgspec.json.encode(list(self.taxonomy))}
-        packed = PackedModel({**parts, **filer.parts}, filer.centroids)
+        packed = PackedModel({**parts, **filer.parts, **attributes.parts}, [*filer.centroids, *attributes.centroids])
         self.id = packed.digest()
         return packed
 
@@ -113,14 +124,19 @@ class Model:
     def unpack(cls, packed: PackedModel) -> "Model":
         settings = msgspec.json.decode(packed.parts["settings"], type=Settings)
         taxonomy, analyzer = unpack_taxonomy(packed.parts["taxonomy"]), Analyzer(settings.language)
-        model = cls(settings, unpack_filer(packed, taxonomy, analyzer, learner_named(settings.learner)))
+        filer = unpack_filer(packed, taxonomy, analyzer, learner_named(settings.learner))
+        model = cls(settings, filer, AttributeModel.unpack(packed, taxonomy, analyzer))
         model.id = packed.digest()
         return model
 
     def _explain(self, document: Document, strategy: str, error_rate: float) -> Explanation:
         scoring = Scoring(self, [document])
         (filing,) = scoring.file(strategy, error_rate)
-        return Explanation(filing, give_reasons(scoring.verdicts, document, scoring.tokens, strategy, error_rate))
+        reasons = give_reasons(scoring.verdicts, document, scoring.tokens, strategy, error_rate)
+        if not self.attributes.attributes:
+            return Explanation(filing, reasons)
+        rate = _rate_for_attributes(strategy, error_rate)
+        return Explanation(filing, reasons, self.attributes.explain(document, filing.guess, rate))
 
 
 class Scoring:
@@ -135,12 +151,18 @@ class Scoring:
     def file(self, strategy: str | None = None, error_rate: float | None = None) -> list[Filing]:
         strategy, error_rate = self._model.choices(strategy, error_rate)
         placed = self.verdicts.place(strategy, error_rate, self._model.settings.max_concepts)
-        attributes = [None] * len(self.documents)
+        attributes = self._model.attributes.predict(
+            self.documents, self.tokens, placed.guesses, _rate_for_attributes(strategy, error_rate)
+        )
         return list(map(Filing, placed.statuses, placed.concepts, attributes, placed.confidences, placed.guesses))
 
     def best_by_level(self) -> list[tuple[str, ...]]:
         """For each document the best concept of every level, from the top down; a short branch repeats its last."""
         return self.verdicts.best_by_level()
+
+
+def _rate_for_attributes(strategy: str, error_rate: float) -> float | None:
+    return None if strategy == "flat" else error_rate
 
 
 def unpack_taxonomy(part: bytes) -> Taxonomy:

@@ -58,7 +58,7 @@ def _signals(evidence: Evidence) -> Floats:
         "constant": np.ones(1),
         "log-odds": odds,
         "root of log-odds": np.sign(odds) * np.sqrt(np.abs(odds)),
-        "best score": scores.ends[evidence.rows, evidence.guesses] * scorer.learner.sharpness - 5,
+        "best score": evidence.best_scores - 5,
         "likeness": np.sqrt(evidence.likeness) - 0.4,
         "known words": scores.known - 0.9,
         "length": np.log1p(scores.lengths) - 4,

@@ -67,6 +67,11 @@ class Evidence:
         return np.where(self.masses > 0, np.where(steered[:, None], self.masses, learned), -np.inf)
 
     @cached_property
+    def best_scores(self) -> Floats:
+        """The learner's own score for each guess, on the scale of log-odds."""
+        return self.clues.scores.ends[self.rows, self.guesses] * self.clues.scorer.learner.sharpness
+
+    @cached_property
     def likeness(self) -> Floats:
         return self.clues.scorer.likeness(self.clues.scores, self.guesses)
 

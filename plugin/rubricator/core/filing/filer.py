@@ -1,7 +1,7 @@
 """The part of a model that chooses concepts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from rubricator.core.documents import Document
@@ -12,7 +12,7 @@ from rubricator.core.filing.names import Names
 from rubricator.core.filing.quality import Record
 from rubricator.core.filing.scorer import Scorer
 from rubricator.core.filing.tree import Tree
-from rubricator.core.rules import Hybrid, RuleSet, concept_reach
+from rubricator.core.rules import Hybrid, RuleSet, RuleWeight, concept_reach
 from rubricator.core.text import Analyzer, Tokens
 
 
@@ -21,7 +21,6 @@ class Filer:
     analyzer: Analyzer
     scorer: Scorer
     names: Names
-    rules: RuleSet
     calibration: Calibration
     record: Record
 
@@ -31,7 +30,16 @@ class Filer:
 
     @cached_property
     def hybrid(self) -> Hybrid:
-        return Hybrid(self.calibration.rules, concept_reach(self.rules.rules, self.tree.taxonomy, self.tree.end_ids))
+        rules = [weight.rule for weight in self.calibration.rules]
+        return Hybrid(self.calibration.rules, concept_reach(rules, self.tree.taxonomy, self.tree.end_ids))
+
+    @cached_property
+    def rules(self) -> RuleSet:
+        return self.hybrid.rule_set(self.analyzer)
+
+    def with_rule(self, weight: RuleWeight) -> "Filer":
+        rules = (*(each for each in self.calibration.rules if each.rule.id != weight.rule.id), weight)
+        return replace(self, calibration=replace(self.calibration, rules=rules))
 
     def evidence(self, documents: Sequence[Document], tokens: Tokens) -> Evidence:
         clues = Clues(self.scorer, self.scorer.score(tokens), self.names.mentions(documents, tokens))

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from rubricator.core.attributes.measures import AttributeQuality
 from rubricator.core.filing.confidence import HeldOut
 from rubricator.core.filing.curve import Curve, Point, examples_needed
 
@@ -83,9 +84,10 @@ class Quality:
     curve: tuple[Point, ...]
     concepts: tuple[ConceptQuality, ...]
     caveat: str | None
+    attributes: AttributeQuality | None
 
     @classmethod
-    def of(cls, record: Record, curve: Curve, error_rate: float) -> "Quality":
+    def of(cls, record: Record, curve: Curve, error_rate: float, attributes: AttributeQuality | None) -> "Quality":
         return cls(
             record.fitted,
             record.left_out,
@@ -98,6 +100,7 @@ class Quality:
             curve.points[:: max(len(curve.points) // 50, 1)],
             record.concepts,
             _caveat(record, curve, error_rate),
+            attributes,
         )
 
 

@@ -53,7 +53,7 @@ class Reasons:
 def give_reasons(verdicts: Verdicts, document: Document, tokens: Tokens, strategy: str, error_rate: float) -> Reasons:
     """For a batch of one document."""
     filer, evidence = verdicts.filer, verdicts.evidence
-    tree, rules = filer.tree, evidence.hybrid.fired(evidence.fired, 0)
+    tree, rules = filer.tree, evidence.hybrid.fired_on(document, filer.analyzer)
     if evidence.silent[0]:
         if not evidence.probabilities.any():
             return Reasons("rule", "Rules forbid every concept.", rules=rules)

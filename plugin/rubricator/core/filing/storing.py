@@ -17,7 +17,6 @@ from rubricator.core.filing.scorer import Scorer
 from rubricator.core.filing.tree import Tree
 from rubricator.core.filing.vocabulary import PAIR, Reading, Vocabulary
 from rubricator.core.packing import Centroid, PackedModel, WeightedTerm, pack_arrays, unpack_arrays
-from rubricator.core.rules import RuleSet
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer
 from rubricator.errors import InputError
@@ -52,8 +51,7 @@ def unpack_filer(packed: PackedModel, taxonomy: Taxonomy, analyzer: Analyzer, le
     scorer = Scorer(
         learner, tree, vocabulary, rarity, _matrix(packed.centroids, tree, len(vocabulary)), profiles, examples
     )
-    rules = RuleSet([weight.rule for weight in header.calibration.rules], analyzer)
-    return Filer(analyzer, scorer, Names(tree, analyzer), rules, header.calibration, header.record)
+    return Filer(analyzer, scorer, Names(tree, analyzer), header.calibration, header.record)
 
 
 def _centroids(scorer: Scorer) -> Iterator[Centroid]:

@@ -63,9 +63,7 @@ def teach(material: Material, analyzer: Analyzer, tokens: Tokens, progress: Prog
     counts = Counter(concept for row in np.flatnonzero(course.fitted) for concept in set(examples[row].concepts))
     fitted = int(course.fitted.sum())
     record = Record(fitted, len(examples) - fitted - len(course.supplied), source, *judge_concepts(deciding, counts))
-    return Filer(
-        analyzer, scorer, course.names, rules, replace(calibration, curve=calibration.measure(deciding)), record
-    )
+    return Filer(analyzer, scorer, course.names, replace(calibration, curve=calibration.measure(deciding)), record)
 
 
 class _Fold:
@@ -80,7 +78,7 @@ class _Course:
     def __init__(self, material: Material, analyzer: Analyzer, examples: Sequence[Example], tokens: Tokens) -> None:
         self.examples, self.tokens = examples, tokens
         self._origins = np.array([example.origin for example in examples], dtype=str)
-        self.fitted = np.isin(self._origins, ("data", "editor"))
+        self.fitted = ~np.isin(self._origins, ("calibration", "spot-check"))
         self.tree = Tree(material.taxonomy, (concept for example in examples for concept in example.concepts))
         self.truth = self.tree.truth(example.concepts for example in examples)
         self.names = Names(self.tree, analyzer)

@@ -3,19 +3,17 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import chain, count, filterfalse
 
 import numpy as np
 
-from rubricator.core.arrays import Ints, ranges
+from rubricator.core.arrays import ranges
 from rubricator.core.documents import Document
+from rubricator.core.text.chunks import Chunks, cut
 from rubricator.core.text.markup import plain_text
 from rubricator.core.text.tokens import Tokens
 from rubricator.core.text.words import MAX_TERM_LENGTH, Words, language_code
 
-# A first, coarse cut works on UTF-8 bytes, where it is fastest: ASCII is lowered and its punctuation blanked.
-# Each distinct chunk is then looked at once.
-_COARSE = bytes(code if code > 127 or chr(code).isalnum() or chr(code) == "'" else 32 for code in range(256)).lower()
 _REMEMBERED_CHUNKS = 200_000
 
 
@@ -56,21 +54,8 @@ class Analyzer:
         return self._words.fold(word)
 
     def _tokens(self, parts: Iterable[str]) -> Tokens:
-        distinct: dict[bytes, int] = defaultdict(count().__next__)
-        found: list[int] = []
-        ends = [0]
-        for part in parts:
-            found += map(distinct.__getitem__, plain_text(part).encode(errors="replace").translate(_COARSE).split())
-            ends.append(len(found))
-        chunks = _Chunks(list(distinct), np.fromiter(found, np.int32, len(found)), np.array(ends))
+        chunks = cut(map(plain_text, parts))
         return self._stemmed.read(chunks, lambda: self._whole.read(chunks))
-
-
-@dataclass(frozen=True, slots=True)
-class _Chunks:
-    distinct: Sequence[bytes]
-    numbers: Ints
-    part_ends: Ints
 
 
 class _ChunkReader:
@@ -80,27 +65,33 @@ class _ChunkReader:
         self._words = words
         self._remembered: dict[bytes, tuple[str, ...]] = {}
 
-    def read(self, chunks: _Chunks, unstem: Callable[[], Tokens] | None = None) -> Tokens:
+    def read(self, chunks: Chunks, unstem: Callable[[], Tokens] | None = None) -> Tokens:
         terms = self._terms_of(chunks.distinct)
         distinct: dict[str, int] = defaultdict(count().__next__)
         ids = np.fromiter(map(distinct.__getitem__, chain.from_iterable(terms)), np.int32)
         sizes = np.fromiter(map(len, terms), np.int32, len(terms))
-        firsts = (np.cumsum(sizes, dtype=np.int32) - sizes).take(chunks.numbers)
-        lengths = sizes.take(chunks.numbers)
-        bounds = np.concatenate([[0], np.cumsum(lengths)])[chunks.part_ends]
-        return Tokens(list(distinct), ids.take(ranges(firsts, lengths)), bounds[::2], bounds[1::2], unstem)
+        firsts = np.cumsum(sizes, dtype=np.int32) - sizes
+        # Nearly every chunk is one term. Room is made only around those that are not.
+        odd = np.flatnonzero((sizes != 1).take(chunks.numbers))
+        odd_chunks = chunks.numbers[odd]
+        shifts = np.concatenate([[0], np.cumsum(sizes[odd_chunks] - 1)])
+        repeats = np.ones(len(chunks.numbers), np.intp)
+        repeats[odd] = sizes[odd_chunks]
+        tokens = np.repeat(np.append(ids, np.int32(0))[firsts].take(chunks.numbers), repeats)
+        tokens[ranges(odd + shifts[:-1], sizes[odd_chunks])] = ids[ranges(firsts[odd_chunks], sizes[odd_chunks])]
+        bounds = chunks.bounds + shifts[np.searchsorted(odd, chunks.bounds)]
+        return Tokens(list(distinct), tokens, bounds[::2], bounds[1::2], unstem)
 
     def _terms_of(self, chunks: Sequence[bytes]) -> list[tuple[str, ...]]:
         if len(self._remembered) > _REMEMBERED_CHUNKS:
             self._remembered = {}
         known = self._remembered
-        new = [chunk for chunk in chunks if chunk not in known]
+        new = list(filterfalse(known.__contains__, chunks))
         simple = [chunk for chunk in new if chunk.isalnum() and len(chunk) <= MAX_TERM_LENGTH]
         known.update(zip(simple, zip(self._words.stem(list(map(bytes.decode, simple)))), strict=True))
-        return [known.get(chunk) or self._split(chunk, known) for chunk in chunks]
+        others = {chunk: self._split(chunk) for chunk in filterfalse(known.__contains__, new)}
+        known.update((chunk, terms) for chunk, terms in others.items() if len(chunk) <= MAX_TERM_LENGTH)
+        return [known.get(chunk) or others.get(chunk, ()) for chunk in chunks]
 
-    def _split(self, chunk: bytes, known: dict[bytes, tuple[str, ...]]) -> tuple[str, ...]:
-        terms = tuple(term for term, _, _ in self._words.find(chunk.decode()))
-        if len(chunk) <= MAX_TERM_LENGTH:
-            known[chunk] = terms
-        return terms
+    def _split(self, chunk: bytes) -> tuple[str, ...]:
+        return tuple(term for term, _, _ in self._words.find(chunk.decode()))

@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 from rubricator.core.arrays import Floats, Ints
 
 _Rows = tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.float32]]
-_SMALLEST_GRADIENT = 0.002
-_NEGLIGIBLE_LOG_ODDS = -14
+_SMALLEST_GRADIENT = 0.004
+_NEGLIGIBLE_LOG_ODDS = -11
 
 
 def descend(
@@ -90,7 +90,11 @@ def _errors(scores: Floats, shares: _Rows, true_ends: Ints, margin: float, error
             score += parts[entry] * scores[nodes[entry]]
         errors[end] = score
     for end in true_ends:
-        errors[end] -= margin
+        errors[end] -= abs(margin)
+    if margin < 0:
+        for end in range(len(errors)):
+            errors[end] = max(errors[end], 0) / 10 if end not in true_ends else min(errors[end], 0) / 10
+        return
     best, total = errors[0], 0.0
     for end in range(len(errors)):
         best = max(best, errors[end])
@@ -128,9 +132,13 @@ def _update(weights: _Rows, features: Ints, values: Floats, rate: float, gradien
     starts, columns, data = weights
     for at in range(len(features)):
         start, end, size = starts[features[at]], starts[features[at] + 1], rate * values[at]
-        if end - start == len(gradient):
+        if end - start < len(gradient):
+            for entry in range(start, end):
+                data[entry] -= size * gradient[columns[entry]]
+        elif len(moving) * 12 < len(gradient):
             for node in moving:
                 data[start + node] -= size * gradient[node]
         else:
-            for entry in range(start, end):
-                data[entry] -= size * gradient[columns[entry]]
+            row = data[start:end]
+            for node in range(len(gradient)):
+                row[node] -= size * gradient[node]
