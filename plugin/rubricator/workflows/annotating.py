@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import msgspec
-
 from rubricator.core.documents import Document
+from rubricator.core.dossiers.references import edited, link_fields
 from rubricator.core.links.finder import LinkFinder
 from rubricator.core.model import Explanation, Model
 from rubricator.core.reshaping import union
 from rubricator.core.rubric import Filing, Rubric, RubricWriter
 from rubricator.store.attachments import CORRECTIONS, Correction
 from rubricator.store.retrying import patiently
+from rubricator.workflows.references import link_edits
 from rubricator.workflows.workspace import Workspace
 
 
@@ -37,12 +37,13 @@ class Annotator:
         """Corrections apply to documents that are bound for an `index`."""
         filings = self.model.classify(documents, strategy=self._strategy, error_rate=self._error_rate)
         corrections = self._corrections(documents, index) if index else {}
+        edits = link_edits(self._workspace, [document.id for document in documents]) if index else {}
         rubrics = []
         for document, filing in zip(documents, filings, strict=True):
             rubric = self._write(self._corrected(filing, corrections.get(document.id)), document.fingerprint)
-            if links := self._links.find(document):
-                rubric["links"] = msgspec.json.decode(msgspec.json.encode(links))
-            rubrics.append(rubric)
+            own = [edit for edit in edits.get(document.id, ()) if edit.applies_to(index or "", rubric["fingerprint"])]
+            links = edited(self._links.find(document), own)
+            rubrics.append(rubric | link_fields(document, links, eu_citations=self.model.settings.links.eu_citations))
         return rubrics
 
     def explanations(self, documents: Sequence[Document]) -> list[Explanation]:

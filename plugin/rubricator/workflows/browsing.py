@@ -1,69 +1,56 @@
-"""Finding concepts by a few typed letters."""
+"""What a search page needs besides the search itself."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
+from rubricator.core.dossiers.dossier import Query
 from rubricator.core.taxonomy import Taxonomy
-from rubricator.core.text import Analyzer
-from rubricator.store.collection import Page
+from rubricator.workflows.facets import Json
+from rubricator.workflows.queries import engine_query
 from rubricator.workflows.workspace import Workspace
 
-_MOST_WORDS = 10
+_QUESTION = re.compile(
+    r"[?？؟]\s*$|^\s*¿|^\s*(?:how|what|why|when|where|which|who)\b.*\s\S|^\s*(?:can|do|does|is|are|should)(?:\s+\S+){3}",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
-class Suggestion:
-    """`synonym` is the name that matched, where the label did not."""
+class BackedOff:
+    """The matches that stopped above the chosen concepts. For the `likely` ones, the model's best guess lies within."""
 
-    id: str
-    labels: tuple[str, ...]
-    synonym: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class _Name:
-    folded: str
-    above: str
-    concept: str
-    synonym: str | None
+    total: int
+    likely: int
 
 
-def suggest(
-    workspace: Workspace, text: str, *, published: bool = False, size: int = 12, offset: int = 0
-) -> Page[Suggestion]:
-    """The concepts with a word of `text` in a name and the others in it or above it. Without words, the top ones."""
-    taxonomy = workspace.published_taxonomy() if published else workspace.taxonomy()
-    analyzer = workspace.cached("folding", None, lambda: Analyzer("none"))
-    words = analyzer.fold(text).replace(">", " ").replace("›", " ").split()[:_MOST_WORDS]
-    found: dict[str, str | None] = dict.fromkeys(() if words else taxonomy.children())
-    if text.strip() in taxonomy:
-        found[text.strip()] = None
-    if words:
-        names = workspace.cached(f"names, published: {published}", taxonomy, lambda: _names(taxonomy, analyzer))
-        for name in _matching(names, words):
-            found.setdefault(name.concept, name.synonym)
-    page = list(found)[offset : offset + size]
-    return Page(len(found), tuple(Suggestion(each, taxonomy.labels(each), found[each]) for each in page))
+def is_question(text: str) -> bool:
+    """In any language by its question mark, and in English by its opening too."""
+    return _QUESTION.search(text) is not None
 
 
-def _names(taxonomy: Taxonomy, analyzer: Analyzer) -> list[_Name]:
-    """Labels come before synonyms, and short ones before long."""
-    names: list[_Name] = []
-    paths: dict[str, str] = {}
-    for concept in taxonomy:
-        above, label = paths[concept.parents[0]] if concept.parents else "", analyzer.fold(concept.label)
-        paths[concept.id] = f"{above} {label}"
-        names.append(_Name(label, above, concept.id, None))
-        names.extend(_Name(analyzer.fold(synonym), above, concept.id, synonym) for synonym in concept.synonyms)
-    return sorted(names, key=lambda name: (name.synonym is not None, len(name.folded), name.folded))
+def toggled(taxonomy: Taxonomy, chosen: tuple[str, ...], concept: str) -> tuple[str, ...]:
+    """The choice after a click on a concept. Any of the chosen will do, so those above or under it would mask it."""
+    if concept in chosen:
+        return tuple(each for each in chosen if each != concept)
+    lineage = taxonomy.lineage(concept)
+    return (*(each for each in chosen if each not in lineage and concept not in taxonomy.lineage(each)), concept)
 
 
-def _matching(names: list[_Name], words: list[str]) -> list[_Name]:
-    for word in words:
-        names = [name for name in names if word in name.folded or word in name.above]
-    typed = " ".join(words)
+def backed_off_filter(taxonomy: Taxonomy, concepts: tuple[str, ...], *, likely: bool = False) -> Json:
+    ancestors = {step for concept in concepts for step in taxonomy.lineage(concept)} - set(concepts)
+    filters: list[Json] = [{"term": {"rubric.status": "backed-off"}}, {"terms": {"rubric.concept": sorted(ancestors)}}]
+    if likely:
+        filters.append({"terms": {"rubric.guess": [each for one in concepts for each in taxonomy.subtree(one)]}})
+    return {"bool": {"filter": filters, "must_not": {"terms": {"rubric.path": list(concepts)}}}}
 
-    def rank(name: _Name) -> tuple[bool, int, bool, bool]:
-        own = sum(word in name.folded for word in words)
-        return name.folded != typed, -own, not name.folded.startswith(typed), f" {words[-1]}" not in f" {name.folded}"
 
-    return sorted((name for name in names if any(word in name.folded for word in words)), key=rank)
+def backed_off(workspace: Workspace, index: str, query: Query) -> BackedOff:
+    taxonomy = workspace.published_taxonomy()
+    kinds = {kind: backed_off_filter(taxonomy, query.concepts, likely=kind == "likely") for kind in ("total", "likely")}
+    body = {
+        "query": engine_query(replace(query, concepts=()), workspace.fields(index), taxonomy),
+        "size": 0,
+        "aggs": {kind: {"filter": wanted} for kind, wanted in kinds.items()},
+    }
+    counts = workspace.index(index).search(body)["aggregations"]
+    return BackedOff(counts["total"]["doc_count"], counts["likely"]["doc_count"])

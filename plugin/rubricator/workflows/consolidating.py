@@ -1,0 +1,46 @@
+"""Reading from the index all that a dossier's view needs."""
+
+import datetime
+from dataclasses import dataclass
+
+from rubricator.core.dossiers.consolidation import Consolidation, Histories, consolidate
+from rubricator.core.dossiers.dossier import Dossier, Query
+from rubricator.core.dossiers.news import Match
+from rubricator.workflows.queries import engine_query
+from rubricator.workflows.references import LinkedShelf
+from rubricator.workflows.workspace import Workspace
+
+MAX_WATCHED = 2000
+"""How many of a remembered search's best hits are compared from one visit to the next."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hits:
+    ids: tuple[str, ...]
+    total: int
+
+
+class Consolidator:
+    def __init__(self, workspace: Workspace, index: str) -> None:
+        self._workspace = workspace
+        self._index = workspace.index(index)
+        self.shelf = LinkedShelf(workspace, index)
+
+    def view(self, dossier: Dossier) -> Consolidation:
+        acts = self.shelf.extracts(entry.document for entry in dossier.entries())
+        changing = self.shelf.changing(acts.values())
+        corrigenda = self.shelf.changing(changing.values(), ["corrects"])
+        extracts = self.shelf.edited(corrigenda | changing | acts)
+        targets = {link.target for document in acts for link in extracts[document].links}
+        # Where the index has two copies of an act, a reference leads to the one in the dossier.
+        resolved = self.shelf.resolve(targets) | {act.name: act.id for act in acts.values()}
+        return consolidate(dossier, Histories(extracts.values(), datetime.date.today()), resolved)
+
+    def hits(self, query: Query, size: int = MAX_WATCHED) -> Hits:
+        wanted = engine_query(query, self.shelf.fields, self._workspace.published_taxonomy())
+        found = self._index.search({"query": wanted, "size": size, "_source": False, "track_total_hits": True})["hits"]
+        return Hits(tuple(dict.fromkeys(hit["_id"] for hit in found["hits"])), found["total"]["value"])
+
+    def matches(self, ids: list[str]) -> tuple[Match, ...]:
+        found = self.shelf.extracts(ids) if ids else {}
+        return tuple(Match(each, found[each].title, found[each].date) for each in ids if each in found)

@@ -1,0 +1,224 @@
+"""Making, arranging, sharing, reading and exporting dossiers."""
+
+import secrets
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import BinaryIO
+
+from rubricator.core.clustering.clusterers import Cluster
+from rubricator.core.clustering.notes import Note, Reader, Sharing
+from rubricator.core.concepts import clean_label, fold_label
+from rubricator.core.dossiers import arranging
+from rubricator.core.dossiers.consolidation import Consolidation
+from rubricator.core.dossiers.dossier import MAX_ENTRIES, TOP, Comment, Dossier, Entry, Query, clean_comment
+from rubricator.core.dossiers.news import News
+from rubricator.errors import ConflictError, InputError, NotAllowedError, NotFoundError
+from rubricator.formats.dossiers import write_dossier
+from rubricator.store.readers import DOSSIERS
+from rubricator.workflows.consolidating import Consolidator
+from rubricator.workflows.journal import revision
+from rubricator.workflows.notes import Notes, team_for
+from rubricator.workflows.queries import settled
+from rubricator.workflows.visits import Visits, until_it_fits
+from rubricator.workflows.workspace import Workspace
+
+DEFAULT_HITS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Opened:
+    """A dossier as one reader sees it: `notes` are those that they may read."""
+
+    view: Consolidation
+    news: News
+    notes: tuple[Note, ...]
+
+
+def heading_revision(dossier: Dossier) -> str:
+    """The `seen` of `Dossiers.describe`."""
+    return revision((dossier.title, dossier.description))
+
+
+class Dossiers:
+    """A dossier is named by its id or an unambiguous title. One that the reader may not see does not exist."""
+
+    def __init__(self, workspace: Workspace, reader: Reader) -> None:
+        self._workspace = workspace
+        self._reader = reader
+        self._stored = workspace.collection(DOSSIERS)
+        self._visits = Visits(workspace, reader.name)
+
+    def all(self, index: str | None = None) -> list[Dossier]:
+        """The reader's own and those shared with them, the latest changed first."""
+        reader = self._reader
+        allowed = [
+            {"term": {"owner": reader.name}},
+            {"term": {"sharing": "everyone"}},
+            {"terms": {"team": reader.teams}},
+        ]
+        query = {"bool": {"should": allowed}}
+        page = self._stored.page(query, size=1000)
+        found = page.items if len(page.items) == page.total else self._stored.scan(query)
+        visible = (each for each in found if each.is_visible_to(reader) and index in (None, each.index))
+        return sorted(visible, key=lambda each: each.changed, reverse=True)
+
+    def get(self, name: str) -> Dossier:
+        if (dossier := self._stored.get(name) if name else None) and dossier.is_visible_to(self._reader):
+            return dossier
+        titled = [each for each in self.all() if fold_label(each.title) == fold_label(name)]
+        if len(titled) > 1:
+            raise InputError(f'several dossiers are called "{name}": give one of {", ".join(d.id for d in titled)}')
+        if not titled:
+            raise NotFoundError(f'there is no dossier "{name}" for you')
+        return titled[0]
+
+    def create(self, title: str, index: str, description: str = "") -> Dossier:
+        """A private, empty dossier for documents of one index."""
+        self._workspace.index(index).mappings()
+        dossier = Dossier(secrets.token_hex(6), clean_label(title), index, self._reader.name, datetime.now(UTC))
+        self._stored.put(dossier := replace(dossier, description=clean_comment(description)))
+        return dossier
+
+    def describe(
+        self, name: str, *, title: str | None = None, description: str | None = None, seen: str | None = None
+    ) -> Dossier:
+        """Text that is typed over needs `seen`, or it may replace a colleague's."""
+        dossier = self.get(name)
+        if seen not in (None, heading_revision(dossier)):
+            raise ConflictError("someone else changed the title or description meanwhile: look again, then repeat")
+        title = dossier.title if title is None else clean_label(title)
+        description = dossier.description if description is None else clean_comment(description)
+        as_seen = heading_revision(dossier)
+        changed = self._change(
+            dossier.id,
+            lambda old: replace(old, title=title, description=description) if heading_revision(old) == as_seen else old,
+        )
+        if (changed.title, changed.description) != (title, description):
+            raise ConflictError("someone else changed the title or description meanwhile: look again, then repeat")
+        return changed
+
+    def share(self, name: str, sharing: Sharing, team: str | None = None) -> Dossier:
+        """The team may change the dossier; shared with everyone, the others may only read it."""
+        chosen = team_for(self._reader, sharing, team)
+        team = team if sharing == "everyone" else chosen
+        return self._change(self._own(name).id, lambda old: replace(old, sharing=sharing, team=team or None))
+
+    def delete(self, name: str) -> None:
+        dossier = self._own(name)
+        self._stored.delete(dossier.id)
+        self._visits.forget(dossier.id)
+
+    def add(self, name: str, documents: Sequence[str], folder: str = TOP) -> Dossier:
+        return self._gather(self._open(name), {folder: documents})
+
+    def add_search(self, name: str, query: Query | str, *, size: int = DEFAULT_HITS, folder: str = TOP) -> Dossier:
+        """Add the best `size` hits of a search, and remember it. With a size of 0 it is only remembered."""
+        if not 0 <= size <= MAX_ENTRIES:
+            raise InputError(f"take 0 to {MAX_ENTRIES:,} hits, not {size:,}")
+        dossier = self._open(name)
+        query = settled(self._workspace, dossier.index, query)
+        return self._gather(
+            dossier, {folder: Consolidator(self._workspace, dossier.index).hits(query, size).ids}, query
+        )
+
+    def add_clusters(self, name: str, clusters: Iterable[Cluster], query: Query | str | None = None) -> Dossier:
+        """Each cluster becomes a folder; a document in several goes to the first. The `query` is remembered."""
+        dossier = self._open(name)
+        remembered = None if query is None else settled(self._workspace, dossier.index, query)
+        return self._gather(dossier, {each.label: each.ids for each in clusters}, remembered)
+
+    def forget_search(self, name: str, key: str) -> Dossier:
+        return self._change(name, lambda old: replace(old, queries=tuple(q for q in old.queries if q.key != key)))
+
+    def remove(self, name: str, document: str) -> Dossier:
+        return self._change(name, lambda old: arranging.remove(old, document))
+
+    def move(self, name: str, document: str, folder: str | None = None, position: int | None = None) -> Dossier:
+        return self._change(name, lambda old: arranging.move(old, document, folder, position))
+
+    def rank(self, name: str, document: str, stars: int) -> Dossier:
+        return self._change(name, lambda old: arranging.rank(old, document, stars))
+
+    def sort(self, name: str, order: str, folder: str | None = None) -> Dossier:
+        return self._change(name, lambda old: arranging.sort(old, order, folder))
+
+    def comment(self, name: str, document: str, text: str) -> Comment:
+        new = Comment(secrets.token_hex(4), self._reader.name, clean_comment(text), datetime.now(UTC))
+        self._change(name, lambda old: arranging.comment(old, document, new))
+        return new
+
+    def delete_comment(self, name: str, document: str, comment: str) -> Dossier:
+        return self._change(name, lambda old: arranging.delete_comment(old, document, comment, self._reader.name))
+
+    def add_folder(self, name: str, folder: str) -> Dossier:
+        return self._change(name, lambda old: arranging.add_folder(old, clean_label(folder)))
+
+    def rename_folder(self, name: str, folder: str, new_name: str) -> Dossier:
+        return self._change(name, lambda old: arranging.rename_folder(old, folder, new_name))
+
+    def move_folder(self, name: str, folder: str, position: int) -> Dossier:
+        return self._change(name, lambda old: arranging.move_folder(old, folder, position))
+
+    def remove_folder(self, name: str, folder: str) -> Dossier:
+        return self._change(name, lambda old: arranging.remove_folder(old, folder))
+
+    def consolidate(self, name: str) -> Consolidation:
+        """The consolidated view. It does not count as a visit."""
+        dossier = self.get(name)
+        return Consolidator(self._workspace, dossier.index).view(dossier)
+
+    def open(self, name: str) -> Opened:
+        """Visit a dossier. Its news stay until `mark_seen`, or until the reader has been away for `news.PAUSE`."""
+        view = self.consolidate(name)
+        documents = [entry.document for entry in view.dossier.entries()]
+        notes = Notes(self._workspace, self._reader).visible(view.dossier.index, documents)
+        return Opened(view, self._visits.record(view), tuple(notes))
+
+    def mark_seen(self, name: str) -> None:
+        """Clear the news that `open` last showed; anything that came since stays new."""
+        self._visits.end(self.get(name).id)
+
+    def export(self, name: str, stream: BinaryIO, form: str = "html") -> None:
+        """Notes are left out: the file may go to people who are not meant to read them."""
+        write_dossier(self.consolidate(name), form, stream)
+
+    def _gather(self, dossier: Dossier, folders: Mapping[str, Sequence[str]], query: Query | None = None) -> Dossier:
+        ids = list(dict.fromkeys(document for documents in folders.values() for document in documents))
+        if len(ids) > MAX_ENTRIES:
+            raise InputError(f"a dossier may hold {MAX_ENTRIES:,} documents, not {len(ids):,}: take fewer")
+        found = Consolidator(self._workspace, dossier.index).shelf.require(ids)
+        entries = {each.id: Entry(each.id, each.title, each.date, self._reader.name) for each in found}
+
+        def gather(old: Dossier) -> Dossier:
+            for folder, documents in folders.items():
+                old = arranging.add(old, (entries[document] for document in documents), folder)
+            is_new = query and all(query.key != each.key for each in old.queries)
+            return replace(old, queries=(*old.queries, query)) if query and is_new else old
+
+        changed = self._change(dossier.id, gather)
+        self._visits.start_watching(changed, list(entries.values()), [query] if query else [])
+        return changed
+
+    @until_it_fits
+    def _change(self, name: str, change: Callable[[Dossier], Dossier]) -> Dossier:
+        key = self.get(name).id
+        old, version = self._stored.get_versioned([key]).get(key, (None, None))
+        if old is None:
+            raise NotFoundError(f'the dossier "{name}" has been deleted')
+        if (new := change(self._check_open(old))) != old:
+            self._stored.put_if(new := replace(new, changed=datetime.now(UTC)), version)
+        return new
+
+    def _open(self, name: str) -> Dossier:
+        return self._check_open(self.get(name))
+
+    def _check_open(self, dossier: Dossier) -> Dossier:
+        if not dossier.is_open_to(self._reader):
+            raise NotAllowedError(f'you may only read the dossier "{dossier.title}": ask {dossier.owner} to change it')
+        return dossier
+
+    def _own(self, name: str) -> Dossier:
+        if (dossier := self.get(name)).owner != self._reader.name:
+            raise NotAllowedError(f'only {dossier.owner} may share or delete the dossier "{dossier.title}"')
+        return dossier

@@ -1,0 +1,33 @@
+"""A search as something to cluster, or for a dossier to remember."""
+
+from rubricator.core.documents import Fields
+from rubricator.core.dossiers.dossier import Query
+from rubricator.core.taxonomy import Taxonomy
+from rubricator.workflows.facets import Json
+from rubricator.workflows.search import search, text_query
+from rubricator.workflows.workspace import Workspace
+
+
+def settled(workspace: Workspace, index: str, query: Query | str) -> Query:
+    """The query with its concepts as ids and its attributes as the index spells them."""
+    query = Query(query) if isinstance(query, str) else query
+    taxonomy = workspace.published_taxonomy()
+    attributes: tuple[str, ...] = ()
+    if query.attributes:
+        counts = search(workspace, index, attributes=query.attributes, size=0).facets.attributes
+        attributes = tuple(each.name for each in counts if each.selected)
+    return Query(" ".join(query.text.split()), tuple(taxonomy.find(name).id for name in query.concepts), attributes)
+
+
+def engine_query(query: Query, fields: Fields, taxonomy: Taxonomy) -> Json:
+    """A remembered concept may have been merged into another since."""
+    concepts = [taxonomy.current(concept) or concept for concept in query.concepts]
+    wanted = {"rubric.path": concepts, "rubric.attribute": list(query.attributes)}
+    filters = [{"terms": {field: values}} for field, values in wanted.items() if values]
+    return {"bool": {"must": text_query(query.text, fields), "filter": filters}}
+
+
+def describe(query: Query, taxonomy: Taxonomy) -> str:
+    current = (taxonomy.current(concept) for concept in query.concepts)
+    labels = [taxonomy[concept].label if concept else "a deleted concept" for concept in current]
+    return " · ".join(filter(None, [query.text, " or ".join(labels), " or ".join(query.attributes)])) or "All documents"

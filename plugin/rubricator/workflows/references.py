@@ -1,0 +1,172 @@
+"""The links between the documents of an index, and editors' changes to them."""
+
+import datetime
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import get_args
+
+from rubricator.core.dossiers.extracts import Extract
+from rubricator.core.dossiers.references import CHANGES, LinkEdit, act_name, edge, edited
+from rubricator.core.links.eu import eu_citations
+from rubricator.core.links.finder import LinkFinder
+from rubricator.core.links.link import MAX_SENTENCE_LENGTH, Link, Relation
+from rubricator.core.links.patterns import clean_target
+from rubricator.core.links.settings import LinkSettings
+from rubricator.errors import ConflictError, InputError, NotFoundError
+from rubricator.store.kinds import SETTINGS
+from rubricator.store.readers import LINK_EDITS
+from rubricator.store.retrying import patiently
+from rubricator.workflows.extracts import Shelf
+from rubricator.workflows.journal import Journal
+from rubricator.workflows.search import MAX_WINDOW
+from rubricator.workflows.workspace import Workspace
+
+MAX_CITING = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Linked:
+    """A link, and the document at its far end. `document` is None if the index lacks it."""
+
+    link: Link
+    name: str
+    document: str | None
+    title: str = ""
+    date: datetime.date | None = None
+    by_editor: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentLinks:
+    """`incoming` has every change in date order, then up to `MAX_CITING` of the `citing` ones that only cite it."""
+
+    outgoing: tuple[Linked, ...]
+    incoming: tuple[Linked, ...]
+    citing: int
+    rejected: tuple[Link, ...]
+
+
+def link_edits(workspace: Workspace, sources: Sequence[str]) -> dict[str, list[LinkEdit]]:
+    stored = workspace.collection(LINK_EDITS)
+    found = patiently(workspace.client, lambda: stored.page({"terms": {"source": sources}}, size=MAX_WINDOW).items)
+    by_source = defaultdict(list)
+    for edit in found:
+        by_source[edit.source].append(edit)
+    return by_source
+
+
+class LinkedShelf(Shelf):
+    """Lays editors' word over the stored links, so that it counts at once, without a write to the user's index."""
+
+    def edited(self, extracts: dict[str, Extract]) -> dict[str, Extract]:
+        edits = self.edits(extracts.values())
+        return {key: replace(each, links=edited(each.links, edits[key])) for key, each in extracts.items()}
+
+    def edits(self, extracts: Collection[Extract]) -> dict[str, list[LinkEdit]]:
+        found = link_edits(self._workspace, [each.id for each in extracts])
+        return {
+            each.id: [edit for edit in found.get(each.id, ()) if edit.applies_to(self._index.name, each.fingerprint)]
+            for each in extracts
+        }
+
+    def changing(self, acts: Iterable[Extract], relations: Sequence[Relation] = CHANGES) -> dict[str, Extract]:
+        """The documents that may change any of these, before editors have their word."""
+        if not (names := list({name for act in acts for name in (act.id, act.name)})):
+            return {}
+        edges = [edge(relation, name) for relation in relations for name in names]
+        clauses = [{"terms": {"rubric.links.edge": edges}}, {"ids": {"values": self._edited_towards(names)}}]
+        return self.matching({"bool": {"should": clauses}})
+
+    def citing(self, act: Extract) -> tuple[int, dict[str, Extract]]:
+        """How many documents have a stored citation of an act, and some of them."""
+        query = {"terms": {"rubric.links.edge": [edge("cites", act.id), edge("cites", act.name)]}}
+        hits = self._index.search({"query": query, "size": MAX_CITING, "_source": False, "track_total_hits": True})
+        return hits["hits"]["total"]["value"], self.extracts(hit["_id"] for hit in hits["hits"]["hits"])
+
+    def _edited_towards(self, names: list[str]) -> list[str]:
+        edits = self._workspace.collection(LINK_EDITS).page({"terms": {"link.target": names}}, size=MAX_WINDOW)
+        return [edit.source for edit in edits.items]
+
+
+class References:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._journal = Journal(workspace)
+
+    def of(self, index: str, document: str) -> DocumentLinks:
+        shelf = LinkedShelf(self._workspace, index)
+        (act,) = shelf.require([document])
+        count, citing = shelf.citing(act)
+        others = citing | shelf.changing([act])
+        edits = shelf.edits([act, *others.values()])
+
+        def linked(source: Extract, link: Link, other: Extract | None) -> Linked:
+            by_editor = any(edit.by_editor and edit.link == link for edit in edits[source.id])
+            if other is None:
+                return Linked(link, act_name(link.target), None, by_editor=by_editor)
+            return Linked(link, act_name(other.name), other.id, other.title, other.date, by_editor)
+
+        links = edited(act.links, edits[act.id])
+        resolved = shelf.resolve(link.target for link in links)
+        targets = shelf.extracts(resolved.values())
+        outgoing = [linked(act, link, targets.get(resolved.get(link.target, ""))) for link in links]
+        incoming = [
+            linked(other, link, other)
+            for other in others.values()
+            for link in edited(other.links, edits[other.id])
+            if link.target in (act.id, act.name) and other.id != act.id
+        ]
+        incoming.sort(key=lambda each: (each.link.relation == "cites", each.date or datetime.date.max, each.name))
+        count += sum(each.link.relation == "cites" for each in incoming) - len(citing)
+        rejected = [edit.link for edit in edits[act.id] if edit.by_editor and not edit.holds]
+        return DocumentLinks(tuple(outgoing), tuple(incoming), count, tuple(rejected))
+
+    def add(self, index: str, source: str, link: Link) -> Link:
+        """Add a link, or correct the one with its relation and target. The target may be written as a citation."""
+        if link.relation not in get_args(Relation):
+            raise InputError(f'there is no relation "{link.relation}": choose from {", ".join(get_args(Relation))}')
+        if len(sentence := " ".join(link.sentence.split())) > MAX_SENTENCE_LENGTH:
+            raise InputError(f"the sentence of a link may have {MAX_SENTENCE_LENGTH} characters, not {len(sentence)}")
+        link = replace(link, target=self._target(index, link.target), sentence=sentence)
+        self._edit(index, source, link, holds=True)
+        return link
+
+    def reject(self, index: str, source: str, relation: Relation, target: str) -> None:
+        self._edit(index, source, Link(relation, self._target(index, target)), holds=False)
+
+    def settings(self) -> LinkSettings:
+        return self._workspace.settings().links
+
+    def configure(self, settings: LinkSettings) -> None:
+        """Say how documents refer to each other. It goes live with the next model."""
+        LinkFinder(settings)
+        with self._journal.change("Changed how links are found") as change:
+            change.put(SETTINGS, replace(self._workspace.settings(), links=settings))
+
+    def _target(self, index: str, written: str) -> str:
+        if (target := clean_target(written)) is None:
+            raise InputError("name the link's target by its id or, for an EU act, by its citation")
+        if target in Shelf(self._workspace, index).resolve([target]):
+            return target
+        return next((citation.target for citation in eu_citations(target)), target)
+
+    def _edit(self, index: str, source: str, link: Link, *, holds: bool) -> None:
+        shelf = LinkedShelf(self._workspace, index)
+        (act,) = shelf.require([source])
+        if link.target in (act.id, act.name):
+            raise InputError("a document cannot link to itself")
+        names = {link.target, *(each.name for each in shelf.extracts([link.target]).values())}
+        current = shelf.edited({source: act})[source].links
+        found = next((each for each in current if each.relation == link.relation and each.target in names), None)
+        if found is None and not holds:
+            raise NotFoundError(f'"{source}" has no link that {link.relation} "{link.target}"')
+        if found:
+            link = replace(link, target=found.target, sentence=link.sentence or found.sentence) if holds else found
+        before = LinkEdit(index, source, act.fingerprint, found or link, found is not None, by_editor=False)
+        with suppress(ConflictError):
+            self._workspace.collection(LINK_EDITS).put_if(before, None)
+        summary = f'{"Added" if holds else "Rejected"} the link "{source}" {link.relation} "{link.target}"'
+        with self._journal.change(summary) as change:
+            change.put(LINK_EDITS, LinkEdit(index, source, act.fingerprint, link, holds))

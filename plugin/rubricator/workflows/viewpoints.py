@@ -1,0 +1,147 @@
+"""The hits of a live search, clustered from any point of view."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from rubricator.core.clustering.clusterers import CLUSTERERS, Cluster, cluster
+from rubricator.core.clustering.measures import Measures
+from rubricator.core.clustering.notes import Reader
+from rubricator.core.clustering.passages import best_passages
+from rubricator.core.clustering.profile import Profile
+from rubricator.core.clustering.results import MAX_HITS, ResultList
+from rubricator.core.concepts import SEPARATOR, clean_label, fold_label
+from rubricator.core.documents import Document, digest, values_at
+from rubricator.core.dossiers.dossier import Query
+from rubricator.core.rubric import label_paths
+from rubricator.errors import InputError, NotFoundError
+from rubricator.store.readers import BANS, PROFILES, Ban, StoredProfile, ban_key
+from rubricator.workflows.extracts import STAMPED, Shelf, stamp
+from rubricator.workflows.facets import Json
+from rubricator.workflows.journal import Journal
+from rubricator.workflows.notes import Notes
+from rubricator.workflows.queries import engine_query, settled
+from rubricator.workflows.search import MAX_WINDOW
+from rubricator.workflows.workspace import Workspace
+
+DEFAULT_HITS = 100
+MAX_STOP_WORDS = 500
+_KEPT_LISTS = 32
+_BATCH = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Viewpoint:
+    """The clusters of the best of `total` hits. `titles` has each of those by its id, the best first."""
+
+    query: Query
+    algorithm: str
+    total: int
+    clusters: tuple[Cluster, ...]
+    measures: Measures
+    titles: dict[str, str]
+
+    def named(self, label: str) -> Cluster:
+        for each in self.clusters:
+            if fold_label(each.label) == fold_label(label):
+                return each
+        raise NotFoundError(f'the search has no cluster "{label}" now: look at its clusters again')
+
+
+class Viewpoints:
+    def __init__(self, workspace: Workspace, reader: Reader) -> None:
+        self._workspace = workspace
+        self._reader = reader
+        self._profiles = workspace.collection(PROFILES)
+
+    def profile(self) -> Profile:
+        kept = self._profiles.get(digest(self._reader.name))
+        return kept.profile if kept else Profile()
+
+    def save_profile(self, profile: Profile) -> None:
+        if profile.algorithm not in CLUSTERERS:
+            raise InputError(f'there is no algorithm "{profile.algorithm}": choose from {", ".join(CLUSTERERS)}')
+        if len(profile.stop_words) > MAX_STOP_WORDS:
+            raise InputError(f"a profile may have {MAX_STOP_WORDS} stop words, not {len(profile.stop_words):,}")
+        self._profiles.put(StoredProfile(self._reader.name, profile), refresh=False)
+
+    def reset_profile(self) -> None:
+        self._profiles.delete(digest(self._reader.name), refresh=False)
+
+    def cluster(
+        self,
+        index: str,
+        query: Query | str = "",
+        profile: Profile | None = None,
+        *,
+        size: int = DEFAULT_HITS,
+        keyword_field: str | None = None,
+    ) -> Viewpoint:
+        """Without a `profile`, the reader's saved one counts. `metadata` goes by `keyword_field`, or by concepts."""
+        if not 0 < size <= MAX_HITS:
+            raise InputError(f"cluster 1 to {MAX_HITS:,} hits, not {size:,}")
+        workspace, shelf = self._workspace, Shelf(self._workspace, index)
+        query = settled(workspace, index, query)
+        request = {"query": engine_query(query, shelf.fields, workspace.published_taxonomy()), "size": size}
+        found = workspace.index(index).search(request | STAMPED | {"track_total_hits": True})["hits"]
+        ids = list(dict.fromkeys(hit["_id"] for hit in found["hits"]))
+
+        # Reading long documents costs far more than clustering them, and readers try one view after another.
+        wanted = index, query.key, size, keyword_field
+        version = wanted, shelf.fields, tuple(map(stamp, found["hits"]))
+        slot = f"result list {hash(wanted) % _KEPT_LISTS}"
+        read = workspace.cached(slot, version, lambda: list(self._read(shelf, ids, query.text, keyword_field)))
+        documents = [document for document, _ in read]
+        notes = Notes(workspace, self._reader).visible(index, ids)
+        listed = ResultList(query.text, documents, {each.id: words for each, words in read}, notes, self._reader)
+        made = cluster(listed, profile or self.profile(), workspace.settings().language, BannedLabels(workspace).all())
+        titles = {document.id: " ".join(document.title.split()) for document in documents}
+        return Viewpoint(query, made.algorithm, found["total"]["value"], made.clusters, made.measures, titles)
+
+    def keyword_fields(self, index: str) -> list[str]:
+        """The fields by which `metadata` can cluster, besides the concepts."""
+        fields = self._workspace.fields(index)
+        found = {path for mapping in self._workspace.index(index).mappings().values() for path in _keywords_in(mapping)}
+        own = {path for path in found if path.startswith("rubric.") and path != "rubric.attribute"}
+        return sorted(found - own - {fields.id, fields.title, *fields.text})
+
+    def _read(
+        self, shelf: Shelf, ids: list[str], query: str, keyword_field: str | None
+    ) -> Iterator[tuple[Document, list[str]]]:
+        for start in range(0, len(ids), _BATCH):
+            whole = shelf.documents(ids[start : start + _BATCH], *filter(None, [keyword_field]))
+            for document, passages in zip(whole, best_passages(whole, self._workspace.analyzer(), query), strict=True):
+                yield Document(document.id, document.title, "\n".join(passages)), _keywords(document, keyword_field)
+
+
+class BannedLabels:
+    """Labels that no cluster may have, for any reader. A ban counts at once."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._stored = workspace.collection(BANS)
+        self._journal = Journal(workspace)
+
+    def all(self) -> list[str]:
+        return sorted((ban.label for ban in self._stored.page(size=MAX_WINDOW).items), key=fold_label)
+
+    def ban(self, label: str) -> None:
+        with self._journal.change(f'Banned the cluster label "{(label := clean_label(label))}"') as change:
+            change.put(BANS, Ban(label))
+
+    def allow(self, label: str) -> None:
+        with self._journal.change(f'Allowed the cluster label "{label}" again') as change:
+            if self._stored.get(ban_key(label)) is None:
+                raise NotFoundError(f'the label "{label}" is not banned')
+            change.delete(BANS, ban_key(label))
+
+
+def _keywords(document: Document, keyword_field: str | None) -> list[str]:
+    if keyword_field:
+        return [str(value) for value in values_at(document.source, keyword_field) if not isinstance(value, Mapping)]
+    return [path.rpartition(SEPARATOR)[2] for path in label_paths(document.source.get("rubric") or {})]
+
+
+def _keywords_in(mapping: Json, prefix: str = "") -> Iterator[str]:
+    for name, field in mapping.get("properties", {}).items():
+        if any(each.get("type") == "keyword" for each in (field, *field.get("fields", {}).values())):
+            yield prefix + name
+        yield from _keywords_in(field, f"{prefix}{name}.")

@@ -1,0 +1,75 @@
+"""What each reader has seen of a dossier."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_random
+
+from rubricator.core.documents import digest
+from rubricator.core.dossiers import news
+from rubricator.core.dossiers.consolidation import Consolidation
+from rubricator.core.dossiers.dossier import TOP, Dossier, Entry, Folder, Query
+from rubricator.core.dossiers.news import News, Sight, Visit
+from rubricator.errors import ConflictError
+from rubricator.store.readers import VISITS
+from rubricator.workflows.consolidating import MAX_WATCHED, Consolidator
+from rubricator.workflows.workspace import Workspace
+
+MAX_MATCHES_SHOWN = 50
+
+until_it_fits = retry(
+    retry=retry_if_exception_type(ConflictError), wait=wait_random(0, 0.1), stop=stop_after_delay(30), reraise=True
+)
+"""Runs a read, change and `put_if` again for as long as someone else writes in between."""
+
+
+class Visits:
+    def __init__(self, workspace: Workspace, reader: str) -> None:
+        self._workspace = workspace
+        self._reader = reader
+        self._stored = workspace.collection(VISITS)
+
+    def record(self, view: Consolidation) -> News:
+        """Note that the reader sees this view, and say what is new to them. On a first visit, nothing is."""
+        dossier, consolidator = view.dossier, Consolidator(self._workspace, view.dossier.index)
+        hits = {query.key: consolidator.hits(query) for query in dossier.queries}
+        sight = Sight(news.states(view), {key: frozenset(found.ids) for key, found in hits.items()})
+        now = datetime.now(UTC)
+        first = Visit(dossier.id, self._reader, now, sight, now, sight)
+        visit = self._change(dossier.id, lambda old: old.continued(sight, now) if old else first) or first
+        unseen = (each for key, found in hits.items() for each in found.ids if each not in visit.before.matches[key])
+        fresh = [each for each in dict.fromkeys(unseen) if each not in sight.states]
+        return News(
+            visit.since,
+            tuple(news.developments(view, visit.before, self._reader)),
+            consolidator.matches(fresh[:MAX_MATCHES_SHOWN]),
+            len(fresh),
+            tuple(key for key, found in hits.items() if found.total > MAX_WATCHED),
+        )
+
+    def start_watching(self, dossier: Dossier, entries: Sequence[Entry] = (), queries: Sequence[Query] = ()) -> None:
+        """Take what the reader has just added as seen, so that whatever happens to it from now on is news."""
+        consolidator = Consolidator(self._workspace, dossier.index)
+        first_visit = self._stored.get(digest(dossier.id, self._reader)) is None
+        own = dossier if first_visit else replace(dossier, folders=(Folder(TOP, tuple(entries)),))
+        matches = {query.key: frozenset(consolidator.hits(query).ids) for query in queries}
+        sight, now = Sight(news.states(consolidator.view(own)) if own.size else {}, matches), datetime.now(UTC)
+        first = Visit(dossier.id, self._reader, now, sight, now, sight)
+        self._change(dossier.id, lambda old: old.including(sight) if old else first)
+
+    def end(self, dossier: str) -> None:
+        self._change(dossier, lambda old: old.ended() if old else None)
+
+    def forget(self, dossier: str) -> None:
+        """For all readers."""
+        self._stored.refresh()
+        self._stored.delete(*self._stored.keys({"term": {"dossier": dossier}}))
+
+    @until_it_fits
+    def _change(self, dossier: str, change: Callable[[Visit | None], Visit | None]) -> Visit | None:
+        key = digest(dossier, self._reader)
+        old, version = self._stored.get_versioned([key]).get(key, (None, None))
+        if visit := change(old):
+            self._stored.put_if(visit, version, refresh=False)
+        return visit

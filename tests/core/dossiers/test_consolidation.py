@@ -1,0 +1,129 @@
+import datetime
+from dataclasses import replace
+
+import pytest
+
+from rubricator.core.documents import Fields
+from rubricator.core.dossiers import news
+from rubricator.core.dossiers.consolidation import Histories, consolidate
+from rubricator.core.dossiers.dossier import Dossier, Entry, Folder
+from rubricator.core.dossiers.extracts import Extract, extract
+from rubricator.core.dossiers.references import act_name
+from rubricator.core.links.finder import LinkFinder
+from rubricator.core.links.link import Link
+from rubricator.core.links.settings import LinkPattern, LinkSettings
+from rubricator.core.text import Analyzer
+from support.acts import JOURNEYS, TRANSPORT
+
+NOW = datetime.datetime(2024, 1, 1, tzinfo=datetime.UTC)
+TODAY = NOW.date()
+LATER = datetime.date(2030, 1, 1)
+BASE = Extract("base", "base", "Base", fingerprint="1")
+DOSSIER = Dossier("d", "Welfare", "acts", "ann", NOW, folders=(Folder("", (Entry("base", added_by="ann"),)),))
+
+
+def read(record, settings=None):
+    document = Fields().document(record)
+    return extract(document, record.get("date"), LinkFinder(settings).find(document), Analyzer())
+
+
+def source(name, link, date=None):
+    return Extract(name, name, name, date, "1", links=(link,))
+
+
+def view(*others, day=TODAY):
+    return consolidate(DOSSIER, Histories([BASE, *others], day), {})
+
+
+def test_an_act_is_summed_up_by_its_first_article():
+    assert (
+        read(TRANSPORT).summary
+        == "This Regulation protects live animals during road transport by limiting journey times."
+    )
+
+
+@pytest.mark.parametrize("line_break", ["\n", ""])
+def test_the_amending_passage_is_the_whole_article_with_the_articles_that_it_inserts(line_break):
+    (passage,) = read({**JOURNEYS, "text": JOURNEYS["text"].replace("\n", line_break)}).passages["32005R9001"]
+    assert passage.startswith("Article 1\nRegulation (EC) No 9001/2005 is amended as follows:")
+    assert passage.endswith("watered every four hours.’")
+
+
+def test_outside_eu_law_the_passage_is_the_paragraph_that_the_sentence_announces():
+    record = {"id": "POL-2", "text": "POL-1 is amended as follows:\nLeave is 30 days.\n\nAsk your manager."}
+    passages = read(record, LinkSettings(False, (LinkPattern("POL-[0-9]+"),))).passages
+    assert passages == {"POL-1": ("POL-1 is amended as follows:\nLeave is 30 days.",)}
+
+
+@pytest.mark.parametrize(
+    ("date", "day"),
+    [
+        ("2010-02-03T10:00:00Z", (2010, 2, 3)),
+        ("1265155200000", (2010, 2, 3)),
+        ("soon", (2005, 3, 3)),
+        (None, (2005, 3, 3)),
+    ],
+)
+def test_the_date_is_the_record_s_or_else_the_one_in_the_title(date, day):
+    assert read({**TRANSPORT, "date": date}).date == datetime.date(*day)
+
+
+def test_changes_come_in_date_order_with_the_undated_last():
+    amends = Link("amends", "base")
+    others = (
+        source("a", amends),
+        source("b", amends, datetime.date(2012, 1, 1)),
+        source("c", amends, datetime.date(2001, 1, 1)),
+    )
+    assert [change.document for change in view(*others, source("d", Link("cites", "base"))).items[0].changes] == list(
+        "cba"
+    )
+
+
+@pytest.mark.parametrize(
+    ("link", "date", "effect", "repealed"),
+    [
+        (Link("repeals", "base"), None, "Repealed", True),
+        (Link("repeals", "base", effective=TODAY), None, "Repealed from 1 January 2024", True),
+        (Link("repeals", "base", partial=True), None, "Repealed in part", False),
+        (Link("repeals", "base", effective=LATER), None, "To be repealed from 1 January 2030", False),
+        (Link("repeals", "base", deferred=True), None, "To be repealed from a day not named", False),
+        (Link("repeals", "base"), LATER, "To be repealed", False),
+    ],
+)
+def test_only_a_whole_repeal_that_has_taken_effect_marks_an_act_repealed(link, date, effect, repealed):
+    (item,) = view(source("a", link, date)).items
+    assert (item.changes[0].effect, item.repealed) == (effect, repealed)
+
+
+def test_the_corrigendum_of_an_amending_act_goes_with_it():
+    (change,) = view(source("a", Link("amends", "base")), source("b", Link("corrects", "a"))).items[0].changes
+    assert [each.document for each in change.corrigenda] == ["b"]
+
+
+def test_a_repeal_is_news_again_on_the_day_that_it_takes_effect():
+    repealing = source("a", Link("repeals", "base", effective=LATER))
+    before = news.Sight(news.states(view(repealing)))
+    assert list(news.developments(view(repealing), before, "ann")) == []
+    assert [each.event for each in news.developments(view(repealing, day=LATER), before, "ann")] == ["repealed"]
+
+
+def test_news_last_for_a_visit_and_go_after_a_pause():
+    old, new = news.Sight(news.states(view())), news.Sight(news.states(view(replace(BASE, fingerprint="2"))))
+    visit = news.Visit("d", "ann", NOW, old, NOW, old).continued(new, arrival := NOW + datetime.timedelta(days=1))
+    assert visit.continued(new, arrival + news.PAUSE / 2).before == old
+    assert visit.continued(new, arrival + news.PAUSE * 2).before == new
+
+
+@pytest.mark.parametrize(
+    ("celex", "name"),
+    [
+        ("32005R0001", "Regulation 1/2005"),
+        ("31971R1408", "Regulation 1408/71"),
+        ("32016R0679", "Regulation 2016/679"),
+        ("31993L0013", "Directive 93/13"),
+        ("POL-7", "POL-7"),
+    ],
+)
+def test_acts_are_named_as_lawyers_cite_them(celex, name):
+    assert act_name(celex) == name
