@@ -80,6 +80,11 @@ def attached_index(name: str | None = None) -> str:
     return wanted
 
 
+def chosen_index() -> str | None:
+    """`attached_index`, for pages that also work without one."""
+    return attached_index() if attached_indices() else None
+
+
 def is_api() -> bool:
     return request.path == "/api" or request.path.startswith("/api/")
 

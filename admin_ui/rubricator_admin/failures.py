@@ -10,12 +10,26 @@ from werkzeug import Response
 from werkzeug.datastructures import MultiDict
 from werkzeug.exceptions import HTTPException
 
-from rubricator.errors import ConflictError, EngineError, NotFoundError, RubricatorError, UnavailableError
+from rubricator.errors import (
+    ConflictError,
+    EngineError,
+    NotAllowedError,
+    NotFoundError,
+    RubricatorError,
+    UnavailableError,
+)
 from rubricator.workflows.accounts_throttle import ThrottledError
 from rubricator_admin.access import is_api, visitor
 from rubricator_admin.replies import here, is_fragment, json_reply, local_url
 
-_STATUSES = {ThrottledError: 429, NotFoundError: 404, ConflictError: 409, UnavailableError: 503, EngineError: 502}
+_STATUSES = {
+    NotAllowedError: 403,
+    ThrottledError: 429,
+    NotFoundError: 404,
+    ConflictError: 409,
+    UnavailableError: 503,
+    EngineError: 502,
+}
 _TITLES = {
     401: "Please sign in",
     403: "This is not open to you",

@@ -5,13 +5,14 @@ import socket
 from collections.abc import Callable
 from contextlib import suppress
 from ipaddress import ip_address
+from threading import Thread
 from typing import Any
 from urllib.parse import urlsplit
 
 from waitress.server import create_server
 from waitress.wasyncore import close_all
 
-from rubricator.errors import InputError
+from rubricator.errors import InputError, RubricatorError
 from rubricator.project import Project
 from rubricator.workflows.accounts_access import Access
 from rubricator_admin.access import MAX_UPLOAD_BYTES
@@ -59,6 +60,18 @@ class Server:
             **options,
         )
 
+    def warm_up(self) -> None:
+        """Compile the templates and load the model in the background, so that no visitor has to wait for that."""
+
+        def load() -> None:
+            for name in self.app.jinja_env.list_templates():
+                self.app.jinja_env.get_template(name)
+            with suppress(RubricatorError):
+                self.app.config["PROJECT"].workspace.taxonomy()
+                self.app.config["PROJECT"].workspace.model()
+
+        Thread(target=load, daemon=True).start()
+
     def run(self) -> None:
         """Serve until interrupted or closed."""
         self._waitress.run()
@@ -93,6 +106,7 @@ def serve_signed_in(project: Project, announce: Callable[[str], None], *, port: 
         if port is not None:
             raise
         server = Server(project, port=0)
+    server.warm_up()
     announce(link_url(server.url, Access(project.workspace).sign_in_link("demo")))
     server.run()
 

@@ -4,7 +4,8 @@ import re
 import secrets
 from datetime import UTC, datetime
 
-from flask import Flask, g
+import msgspec
+from flask import Flask, g, request, url_for
 from heroicons.jinja import heroicon_outline
 from jinja2 import StrictUndefined
 from markupsafe import Markup, escape
@@ -16,15 +17,29 @@ from rubricator.workflows.jobs import Jobs
 from rubricator.workflows.journal import revision
 from rubricator_admin import access, charts, failures, replies
 from rubricator_admin.pages import NAVIGATION
+from rubricator_admin.pages.fields import LANGUAGE_OPTIONS
 
 _UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
+_FIELD_LABELS = {
+    "--attribute-field": "“Attribute” under “Field names”",
+    "--category-field": "“Concepts” under “Field names”",
+    "--fields": "“Text” under “Field names”",
+    "--title-field": "“Title”",
+}
+"""Messages name the command line's options, which are boxes in a form here."""
 
 
 def install(app: Flask) -> None:
     app.jinja_env.undefined = StrictUndefined
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(
-        ago=ago, counted=counted, number=number, percent=percent, revision=revision, sentence=sentence
+        ago=ago,
+        counted=counted,
+        json=readable_json,
+        number=number,
+        percent=percent,
+        revision=revision,
+        sentence=sentence,
     )
     app.jinja_env.globals.update(
         Excerpt=Excerpt,
@@ -35,6 +50,7 @@ def install(app: Flask) -> None:
         field_id=field_id,
         here=replies.here,
         icon=icon,
+        is_section=is_section,
         label_paths=label_paths,
         latest_job=lambda: Jobs(access.project().workspace).latest(),
         may=access.may,
@@ -45,6 +61,7 @@ def install(app: Flask) -> None:
         taxonomy_of=taxonomy_of,
         typed=typed,
         typed_list=typed_list,
+        LANGUAGE_OPTIONS=LANGUAGE_OPTIONS,
         visitor=access.visitor,
     )
 
@@ -53,12 +70,23 @@ def icon(name: str, size: int = 18) -> Markup:
     return Markup(heroicon_outline(name, size=size, **{"class": "icon", "aria-hidden": "true"}))
 
 
+def is_section(endpoint: str) -> bool:
+    """Whether the page belongs to a link of the navigation, by its blueprint or its address."""
+    if endpoint == "overview.index":
+        return request.blueprint in ("overview", "start")
+    return endpoint.partition(".")[0] in request.blueprints or replies.here().startswith(url_for(endpoint))
+
+
 def number(value: float | None) -> str:
     return "–" if value is None else f"{value:,.0f}"
 
 
 def percent(share: float | None, digits: int = 1) -> str:
     return "–" if share is None else f"{share:.{digits}%}".replace(".0%", "%")
+
+
+def readable_json(value: object) -> str:
+    return msgspec.json.format(msgspec.json.encode(value)).decode()
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -74,7 +102,7 @@ def ago(moment: datetime) -> Markup:
 
 def sentence(message: object) -> Markup:
     """One of our one-line messages, with a capital, a full stop, and its commands set as code."""
-    text = str(message)
+    text = re.sub(r"--[a-z-]+", lambda option: _FIELD_LABELS.get(option[0], option[0]), str(message))
     if re.match(r"[^\W\d_]+[ ,:] ?(?!\d)", text):
         text = text[0].upper() + text[1:]
     text += "" if text.endswith((".", "?", "!", "…")) else "."

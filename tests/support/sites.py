@@ -4,12 +4,21 @@ from contextlib import contextmanager
 from threading import Thread
 
 from flask.testing import FlaskClient
+from jinja2 import MemcachedBytecodeCache
 from selectolax.lexbor import LexborHTMLParser
 
 from rubricator.workflows.accounts import Accounts
 from rubricator.workflows.accounts_access import Access
 from rubricator_admin import create_app
 from rubricator_admin.server import Server, link_url
+
+
+class _Memory(dict):
+    set = dict.__setitem__
+
+
+# Otherwise each application compiles the templates again.
+_COMPILED = MemcachedBytecodeCache(_Memory())
 
 
 def html(response):
@@ -38,6 +47,7 @@ class Site:
         self.accounts = Accounts(project.workspace)
         self.app = create_app(project)
         self.app.testing = True
+        self.app.jinja_env.bytecode_cache = _COMPILED
         self.app.test_client_class = Visitor
 
     def stranger(self):
@@ -64,6 +74,7 @@ class Site:
 def serving(project, **options):
     """The production server on a free port of loopback."""
     server = Server(project, port=0, **options)
+    server.app.jinja_env.bytecode_cache = _COMPILED
     thread = Thread(target=server.run, daemon=True)
     thread.start()
     try:

@@ -2,10 +2,20 @@
 
 PAGES = (
     "account",
+    "concept_answers",
+    "concept_changes",
+    "concepts",
+    "dossiers",
     "entrance",
+    "indices",
     "jobs",
     "overview",
     "picker",
+    "search",
+    "settings",
+    "start",
+    "try_it",
+    "users",
 )
 
 NAVIGATION = {

@@ -1,9 +1,11 @@
-"""The first page."""
+"""The first page: how the documents are filed, and what to do next."""
 
-from flask import Blueprint, render_template
+from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from rubricator_admin.access import allow
+from rubricator.errors import NotFoundError
+from rubricator.workflows.overview import Spread, holdings, spread, unpublished
+from rubricator_admin.access import account, allow, chosen_index, may, project
 
 blueprint = Blueprint("overview", __name__)
 
@@ -11,4 +13,38 @@ blueprint = Blueprint("overview", __name__)
 @blueprint.get("/")
 @allow("reader")
 def index() -> ResponseReturnValue:
-    return render_template("base.html")
+    if not account().can("editor"):
+        return redirect(url_for("search.index" if may("search.index") else "account.index"))
+    workspace, name = project().workspace, chosen_index()
+    held = holdings(workspace)
+    if held.publication is None or name is None:
+        return redirect(url_for("start.index"))
+    return render_template("overview/index.html", held=held, name=name, spread=_spread(name), model=workspace.model())
+
+
+@blueprint.get("/next-step")
+@allow("editor")
+def next_step() -> ResponseReturnValue:
+    """Apart from the page, because after an edit it reads all the examples."""
+    workspace, name = project().workspace, chosen_index()
+    return render_template(
+        "overview/next_step.html",
+        name=name,
+        changes=unpublished(workspace),
+        held=holdings(workspace),
+        spread=_spread(name),
+        model=workspace.model(),
+    )
+
+
+@blueprint.get("/unpublished")
+@allow("editor")
+def changes() -> ResponseReturnValue:
+    return render_template("overview/changes.html", changes=unpublished(project().workspace))
+
+
+def _spread(name: str | None) -> Spread | None:
+    try:
+        return spread(project().workspace, name) if name else None
+    except NotFoundError:
+        return None

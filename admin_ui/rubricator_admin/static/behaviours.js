@@ -44,10 +44,11 @@ addEventListener("pageshow", () => document.querySelectorAll("form").forEach((fo
 
 each("form[data-live]", (form) => {
   const send = () => {
-    const values = new URLSearchParams(new FormData(form));
+    const values = new FormData(form);
+    const body = form.enctype === "multipart/form-data" ? values : new URLSearchParams(values);
     const target = document.querySelector(form.dataset.target);
-    if (form.getAttribute("method") === "post") load(target, form.dataset.live, { method: "POST", body: values });
-    else load(target, `${form.dataset.live}?${values}`);
+    if (form.getAttribute("method") === "post") load(target, form.dataset.live, { method: "POST", body });
+    else load(target, `${form.dataset.live}?${new URLSearchParams(values)}`);
   };
   form.addEventListener("input", debounced(send, 250));
 });

@@ -38,4 +38,5 @@ def serve(host: str, port: int, public_url: str | None, proxy: str | None) -> No
     show(f'Serving the project "{project.name}" at {server.url}/')
     if secret := Access(project.workspace).setup_link():
         show(f"Open this link to make the first admin's account. It works once:\n{link_url(server.url, secret)}")
+    server.warm_up()
     server.run()

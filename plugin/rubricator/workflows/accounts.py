@@ -68,7 +68,7 @@ class Accounts:
 
     def find(self, name: str) -> Account | None:
         user = self._find(name)
-        return user and user.account
+        return user.account if user else None
 
     def get(self, name: str) -> Account:
         return self._get(name).account

@@ -31,7 +31,7 @@ class Access:
     def account(self, secret: str, purpose: Purpose) -> Account | None:
         """The user behind a session or a token, as they are now."""
         credential = self._credentials.find(secret, purpose)
-        account = credential and self._accounts.find(credential.user)
+        account = self._accounts.find(credential.user) if credential else None
         if credential is None or account is None or not account.active:
             return None
         cap = check_role(credential.role or account.role)

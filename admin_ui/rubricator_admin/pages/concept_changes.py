@@ -1,0 +1,101 @@
+"""Editing, importing and exporting concepts."""
+
+from io import BytesIO
+
+from flask import Blueprint, flash, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from rubricator.errors import InputError
+from rubricator.formats.taxonomies import WRITERS
+from rubricator.workflows.concepts import ImportReport
+from rubricator_admin.access import MAX_UPLOAD_BYTES, allow, project
+from rubricator_admin.replies import Upload, done, download, listed
+from rubricator_admin.templating import counted
+
+blueprint = Blueprint("concept_changes", __name__, url_prefix="/concepts")
+
+_SUFFIXES = {"turtle": "ttl", "rdfxml": "rdf"}
+
+
+@blueprint.post("/add")
+@allow("editor")
+def add() -> ResponseReturnValue:
+    form = request.form
+    concept = project().concepts.add(
+        form["label"], form.get("parent", "").strip(), form.get("synonyms", "").splitlines()
+    )
+    return done(f'"{concept.label}" is added', url_for("concepts.show", id=concept.id))
+
+
+@blueprint.post("/edit")
+@allow("editor")
+def edit() -> ResponseReturnValue:
+    form = request.form
+    synonyms, related = form["synonyms"].splitlines(), listed("related")
+    project().concepts.edit(form["id"], label=form["label"], synonyms=synonyms, related=related, seen=form["seen"])
+    return done("Saved. It reaches documents when the next model is published")
+
+
+@blueprint.post("/move")
+@allow("editor")
+def move() -> ResponseReturnValue:
+    concept = project().concepts.edit(request.form["id"], parents=listed("parents"), seen=request.form["seen"])
+    return done(f'"{concept.label}" is moved')
+
+
+@blueprint.post("/merge")
+@allow("editor")
+def merge() -> ResponseReturnValue:
+    heir = project().concepts.merge(request.form["id"], request.form["into"], seen=request.form["seen"])
+    return done(f'Merged into "{heir.label}". History can undo it', url_for("concepts.show", id=heir.id))
+
+
+@blueprint.post("/delete")
+@allow("editor")
+def delete() -> ResponseReturnValue:
+    project().concepts.delete(request.form["id"], seen=request.form["seen"])
+    return done("The concept is deleted. History can undo it", url_for("concepts.index"))
+
+
+@blueprint.post("/examples/remove")
+@allow("editor")
+def remove_example() -> ResponseReturnValue:
+    project().examples.remove(request.form["key"])
+    return done("The example is removed. History can undo it")
+
+
+@blueprint.post("/import")
+@allow("editor", max_bytes=MAX_UPLOAD_BYTES)
+def import_file() -> ResponseReturnValue:
+    report, notices = _import(dry_run=False)
+    for notice in notices[:3]:
+        flash(notice[:200], "info")
+    changes = ", ".join(f"{each.count:,} {each.what.removeprefix('concepts ')}" for each in report.changes)
+    return done(f"The project has {counted(report.concepts, 'concept')}: {changes or 'nothing has changed'}")
+
+
+@blueprint.post("/import/preview")
+@allow("editor", max_bytes=MAX_UPLOAD_BYTES)
+def preview() -> ResponseReturnValue:
+    if not request.files.get("file"):
+        return ""
+    report, notices = _import(dry_run=True)
+    return render_template("concepts/preview.html", report=report, notices=notices)
+
+
+@blueprint.get("/export")
+@allow("editor")
+def export() -> ResponseReturnValue:
+    if (form := request.args.get("format", "csv")) not in WRITERS:
+        raise InputError(f'there is no format "{form}": choose from {", ".join(WRITERS)}')
+    project().concepts.export(stream := BytesIO(), form)
+    return download(stream.getvalue(), f"{project().name}-concepts.{_SUFFIXES.get(form, form)}")
+
+
+def _import(*, dry_run: bool) -> tuple[ImportReport, tuple[str, ...]]:
+    concepts, upload, language = project().concepts, Upload(), request.form.get("language")
+    with upload.opened() as paths:
+        file = concepts.read(paths[0], language)
+    remove = "remove_missing" in request.form
+    report = concepts.import_records(file.records, language=language, remove_missing=remove, dry_run=dry_run)
+    return report, tuple(map(upload.without_folder, file.notices))

@@ -1,0 +1,85 @@
+"""The tree of concepts, and each concept's page."""
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from rubricator.core.concepts import Concept
+from rubricator.core.excerpts import excerpt
+from rubricator.core.taxonomy import Taxonomy
+from rubricator.errors import NotFoundError
+from rubricator.workflows.concept_lookup import suggest
+from rubricator.workflows.concept_pages import ConceptPages
+from rubricator.workflows.rules import Rules
+from rubricator_admin.access import allow, chosen_index, project
+from rubricator_admin.replies import Paging, is_fragment
+
+blueprint = Blueprint("concepts", __name__, url_prefix="/concepts")
+
+SIBLINGS_A_PAGE = 100
+
+
+@blueprint.get("/")
+@allow("editor")
+def index() -> ResponseReturnValue:
+    """The concepts that match `q`, or else those straight `under` one or at the top."""
+    workspace, name, query = project().workspace, chosen_index(), request.args.get("q", "").strip()
+    pages, paging = ConceptPages(workspace, name), Paging.requested(30 if query else SIBLINGS_A_PAGE)
+    under = None if query or not request.args.get("under") else requested(pages.taxonomy, "under")
+    if query:
+        found = suggest(workspace, query, size=paging.size, offset=paging.offset)
+        total, ids = found.total, [each.id for each in found.items if each.id in pages.taxonomy]
+    else:
+        siblings = pages.taxonomy.children(under.id if under else None)
+        total, ids = len(siblings), list(siblings[paging.offset : paging.offset + paging.size])
+    return render_template(
+        "concepts/listing.html" if is_fragment() else "concepts/index.html",
+        rows=pages.rows(ids, unfold=not query),
+        size=len(pages.taxonomy),
+        language=workspace.settings().language,
+        name=name,
+        query=query,
+        under=under,
+        paging=paging,
+        total=total,
+    )
+
+
+@blueprint.get("/branch")
+@allow("editor")
+def branch() -> ResponseReturnValue:
+    name = chosen_index()
+    pages = ConceptPages(project().workspace, name)
+    parent = requested(pages.taxonomy)
+    children = pages.taxonomy.children(parent.id)
+    rows = pages.rows(children[:SIBLINGS_A_PAGE])
+    return render_template("concepts/branch.html", rows=rows, parent=parent, total=len(children), name=name)
+
+
+@blueprint.get("/show")
+@allow("editor")
+def show() -> ResponseReturnValue:
+    current, name, paging = project(), chosen_index(), Paging.requested(6)
+    pages = ConceptPages(current.workspace, name)
+    concept = requested(pages.taxonomy)
+    examples = current.examples.of(concept.id, size=paging.size, offset=paging.offset)
+    analyzer = current.workspace.analyzer()
+    return render_template(
+        "concepts/show.html",
+        concept=concept,
+        taxonomy=pages.taxonomy,
+        row=pages.rows([concept.id])[0],
+        learned=pages.learned(concept.id),
+        examples=[(each, excerpt(analyzer, each.text, ())) for each in examples.items],
+        total=examples.total,
+        rules=Rules(current.workspace).all(concept=concept.id),
+        pinned=pages.pinned(concept.id),
+        paging=paging,
+        name=name,
+    )
+
+
+def requested(taxonomy: Taxonomy, argument: str = "id") -> Concept:
+    """The concept that the URL names, or the one that it was merged into."""
+    if (found := taxonomy.current(request.args.get(argument, ""))) is None:
+        raise NotFoundError("there is no such concept: it may have been deleted, which History can undo")
+    return taxonomy[found]

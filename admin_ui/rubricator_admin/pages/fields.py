@@ -1,0 +1,38 @@
+"""Reads the form fields that fields.html draws."""
+
+from dataclasses import replace
+
+from flask import request
+
+from rubricator.core.documents import Fields
+from rubricator.core.text import LANGUAGES
+from rubricator.errors import InputError
+from rubricator_admin.replies import number
+
+_LANGUAGE_NAMES = {
+    "ar": "Arabic", "ca": "Catalan", "da": "Danish", "de": "German", "el": "Greek", "en": "English", "es": "Spanish",
+    "et": "Estonian", "eu": "Basque", "fa": "Persian", "fi": "Finnish", "fr": "French", "ga": "Irish", "hi": "Hindi",
+    "hu": "Hungarian", "hy": "Armenian", "id": "Indonesian", "it": "Italian", "ja": "Japanese", "km": "Khmer",
+    "ko": "Korean", "lo": "Lao", "lt": "Lithuanian", "my": "Burmese", "ne": "Nepali", "nl": "Dutch", "no": "Norwegian",
+    "pt": "Portuguese", "ro": "Romanian", "ru": "Russian", "sr": "Serbian", "sv": "Swedish", "ta": "Tamil",
+    "th": "Thai", "tr": "Turkish", "vi": "Vietnamese", "yi": "Yiddish", "zh": "Chinese", "none": "Other, or several",
+}  # fmt: skip
+
+LANGUAGE_OPTIONS = sorted(
+    ((code, _LANGUAGE_NAMES.get(code, code)) for code in LANGUAGES), key=lambda option: (option[0] == "none", option[1])
+)
+
+
+def named_fields(remembered: Fields) -> Fields:
+    """An empty box keeps what is remembered."""
+    single = ("id", "title", "categories", "attribute", "date")
+    named = {name: path for name in single if (path := request.form.get(f"field_{name}", "").strip())}
+    text = tuple(filter(None, map(str.strip, request.form.get("field_text", "").split(","))))
+    return replace(remembered, text=text or remembered.text, **named)
+
+
+def error_rate() -> float:
+    """Editors give it in per cent."""
+    if not 0 < (percent := number("error_rate", "the error rate")) < 100:
+        raise InputError("the error rate must lie between 0 and 100%")
+    return round(percent / 100, 12)

@@ -1,0 +1,41 @@
+"""The options that the project remembers."""
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from rubricator.core import attributes
+from rubricator.core.model import LEARNERS, STRATEGIES
+from rubricator.workflows.configuring import change_settings
+from rubricator_admin.access import allow, project
+from rubricator_admin.pages.fields import error_rate, named_fields
+from rubricator_admin.replies import done, number
+
+blueprint = Blueprint("settings", __name__, url_prefix="/settings")
+
+
+@blueprint.get("/")
+@allow("admin")
+def index() -> ResponseReturnValue:
+    settings = project().settings
+    return render_template(
+        "settings/project.html",
+        settings=settings,
+        learners=list(LEARNERS),
+        attribute_learners=list(attributes.LEARNERS),
+        strategies=list(dict.fromkeys([*STRATEGIES, settings.strategy])),
+    )
+
+
+@blueprint.post("/save")
+@allow("admin")
+def save() -> ResponseReturnValue:
+    form = request.form
+    change_settings(
+        project().workspace,
+        seen=form["seen"],
+        fields=named_fields(project().settings.fields),
+        error_rate=error_rate(),
+        max_concepts=int(number("max_concepts", "the number of concepts")),
+        **{name: form[name] for name in ("language", "learner", "attribute_learner", "strategy")},
+    )
+    return done("Saved. The settings go live when the next model is published")

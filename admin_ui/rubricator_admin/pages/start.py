@@ -1,0 +1,89 @@
+"""Leads from an empty project to filed documents, and takes further uploads afterwards."""
+
+from flask import Blueprint, abort, render_template, request
+from flask.typing import ResponseReturnValue
+
+from rubricator.workflows.configuring import add_examples, change_settings
+from rubricator.workflows.examples import ExampleCounts
+from rubricator.workflows.jobs import Jobs, Outcome
+from rubricator.workflows.overview import holdings
+from rubricator.workflows.reading import Tally
+from rubricator_admin.access import MAX_UPLOAD_BYTES, account, allow, attached_index, project
+from rubricator_admin.pages import jobs
+from rubricator_admin.pages.fields import error_rate, named_fields
+from rubricator_admin.replies import Upload, done
+from rubricator_admin.templating import counted
+
+blueprint = Blueprint("start", __name__, url_prefix="/start")
+
+
+@blueprint.get("/")
+@allow("editor")
+def index() -> ResponseReturnValue:
+    current = project()
+    return render_template("overview/start.html", held=holdings(current.workspace), settings=current.settings)
+
+
+@blueprint.post("/examples")
+@allow("editor", max_bytes=MAX_UPLOAD_BYTES)
+def examples() -> ResponseReturnValue:
+    workspace, upload, replace_all = project().workspace, Upload(), "replace" in request.form
+    fields = named_fields(workspace.settings().fields)
+
+    def work(tally: Tally) -> Outcome:
+        with upload.opened() as paths:
+            counts = add_examples(workspace, fields, upload.reporting_to(tally), inputs=paths, replace_all=replace_all)
+        return _read(counts)
+
+    Jobs(workspace).start("Reading the examples", work)
+    return done()
+
+
+@blueprint.post("/labelled")
+@allow("editor")
+def labelled() -> ResponseReturnValue:
+    workspace, name = project().workspace, attached_index()
+    fields = named_fields(workspace.fields(name))
+    Jobs(workspace).start(
+        "Reading the examples", lambda tally: _read(add_examples(workspace, fields, tally, index=name))
+    )
+    return done()
+
+
+@blueprint.post("/train")
+@allow("editor")
+def train() -> ResponseReturnValue:
+    change_settings(project().workspace, language=request.form["language"], error_rate=error_rate())
+    return jobs.train()
+
+
+@blueprint.post("/documents")
+@allow("editor", max_bytes=MAX_UPLOAD_BYTES)
+def documents() -> ResponseReturnValue:
+    """Writing into an index attaches it, so only an admin may name a new one."""
+    current, new = project(), request.form.get("new_index", "").strip()
+    if new and not account().can("admin"):
+        abort(403, "only an admin can attach a new index")
+    name = new or attached_index()
+    current.workspace.published_id()
+    upload, fields = Upload(), named_fields(current.fields(name))
+
+    def work(tally: Tally) -> Outcome:
+        with upload.opened() as paths:
+            report = current.ingest(paths, name, fields=fields, tally=upload.reporting_to(tally))
+        replaced = f", replacing {report.replaced:,} with the same ids" if report.replaced else ""
+        return Outcome(f'Added {counted(report.indexed, "document")} to "{name}"{replaced}')
+
+    Jobs(current.workspace).start("Filing the documents", work)
+    return done()
+
+
+def _read(counts: ExampleCounts) -> Outcome:
+    parts = {
+        "new": counts.added,
+        "relabelled": counts.updated,
+        "already known": counts.known,
+        "without a label or a text": counts.skipped,
+    }
+    told = ", ".join(f"{count:,} {what}" for what, count in parts.items() if count)
+    return Outcome(f"Read {counted(counts.read, 'record')}: {told}")

@@ -1,0 +1,28 @@
+"""Paste a text, and see where it would be filed and why."""
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from rubricator.core.documents import Document
+from rubricator.workflows.trying import any_document, try_text
+from rubricator_admin.access import allow, attached_index, project
+from rubricator_admin.pages.fields import error_rate
+from rubricator_admin.replies import is_fragment
+
+blueprint = Blueprint("try_it", __name__, url_prefix="/try")
+
+
+@blueprint.route("/", methods=["GET", "POST"])
+@allow("editor")
+def index() -> ResponseReturnValue:
+    current, form = project(), request.form
+    document = Document("", form.get("title", ""), form.get("text", ""))
+    if "any" in request.values:
+        document = any_document(current.workspace, attached_index())
+    tried = None
+    if document.title.strip() or document.text.strip():
+        rate = error_rate() if form.get("error_rate") else None
+        tried = try_text(current.workspace, document, model=form.get("model"), error_rate=rate)
+    if is_fragment():
+        return render_template("tried.html", tried=tried)
+    return render_template("try_it.html", tried=tried, document=document, models=current.models.all())

@@ -1,0 +1,46 @@
+"""Users, with their roles and teams."""
+
+from flask import Blueprint, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from rubricator.workflows.accounts import ROLES, Accounts
+from rubricator.workflows.accounts_access import LINK_LIFETIME, Access
+from rubricator_admin.access import account, allow, project
+from rubricator_admin.replies import done
+
+blueprint = Blueprint("users", __name__, url_prefix="/settings/users")
+
+
+@blueprint.route("/", methods=["GET", "POST"])
+@allow("admin")
+def index() -> ResponseReturnValue:
+    """Posting adds a user if it has a role, and shows a link for them. The link never lies in a cookie."""
+    accounts, form, invited, link = Accounts(project().workspace), request.form, None, None
+    if request.method == "POST":
+        invited = accounts.add(form["name"], form["role"], _teams()) if "role" in form else accounts.get(form["name"])
+        secret = Access(project().workspace).invitation(invited.name)
+        link = url_for("entrance.welcome", secret=secret, _external=True)
+    return render_template(
+        "settings/users.html",
+        accounts=accounts.all(),
+        teams=accounts.teams(),
+        roles=ROLES,
+        invited=invited,
+        link=link,
+        days=LINK_LIFETIME.days,
+    )
+
+
+@blueprint.post("/edit")
+@allow("admin")
+def edit() -> ResponseReturnValue:
+    form = request.form
+    edited = Accounts(project().workspace).edit(
+        form["name"], role=form["role"], teams=_teams(), active="active" in form, seen=form["seen"]
+    )
+    stepped_down = edited.name == account().name and not edited.can("admin")
+    return done(f'"{edited.name}" is saved', url_for("overview.index") if stepped_down else None)
+
+
+def _teams() -> list[str]:
+    return [*request.form.getlist("teams"), *request.form.get("new_teams", "").split(",")]

@@ -1,0 +1,69 @@
+"""Finding concepts by a few typed letters."""
+
+from dataclasses import dataclass
+
+from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.text import Analyzer
+from rubricator.store.collection import Page
+from rubricator.workflows.workspace import Workspace
+
+_MOST_WORDS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    """`synonym` is the name that matched, where the label did not."""
+
+    id: str
+    labels: tuple[str, ...]
+    synonym: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class _Name:
+    folded: str
+    above: str
+    concept: str
+    synonym: str | None
+
+
+def suggest(
+    workspace: Workspace, text: str, *, published: bool = False, size: int = 12, offset: int = 0
+) -> Page[Suggestion]:
+    """The concepts with a word of `text` in a name and the others in it or above it. Without words, the top ones."""
+    taxonomy = workspace.published_taxonomy() if published else workspace.taxonomy()
+    analyzer = workspace.cached("folding", None, lambda: Analyzer("none"))
+    words = analyzer.fold(text).replace(">", " ").replace("›", " ").split()[:_MOST_WORDS]
+    found: dict[str, str | None] = dict.fromkeys(() if words else taxonomy.children())
+    if text.strip() in taxonomy:
+        found[text.strip()] = None
+    if words:
+        names = workspace.cached(f"names, published: {published}", taxonomy, lambda: _names(taxonomy, analyzer))
+        for name in _matching(names, words):
+            found.setdefault(name.concept, name.synonym)
+    page = list(found)[offset : offset + size]
+    return Page(len(found), tuple(Suggestion(each, taxonomy.labels(each), found[each]) for each in page))
+
+
+def _names(taxonomy: Taxonomy, analyzer: Analyzer) -> list[_Name]:
+    """Labels come before synonyms, and short ones before long."""
+    names: list[_Name] = []
+    paths: dict[str, str] = {}
+    for concept in taxonomy:
+        above, label = paths[concept.parents[0]] if concept.parents else "", analyzer.fold(concept.label)
+        paths[concept.id] = f"{above} {label}"
+        names.append(_Name(label, above, concept.id, None))
+        names.extend(_Name(analyzer.fold(synonym), above, concept.id, synonym) for synonym in concept.synonyms)
+    return sorted(names, key=lambda name: (name.synonym is not None, len(name.folded), name.folded))
+
+
+def _matching(names: list[_Name], words: list[str]) -> list[_Name]:
+    for word in words:
+        names = [name for name in names if word in name.folded or word in name.above]
+    typed = " ".join(words)
+
+    def rank(name: _Name) -> tuple[bool, int, bool, bool]:
+        own = sum(word in name.folded for word in words)
+        return name.folded != typed, -own, not name.folded.startswith(typed), f" {words[-1]}" not in f" {name.folded}"
+
+    return sorted((name for name in names if any(word in name.folded for word in words)), key=rank)

@@ -1,0 +1,71 @@
+"""Where a project stands: what it holds, how its documents are filed, and what is not yet published."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from rubricator.core.changes import Difference, Snapshot, differences
+from rubricator.store.kinds import CONCEPTS, EXAMPLES, GROUPS, RULES, SETTINGS
+from rubricator.store.models import Publication
+from rubricator.workflows.models import Models
+from rubricator.workflows.training import load_material
+from rubricator.workflows.workspace import Workspace
+
+SHOWN_VALUES = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Holdings:
+    concepts: int
+    examples: int
+    attributes: int
+    rules: int
+    publication: Publication | None
+
+
+@dataclass(frozen=True, slots=True)
+class Spread:
+    """An index's documents by status, and in the fullest branches and attributes. `waiting` ones have no rubric."""
+
+    total: int
+    waiting: int
+    statuses: dict[str, int]
+    branches: dict[str, int]
+    attributes: dict[str, int]
+
+
+def holdings(workspace: Workspace) -> Holdings:
+    concepts, examples, rules = (workspace.collection(kind).count() for kind in (CONCEPTS, EXAMPLES, RULES))
+    attributes = workspace.collection(EXAMPLES).tally("attribute")
+    return Holdings(concepts, examples, len(attributes), rules, workspace.models.publication())
+
+
+def spread(workspace: Workspace, index: str) -> Spread:
+    """The branches are those of the first level at which the published taxonomy divides."""
+    taxonomy = workspace.published_taxonomy()
+    branches = taxonomy.children()
+    while len(branches) == 1 and (below := taxonomy.children(branches[0])):
+        branches = below
+    facets = {
+        "statuses": {"terms": {"field": "rubric.status"}},
+        "branches": {"terms": {"field": "rubric.path", "include": branches[:50_000], "size": SHOWN_VALUES}},
+        "attributes": {"terms": {"field": "rubric.attribute", "size": SHOWN_VALUES}},
+    }
+    response = workspace.index(index).search({"size": 0, "track_total_hits": True, "aggs": facets})
+    counts = {name: bucket_counts(response["aggregations"][name]) for name in facets}
+    total = response["hits"]["total"]["value"]
+    return Spread(total, total - sum(counts["statuses"].values()), **counts)
+
+
+def unpublished(workspace: Workspace) -> tuple[Difference, ...]:
+    """What training and publishing now would change. It reads all examples, but only once after each edit."""
+    publication = workspace.models.publication()
+    stamps = tuple(workspace.collection(kind).stamp() for kind in (CONCEPTS, EXAMPLES, RULES, GROUPS, SETTINGS))
+
+    def compare() -> tuple[Difference, ...]:
+        return differences(Models(workspace).published_snapshot(), Snapshot.of(load_material(workspace)))
+
+    return workspace.cached("unpublished changes", (publication, stamps), compare)
+
+
+def bucket_counts(aggregation: dict[str, Any]) -> dict[str, int]:
+    return {bucket["key"]: bucket["doc_count"] for bucket in aggregation["buckets"]}

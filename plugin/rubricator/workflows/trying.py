@@ -1,0 +1,48 @@
+"""Trying a model on one text."""
+
+import secrets
+from dataclasses import dataclass
+
+from rubricator.core.documents import Document
+from rubricator.core.excerpts import Excerpt, marked
+from rubricator.core.model import Explanation
+from rubricator.core.rubric import Rubric
+from rubricator.core.text import plain_text
+from rubricator.errors import NotFoundError
+from rubricator.workflows.annotating import Annotator
+from rubricator.workflows.search import hit_document
+from rubricator.workflows.workspace import Workspace
+
+SHOWN_CHARACTERS = 5000
+_NOTABLE = 0.15
+"""A word is marked if it weighs this share of the heaviest."""
+
+
+@dataclass(frozen=True, slots=True)
+class Tried:
+    """`text` is the start of the document, with the words marked that spoke for its concept."""
+
+    rubric: Rubric
+    explanation: Explanation
+    text: Excerpt
+
+
+def try_text(
+    workspace: Workspace, document: Document, *, model: str | None = None, error_rate: float | None = None
+) -> Tried:
+    annotator = Annotator(workspace, workspace.model(model), error_rate=error_rate)
+    (rubric,), (explanation,) = annotator.rubrics([document]), annotator.explanations([document])
+    analyzer, reasons = annotator.model.analyzer, explanation.concept
+    least = _NOTABLE * max((each.weight for each in reasons.words), default=0)
+    words = [each.word for each in reasons.words if each.weight > max(least, 0)]
+    terms = analyzer.terms(" ".join([*words, *reasons.names]))
+    whole = f"{document.title}\n{plain_text(document.text)}".strip()
+    shown = whole if len(whole) <= SHOWN_CHARACTERS else f"{whole[:SHOWN_CHARACTERS]} …"
+    return Tried(rubric, explanation, marked(analyzer, shown, set(terms)))
+
+
+def any_document(workspace: Workspace, index: str) -> Document:
+    query = {"function_score": {"random_score": {"seed": secrets.randbits(31), "field": "_seq_no"}}}
+    for hit in workspace.index(index).search({"query": query, "size": 1})["hits"]["hits"]:
+        return hit_document(hit, workspace.fields(index))
+    raise NotFoundError(f'the index "{index}" has no documents yet: paste a text instead')
