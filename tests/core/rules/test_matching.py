@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rubricator.core.documents import Document
 from rubricator.core.rules import RuleError, RuleSet, check
 from rubricator.core.steering import Rule
-from rubricator.core.text import Analyzer
+from rubricator.core.text import Analyzer, plain_text
 
 ANALYZER = Analyzer("en")
 STORY = Document("1", "Dishwasher leaks", "The university's café sold 20 mg of side effects, e-mail and 東京都.")
@@ -89,6 +89,7 @@ def test_a_pattern_means_what_the_manual_says(pattern, expected):
         (r"oven /(a)\1/", 5, "RE2"),
         ("/a)|(b/", 0, "RE2"),
         ("/a*/", 0, "empty text"),
+        ("/a{600}/ /b{600}/", 9, "together"),
         ("/.{900}x/", 0, "too large"),
         ("(" * 2000 + "a" + ")" * 2000, 33, "deeper"),
         ("a " * 3000, 5000, "longer"),
@@ -111,6 +112,12 @@ def test_highlights_show_what_made_each_rule_fire():
     )
     found = [(each.field, getattr(STORY, each.field)[each.start : each.end]) for each in rules.highlight(STORY)]
     assert found == [("title", "leaks")] + [("text", t) for t in ("university", "café sold", "20 mg", "side effects")]
+
+
+def test_highlights_keep_their_place_in_text_that_looks_like_markup():
+    page = Document("1", text="<p>Write &lt;br&gt; &amp;amp; a hob</p>")
+    (found,) = compiled("hob").highlight(page)
+    assert plain_text(page.text)[found.start : found.end] == "hob"
 
 
 def test_markup_is_not_matched():

@@ -77,7 +77,7 @@ class AttributeModel:
     def fit(cls, material: Material, analyzer: Analyzer, tokens: Tokens, progress: Progress = silent) -> Self:
         """`tokens` are those of all the material's examples."""
         if any(example.attribute for example in material.examples):
-            progress("learning attributes")
+            progress("Learning the attributes")
         return cls(train(Lessons(material, analyzer, tokens), analyzer), material.taxonomy, analyzer)
 
     @classmethod
@@ -107,7 +107,7 @@ class AttributeModel:
         """Without an error rate, every document that can be read gets an attribute."""
         if not self.attributes or not documents:
             return [None] * len(documents)
-        return self._decide(self.read(documents, tokens, concepts), error_rate)
+        return self.decide(self.read(documents, tokens, concepts), error_rate)
 
     def read(self, documents: Sequence[Document], tokens: Tokens, concepts: Sequence[str | None]) -> Reading:
         masked, features = self._masker(tokens, concepts), self._state.features
@@ -127,7 +127,7 @@ class AttributeModel:
             return AttributeExplanation(None, "the model has no attributes", scope.kind, None, (), (), ())
         tokens = self.analyzer.documents([document])
         reading = self.read([document], tokens, [concept])
-        (attribute,) = self._decide(reading, error_rate)
+        (attribute,) = self.decide(reading, error_rate)
         chances = reading.probabilities[0, :-1].round(3)
         ranked = [at for at in np.argsort(-chances, kind="stable")[:_CANDIDATES] if chances[at] > 0]
         return AttributeExplanation(
@@ -158,7 +158,7 @@ class AttributeModel:
             supported=curve.supports(error_rate),
         )
 
-    def _decide(self, reading: Reading, error_rate: float | None) -> list[str | None]:
+    def decide(self, reading: Reading, error_rate: float | None) -> list[str | None]:
         best, taught = reading.best, self.facts.calibration.taught
         if error_rate is not None:
             sure = reading.confidence >= self.facts.curve.threshold(error_rate)

@@ -6,12 +6,11 @@ from functools import lru_cache
 from itertools import chain
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Ints, ranges
 from rubricator.core.text import Matches, Tokens
 
-_ANCHORS_AT_ONCE = 200_000
+_ANCHORS_AT_ONCE = 50_000
 
 
 class PrefixFinder:
@@ -28,11 +27,11 @@ class PrefixFinder:
         found = list(map(self._prefixes_of, words.terms))
         counts = np.fromiter(map(len, found), np.int64, len(found))
         prefixes = np.fromiter(chain.from_iterable(found), np.int64)
-        starts = np.flatnonzero((counts > 0)[words.ids])
+        starts = np.flatnonzero((counts > 0).take(words.ids))
         hit = words.ids[starts]
         starts = np.repeat(starts, counts[hit])
         chosen = ranges((np.cumsum(counts) - counts)[hit], counts[hit])
-        return Matches(tokens.documents[starts], prefixes[chosen], starts, starts + 1)
+        return Matches(np.searchsorted(tokens.offsets, starts, side="right") - 1, prefixes[chosen], starts, starts + 1)
 
     def _look_up(self, word: str) -> tuple[int, ...]:
         return tuple(n for length in self._lengths if length <= len(word) for n in self._numbers.get(word[:length], ()))
@@ -53,49 +52,53 @@ class NearFinder:
 
     def find(self, tokens: Tokens) -> Matches:
         """The first occurrence of each set in each title and each text."""
-        numbers = tokens.lookup(self._vocabulary)
-        places = np.flatnonzero((numbers >= 0)[tokens.ids])
-        terms = numbers[tokens.ids[places]].astype(np.int64)
-        bounds = np.append(np.column_stack([tokens.offsets[:-1], tokens.title_ends]), len(tokens.ids))
-        fields = np.searchsorted(bounds, places, side="right") - 1
+        numbers = tokens.lookup(self._vocabulary).take(tokens.ids)
+        places = np.flatnonzero(numbers >= 0)
+        terms, stride = numbers[places].astype(np.int64), len(tokens.ids)
         # In the order of term, then place; the last key stands for "no more".
-        keys = np.append(np.sort(terms * len(tokens.ids) + places), np.iinfo(np.int64).max)
-        fields, sets = self._candidates(fields, terms, len(bounds) - 1)
+        keys = np.append(np.sort(terms * stride + places), np.iinfo(np.int64).max)
+        firsts = np.searchsorted(keys, np.arange(len(self._vocabulary) + 1) * stride)
+        counts = np.diff(firsts)
+        rarest = np.minimum.reduceat(counts[self._terms] * len(counts) + self._terms, self._firsts) % len(counts)
+        bounds = np.append(np.column_stack([tokens.offsets[:-1], tokens.title_ends]), stride)
 
-        found = [np.zeros((4, 0), dtype=np.int64)]
-        most_anchors = np.cumsum(np.diff(bounds)[fields])
-        for piece in np.split(np.arange(len(sets)), np.flatnonzero(np.diff(most_anchors // _ANCHORS_AT_ONCE)) + 1):
-            at = fields[piece]
-            which, starts, ends = self._windows(keys, len(tokens.ids), sets[piece], bounds[at], bounds[at + 1])
-            found.append(np.stack([at[which] // 2, sets[piece][which], starts, ends]))
-        return Matches(*np.concatenate(found, axis=1))
+        found = [np.zeros((3, 0), dtype=np.int64)]
+        ends = np.cumsum(counts[rarest])
+        for first in range(0, ends[-1], _ANCHORS_AT_ONCE):
+            anchors = np.arange(first, min(first + _ANCHORS_AT_ONCE, ends[-1]))
+            sets = np.searchsorted(ends, anchors, side="right")
+            at = keys[firsts[rarest[sets] + 1] - (ends[sets] - anchors)] % stride
+            found.append(self._windows(keys, stride, bounds, sets, at))
+        sets, starts, stops = np.concatenate(found, axis=1)
+        return Matches(np.searchsorted(tokens.offsets, starts, side="right") - 1, sets, starts, stops)
 
-    def _candidates(self, fields: Ints, terms: Ints, field_count: int) -> tuple[Ints, Ints]:
-        """The pairs of a field and a set whose rarest term it has."""
-        size = len(self._vocabulary)
-        frequencies = np.bincount(terms, minlength=size)
-        rarest = np.minimum.reduceat(frequencies[self._terms] * size + self._terms, self._firsts) % size
-        sets = np.arange(len(rarest))
-        sets_of = csr_array((np.ones(len(sets), bool), (rarest, sets)), shape=(size, len(sets)))
-        present = csr_array((np.ones(len(terms), bool), (fields, terms)), shape=(field_count, size))
-        pairs = (present @ sets_of).tocoo()
-        return pairs.row, pairs.col
+    def _windows(self, keys: Ints, stride: int, bounds: Ints, sets: Ints, anchors: Ints) -> Ints:
+        """The sets, starts and ends of matches around anchors, the places of each set's rarest term.
 
-    def _windows(self, keys: Ints, stride: int, sets: Ints, begins: Ints, ends: Ints) -> tuple[Ints, Ints, Ints]:
-        """A window opens at each occurrence of one of a set's terms, and must hold the next occurrence of them all."""
-        owners = np.repeat(np.arange(len(sets)), self._sizes[sets])
-        bases = self._terms[ranges(self._firsts[sets], self._sizes[sets])] * stride
-        firsts = np.searchsorted(keys, bases + begins[owners])
-        counts = np.searchsorted(keys, bases + ends[owners]) - firsts
-        counts[np.isin(owners, owners[counts == 0])] = 0
-        starts, owners = keys[ranges(firsts, counts)] % stride, np.repeat(owners, counts)
+        A window opens at one of the set's terms within reach before the anchor, and must hold the next of them all.
+        """
+        fields = np.searchsorted(bounds, anchors, side="right")
+        lows = np.maximum(anchors - self._widths[sets] + 1, bounds[fields - 1])
+        close = np.flatnonzero(self._reach(keys, stride, sets, lows) < anchors + self._widths[sets])
+        owners = np.repeat(close, self._sizes[sets[close]])
+        bases = self._terms[self._members(sets[close])] * stride
+        firsts = np.searchsorted(keys, bases + lows[owners])
+        counts = np.searchsorted(keys, bases + anchors[owners], side="right") - firsts
+        # Anchors that are close together share their windows.
+        opened = np.repeat(sets[owners], counts) * stride + keys[ranges(firsts, counts)] % stride
+        sets, starts = np.divmod(np.unique(opened), stride)
 
-        sizes = self._sizes[sets[owners]]
-        members = ranges(self._firsts[sets[owners]], sizes)
+        fields, lasts = np.searchsorted(bounds, starts, side="right"), self._reach(keys, stride, sets, starts)
+        hits = np.flatnonzero(lasts < np.minimum(starts + self._widths[sets], bounds[fields]))
+        hits = hits[np.unique(sets[hits] * len(bounds) + fields[hits], return_index=True)[1]]
+        return np.stack([sets[hits], starts[hits], lasts[hits] + 1])
+
+    def _reach(self, keys: Ints, stride: int, sets: Ints, starts: Ints) -> Ints:
+        """The place by which all of a set's terms have occurred, from a start on; past the end if they never do."""
+        sizes, members = self._sizes[sets], self._members(sets)
         bases = self._terms[members] * stride
         following = np.searchsorted(keys, bases + np.repeat(starts, sizes)) + self._repeats[members] - 1
-        lasts = np.maximum.reduceat(keys[np.minimum(following, len(keys) - 1)] - bases, np.cumsum(sizes) - sizes)
-        close = np.flatnonzero(lasts < np.minimum(starts + self._widths[sets[owners]], ends[owners]))
-        close = close[np.argsort(starts[close], kind="stable")]
-        chosen = close[np.unique(owners[close], return_index=True)[1]]
-        return owners[chosen], starts[chosen], lasts[chosen] + 1
+        return np.maximum.reduceat(keys[np.minimum(following, len(keys) - 1)] - bases, np.cumsum(sizes) - sizes)
+
+    def _members(self, sets: Ints) -> Ints:
+        return ranges(self._firsts[sets], self._sizes[sets])

@@ -130,9 +130,6 @@ class Hybrid:
         fired = self._every_rule.match([document], analyzer.documents([document]))
         return tuple(self.weights[number] for number in fired.indices)
 
-    def fired(self, fired: csr_array, row: int) -> tuple[RuleWeight, ...]:
-        return tuple(self.weights[number] for number in fired.indices[fired.indptr[row] : fired.indptr[row + 1]])
-
     def _with(self, effect: Effect) -> Flags:
         return np.array([rule.effect == effect for rule in self._rules], dtype=bool)
 

@@ -35,7 +35,8 @@ def _whole_words(regex: str) -> str:
 
 
 @lru_cache(maxsize=20_000)
-def _size(regex: str) -> int:
+def regex_size(regex: str) -> int:
+    """Its number of instructions, which bounds the work for each character."""
     return int(re2.compile(regex, _ALONE).programsize)
 
 
@@ -46,7 +47,7 @@ def _readable(text: str) -> bytes:
 def regex_fault(regex: str) -> str | None:
     """Why a regular expression cannot be used, if it cannot."""
     try:
-        if _size(regex) > MAX_REGEX_SIZE:
+        if regex_size(regex) > MAX_REGEX_SIZE:
             return "the regular expression is too large: shorten its repeats and classes, or split it"
         if re2.compile(_whole_words(regex), _ALONE).search(""):
             return "the regular expression matches empty text: make it ask for at least one character"
@@ -79,7 +80,7 @@ class RegexFinder:
                 self._sets.append((number, re2.Set.SearchSet(_TOGETHER)))
                 room = _SET_SIZE
             self._sets[-1][1].Add(_whole_words(regex))
-            room -= _size(regex) + _size(_whole_words("x"))
+            room -= regex_size(regex) + regex_size(_whole_words("x"))
         for _, together in self._sets:
             together.Compile()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from html import escape
 from typing import Protocol
 
 import numpy as np
@@ -16,6 +17,8 @@ from rubricator.core.rules.regexes import RegexFinder, regex_spans
 from rubricator.core.rules.syntax import parse
 from rubricator.core.steering import Rule
 from rubricator.core.text import Analyzer, Matches, PhraseFinder, Tokens, plain_text
+
+_HIGHLIGHTED_CHARACTERS = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,8 +102,10 @@ class RuleSet:
             yield parts // 2, self._first_regex + numbers, parts % 2 == 0
 
     def _spans(self, source: str) -> dict[Sought, list[tuple[int, int]]]:
-        text, tokens = plain_text(source), self._analyzer.texts([source])
+        text = plain_text(source)[:_HIGHLIGHTED_CHARACTERS]
         words = self._analyzer.spans(text)
+        # Escaping keeps text that looks like markup from being reduced a second time.
+        tokens = self._analyzer.texts([escape(text, quote=False)])
         spans: dict[Sought, list[tuple[int, int]]] = {}
         for first, finder in self._finders:
             found = finder.find(tokens)

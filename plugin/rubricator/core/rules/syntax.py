@@ -23,7 +23,7 @@ from rubricator.core.rules.expressions import (
     RuleError,
     Sought,
 )
-from rubricator.core.rules.regexes import regex_fault
+from rubricator.core.rules.regexes import MAX_REGEX_SIZE, regex_fault, regex_size
 from rubricator.core.text import NO_STEMMING, Analyzer
 
 MAX_PATTERN_LENGTH = 5000
@@ -63,7 +63,12 @@ def parse(pattern: str) -> Expression:
         raise RuleError(0, 'it is empty: write a word or a "phrase"')
     if len(pattern) > MAX_PATTERN_LENGTH:
         raise RuleError(MAX_PATTERN_LENGTH, f"it is longer than {MAX_PATTERN_LENGTH} characters: split the rule")
-    clause = _read(_query(pattern.translate(_STRAIGHT_QUOTES)), None, 0)
+    query = _query(pattern.translate(_STRAIGHT_QUOTES))
+    clause = _read(query, None, 0)
+    size = 0
+    for regex in _regexes(query):
+        if (size := size + regex_size(regex.value[1:-1])) > MAX_REGEX_SIZE:
+            raise RuleError(regex.pos, "the regular expressions are too large together: split the rule")
     if clause.negated:
         raise RuleError(0, "it would match an empty document: name something to find, as in `cats AND NOT dogs`")
     return clause.expression
@@ -86,6 +91,10 @@ def _query(pattern: str) -> tree.Item:
     except (ValueError, ArithmeticError):
         found = re.search(r"[~^]\d*(\.|\d{9})", pattern)
         raise RuleError(found.start() if found else 0, "a whole number must follow, as in ~5") from None
+
+
+def _regexes(node: tree.Item) -> list[tree.Regex]:
+    return [node] if isinstance(node, tree.Regex) else [regex for child in node.children for regex in _regexes(child)]
 
 
 def _read(node: tree.Item, field: Field | None, depth: int) -> _Clause:
