@@ -22,7 +22,7 @@ def test_it_widens_to_the_concept_then_the_parent_then_the_text(trained, unique)
             {
                 "id": "oven",
                 "title": "Cleaning an oven",
-                "text": "Unlike a dishwasher, an oven needs its baked-on grease wiped from the oven door and oven racks.",
+                "text": "Unlike a dishwasher, an oven needs grease wiped from the oven door and oven racks.",
             },
         ),
         (

@@ -49,8 +49,9 @@ def connection() -> Connection:
     return Connection.from_environment(**{name: value for name, value in given.items() if name != "project"})
 
 
-def open_project(*, start_engine: bool = True) -> Project:
-    name = click.get_current_context().meta.get("connection", {}).get("project")
+def open_project(*, start_engine: bool = True, default: str | None = None) -> Project:
+    """A `default` project yields to --project, but not to the environment."""
+    name = click.get_current_context().meta.get("connection", {}).get("project", default)
     return Project.open(name, connection=connection(), start_engine=start_engine, say=tell)
 
 

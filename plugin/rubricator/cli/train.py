@@ -87,6 +87,10 @@ def _show_quality(report: TrainingReport) -> None:
         show(quality.caveat)
     if report.settings.strategy != "climb":
         show(f"The strategy {report.settings.strategy} keeps no error rate; the table is for climb.")
+    if (found := quality.attributes) and found.held_out:
+        promise = "" if found.supported else "; that is not enough to promise the error rate"
+        given = f"{percent(found.given)} get an attribute, {percent(found.wrong)} of them a wrong one"
+        show(f"Of {counted(found.held_out, 'held-out example')}, {given}{promise}.")
     if not quality.held_out:
         return
     show(f"\nOn {counted(quality.held_out, 'held-out example')}:")

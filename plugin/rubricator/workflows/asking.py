@@ -1,7 +1,7 @@
 """Answering a question with the documents of a concept and an attribute."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
 from rubricator.core.concepts import format_path
@@ -206,7 +206,7 @@ class Asker:
         document = hit_document(raw, self._fields)
         paragraph = answering_paragraph(analyzer, document.text, weights, own | named)
         hit = read_hit(raw, self._fields, analyzer, own | named, paragraph)
-        return AnswerHit(*(getattr(hit, name) for name in Hit.__slots__), scope)
+        return AnswerHit(**asdict(hit), scope=scope)
 
     def _search(self, query: Json, size: int) -> list[Json]:
         fields = self._fields

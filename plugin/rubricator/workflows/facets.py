@@ -84,7 +84,7 @@ class Facets:
         below: dict[str | None, list[str]] = {}
         for concept_id in counts:
             # Documents filed by an older model may name concepts that have since moved or gone; those show at the top.
-            parents = taxonomy[concept_id].parents if concept_id in taxonomy else ()
+            parents: tuple[str | None, ...] = taxonomy[concept_id].parents if concept_id in taxonomy else ()
             for parent in [parent for parent in parents if parent in counts] or [None]:
                 below.setdefault(parent, []).append(concept_id)
 

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from rubricator.core.concepts import Path
-from rubricator.core.documents import Document
+from rubricator.core.attributes import PaperTables, paper_tables
+from rubricator.core.concepts import Path, fold_label
+from rubricator.core.documents import Document, Example
 from rubricator.core.evaluation.measures import AttributeMeasures, AttributeScorecard, Measures, Scorecard, Truth, share
 from rubricator.core.evaluation.mistakes import Confusion, Mistakes, WeakConcept
 from rubricator.core.importing import TaxonomyBuilder
@@ -13,6 +14,8 @@ from rubricator.core.model import STRATEGIES, Model, Scoring
 from rubricator.core.reshaping import union
 
 CURVE_RATES = (0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.5)
+_CHARACTERS_KEPT = 20_000_000
+"""The attribute methods are compared on the documents at once, so only on the first that fit into this."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +46,7 @@ class Evaluation:
     unknown: int
     measures: Measures
     attributes: AttributeMeasures | None
+    attribute_methods: PaperTables | None
     per_level: tuple[float, ...]
     weakest: tuple[WeakConcept, ...]
     confusions: tuple[Confusion, ...]
@@ -64,7 +68,9 @@ class Judge:
         self._truths = TaxonomyBuilder(model.taxonomy)
         self._labels: set[str] = set()
         self._right_by_level: Counter[int] = Counter()
-        self._documents = self._unknown = 0
+        self._with_attribute: list[Example] = []
+        self._spellings = {fold_label(name): name for name in model.attributes.attributes}
+        self._documents = self._unknown = self._characters_kept = 0
 
     def add(self, cases: Sequence[Case]) -> None:
         done = 0
@@ -77,6 +83,7 @@ class Judge:
         labels = self._labels.union(filter(None, map(taxonomy.current, trained_on)))
         below = Counter(step for label in labels for step in taxonomy.lineage(label))
         measures = {way: card.measures(below, len(labels)) for way, card in self._cards.items()}
+        kept = self._with_attribute
         return Evaluation(
             self.model.id,
             *self._main,
@@ -85,6 +92,7 @@ class Judge:
             self._unknown,
             measures[self._main],
             self._attributes.measures(),
+            paper_tables(self.model.attributes, kept, self.model.analyzer.documents(each.document for each in kept)),
             tuple(share(right, self._documents) for _, right in sorted(self._right_by_level.items())),
             self._mistakes.weakest(taxonomy),
             self._mistakes.confusions(taxonomy),
@@ -102,9 +110,17 @@ class Judge:
         for number, truth in truths.items():
             self._mistakes.add(filings[self._main][number].concepts, truth)
             self._right_by_level.update({level: int(each in truth.branches) for level, each in enumerate(best[number])})
-        for case, filing in zip(cases, filings[self._main], strict=True):
+        for number, (case, filing) in enumerate(zip(cases, filings[self._main], strict=True)):
             if case.attribute:
                 self._attributes.add(filing.attribute, case.attribute)
+                self._keep(case.document, truths[number].concepts if case.paths else (), case.attribute)
+
+    def _keep(self, document: Document, concepts: tuple[str, ...], attribute: str) -> None:
+        self._characters_kept += len(document.text) + 100
+        if self._characters_kept <= _CHARACTERS_KEPT:
+            known = tuple(concept for concept in concepts if concept in self.model.taxonomy)
+            spelt = self._spellings.get(fold_label(attribute), attribute)
+            self._with_attribute.append(Example(document.id, document.title, document.text, known, spelt))
 
     def _truth(self, case: Case) -> Truth:
         known = self.model.taxonomy

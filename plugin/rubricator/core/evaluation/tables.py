@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from rubricator.core.attributes import Score
 from rubricator.core.evaluation.judge import Evaluation
 from rubricator.core.evaluation.measures import Agreement, Measures
 
@@ -27,6 +28,9 @@ def tables(evaluation: Evaluation) -> Iterator[Table]:
     if found := evaluation.attributes:
         row = (f"{found.documents:,}", *_percents(found.accuracy, found.given, found.wrong, found.macro_f1))
         yield Table("Attributes", ("documents", "accuracy", "given", "wrong", "macro-F1"), [row], left=0)
+    if paper := evaluation.attribute_methods:
+        yield _methods("Attributes by rules and learner, the concept being known", paper.hybrids)
+        yield _methods("Attributes by the set to choose from, the concept being known", paper.attribute_sets)
 
 
 def caveats(evaluation: Evaluation) -> Iterator[str]:
@@ -75,10 +79,16 @@ def _by_level(per_level: Sequence[float], ways: dict[str, Measures]) -> Table:
     rows = [["each level alone", *padded([f"{100 * right:.1f}/100.0" for right in per_level]), ""]]
     for name, measures in ways.items():
         cells = [f"{100 * at.correct:.1f}/{100 * at.assigned:.1f}" if at.assigned else "–" for at in measures.levels]
-        total = f"{100 * sum(at.correct for at in measures.levels):.1f}/{100 * sum(at.assigned for at in measures.levels):.1f}"
-        rows.append([name, *padded(cells), total])
+        correct, assigned = sum(at.correct for at in measures.levels), sum(at.assigned for at in measures.levels)
+        rows.append([name, *padded(cells), f"{100 * correct:.1f}/{100 * assigned:.1f}"])
     headers = ("strategy", *(f"level {level + 1}" for level in range(depth)), "total")
     return Table("Correct/assigned by level, in % of all documents", headers, rows)
+
+
+def _methods(title: str, scores: Sequence[Score]) -> Table:
+    """Table 3 or 4 of the paper on attribute-based classification."""
+    rows = [(s.method, str(s.assigned), *_percents(s.accuracy, s.precision, s.recall, s.f_score)) for s in scores]
+    return Table(title, ("method", "attributes assigned", "accuracy", *_AGREEMENT), rows)
 
 
 def _measures(measures: Measures) -> tuple[str, ...]:

@@ -31,7 +31,7 @@ class Cue:
 
 @dataclass(frozen=True, slots=True)
 class Lexicon:
-    """`usage` is the share of concepts whose examples use a term. `usual` is the attribute far commoner than any other."""
+    """`usage` is the share of concepts whose examples use a term. `usual` is by far the commonest attribute."""
 
     cues: dict[str, tuple[Cue, ...]] = field(default_factory=dict)
     usage: dict[str, float] = field(default_factory=dict)
@@ -48,7 +48,9 @@ def learn_lexicon(material: Material) -> Lexicon:
     by_concept = _membership([example.concepts[0] if example.concepts else example.key for example in examples])[1]
     concepts_using = (by_concept @ present).sign().sum(axis=0)
     widespread = np.flatnonzero(concepts_using >= min(_FEWEST_CONCEPTS, by_concept.shape[0]))
-    usage = {tokens.terms[term]: round(float(concepts_using[term]) / by_concept.shape[0], 4) for term in widespread}
+    usage = {
+        tokens.terms[term]: round(float(concepts_using[term]) / by_concept.shape[0], 4) for term in widespread.tolist()
+    }
 
     attributes, by_attribute = _membership([example.attribute for example in examples])
     strength = _strength(tokens, by_attribute)[:, widespread]
@@ -73,7 +75,9 @@ def _membership(labels: list[str | None]) -> tuple[list[str], csr_array]:
 def _strength(tokens: Tokens, by_attribute: csr_array) -> Floats:
     """A cue is a word that an attribute's answers open with, and that the other attributes' answers lack."""
     opening = np.arange(len(tokens.ids)) - tokens.title_ends[tokens.documents] < _OPENING_WORDS
-    present = tokens.counts().sign() * _LATER_WORDS_WEIGHT + tokens.counts(opening).sign() * (1 - _LATER_WORDS_WEIGHT)
+    present = tokens.counts().sign() * _LATER_WORDS_WEIGHT + tokens.counts(opening * 1.0).sign() * (
+        1 - _LATER_WORDS_WEIGHT
+    )
     sizes = by_attribute.sum(axis=1)[:, None]
     # An attribute with few examples gets less credit for each word, and one sighting gets none.
     frequency = np.maximum((by_attribute @ present).toarray() - 1, 0) / (sizes + 3)

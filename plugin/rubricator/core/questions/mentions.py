@@ -39,7 +39,7 @@ class _Name:
 
 
 class MentionFinder:
-    """A name counts for more the longer and rarer it is, so "type 2 diabetes" beats "diabetes", and both beat "pain"."""
+    """The longer and rarer a name, the more it counts: "Japanese maple" beats "maple", and both beat "tree"."""
 
     def __init__(self, taxonomy: Taxonomy, vocabulary: Vocabulary, usage: Mapping[str, float]) -> None:
         self._taxonomy = taxonomy
