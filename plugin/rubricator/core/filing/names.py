@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from rubricator.core.arrays import Flags, Floats, Ints, places
+from rubricator.core.arrays import Flags, Floats, Ints, places, ranges
 from rubricator.core.concepts import Concept
 from rubricator.core.documents import Document
+from rubricator.core.filing.sparse import keep, rows_of
 from rubricator.core.filing.tree import Tree
 from rubricator.core.text import Analyzer, Matches, PhraseFinder, Tokens
 
@@ -16,6 +18,7 @@ _LABEL, _SYNONYM, _PART = 1.0, 0.8, 0.6
 _NOTATION = re.compile(r"^\d[\d.]*\s+(?=\D)")
 _LISTED = re.compile(r"\s[&/]\s|(?<=\w{4})\.\s")
 _LONGEST_ACRONYM = 4
+_CONTEXT = 0.5
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,6 +43,8 @@ class Names:
         self.ends = np.array([end for end, _, _ in names], dtype=np.int64)
         self.strengths = np.array([strength for _, _, strength in names])
         self._end_count = max(len(tree.ends), 1)
+        lineages = csr_array(tree.lineages[:, tree.ends])
+        self._above = keep(lineages, lineages.indices != rows_of(lineages))
         self._acronyms = np.array([_is_acronym(text) for text in self.texts], dtype=bool)
         tokens = analyzer.texts(self.texts)
         self._finder = PhraseFinder(map(tokens.of, range(len(tokens))))
@@ -65,8 +70,20 @@ class Names:
         # Two names of one concept may stem alike; they count once. Longer names are less often accidents.
         _, once = np.unique(found.starts * len(pairs) + pair, return_index=True)
         text = np.bincount(pair[once], (~in_title * strengths * np.sqrt(lengths))[once], len(pairs))
-        rows, ends = np.divmod(pairs, self._end_count)
-        return Mentions(rows, ends, title, np.log1p(text))
+        return self._with_context(Mentions(*np.divmod(pairs, self._end_count), title, np.log1p(text)))
+
+    def _with_context(self, named: Mentions) -> Mentions:
+        """A named concept gains from its named ancestors: "Bags for phones" means the bags under Phones."""
+        sizes = np.diff(self._above.indptr)[named.ends]
+        owners = np.repeat(np.arange(len(sizes)), sizes)
+        above = self._above.indices[ranges(self._above.indptr[named.ends], sizes)]
+        keys = named.documents * self._end_count
+        found = places(keys + named.ends, keys[owners] + above)
+        title, text = (
+            part + _CONTEXT * np.bincount(owners, np.append(part, 0)[found], len(part))
+            for part in (named.title, named.text)
+        )
+        return Mentions(named.documents, named.ends, title, text)
 
     def _capitals_agree(self, documents: Sequence[Document], found: Matches) -> Flags:
         """Terms have lost their case, but the synonym ALL is not the word "all"."""

@@ -90,11 +90,7 @@ def _errors(scores: Floats, shares: _Rows, true_ends: Ints, margin: float, error
             score += parts[entry] * scores[nodes[entry]]
         errors[end] = score
     for end in true_ends:
-        errors[end] -= abs(margin)
-    if margin < 0:
-        for end in range(len(errors)):
-            errors[end] = max(errors[end], 0) / 10 if end not in true_ends else min(errors[end], 0) / 10
-        return
+        errors[end] -= margin
     best, total = errors[0], 0.0
     for end in range(len(errors)):
         best = max(best, errors[end])
