@@ -9,19 +9,23 @@ from elasticsearch import Elasticsearch
 
 from rubricator.errors import UnavailableError
 from rubricator.store import refusals
+from rubricator.store.connection import engine_errors
 from rubricator.store.retrying import PATIENCE_SECONDS, patiently
 
 MAX_REQUEST_BYTES = 8 * 2**20
 MAX_REQUEST_ITEMS = 1000
+_WANTED = "items.*.status,items.*.error,items.*._seq_no"
 _encode = msgspec.json.Encoder(decimal_format="number").encode
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """What became of one item: its HTTP status, and the engine's reason if it was refused."""
+    """What became of one item: its HTTP status, and the engine's reason and type of error if it was refused."""
 
     status: int
     error: str | None = None
+    error_type: str | None = None
+    seq_no: int | None = None
 
 
 def operation(action: str, metadata: Mapping[str, Any], body: Any = None) -> bytes:
@@ -34,10 +38,19 @@ def send(
     client: Elasticsearch, operations: Iterable[bytes], *, patience: float = PATIENCE_SECONDS, **parameters: Any
 ) -> list[Outcome]:
     """Send operations in requests of bounded size. The outcomes are in the same order."""
-    return [outcome for chunk in _chunks(operations) for outcome in _settle(client, chunk, patience, parameters)]
+    return [outcome for chunk in chunks(operations) for outcome in _settle(client, chunk, patience, parameters)]
 
 
-def _chunks(operations: Iterable[bytes]) -> Iterator[list[bytes]]:
+def send_once(client: Elasticsearch, operations: Sequence[bytes], **parameters: Any) -> list[Outcome]:
+    """One request, for callers who must check something before each repeat. Throttled items are among the outcomes."""
+    body: Any = b"".join(operations)
+    with engine_errors(client):
+        response = client.bulk(operations=body, filter_path=_WANTED, **parameters)
+    return [_outcome(result) for item in response["items"] for result in item.values()]
+
+
+def chunks(operations: Iterable[bytes]) -> Iterator[list[bytes]]:
+    """As many operations at a time as one request should hold."""
     chunk: list[bytes] = []
     size = 0
     for item in operations:
@@ -50,6 +63,12 @@ def _chunks(operations: Iterable[bytes]) -> Iterator[list[bytes]]:
         yield chunk
 
 
+def _outcome(result: Mapping[str, Any]) -> Outcome:
+    if error := result.get("error"):
+        return Outcome(result["status"], refusals.reason(error), error.get("type"))
+    return Outcome(result["status"], seq_no=result.get("_seq_no"))
+
+
 def _settle(
     client: Elasticsearch, chunk: Sequence[bytes], patience: float, parameters: dict[str, Any]
 ) -> list[Outcome]:
@@ -57,12 +76,9 @@ def _settle(
 
     def attempt() -> None:
         waiting = [position for position in range(len(chunk)) if position not in settled]
-        body: Any = b"".join(chunk[position] for position in waiting)
-        response = client.bulk(operations=body, filter_path="items.*.status,items.*.error", **parameters)
+        outcomes = send_once(client, [chunk[position] for position in waiting], **parameters)
         throttled = None
-        for position, item in zip(waiting, response["items"], strict=True):
-            (result,) = item.values()
-            outcome = Outcome(result["status"], refusals.reason(result["error"]) if "error" in result else None)
+        for position, outcome in zip(waiting, outcomes, strict=True):
             if outcome.status in refusals.PASSING:
                 throttled = outcome
             else:

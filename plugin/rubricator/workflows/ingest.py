@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from rubricator.core.documents import Fields
@@ -10,8 +11,9 @@ from rubricator.core.limits import MAX_ID_BYTES
 from rubricator.core.rubric import Rubric, check_no_foreign_rubric
 from rubricator.errors import EngineError, InputError
 from rubricator.formats.records import Rejection
-from rubricator.store import bulk
+from rubricator.store import bulk, claims
 from rubricator.store.attachments import ATTACHMENTS, Attachment
+from rubricator.store.targets import find_targets
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.reading import Found, Input, Tally, batches, read
 from rubricator.workflows.workspace import Workspace
@@ -60,6 +62,10 @@ def attach(workspace: Workspace, index: str, fields: Fields) -> None:
     known = attachments.get(index)
     if known is None or known.fields != fields:
         attachments.put(replace(known, fields=fields) if known else Attachment(index, fields))
+    for target in find_targets(workspace.client, index):
+        # A user who may add documents but not change mappings can still ingest.
+        with suppress(EngineError):
+            claims.stake(workspace.client, target, claims.Claim.of(workspace.indices.project, fields))
 
 
 def _writable(found: Iterator[Found], tally: Tally) -> Iterator[Found]:
@@ -82,6 +88,8 @@ class _Writer:
         self, workspace: Workspace, index: str, fields: Fields, language: str, sender: ThreadPoolExecutor, tally: Tally
     ) -> None:
         self._index = workspace.index(index)
+        for target in find_targets(workspace.client, index):
+            claims.check_unclaimed(workspace.indices, target)
         self._index.prepare(fields, language)
         attach(workspace, index, fields)
         self._action = "create" if self._index.is_data_stream() else "index"

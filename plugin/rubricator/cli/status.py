@@ -1,0 +1,56 @@
+import click
+
+from rubricator.cli.options import json_option, open_project
+from rubricator.cli.output import show, show_json, show_table
+from rubricator.workflows.worker import Indices
+from rubricator.workflows.worker.status import IndexStatus
+
+_MOST_SHOWN = 10
+
+
+@click.command()
+@click.option("--index", metavar="NAME", help="Show only this index.")
+@json_option
+def status(index: str | None, as_json: bool) -> None:
+    """Show the published model, and each index's backlog, rate, failures and workers.
+
+    \b
+    Examples:
+      rubricator status
+      rubricator status --index articles --json
+    """
+    found = Indices(open_project().workspace).status(index)
+    if as_json:
+        show_json(found)
+        return
+    if found.published:
+        show(f'Project "{found.project}": model {found.model}, published {found.published:%Y-%m-%d %H:%M} UTC.')
+    else:
+        show(f'Project "{found.project}" has no published model: `rubricator train` makes one.')
+    if not found.indices:
+        show("No index is attached: `rubricator ingest` and `rubricator worker` attach one.")
+        return
+    show()
+    headers = ("index", "versioning", "documents", "backlog", "failed", "workers", "documents/s")
+    show_table(headers, map(_row, found.indices), left=2)
+    for each in found.indices:
+        if details := _details(each):
+            show("\n  ".join([f"\n{each.index}", *details]))
+
+
+def _row(index: IndexStatus) -> tuple[str, ...]:
+    figures = (index.documents, index.backlog, index.failed, len(index.workers), round(index.rate))
+    return index.index, index.versioning or "–", *(f"{figure:,}" for figure in figures)
+
+
+def _details(index: IndexStatus) -> list[str]:
+    lines = [
+        f"worker {w.pid} on {w.host}: model {w.model}, {w.counts.read:,} read, {w.counts.written:,} written"
+        for w in index.workers
+    ]
+    lines += [f"problem: {problem}" for problem in index.problems]
+    lines += [f"failed: {each.id}: {each.reason}" for each in index.failures]
+    lines += [f"left alone: {each.id}: {each.reason}" for each in index.left_alone[:_MOST_SHOWN]]
+    if len(index.left_alone) > _MOST_SHOWN:
+        lines.append("… and more left alone: see --json, and the worker's log")
+    return lines

@@ -1,0 +1,123 @@
+"""Reading documents in order to rewrite them: byte for byte, and with all that a conditional write needs."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+import msgspec
+from elastic_transport import JsonSerializer, SerializerCollection
+from elasticsearch import Elasticsearch
+
+from rubricator.errors import NotFoundError, UnavailableError
+from rubricator.store.connection import engine_errors
+from rubricator.store.scrolling import Json
+from rubricator.store.sources import Verbatim
+from rubricator.store.targets import Target
+
+REQUEST_SECONDS = 30
+_MAX_RESULT_WINDOW = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """One version of one document."""
+
+    index: str
+    id: str
+    routing: str | None
+    version: int
+    seq_no: int
+    primary_term: int
+    body: Verbatim
+
+
+class _Found(msgspec.Struct, rename=lambda name: f"_{name}"):
+    index: str
+    id: str
+    version: int
+    seq_no: int
+    primary_term: int
+    routing: str | None = None
+    source: msgspec.Raw = msgspec.Raw(b"null")
+
+
+class _Hits(msgspec.Struct):
+    hits: list[_Found]
+
+
+class _Reply(msgspec.Struct, rename={"shards": "_shards"}):
+    timed_out: bool
+    shards: Json
+    hits: _Hits
+
+
+class _Unparsed(JsonSerializer):
+    """The client's own parser would round long decimals."""
+
+    def loads(self, data: bytes) -> Any:
+        return super().loads(data) if data.startswith(b'{"error":{"root_cause"') else data
+
+
+class HitReader:
+    def __init__(self, client: Elasticsearch) -> None:
+        transport = copy(client.transport)
+        serializers = transport.serializers.serializers
+        unparsed = {mimetype: _Unparsed() for mimetype in serializers if mimetype.endswith(("/json", "+json"))}
+        transport.serializers = SerializerCollection(serializers | unparsed)
+        self._client = client.options(request_timeout=REQUEST_SECONDS)
+        # `options` cannot change the serializers, and a new client would lack this one's credentials.
+        self._client._transport = transport
+
+    def by_ids(self, name: str, targets: Sequence[Target], ids: Sequence[str]) -> list[Hit]:
+        """The documents with these ids, whatever their routing, in all the indices behind a name."""
+        body = {"query": {"ids": {"values": list(ids)}}, "size": min(window(target) for target in targets)}
+        return self.search(name, targets, body, ignore_unavailable="true")
+
+    def search(self, name: str, targets: Sequence[Target], body: Json, **parameters: str) -> list[Hit]:
+        """Partial results are an error."""
+        vectors = any(target.hides_vectors for target in targets)
+        if any("index.search.default_pipeline" in target.settings for target in targets):
+            parameters["search_pipeline"] = "_none"
+        body = body | {"version": True, "seq_no_primary_term": True, "track_total_hits": False}
+        try:
+            found = self._search(name, body | {"_source": {"exclude_vectors": False} if vectors else True}, parameters)
+            sources = [bytes(hit.source) for hit in found]
+        except msgspec.DecodeError:
+            # One source that is not strict JSON spoils the whole reply.
+            found = self._search(name, body | {"_source": False}, parameters)
+            sources = [self._source(hit, vectors) for hit in found]
+        return [
+            Hit(hit.index, hit.id, hit.routing, hit.version, hit.seq_no, hit.primary_term, Verbatim.read(source))
+            for hit, source in zip(found, sources, strict=True)
+        ]
+
+    def _search(self, name: str, body: Json, parameters: dict[str, str]) -> list[_Found]:
+        parameters = parameters | {"allow_partial_search_results": "false"}
+        reply = msgspec.json.decode(self._send("POST", (name, "_search"), parameters, body), type=_Reply)
+        if reply.timed_out or reply.shards["successful"] < reply.shards["total"]:
+            raise UnavailableError(f'some shards of "{name}" did not answer: check the cluster\'s health')
+        return reply.hits.hits
+
+    def _source(self, hit: _Found, vectors: bool) -> bytes:
+        """If this is newer than the hit, or the document is gone, the write's condition will fail."""
+        parameters = {"routing": hit.routing} if hit.routing else {}
+        if vectors:
+            parameters["_source_exclude_vectors"] = "false"
+        try:
+            return self._send("GET", (hit.index, "_source", hit.id), parameters)
+        except NotFoundError:
+            return b"{}"
+
+    def _send(self, method: str, steps: Sequence[str], parameters: dict[str, str], body: Json | None = None) -> bytes:
+        # A step of dots alone would be read as a relative path.
+        path = "".join("/" + quote(step, safe="").replace(".", "%2E") for step in steps)
+        headers = {"accept": "application/json", "content-type": "application/json"}
+        with engine_errors(self._client):
+            return bytes(self._client.perform_request(method, path, params=parameters, headers=headers, body=body).body)
+
+
+def window(target: Target) -> int:
+    """The most hits that one search may ask for."""
+    return min(int(target.settings.get("index.max_result_window", _MAX_RESULT_WINDOW)), _MAX_RESULT_WINDOW)

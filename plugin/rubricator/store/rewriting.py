@@ -1,0 +1,125 @@
+"""Writing rubrics into documents that belong to another program, whose own writes and deletes always win."""
+
+import secrets
+import time
+from collections.abc import Sequence
+
+import msgspec
+from elasticsearch import Elasticsearch
+
+from rubricator.core.rubric import Rubric
+from rubricator.errors import EngineError, NotFoundError, UnavailableError
+from rubricator.store import bulk, refusals
+from rubricator.store.attachments import Versioning
+from rubricator.store.bulk import Outcome
+from rubricator.store.connection import engine_errors
+from rubricator.store.hits import REQUEST_SECONDS, Hit
+from rubricator.store.retrying import patiently
+from rubricator.store.scrolling import Json
+from rubricator.store.targets import ANNOTATE_FIRST, Target, is_still_there
+
+OVERTAKEN = (404, 409)
+"""The statuses of a write that came after the owner's delete or write."""
+
+_PATIENCE_SECONDS = 3.0
+FRESH_SECONDS = 5
+"""The most that may pass between the recheck and the write, and again while the write waits for its shard."""
+_OF_THE_INDEX = ("security_exception", "cluster_block_exception", "index_closed_exception", "index_not_found_exception")
+
+
+class Rewriter:
+    def __init__(self, client: Elasticsearch, target: Target, versioning: Versioning) -> None:
+        # The transport would repeat a write without our checks.
+        self._client = client.options(max_retries=0, request_timeout=REQUEST_SECONDS)
+        self._target = target
+        self._external = versioning == "external"
+        self._may_replace = target.replacing_hazard() is None
+
+    def probe(self) -> None:
+        """Update a document that does not exist, which changes nothing.
+
+        The engine refuses that to a user who may not write, or who sees only some fields and so would erase the rest.
+        """
+        nowhere = secrets.token_hex(16)
+        update = bulk.operation("update", {"_id": nowhere, "routing": nowhere}, {"doc": {}})
+        (outcome,) = bulk.send(self._client, [update], patience=_PATIENCE_SECONDS, index=self._target.name)
+        if outcome.error_type != "document_missing_exception":
+            raise EngineError(
+                f'the index "{self._target.name}" refuses updates ({outcome.error}): '
+                f"use a role that may write and sees whole documents, or {ANNOTATE_FIRST}"
+            )
+
+    def write(self, rubrics: Sequence[tuple[Hit, Rubric | None]]) -> list[Outcome]:
+        """Set each rubric, or with None remove it. An outcome with an error concerns that one document alone."""
+        outcomes: dict[int, Outcome] = {}
+        operations = {}
+        for position, (hit, rubric) in enumerate(rubrics):
+            if reason := rounding(self._target, hit):
+                outcomes[position] = Outcome(400, reason)
+            else:
+                operations[position] = self._operation(hit, rubric)
+
+        def attempt() -> None:
+            waiting = [position for position in operations if position not in outcomes]
+            for chunk in bulk.chunks([operations[position] for position in waiting]):
+                sent, waiting = waiting[: len(chunk)], waiting[len(chunk) :]
+                results = self._send([rubrics[position][0] for position in sent], chunk)
+                outcomes.update(pair for pair in zip(sent, results, strict=True) if not _may_pass(pair[1]))
+                if throttled := next(filter(_may_pass, results), None):
+                    raise UnavailableError(f'"{self._target.name}" takes no writes just now: {throttled.error}')
+
+        patiently(self._client, attempt, _PATIENCE_SECONDS)
+        return [outcomes[position] for position in range(len(rubrics))]
+
+    def _operation(self, hit: Hit, rubric: Rubric | None) -> bytes:
+        where: Json = {"_id": hit.id} if hit.routing is None else {"_id": hit.id, "routing": hit.routing}
+        if self._external:
+            where |= {"version": hit.version, "version_type": "external_gte"}
+        else:
+            where |= {"if_seq_no": hit.seq_no, "if_primary_term": hit.primary_term}
+        # A partial update can neither remove a field nor keep the spelling of a number.
+        if self._external or (self._may_replace and (rubric is None or hit.body.respelt)):
+            return bulk.operation("index", where, msgspec.Raw(hit.body.with_rubric(rubric)))
+        # It merges objects, so what the old rubric has and the new one lacks must be cleared.
+        old = (hit.body.source or {}).get("rubric") or {}
+        return bulk.operation("update", where, {"doc": {"rubric": rubric and dict.fromkeys(old) | rubric}})
+
+    def _send(self, hits: Sequence[Hit], operations: Sequence[bytes]) -> list[Outcome]:
+        started = time.monotonic()
+        current = self._still_current(hits) if self._external else [True] * len(hits)
+        wanted = [operation for operation, keep in zip(operations, current, strict=True) if keep]
+        if not is_still_there(self._client, self._target):
+            raise NotFoundError(f'the index "{self._target.name}" was deleted or replaced')
+        if self._external and time.monotonic() - started > FRESH_SECONDS:
+            raise UnavailableError("the engine answers too slowly to write with external versions safely")
+        options: Json = {"index": self._target.name, "pipeline": "_none", "timeout": f"{FRESH_SECONDS}s"}
+        outcomes = bulk.send_once(self._client, wanted, **options) if wanted else []
+        if refusal := next(
+            (each for each in outcomes if each.error_type in _OF_THE_INDEX and not _may_pass(each)), None
+        ):
+            raise EngineError(f'"{self._target.name}" cannot be written to: {refusal.error}')
+        sent = iter(outcomes)
+        return [next(sent) if keep else Outcome(409) for keep in current]
+
+    def _still_current(self, hits: Sequence[Hit]) -> list[bool]:
+        """Asked in real time. A delete from now on leaves a higher version behind, which our write cannot pass."""
+        wanted = [{"_id": hit.id} | ({} if hit.routing is None else {"routing": hit.routing}) for hit in hits]
+        with engine_errors(self._client):
+            found = self._client.mget(index=self._target.name, docs=wanted, source=False, realtime=True)["docs"]
+        if error := next((document["error"] for document in found if "error" in document), None):
+            raise UnavailableError(f'"{self._target.name}" cannot be read just now: {refusals.reason(error)}')
+        return [
+            (document.get("_seq_no"), document.get("_primary_term")) == (hit.seq_no, hit.primary_term)
+            for hit, document in zip(hits, found, strict=True)
+        ]
+
+
+def rounding(target: Target, hit: Hit) -> str | None:
+    """Why a document must be left alone: it needs to be indexed byte for byte, and its index does not allow that."""
+    if (number := hit.body.long_decimal()) and target.replacing_hazard():
+        return f"a rewrite would round its number {number[:40]}"
+    return None
+
+
+def _may_pass(outcome: Outcome) -> bool:
+    return outcome.status in refusals.PASSING or outcome.status >= 500

@@ -1,0 +1,162 @@
+"""The user's indices that belong to a project: attaching, watching and detaching them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from threading import Event
+from typing import Any
+
+from rubricator.core.documents import Fields
+from rubricator.core.rubric import Rubric
+from rubricator.errors import ConflictError, NotFoundError
+from rubricator.store import claims
+from rubricator.store.attachments import ATTACHMENTS, Attachment, Versioning
+from rubricator.store.collection import Kind
+from rubricator.store.progress import APPLIED, CURSORS, HEARTBEATS, Counts
+from rubricator.store.rewriting import rounding
+from rubricator.store.targets import Target, find_targets
+from rubricator.workflows.annotating import Annotator
+from rubricator.workflows.worker import admission, passes
+from rubricator.workflows.worker.applying import reannotate
+from rubricator.workflows.worker.corrections import locate
+from rubricator.workflows.worker.crew import live_workers
+from rubricator.workflows.worker.pace import Throttle
+from rubricator.workflows.worker.revising import Reviser
+from rubricator.workflows.worker.status import Status, index_status
+from rubricator.workflows.workspace import Workspace
+
+_PROGRESS: tuple[Kind[Any], ...] = (CURSORS, APPLIED, HEARTBEATS)
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """A write that a worker would make, or with `left_alone` the reason why it would make none."""
+
+    index: str
+    id: str
+    before: Rubric | None = None
+    after: Rubric | None = None
+    left_alone: str | None = None
+
+
+class Indices:
+    """`index` is the name of an index, an alias, a pattern or a data stream. None keeps what is remembered."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._attachments = workspace.collection(ATTACHMENTS)
+
+    def attach(self, index: str, versioning: Versioning | None = None, fields: Fields | None = None) -> Attachment:
+        """Check every index behind the name, and only then map the rubric and remember the name."""
+        attachment = self._attachment(index, versioning, fields)
+        targets = self._writable(attachment)
+        for target in targets:
+            admission.try_out(self._workspace, attachment, target)
+        if attachment != self._attachments.get(index):
+            self._attachments.put(attachment)
+        for target in targets:
+            admission.stake(self._workspace, attachment, target)
+        return attachment
+
+    def targets(self, index: str) -> list[Target]:
+        # Raises if the name matches nothing, or an index of our own.
+        self._workspace.index(index).mappings()
+        return find_targets(self._workspace.client, index)
+
+    def reannotate(self, index: str, ids: Iterable[str]) -> Counts:
+        """File some documents now, with a worker's protections. They are searchable when this returns."""
+        workspace, attachment = self._workspace, self._attachment(index)
+        reviser = Reviser(Annotator(workspace), attachment)
+        targets = self.targets(index)
+        located = locate(workspace, index, targets, list(dict.fromkeys(ids)))
+        targets = [target for target in targets if target.name in located]
+        for target in targets:
+            admission.admit(workspace, attachment, target)
+        return sum((reannotate(workspace.client, reviser, each, located[each.name]) for each in targets), Counts())
+
+    def preview(
+        self,
+        index: str,
+        versioning: Versioning | None = None,
+        fields: Fields | None = None,
+        *,
+        max_rate: float | None = None,
+    ) -> Iterator[Change]:
+        """What a worker would do to the documents that are searchable now. Nothing at all is written."""
+        attachment = self._attachment(index, versioning, fields)
+        reviser, throttle = Reviser(Annotator(self._workspace), attachment), Throttle(max_rate, Event())
+        for target in self._writable(replace(attachment, versioning=attachment.versioning or "internal")):
+            for hits in passes.pages(self._workspace.client, target, throttle):
+                plan = reviser.plan(hits)
+                for revision in plan.revisions:
+                    if reason := rounding(target, revision.hit):
+                        plan.left_alone[revision.hit.id] = reason
+                    else:
+                        yield Change(target.name, revision.hit.id, revision.before, revision.after)
+                yield from (Change(target.name, each, left_alone=why) for each, why in plan.left_alone.items())
+
+    def detach(self, index: str, versioning: Versioning | None = None, *, max_rate: float | None = None) -> Counts:
+        """Take the rubrics out, and forget the index. Its mapping stays, since the engine cannot drop one."""
+        self._check_no_worker(index)
+        attachment = self._attachment(index, versioning)
+        found = find_targets(self._workspace.client, index) if self._attachments.get(index) else self.targets(index)
+        targets = [target for target in found if "rubric.status" in target.fields]
+        for target in targets:
+            admission.check_open(target)
+            admission.check_safe(self._workspace, attachment, target)
+            admission.try_out(self._workspace, attachment, target)
+        counts, throttle = Counts(), Throttle(max_rate, Event())
+        for target in targets:
+            counts += passes.strip(
+                self._workspace.client, target, admission.versioning_of(attachment, target), throttle
+            )
+        if not counts.overtaken:
+            self._forget(index)
+        return counts
+
+    def forget(self, index: str) -> None:
+        """Let go of an index, so that another project may file it. The rubrics and editors' corrections stay."""
+        self._check_no_worker(index)
+        if self._attachments.get(index) is None:
+            self.targets(index)
+        self._forget(index)
+
+    def status(self, index: str | None = None) -> Status:
+        attachments = [each for each in self.list() if index in (None, each.index)]
+        if index and not attachments:
+            raise NotFoundError(f'"{index}" is not attached to this project: `rubricator worker` attaches an index')
+        publication = self._workspace.models.publication()
+        model, published = (publication.model, publication.published) if publication else (None, None)
+        indices = tuple(index_status(self._workspace, each, model or "") for each in attachments)
+        return Status(self._workspace.indices.project, model, published, indices)
+
+    def _attachment(self, index: str, versioning: Versioning | None = None, fields: Fields | None = None) -> Attachment:
+        known = self._attachments.get(self._workspace.index(index).name)
+        known = known or Attachment(index, self._workspace.settings().fields)
+        return replace(known, versioning=versioning or known.versioning, fields=fields or known.fields)
+
+    def _writable(self, attachment: Attachment) -> list[Target]:
+        """Read-only indices, such as the older ones of a data stream, are passed over unless there is no other."""
+        targets = self.targets(attachment.index)
+        writable = [target for target in targets if not target.closed_to_writes()]
+        for target in writable or targets:
+            admission.check_open(target)
+            admission.check_safe(self._workspace, attachment, target)
+        return writable
+
+    def _check_no_worker(self, index: str) -> None:
+        if workers := live_workers(self._workspace, self._workspace.index(index).name):
+            where = ", ".join(f"process {worker.pid} on {worker.host}" for worker in workers)
+            raise ConflictError(f'a worker is following "{index}" ({where}): stop it first')
+
+    def _forget(self, index: str) -> None:
+        for target in find_targets(self._workspace.client, index):
+            claims.release(self._workspace.indices, target)
+        if self._attachments.get(index):
+            self._attachments.delete(index)
+        for stored in (self._workspace.collection(kind) for kind in _PROGRESS):
+            stored.refresh()
+            stored.delete(*stored.keys({"term": {"index": index}}))
+
+    # Last, because it hides the built-in name from the annotations below it.
+    def list(self) -> list[Attachment]:
+        return sorted(self._attachments.scan(), key=lambda attachment: attachment.index)

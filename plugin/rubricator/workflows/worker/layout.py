@@ -1,0 +1,57 @@
+"""The indices behind a name come and go while a worker runs. This keeps track of those that it may write to."""
+
+import time
+
+from rubricator.errors import RubricatorError, UnavailableError
+from rubricator.store.attachments import Attachment
+from rubricator.store.shards import Heads
+from rubricator.store.targets import Target, find_targets
+from rubricator.workflows.worker import admission
+from rubricator.workflows.worker.events import note, warn
+from rubricator.workflows.worker.pace import Pace
+from rubricator.workflows.workspace import Workspace
+
+
+class Layout:
+    """`problems` says, by name, why an index is skipped. That holds up none of the others."""
+
+    def __init__(self, workspace: Workspace, pace: Pace) -> None:
+        self.targets: list[Target] = []
+        self.usable: list[Target] = []
+        self.problems: dict[str, str] = {}
+        self._workspace = workspace
+        self._pace = pace
+        self._seen: object = None
+        self._due = 0.0
+
+    def expire(self) -> None:
+        self._due = 0.0
+
+    def update(self, attachment: Attachment, heads: Heads | None) -> None:
+        """Costs nothing unless an index has come or gone, or it is time to look at the settings again."""
+        seen = attachment, set(heads or ())
+        if seen == self._seen and time.monotonic() < self._due:
+            return
+        targets = find_targets(self._workspace.client, attachment.index)
+        problems = {} if targets else {attachment.index: f'there is no index "{attachment.index}" at present'}
+        admitted = {target.uuid for target in self.usable}
+        pause = self._pace.inspect
+        for target in targets:
+            try:
+                self._admit(attachment, target, known=target.uuid in admitted)
+            except RubricatorError as error:
+                problems[target.name] = str(error)
+                pause = min(pause, 4 * self._pace.poll) if isinstance(error, UnavailableError) else pause
+        for name, problem in problems.items() - self.problems.items():
+            warn("index skipped", index=name, reason=problem)
+        self.targets, self.problems = targets, problems
+        self.usable = [target for target in targets if target.name not in problems]
+        self._seen, self._due = seen, time.monotonic() + pause
+
+    def _admit(self, attachment: Attachment, target: Target, *, known: bool) -> None:
+        if known:
+            admission.check_usable(self._workspace, attachment, target)
+            admission.stake(self._workspace, attachment, target)
+        else:
+            admission.admit(self._workspace, attachment, target)
+            note("index followed", index=target.name, shards=target.shards)

@@ -1,0 +1,215 @@
+"""The worker: round after round, it looks for new writes, a new model and new corrections."""
+
+import time
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from threading import Event, Thread
+
+from rubricator.errors import NotFoundError, RubricatorError, UnavailableError
+from rubricator.store.attachments import ATTACHMENTS
+from rubricator.store.progress import Counts, Heartbeat
+from rubricator.store.shards import read_heads, refresh
+from rubricator.workflows.annotating import Annotator
+from rubricator.workflows.worker.corrections import CorrectionWatch
+from rubricator.workflows.worker.crew import Crew
+from rubricator.workflows.worker.events import note, warn
+from rubricator.workflows.worker.following import Tools
+from rubricator.workflows.worker.indices import Indices
+from rubricator.workflows.worker.layout import Layout
+from rubricator.workflows.worker.pace import Backoff, Pace, Throttle
+from rubricator.workflows.worker.revising import Reviser
+from rubricator.workflows.worker.shares import Shares
+from rubricator.workflows.workspace import Workspace
+
+STOP_SECONDS = 8.0
+"""How long a stop waits for an engine that does not answer. To be cut off at any point is safe."""
+_PROGRESS_SECONDS = 10.0
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """`problems` names the indices that were skipped. A run that was told to stop is not `complete`."""
+
+    index: str
+    model: str
+    counts: Counts
+    problems: tuple[str, ...]
+    complete: bool
+
+
+class Worker:
+    """Runs once. `counts`, `setbacks`, `model` and `problems` may be read from other threads meanwhile."""
+
+    def __init__(self, workspace: Workspace, index: str, pace: Pace | None = None) -> None:
+        self.index = index
+        self.counts = Counts()
+        self.setbacks = 0
+        self._workspace = workspace
+        self._pace = pace or Pace()
+        self._annotator = Annotator(workspace)
+        self._layout = Layout(workspace, self._pace)
+        self._backoff = Backoff(self._pace)
+        self._correcting = Backoff(self._pace)
+        self._shares: Shares | None = None
+        self._unloadable: tuple[str, str, float] | None = None
+        self._logged = Counts(), time.monotonic()
+        self._once = False
+
+    @property
+    def model(self) -> str:
+        return self._annotator.model.id
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        followers = self._shares.followers if self._shares else ()
+        backoffs = [self._backoff, self._correcting, *(follower.backoff for follower in followers)]
+        found = [*self._layout.problems.values(), *(each.problem for each in backoffs)]
+        return tuple(dict.fromkeys(filter(None, [*found, self._unloadable and self._unloadable[1]])))
+
+    def run(self, stop: Event) -> Report:
+        """Follow the index until told to stop, or until it is detached."""
+        Indices(self._workspace).attach(self.index)
+        crew = Crew(self._workspace, self.index, self._pace, self._fill)
+        with crew, ThreadPoolExecutor(1, "rubricator-writer") as sender:
+            tools = Tools(self._workspace, self._pace, Throttle(self._pace.max_rate, stop), sender, self._count)
+            self._shares = Shares(tools, self.index, self._failed)
+            note("started", index=self.index, model=self.model)
+            complete = self._rounds(self._shares, crew, stop)
+        note("stopped", index=self.index, **asdict(self.counts))
+        return Report(self.index, self.model, self.counts, self.problems, complete)
+
+    def catch_up(self, stop: Event | None = None) -> Report:
+        """File all that was written before this call, and return when it is searchable."""
+        self._once = True
+        for target in Indices(self._workspace).targets(self.index):
+            if not target.closed_to_writes():
+                refresh(self._workspace.client, target)
+        return self.run(stop or Event())
+
+    def _rounds(self, shares: Shares, crew: Crew, stop: Event) -> bool:
+        corrections = CorrectionWatch(self._workspace, self.index)
+        goals = _Goals()
+        while not stop.is_set():
+            try:
+                # In this order, a correction is seen no later than the write that an editor made with it.
+                heads = read_heads(self._workspace.client, self.index)
+                if (reviser := self._reviser()) is None:
+                    note("detached", index=self.index)
+                    return False
+                self._layout.update(reviser.attachment, heads)
+                self._correct(corrections, reviser)
+                every = [(target, number) for target in self._layout.usable for number in range(target.shards)]
+                shares.take(every if goals.reached else crew.share(every))
+                busy = shares.advance(reviser, heads)
+                self._backoff.succeeded()
+            except RubricatorError as error:
+                for follower in shares.followers:
+                    follower.forget_own_writes()
+                stop.wait(self._failed(self._backoff, error))
+                continue
+            if self._once and not stop.is_set() and not self._correcting.problem and goals.check(shares):
+                if goals.reached > 1:
+                    self._finish()
+                    return True
+            elif not busy:
+                stop.wait(self._pace.poll)
+        return False
+
+    def _correct(self, corrections: CorrectionWatch, reviser: Reviser) -> None:
+        if not self._correcting.is_due:
+            return
+        try:
+            self._count(corrections.catch_up(reviser, self._layout))
+            self._correcting.succeeded()
+        except RubricatorError as error:
+            self._failed(self._correcting, error)
+
+    def _finish(self) -> None:
+        for target in self._layout.usable if self.counts.written else ():
+            refresh(self._workspace.client, target)
+
+    def _reviser(self) -> Reviser | None:
+        attachment = self._workspace.collection(ATTACHMENTS).get(self.index)
+        if attachment is None:
+            return None
+        published = self._workspace.published_id()
+        if published == self.model:
+            self._unloadable = None
+        elif not (self._unloadable and self._unloadable[0] == published and time.monotonic() < self._unloadable[2]):
+            self._load(published)
+        return Reviser(self._annotator, attachment)
+
+    def _load(self, published: str) -> None:
+        try:
+            self._annotator, self._unloadable = Annotator(self._workspace), None
+            note("model loaded", index=self.index, model=self.model)
+        except UnavailableError:
+            raise
+        except Exception as error:
+            problem = f"the model {published} cannot be loaded, so {self.model} stays in use: {error}"
+            warn("model not loaded", index=self.index, model=published, reason=str(error))
+            self._unloadable = published, problem, time.monotonic() + self._pace.inspect
+
+    def _failed(self, backoff: Backoff, error: RubricatorError) -> float:
+        if self._once and (backoff.out_of_patience or not isinstance(error, UnavailableError | NotFoundError)):
+            raise error
+        if not isinstance(error, UnavailableError):
+            self._layout.expire()
+        self.setbacks += 1
+        pause = backoff.failed(str(error))
+        warn("backing off", index=self.index, seconds=round(pause, 1), reason=str(error))
+        return pause
+
+    def _count(self, counts: Counts) -> None:
+        self.counts += counts
+        logged, at = self._logged
+        if self.counts != logged and time.monotonic() - at >= _PROGRESS_SECONDS:
+            note("progress", index=self.index, model=self.model, **asdict(self.counts))
+            self._logged = self.counts, time.monotonic()
+
+    def _fill(self, heartbeat: Heartbeat) -> Heartbeat:
+        return replace(heartbeat, model=self.model, counts=self.counts, problems=self.problems)
+
+
+class _Goals:
+    """Where a run that is to end may end. It reaches them twice: on its own share, and then on every shard."""
+
+    def __init__(self) -> None:
+        self.reached = 0
+        self._goals: dict[tuple[str, int], int] = {}
+
+    def check(self, shares: Shares) -> bool:
+        done = True
+        for follower in shares.followers:
+            if follower.searchable is None or follower.backoff.problem:
+                done = False
+                continue
+            goal = self._goals.setdefault((follower.cursor.uuid, follower.cursor.shard), follower.searchable.newest)
+            done &= follower.cursor.position >= goal and not follower.is_sweeping
+        self.reached += done
+        return done
+
+
+@contextmanager
+def running(worker: Worker, stop: Event | None = None, *, once: bool = False) -> Iterator[Future[Report]]:
+    """Run a worker in a thread. Leaving the block stops it, and raises its error if it had one."""
+    stop = stop or Event()
+    report: Future[Report] = Future()
+
+    def run() -> None:
+        try:
+            report.set_result(worker.catch_up(stop) if once else worker.run(stop))
+        except BaseException as error:
+            report.set_exception(error)
+
+    thread = Thread(target=run, name="rubricator-worker", daemon=True)
+    thread.start()
+    try:
+        yield report
+    finally:
+        stop.set()
+        thread.join(STOP_SECONDS)
+    if report.done():
+        report.result()

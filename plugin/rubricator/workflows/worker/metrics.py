@@ -1,0 +1,64 @@
+"""A worker's figures for Prometheus. They are read when they are scraped, so they cost nothing in between."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from rubricator.errors import InputError, RubricatorError
+from rubricator.workflows.worker.indices import Indices
+from rubricator.workflows.worker.loop import Worker
+
+if TYPE_CHECKING:
+    from prometheus_client import Metric
+
+
+@contextmanager
+def serving_metrics(worker: Worker, indices: Indices, host: str, port: int) -> Iterator[int]:
+    """Gives the port, which the system chooses if it is 0."""
+    try:
+        from prometheus_client import CollectorRegistry, ProcessCollector, start_http_server
+    except ImportError:
+        raise InputError('metrics need an extra: run pip install ".[metrics]" in the Rubricator folder') from None
+    registry = CollectorRegistry()
+    registry.register(_Collector(worker, indices))
+    ProcessCollector(registry=registry)
+    try:
+        server, _ = start_http_server(port, host, registry)
+    except OSError as error:
+        raise InputError(f"cannot serve metrics on {host}:{port} ({error.strerror}): choose another port") from None
+    try:
+        yield server.server_port
+    finally:
+        server.shutdown()
+        server.server_close()
+
+
+class _Collector:
+    def __init__(self, worker: Worker, indices: Indices) -> None:
+        self._worker = worker
+        self._indices = indices
+
+    def collect(self) -> Iterator["Metric"]:
+        from prometheus_client import Metric
+
+        worker = self._worker
+
+        def metric(name: str, kind: str, meaning: str, *samples: tuple[float, dict[str, str]]) -> Metric:
+            family = Metric(f"rubricator_{name}", meaning, kind)
+            for value, labels in samples:
+                family.add_sample(
+                    family.name + "_total" * (kind == "counter"), {"index": worker.index, **labels}, value
+                )
+            return family
+
+        outcomes = ((count, {"outcome": outcome}) for outcome, count in asdict(worker.counts).items())
+        yield metric("documents", "counter", "Documents that this worker has handled.", *outcomes)
+        yield metric("setbacks", "counter", "Times that it had to back off.", (worker.setbacks, {}))
+        yield metric("problems", "gauge", "Things that hold it up now.", (len(worker.problems), {}))
+        yield metric("model", "gauge", "The model in use.", (1, {"model": worker.model}))
+        with suppress(RubricatorError):
+            (status,) = self._indices.status(worker.index).indices
+            if status.documents or not status.problems:
+                yield metric("backlog", "gauge", "Documents that wait, for all workers.", (status.backlog, {}))
+                yield metric("failed", "gauge", "Documents that are marked as failed.", (status.failed, {}))

@@ -1,0 +1,131 @@
+"""Which documents need a write: those whose text or filing has changed, and no others."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import get_args
+
+import msgspec
+
+from rubricator.core.documents import Document, digest
+from rubricator.core.limits import MAX_RECORD_BYTES
+from rubricator.core.rubric import Rubric, Status
+from rubricator.errors import EngineError, InputError
+from rubricator.store.attachments import Attachment
+from rubricator.store.hits import Hit
+from rubricator.workflows.annotating import Annotator
+
+_NOT_THE_FILING = ("confidence", "guess", "model")
+"""Every training moves these a little. They are brought up to date only along with something that matters."""
+_LONGEST_ERROR = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """The rubric that a document has, and the one that it should have; None is no rubric."""
+
+    hit: Hit
+    before: Rubric | None
+    after: Rubric | None
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """What to do about a batch. `kept` holds the rubrics that stay, and `left_alone` a reason for each id."""
+
+    hits: Sequence[Hit]
+    revisions: list[Revision] = field(default_factory=list)
+    kept: list[Rubric] = field(default_factory=list)
+    left_alone: dict[str, str] = field(default_factory=dict)
+
+
+def basis(model: str, attachment: Attachment) -> str:
+    """A name for all that decides the filing of a given source, apart from corrections."""
+    return digest(model, msgspec.json.encode(attachment).decode())
+
+
+def stored_rubric(hit: Hit) -> Rubric | None:
+    """The rubric that we gave a document, without the nulls of cleared fields."""
+    rubric = (hit.body.source or {}).get("rubric")
+    if isinstance(rubric, Mapping) and rubric.get("status") in get_args(Status) and "fingerprint" in rubric:
+        return {name: value for name, value in rubric.items() if value is not None}
+    return None
+
+
+def has_own_rubric(hit: Hit) -> bool:
+    source = hit.body.source or {}
+    if any(name.startswith("rubric.") for name in source):
+        return True
+    return source.get("rubric") not in (None, {}) and stored_rubric(hit) is None
+
+
+def obstacle(hit: Hit) -> str | None:
+    """Why not even `failed` may be written into a document."""
+    if hit.body.source is None:
+        return "its source is not standard JSON"
+    return 'it has a field "rubric" of its own' if has_own_rubric(hit) else None
+
+
+class Reviser:
+    def __init__(self, annotator: Annotator, attachment: Attachment) -> None:
+        self.model = annotator.model
+        self.attachment = attachment
+        self.basis = basis(self.model.id, attachment)
+        self._annotator = annotator
+
+    def plan(self, hits: Sequence[Hit]) -> Plan:
+        plan = Plan(hits)
+        readable: list[tuple[Hit, Document]] = []
+        for hit in hits:
+            if reason := obstacle(hit):
+                plan.left_alone[hit.id] = reason
+                continue
+            try:
+                readable.append((hit, self._document(hit)))
+            except InputError as error:
+                self._decide(plan, hit, self.failed(str(error)))
+        rubrics = self._rubrics([document for _, document in readable]) if readable else []
+        for (hit, _), rubric in zip(readable, rubrics, strict=True):
+            self._decide(plan, hit, rubric)
+        return plan
+
+    def failed(self, reason: str, fingerprint: str = "") -> Rubric:
+        return {
+            "status": "failed",
+            "error": reason[:_LONGEST_ERROR],
+            "model": self.model.id,
+            "fingerprint": fingerprint,
+        }
+
+    def differs(self, before: Rubric | None, after: Rubric) -> bool:
+        if before is None or _filing(before) != _filing(after):
+            return True
+        guess = before.get("guess")
+        return isinstance(guess, str) and guess not in self.model.taxonomy
+
+    def _decide(self, plan: Plan, hit: Hit, rubric: Rubric) -> None:
+        before = stored_rubric(hit)
+        if self.differs(before, rubric):
+            plan.revisions.append(Revision(hit, before, rubric))
+        else:
+            plan.kept.append(rubric)
+
+    def _document(self, hit: Hit) -> Document:
+        if len(hit.body.raw) > MAX_RECORD_BYTES:
+            raise InputError(f"the document is larger than {MAX_RECORD_BYTES >> 20} MB")
+        return self.attachment.fields.document(hit.body.source or {}, hit.id)
+
+    def _rubrics(self, documents: Sequence[Document]) -> list[Rubric]:
+        """A batch that fails is halved until the document at fault stands alone."""
+        try:
+            return self._annotator.rubrics(documents, self.attachment.index)
+        except (EngineError, MemoryError):
+            raise
+        except Exception as error:
+            if len(documents) == 1:
+                return [self.failed(str(error) or type(error).__name__, documents[0].fingerprint)]
+        half = len(documents) // 2
+        return self._rubrics(documents[:half]) + self._rubrics(documents[half:])
+
+
+def _filing(rubric: Rubric) -> Rubric:
+    return {name: value for name, value in rubric.items() if name not in _NOT_THE_FILING}

@@ -1,0 +1,106 @@
+"""How far the workers are, read from the project's own indices and the user's. It works with no worker running."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from rubricator.errors import RubricatorError, UnavailableError
+from rubricator.store.attachments import Attachment, Versioning
+from rubricator.store.progress import CURSORS, Cursor, Heartbeat, cursor_key
+from rubricator.store.shards import Shard
+from rubricator.store.targets import Target, find_targets, search_open
+from rubricator.workflows.worker import admission
+from rubricator.workflows.worker.crew import live_workers
+from rubricator.workflows.worker.revising import basis
+from rubricator.workflows.workspace import Workspace
+
+_SAMPLE = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    id: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class IndexStatus:
+    """`backlog` counts the documents that wait to be looked at, of which many may need no write.
+
+    `failures` is a sample of the `failed` documents. Those `left_alone` could not even be marked.
+    """
+
+    index: str
+    versioning: Versioning | None
+    documents: int = 0
+    backlog: int = 0
+    rate: float = 0.0
+    failed: int = 0
+    failures: tuple[Failure, ...] = ()
+    left_alone: tuple[Failure, ...] = ()
+    workers: tuple[Heartbeat, ...] = ()
+    problems: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    project: str
+    model: str | None
+    published: datetime | None
+    indices: tuple[IndexStatus, ...]
+
+
+def index_status(workspace: Workspace, attachment: Attachment, model: str) -> IndexStatus:
+    workers = live_workers(workspace, attachment.index)
+    status = IndexStatus(attachment.index, attachment.versioning, rate=sum(w.rate for w in workers), workers=workers)
+    problems = [problem for worker in workers for problem in worker.problems]
+    try:
+        targets = find_targets(workspace.client, attachment.index)
+        problems += _problems(workspace, attachment, targets)
+        if readable := [target for target in targets if "index.verified_before_close" not in target.settings]:
+            status = _with_documents(workspace, attachment, model, readable, status)
+    except RubricatorError as error:
+        problems.append(str(error))
+    return replace(status, problems=tuple(dict.fromkeys(problems)))
+
+
+def _problems(workspace: Workspace, attachment: Attachment, targets: list[Target]) -> list[str]:
+    problems = [] if targets else [f'there is no index "{attachment.index}" at present']
+    for target in targets:
+        try:
+            admission.check_usable(workspace, attachment, target)
+        except UnavailableError:
+            raise
+        except RubricatorError as error:
+            problems.append(str(error))
+    return problems
+
+
+def _with_documents(
+    workspace: Workspace, attachment: Attachment, model: str, targets: list[Target], status: IndexStatus
+) -> IndexStatus:
+    shards = {
+        cursor_key(attachment.index, target.uuid, number): Shard(workspace.client, target, number)
+        for target in targets
+        for number in range(target.shards)
+    }
+    cursors = workspace.collection(CURSORS).get_many(list(shards))
+    wanted = basis(model, attachment)
+    failed = {"term": {"rubric.status": "failed"}}
+    request = {"query": failed, "size": _SAMPLE, "_source": ["rubric.error"]}
+    hits = search_open(workspace.client, attachment.index, request)
+    return replace(
+        status,
+        documents=search_open(workspace.client, attachment.index, {"size": 0})["total"]["value"],
+        backlog=sum(_backlog(shard, cursors.get(key), model, wanted) for key, shard in shards.items()),
+        failed=hits["total"]["value"],
+        failures=tuple(Failure(hit["_id"], hit["_source"].get("rubric", {}).get("error", "")) for hit in hits["hits"]),
+        left_alone=tuple(Failure(*entry) for cursor in cursors.values() for entry in cursor.left_alone.items()),
+    )
+
+
+def _backlog(shard: Shard, cursor: Cursor | None, model: str, wanted: str) -> int:
+    if cursor is None:
+        return shard.count((-1, None), unless={"term": {"rubric.model": model}})
+    if cursor.basis != wanted:
+        return shard.count((-1, None))
+    return shard.count((cursor.position, None), (cursor.swept, cursor.sweep_end))
