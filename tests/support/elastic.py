@@ -13,10 +13,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import trustme
+import urllib3
 
 from rubricator.engine import account, programs
-from rubricator.errors import UnavailableError
-from rubricator.store.connection import Connection, connect, engine_errors
+from rubricator.store.connection import Connection
 from support.homes import temporary_home
 
 VERSIONS = {8: "8.19.21", 9: "9.2.0"}
@@ -120,14 +120,16 @@ def _add_security_analysis(version, home, java):
 
 
 def _when_ready(server, home, connection):
-    ports = home / "logs" / "http.ports"
+    # Plain HTTP, because the installed client may be too new for this server.
+    http = urllib3.PoolManager(ca_certs=connection.ca_file, retries=False, timeout=60)
+    login = urllib3.make_headers(basic_auth=f"{connection.user}:{connection.password}")
+    scheme = "https" if connection.ca_file else "http"
     deadline = time.monotonic() + 300
     while server.poll() is None and time.monotonic() < deadline:
-        with suppress(FileNotFoundError, UnavailableError):
-            scheme = "https" if connection.ca_file else "http"
-            found = replace(connection, url=f"{scheme}://{ports.read_text().strip()}")
-            with connect(found) as client, engine_errors(client):
-                client.cluster.health(wait_for_status="yellow", wait_for_events="languid")
-                return found
+        with suppress(FileNotFoundError, urllib3.exceptions.HTTPError), http:
+            url = f"{scheme}://{(home / 'logs' / 'http.ports').read_text().strip()}"
+            health = f"{url}/_cluster/health?wait_for_status=yellow&wait_for_events=languid"
+            if http.request("GET", health, headers=login).status == 200:
+                return replace(connection, url=url)
         time.sleep(0.25)
     raise RuntimeError(f"Elasticsearch did not start:\n{(home.parent / 'server.log').read_text()[-3000:]}")
