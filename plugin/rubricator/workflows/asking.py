@@ -24,7 +24,7 @@ MAX_ANSWERS = 100
 _CANDIDATES = 20
 _NEARLY_AS_LIKELY = 0.6
 # In ranking, on the scale of cue weights:
-_WORDS_WORTH = 0.07
+_WORDS_WORTH = 0.045
 _UNDER_CONCEPT = 0.02
 _UNSURE_ATTRIBUTE = 0.95
 

@@ -1,7 +1,7 @@
 """Which attribute a question asks for."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from rubricator.core.clustering.vocabulary import Role, Vocabulary
@@ -12,6 +12,8 @@ from rubricator.core.steering import Cues
 _NAME_WEIGHT = 1.0
 _EDITOR_WEIGHT = 1.5
 _PARAPHRASED = 0.6
+_KINDRED = 0.7
+_SHORTEST_ROOT = 5
 _FURTHER_CUES = 0.5
 """Each further cue counts this much less than the one before, so that a long story does not outweigh one clear word."""
 
@@ -24,7 +26,7 @@ _PARAPHRASES = {
         "how long": ("duration", "time"),
         "how much": ("price", "cost", "amount"),
         "what to do": ("advice", "tips", "recommended"),
-        "tell me about": ("overview", "definition", "information"),
+        **dict.fromkeys(("tell me about", "explain", "describe"), ("overview", "definition", "information")),
     }
 }
 """Question forms never occur in answers, so they borrow the cues of everyday words that do. None names an attribute."""
@@ -69,19 +71,30 @@ class CueFinder:
             terms, meant = vocabulary.analyzer.terms(form), set(map(vocabulary.analyzer.terms, words))
             borrowed = [cue for each in sorted(meant) for cue in self._starting_with.get(each[0], ()) if cue[0] == each]
             self._starting_with[terms[0]] += [(terms, name, weight * _PARAPHRASED) for _, name, weight in borrowed]
+        self._by_root: dict[str, list[str]] = defaultdict(list)
+        for term in self._starting_with:
+            self._by_root[term[:_SHORTEST_ROOT]].append(term)
 
     def find(self, words: Sequence[Word]) -> list[Asked]:
         """The attributes that the words ask for, the likeliest first."""
-        found: dict[str, dict[tuple[str, ...], tuple[float, str]]] = defaultdict(dict)
+        found: dict[str, dict[str, tuple[float, str]]] = defaultdict(dict)
         for place, word in enumerate(words):
-            for terms, attribute, weight in self._starting_with.get(word.term, ()):
-                met = words[place : place + len(terms)]
-                if tuple(each.term for each in met) == terms:
-                    sighting = weight * word.stress**2, " ".join(each.written for each in met)
-                    found[attribute][terms] = max(sighting, found[attribute].get(terms, sighting))
+            for attribute, weight, met in self._cues_at(words[place:]):
+                sighting = weight * word.stress**2, " ".join(each.written for each in met)
+                found[attribute][word.term] = max(sighting, found[attribute].get(word.term, sighting))
         asked = []
         for attribute, sightings in found.items():
             ranked = sorted(sightings.values(), reverse=True)
             score = sum(weight * _FURTHER_CUES**rank for rank, (weight, _) in enumerate(ranked))
             asked.append(Asked(attribute, score, tuple(written for _, written in ranked[:3])))
         return sorted(asked, key=lambda each: (-each.score, each.attribute))
+
+    def _cues_at(self, words: Sequence[Word]) -> Iterator[tuple[str, float, Sequence[Word]]]:
+        """The cues that begin at the first word. Kindred words count, as stemming parts "treat" from "treatment"."""
+        own = words[0].term
+        for first in self._by_root.get(own[:_SHORTEST_ROOT], ()):
+            if first.startswith(own) or own.startswith(first):
+                for terms, attribute, weight in self._starting_with[first]:
+                    met = words[: len(terms)]
+                    if tuple(word.term for word in met[1:]) == terms[1:]:
+                        yield attribute, weight * (1 if first == own else _KINDRED), met

@@ -19,6 +19,7 @@ _OPENING_WORDS = 40
 _LATER_WORDS_WEIGHT = 0.5
 _FEWEST_CONCEPTS = 2
 _FAR_COMMONER = 1.5
+_WORTH = {Role.TELLING: 1.0, Role.COMMON: 0.5}
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,8 +60,8 @@ def learn_lexicon(material: Material) -> Lexicon:
     cues = {}
     for attribute, weights in zip(attributes, strength, strict=True):
         best = np.argsort(-weights, kind="stable")[: 3 * _CUES_EACH]
-        found = (Cue(spellings[widespread[at]], round(float(weights[at]), 3)) for at in best if weights[at] > 0)
-        cues[attribute] = tuple(cue for cue in found if _says_something(vocabulary, cue.word))[:_CUES_EACH]
+        found = (_cue(vocabulary, spellings[widespread[at]], float(weights[at])) for at in best)
+        cues[attribute] = tuple(sorted((cue for cue in found if cue.weight), key=lambda cue: -cue.weight))[:_CUES_EACH]
     first, second, *_ = *by_attribute.sum(axis=1), 0, 0
     return Lexicon(cues, usage, attributes[0] if first > _FAR_COMMONER * second else None)
 
@@ -82,7 +83,9 @@ def _strength(tokens: Tokens, by_attribute: csr_array) -> Floats:
     # An attribute with few examples gets less credit for each word, and one sighting gets none.
     frequency = np.maximum((by_attribute @ present).toarray() - 1, 0) / (sizes + 3)
     exclusive = frequency / (frequency.sum(axis=0) + 1e-9)
-    strength: Floats = np.sqrt(frequency) * np.maximum(exclusive - 1 / max(len(sizes), 2), 0)
+    # What is seldom written about is seldom asked about.
+    prior = np.minimum(sizes * len(sizes) / max(sizes.sum(), 1), 1) ** 0.25
+    strength: Floats = prior * np.sqrt(frequency) * np.maximum(exclusive - 1 / max(len(sizes), 2), 0)
     return strength
 
 
@@ -93,5 +96,7 @@ def _spellings(tokens: Tokens) -> dict[int, str]:
     return {int(tokens.ids[at]): whole.terms[whole.ids[at]] for at in first[np.argsort(counts, kind="stable")]}
 
 
-def _says_something(vocabulary: Vocabulary, word: str) -> bool:
-    return len(word) > 1 and all(each.role in (Role.TELLING, Role.COMMON) for each in vocabulary.words(word))
+def _cue(vocabulary: Vocabulary, word: str, strength: float) -> Cue:
+    """Any question may hold an everyday word, so it counts for less; stop words and numbers count for nothing."""
+    worth = min((_WORTH.get(each.role, 0) for each in vocabulary.words(word)), default=0) * (len(word) > 1)
+    return Cue(word, round(strength * worth, 3))

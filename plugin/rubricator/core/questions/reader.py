@@ -13,7 +13,7 @@ from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import InputError
 
 MAX_QUESTION_LENGTH = 5000
-CLEAR_CUE = 0.08
+CLEAR_CUE = 0.05
 """Below this, a word only happened to occur in an attribute's examples."""
 
 _RUNNER_UP = 0.5
