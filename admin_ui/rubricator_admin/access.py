@@ -98,7 +98,7 @@ def start_session(secret: str) -> None:
 def install(app: Flask) -> None:
     if undeclared := [endpoint for endpoint in app.view_functions if permission(app, endpoint) is None]:
         raise RuntimeError(f"these views declare no role with @allow: {', '.join(undeclared)}")
-    app.config.update(WTF_CSRF_CHECK_DEFAULT=False, WTF_CSRF_TIME_LIMIT=None)
+    app.config.update(WTF_CSRF_CHECK_DEFAULT=False, WTF_CSRF_TIME_LIMIT=None, WTF_CSRF_SSL_STRICT=False)
     csrf = CSRFProtect(app)
 
     @app.before_request

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
+from typing import Any
 
 from flask import Flask, Response, request
 
@@ -45,11 +47,18 @@ def create_app(project: Project, *, hosts: Sequence[str] | None = LOOPBACK_NAMES
     failures.install(app)
     templating.install(app)
 
+    @app.url_defaults
+    def add_version(endpoint: str, values: dict[str, Any]) -> None:
+        if endpoint == "static" and (file := Path(app.root_path, "static", values["filename"])).is_file():
+            values["v"] = file.stat().st_mtime_ns
+
     @app.after_request
     def add_headers(response: Response) -> Response:
         response.headers.update(_HEADERS)
         if request.endpoint != "static":
             response.headers["Cache-Control"] = "no-store"
+        elif "v" in request.args and response.status_code == 200:
+            response.headers["Cache-Control"] = "max-age=31536000, immutable"
         if https:
             response.headers["Strict-Transport-Security"] = "max-age=31536000"
         return response

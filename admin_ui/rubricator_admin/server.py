@@ -36,18 +36,18 @@ class Server:
     ) -> None:
         public = urlsplit(check_public_url(public_url)) if public_url else None
         listener = _listen(host, port)
-        address, port = listener.getsockname()[:2]
-        name = f"[{address}]" if ":" in address else address
+        address, self.port = listener.getsockname()[:2]
+        name = _host(address)
         self.loopback = ip_address(address).is_loopback
         own = socket.gethostname() if ip_address(address).is_unspecified else name
-        self.url = public.geturl() if public else f"http://{own}:{port}"
-        hosts = [*LOOPBACK_NAMES, name, *([public.netloc.lower()] if public else [])]
+        self.url = public.geturl() if public else f"http://{own}:{self.port}"
+        hosts = [*LOOPBACK_NAMES, name, *([_host(public.hostname or "")] if public else [])]
         self.https = self.url.startswith("https:")
         self.app = create_app(project, hosts=hosts if public or self.loopback else None, https=self.https)
         options: dict[str, Any] = {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for"} if proxy else {}
         if public:
             options |= {"url_scheme": public.scheme, "url_prefix": public.path}
-            self.app.config["SESSION_COOKIE_PATH"] = public.path or "/"
+            self.app.config.update(PUBLIC_URL=self.url, SESSION_COOKIE_PATH=public.path or "/")
         # A browser asks for a page's files all at once, and waitress would warn of each that has to wait.
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         self._sockets: dict[int, Any] = {}
@@ -109,6 +109,11 @@ def serve_signed_in(project: Project, announce: Callable[[str], None], *, port: 
     server.warm_up()
     announce(link_url(server.url, Access(project.workspace).sign_in_link("demo")))
     server.run()
+
+
+def _host(name: str) -> str:
+    """A name or an address, as a URL has it."""
+    return f"[{name}]" if ":" in name else name
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -82,7 +82,12 @@ def number(value: float | None) -> str:
 
 
 def percent(share: float | None, digits: int = 1) -> str:
-    return "–" if share is None else f"{share:.{digits}%}".replace(".0%", "%")
+    """Rounding never turns a few into none, or nearly all into all."""
+    if share is None:
+        return "–"
+    step = 10 ** -(digits + 2)
+    sign, share = ("<", step) if 0 < share < step / 2 else (">", 1 - step) if 1 - step / 2 <= share < 1 else ("", share)
+    return f"{sign}{share:.{digits}%}".replace(".0%", "%")
 
 
 def readable_json(value: object) -> str:

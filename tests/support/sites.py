@@ -9,8 +9,10 @@ from selectolax.lexbor import LexborHTMLParser
 
 from rubricator.workflows.accounts import Accounts
 from rubricator.workflows.accounts_access import Access
+from rubricator.workflows.jobs import Jobs
 from rubricator_admin import create_app
 from rubricator_admin.server import Server, link_url
+from support.waiting import eventually
 
 
 class _Memory(dict):
@@ -33,10 +35,8 @@ def text(response, selector="main"):
 class Visitor(FlaskClient):
     def submit(self, url, data=None, *, page=None, **options):
         """Post a form as a browser does, and follow the redirect. With `page`, a refusal draws that page again."""
-        if not hasattr(self, "csrf_token"):
-            anywhere = self.get("/nowhere")
-            self.csrf_token = html(anywhere).css_first("meta[name=csrf-token]").attributes["content"]
-        fields = {"csrf_token": self.csrf_token, "_form": url, "_page": page or "", **(data or {})}
+        token = html(self.get("/nowhere")).css_first("meta[name=csrf-token]").attributes["content"]
+        fields = {"csrf_token": token, "_form": url, "_page": page or "", **(data or {})}
         return self.post(url, data=fields, **{"follow_redirects": True, **options})
 
 
@@ -65,6 +65,11 @@ class Site:
         token = self.access.make_token(self.user(role, name, teams), "tests")
         visitor.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {token}"
         return visitor
+
+    def finished_job(self):
+        jobs = Jobs(self.project.workspace)
+        eventually(lambda: not jobs.latest().running)
+        return jobs.latest()
 
     def user(self, role, name=None, teams=()):
         return (self.accounts.find(name or role) or self.accounts.add(name or role, role, teams)).name

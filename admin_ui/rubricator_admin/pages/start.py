@@ -3,7 +3,7 @@
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
-from rubricator.workflows.configuring import add_examples, change_settings
+from rubricator.workflows.configuring import add_examples, change_settings, check_upload_index, upload_indices
 from rubricator.workflows.examples import ExampleCounts
 from rubricator.workflows.jobs import Jobs, Outcome
 from rubricator.workflows.overview import holdings
@@ -20,8 +20,10 @@ blueprint = Blueprint("start", __name__, url_prefix="/start")
 @blueprint.get("/")
 @allow("editor")
 def index() -> ResponseReturnValue:
-    current = project()
-    return render_template("overview/start.html", held=holdings(current.workspace), settings=current.settings)
+    workspace = project().workspace
+    return render_template(
+        "overview/start.html", held=holdings(workspace), settings=workspace.settings(), ours=upload_indices(workspace)
+    )
 
 
 @blueprint.post("/examples")
@@ -65,7 +67,7 @@ def documents() -> ResponseReturnValue:
     if new and not account().can("admin"):
         abort(403, "only an admin can attach a new index")
     name = new or attached_index()
-    current.workspace.published_id()
+    check_upload_index(current.workspace, name)
     upload, fields = Upload(), named_fields(current.fields(name))
 
     def work(tally: Tally) -> Outcome:

@@ -1,12 +1,13 @@
 """Users, with their roles and teams."""
 
-from flask import Blueprint, render_template, request, url_for
+from flask import Blueprint, current_app, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from rubricator.workflows.accounts import ROLES, Accounts
 from rubricator.workflows.accounts_access import LINK_LIFETIME, Access
 from rubricator_admin.access import account, allow, project
 from rubricator_admin.replies import done
+from rubricator_admin.server import link_url
 
 blueprint = Blueprint("users", __name__, url_prefix="/settings/users")
 
@@ -19,7 +20,7 @@ def index() -> ResponseReturnValue:
     if request.method == "POST":
         invited = accounts.add(form["name"], form["role"], _teams()) if "role" in form else accounts.get(form["name"])
         secret = Access(project().workspace).invitation(invited.name)
-        link = url_for("entrance.welcome", secret=secret, _external=True)
+        link = link_url(current_app.config.get("PUBLIC_URL") or request.url_root.rstrip("/"), secret)
     return render_template(
         "settings/users.html",
         accounts=accounts.all(),

@@ -1,6 +1,7 @@
 // Fetches a piece of a page from the server and puts it in place.
 
 const pending = new WeakMap();
+const polled = new WeakMap();
 
 /** A later request for the same target replaces an earlier one. Resolves to the response, or to null if there is none. */
 export async function load(target, url, options = {}) {
@@ -11,15 +12,20 @@ export async function load(target, url, options = {}) {
     "X-Fragment": location.pathname + location.search,
     "X-CSRFToken": document.querySelector("meta[name=csrf-token]").content,
   };
-  target.classList.toggle("loading", !("poll" in target.dataset));
+  const polling = "poll" in target.dataset;
+  target.classList.toggle("loading", !polling);
   try {
     const response = await fetch(url, { ...options, headers, signal: controller.signal });
-    if (response.status !== 204) {
-      target.innerHTML = await response.text();
+    const html = await response.text();
+    // Drawing the same progress again would restart its animation.
+    if (response.status !== 204 && !(polling && polled.get(target) === html)) {
+      polled.set(target, html);
+      target.innerHTML = html;
       target.dispatchEvent(new CustomEvent("fragment", { bubbles: true }));
     }
     return response;
   } catch (error) {
+    polled.delete(target);
     if (error.name !== "AbortError") target.textContent = "The server cannot be reached just now.";
     return null;
   } finally {

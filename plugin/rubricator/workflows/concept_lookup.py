@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from rubricator.core.limits import MAX_LABEL_LENGTH
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer
 from rubricator.store.collection import Page
@@ -33,7 +34,7 @@ def suggest(
     """The concepts with a word of `text` in a name and the others in it or above it. Without words, the top ones."""
     taxonomy = workspace.published_taxonomy() if published else workspace.taxonomy()
     analyzer = workspace.cached("folding", None, lambda: Analyzer("none"))
-    words = analyzer.fold(text).replace(">", " ").replace("›", " ").split()[:_MOST_WORDS]
+    words = _folded(analyzer, text[:MAX_LABEL_LENGTH].replace(">", " ").replace("›", " ")).split()[:_MOST_WORDS]
     found: dict[str, str | None] = dict.fromkeys(() if words else taxonomy.children())
     if text.strip() in taxonomy:
         found[text.strip()] = None
@@ -50,11 +51,15 @@ def _names(taxonomy: Taxonomy, analyzer: Analyzer) -> list[_Name]:
     names: list[_Name] = []
     paths: dict[str, str] = {}
     for concept in taxonomy:
-        above, label = paths[concept.parents[0]] if concept.parents else "", analyzer.fold(concept.label)
+        above, label = paths[concept.parents[0]] if concept.parents else "", _folded(analyzer, concept.label)
         paths[concept.id] = f"{above} {label}"
         names.append(_Name(label, above, concept.id, None))
-        names.extend(_Name(analyzer.fold(synonym), above, concept.id, synonym) for synonym in concept.synonyms)
+        names.extend(_Name(_folded(analyzer, synonym), above, concept.id, synonym) for synonym in concept.synonyms)
     return sorted(names, key=lambda name: (name.synonym is not None, len(name.folded), name.folded))
+
+
+def _folded(analyzer: Analyzer, text: str) -> str:
+    return " ".join(filter(None, map(analyzer.fold, text.split())))
 
 
 def _matching(names: list[_Name], words: list[str]) -> list[_Name]:
@@ -62,8 +67,9 @@ def _matching(names: list[_Name], words: list[str]) -> list[_Name]:
         names = [name for name in names if word in name.folded or word in name.above]
     typed = " ".join(words)
 
-    def rank(name: _Name) -> tuple[bool, int, bool, bool]:
+    def rank(name: _Name) -> tuple[int, ...]:
         own = sum(word in name.folded for word in words)
-        return name.folded != typed, -own, not name.folded.startswith(typed), f" {words[-1]}" not in f" {name.folded}"
+        inside_a_word = f" {words[-1]}" not in f" {name.folded}"
+        return name.folded != typed, -own, inside_a_word, name.synonym is not None, not name.folded.startswith(typed)
 
     return sorted((name for name in names if any(word in name.folded for word in words)), key=rank)

@@ -1,4 +1,4 @@
-"""Changing a project's settings, and giving it examples, without training. Both go live with the next model."""
+"""Changing a project's settings, and giving it examples and documents, apart from training."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,6 +7,7 @@ from rubricator.core.documents import Fields
 from rubricator.core.fitting import check_settings
 from rubricator.core.links.finder import LinkFinder
 from rubricator.errors import ConflictError, InputError
+from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.kinds import SETTINGS
 from rubricator.workflows.examples import ExampleCounts, Examples
 from rubricator.workflows.journal import Journal, revision
@@ -25,6 +26,18 @@ def change_settings(workspace: Workspace, *, seen: str | None = None, **values: 
         LinkFinder(new.links)
         if new != old:
             change.put(SETTINGS, new)
+
+
+def upload_indices(workspace: Workspace) -> list[str]:
+    """The attached indices that take uploads. One with a versioning is another program's, and so are its ids."""
+    return sorted(each.index for each in workspace.collection(ATTACHMENTS).scan() if each.versioning is None)
+
+
+def check_upload_index(workspace: Workspace, index: str) -> None:
+    """Documents are uploaded only where they cannot replace those of another program."""
+    attached = workspace.collection(ATTACHMENTS).get(index)
+    if attached.versioning if attached else workspace.index(index).exists():
+        raise InputError(f'the index "{index}" holds another program\'s documents: upload into a new one')
 
 
 def add_examples(
