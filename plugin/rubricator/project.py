@@ -36,7 +36,7 @@ from rubricator.workflows.references import References
 from rubricator.workflows.rules import Rules
 from rubricator.workflows.seeds import Seeds
 from rubricator.workflows.viewpoints import BannedLabels
-from rubricator.workflows.worker import Indices
+from rubricator.workflows.worker import Indices, Pace, Worker
 from rubricator.workflows.workspace import Workspace
 
 
@@ -243,6 +243,10 @@ class Project:
     def facets(self, concepts: Iterable[str] = (), attributes: Iterable[str] = ()) -> Facets:
         """Filters and facets for your own `elasticsearch.dsl.Search`: `apply` them to it, and `read` its response."""
         return Facets(self.workspace.published_taxonomy(), concepts, attributes)
+
+    def worker(self, index: str, pace: Pace | None = None) -> Worker:
+        """Annotates what other programs write to an index: `run` it, or `catch_up` once."""
+        return Worker(self.workspace, index, pace=pace or Pace())
 
     def reader(self, name: str, teams: Iterable[str] = ()) -> Desk:
         """One reader's notes, result clusters and dossiers."""
