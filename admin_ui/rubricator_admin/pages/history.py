@@ -1,0 +1,30 @@
+"""Who changed what, with undo."""
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from rubricator.workflows.history import History
+from rubricator_admin.access import allow, project
+from rubricator_admin.replies import Paging, done
+
+blueprint = Blueprint("history", __name__, url_prefix="/history")
+
+
+@blueprint.get("/")
+@allow("editor")
+def index() -> ResponseReturnValue:
+    history, paging = History(project().workspace), Paging.requested(30)
+    author, words = request.args.get("author") or None, request.args.get("q", "")
+    page = history.page(author=author, words=words, size=paging.size, offset=paging.offset)
+    return render_template(
+        "history.html", page=page, paging=paging, author=author, words=words, authors=history.authors()
+    )
+
+
+@blueprint.post("/undo")
+@allow("editor")
+def undo() -> ResponseReturnValue:
+    undone = History(project().workspace).undo(request.form["id"])
+    if undone.delayed:
+        return done(f"Undone, but the document has not followed yet: {undone.delayed}", tone="warn")
+    return done(f"Undid: {undone.summary}")

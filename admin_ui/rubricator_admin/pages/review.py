@@ -1,0 +1,113 @@
+"""The queue of documents that the model was not sure of, and the random spot check."""
+
+from flask import Blueprint, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from rubricator.errors import InputError
+from rubricator.workflows.history import History
+from rubricator.workflows.jobs import Jobs, Outcome
+from rubricator.workflows.reading import Tally
+from rubricator.workflows.review import Decision, Review
+from rubricator.workflows.search import MAX_WINDOW
+from rubricator.workflows.spot_checks import SpotChecks
+from rubricator_admin.access import allow, attached_index, chosen_index, project
+from rubricator_admin.pages.jobs import trained
+from rubricator_admin.replies import done, listed
+
+blueprint = Blueprint("review", __name__, url_prefix="/review")
+
+_UP_NEXT = 4
+
+
+@blueprint.get("/")
+@allow("editor")
+def index() -> ResponseReturnValue:
+    workspace, name = project().workspace, chosen_index()
+    if name is None or workspace.models.publication() is None:
+        return render_template("review/unready.html")
+    review, place = Review(workspace, name), min(max(request.args.get("at", 0, type=int), 0), MAX_WINDOW - _UP_NEXT - 1)
+    filters = {each: request.args.get(each) or None for each in ("status", "concept")}
+    queue = review.queue(**filters, size=_UP_NEXT + 1, offset=place)
+    if place and not queue.items:
+        place, queue = 0, review.queue(**filters, size=_UP_NEXT + 1)
+    documents = [review.document(request.args["id"])] if "id" in request.args else queue.items
+    case = review.case(documents[0], request.args.get("under")) if documents else None
+    return render_template(
+        "review/index.html",
+        name=name,
+        case=case,
+        filters=filters,
+        total=queue.total,
+        place=place,
+        up_next=documents[1:],
+        last=History(workspace).get(request.args.get("last", "")),
+    )
+
+
+@blueprint.post("/decide")
+@allow("editor")
+def decide() -> ResponseReturnValue:
+    name, form = attached_index(), request.form
+    review = Review(project().workspace, name)
+    decision = review.decide(form["id"], _chosen(), attribute=form.get("attribute"), seen=form["seen"])
+    # A document that has followed leaves the queue, and the next takes its place.
+    place = form.get("at", 0, type=int) + bool(decision.delayed)
+    filters = form.get("status") or None, form.get("concept") or None
+    onward = url_for(".index", index=name, status=filters[0], concept=filters[1], at=place or None, last=decision.entry)
+    return _decided(decision, onward)
+
+
+@blueprint.get("/spot-check")
+@allow("editor")
+def spot_check() -> ResponseReturnValue:
+    workspace, name = project().workspace, chosen_index()
+    if name is None or workspace.models.publication() is None:
+        return render_template("review/unready.html")
+    document = SpotChecks(workspace, name).draw()
+    case = Review(workspace, name).case(document, request.args.get("under")) if document else None
+    last = History(workspace).get(request.args.get("last", ""))
+    return render_template("review/spot_check.html", name=name, case=case, last=last)
+
+
+@blueprint.post("/spot-check")
+@allow("editor")
+def judge() -> ResponseReturnValue:
+    name, form = attached_index(), request.form
+    concepts = None if "undecided" in form else _chosen()
+    decision = SpotChecks(project().workspace, name).judge(form["id"], concepts, seen=form["seen"])
+    return _decided(decision, url_for(".spot_check", index=name, last=decision.entry))
+
+
+@blueprint.get("/measure")
+@allow("editor")
+def measure() -> ResponseReturnValue:
+    checks, brief = SpotChecks(project().workspace, name := attached_index()), "brief" in request.args
+    verdicts = None if brief else checks.verdicts()
+    return render_template("review/measure.html", name=name, live=checks.measure(), verdicts=verdicts)
+
+
+@blueprint.post("/recalibrate")
+@allow("editor")
+def recalibrate() -> ResponseReturnValue:
+    current, name = project(), attached_index()
+
+    def work(tally: Tally) -> Outcome:
+        SpotChecks(current.workspace, name).recalibrate()
+        return trained(current.train(publish=False, tally=tally))
+
+    Jobs(current.workspace).start("Recalibrating", work)
+    return done(to=url_for("publish.index", index=name))
+
+
+def _chosen() -> list[str]:
+    """The concepts that the pressed button stands for."""
+    if "nowhere" in request.form:
+        return []
+    if concepts := listed("kept") if "keep" in request.form else listed("choice") or listed("concepts"):
+        return concepts
+    raise InputError("choose a concept first")
+
+
+def _decided(decision: Decision, onward: str) -> ResponseReturnValue:
+    waiting = f"Your choice is saved, but the document has not followed yet: {decision.delayed}"
+    return done(waiting if decision.delayed else None, onward, tone="warn")

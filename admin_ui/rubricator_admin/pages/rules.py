@@ -1,0 +1,135 @@
+"""Writing rules while seeing what they do, accepting suggested ones, and importing and exporting them."""
+
+from contextlib import suppress
+from io import BytesIO
+
+from flask import Blueprint, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from rubricator.core.rules import RuleError, check
+from rubricator.core.steering import Rule
+from rubricator.errors import ConflictError, InputError, NotFoundError
+from rubricator.workflows.journal import revision
+from rubricator.workflows.suggestions import attribute_names, open_suggestions
+from rubricator_admin.access import MAX_UPLOAD_BYTES, allow, attached_index, chosen_index, project
+from rubricator_admin.failures import refusal
+from rubricator_admin.replies import Paging, Upload, done, download, is_fragment
+
+blueprint = Blueprint("rules", __name__, url_prefix="/rules")
+
+_SHOWN = 8
+
+
+@blueprint.get("/")
+@allow("editor")
+def index() -> ResponseReturnValue:
+    concept, words = _concept(), request.args.get("q", "").strip()
+    rules = [
+        each
+        for each in project().rules.all(concept=concept)
+        if words.casefold() in f"{each.target} {each.rule.pattern} {each.rule.comment}".casefold()
+    ]
+    return render_template("rules/index.html", rules=rules, concept=concept, words=words, paging=Paging.requested(25))
+
+
+@blueprint.get("/edit")
+@allow("editor")
+def edit() -> ResponseReturnValue:
+    current, rule = project(), None
+    try:
+        rule = current.rules.get(request.args["id"]) if "id" in request.args else None
+    except NotFoundError:
+        # If someone else replaced the rule meanwhile, what was typed comes back as a new one.
+        if refusal() is None:
+            raise
+    attributes = attribute_names(current.workspace)
+    return render_template("rules/edit.html", rule=rule, concept=_concept(), attributes=attributes, name=chosen_index())
+
+
+@blueprint.post("/trial")
+@allow("editor")
+def trial() -> ResponseReturnValue:
+    """What the rule in the form does to the examples. Half-typed input is no failure."""
+    pattern, report, fault, hint = request.form.get("pattern", ""), None, None, None
+    try:
+        if pattern.strip():
+            check(pattern)
+            report = project().rules.trial(_draft(), shown=_SHOWN)
+    except RuleError as error:
+        fault = error
+    except (InputError, NotFoundError) as error:
+        hint = str(error)
+    return render_template("rules/trial.html", pattern=pattern, report=report, fault=fault, hint=hint)
+
+
+@blueprint.post("/impact")
+@allow("editor")
+def impact() -> ResponseReturnValue:
+    name = attached_index()
+    with suppress(InputError):
+        report = project().rules.trial(_draft(), index=name, shown=_SHOWN)
+        return render_template("rules/impact.html", impact=report.impact, name=name)
+    return "", 204
+
+
+@blueprint.post("/save")
+@allow("editor")
+def save() -> ResponseReturnValue:
+    rule, replacing = _draft(), request.form.get("id")
+    try:
+        project().rules.save(rule, replacing=replacing, seen=request.form["seen"] if replacing else revision(None))
+    except ConflictError:
+        if replacing:
+            raise
+        raise ConflictError("this target has a rule with that pattern already: edit that one") from None
+    return done(
+        "The rule is saved. It goes live with the next model", None if "stay" in request.form else url_for(".index")
+    )
+
+
+@blueprint.post("/remove")
+@allow("editor")
+def remove() -> ResponseReturnValue:
+    project().rules.remove(request.form["id"], seen=request.form["seen"])
+    return done("The rule is removed. The history can bring it back", url_for(".index"))
+
+
+@blueprint.get("/suggested")
+@allow("editor")
+def suggested() -> ResponseReturnValue:
+    if not is_fragment():
+        return render_template("rules/suggested.html", concept=_concept())
+    return render_template("rules/suggestions.html", suggestions=open_suggestions(project().workspace, _concept()))
+
+
+@blueprint.post("/import")
+@allow("editor", max_bytes=MAX_UPLOAD_BYTES)
+def import_file() -> ResponseReturnValue:
+    with Upload().opened() as paths:
+        counts = project().rules.import_file(paths[0], replace="replace" in request.form)
+    return done(
+        f"Imported the rules: {counts.added:,} new, {counts.changed:,} changed, {counts.known:,} already known"
+        + (f", {counts.removed:,} removed" if counts.removed else "")
+    )
+
+
+@blueprint.get("/export")
+@allow("editor")
+def export() -> ResponseReturnValue:
+    form = request.args.get("format", "xlsx")
+    project().rules.export(stream := BytesIO(), form)
+    return download(stream.getvalue(), f"{project().name}-rules.{form}")
+
+
+def _concept() -> str | None:
+    name = request.args.get("concept", "").strip()
+    return project().workspace.taxonomy().find(name).id if name else None
+
+
+def _draft() -> Rule:
+    form = request.form
+    kind = "attribute" if form.get("kind") == "attribute" else "concept"
+    if not (target := form.get(kind, "").strip()):
+        raise InputError(f"choose the {kind} that the rule speaks about")
+    effect, comment = form.get("effect", "for"), form.get("comment", "")
+    return project().rules.draft(form.get("pattern", ""), effect=effect, comment=comment, **{kind: target})

@@ -1,0 +1,115 @@
+"""A kept model against the published one, and going from one to the other."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from rubricator.core.changes import Difference, Snapshot, differences
+from rubricator.core.filing.quality import Outcome
+from rubricator.core.model import Model, Quality
+from rubricator.core.moves import Direction, Move, moves
+from rubricator.errors import ConflictError
+from rubricator.store.locks import locked
+from rubricator.store.models import ModelInfo, Publication
+from rubricator.workflows.drawing import Shuffled
+from rubricator.workflows.models import Models
+from rubricator.workflows.training import load_material
+from rubricator.workflows.workspace import Workspace
+
+MAX_COMPARED = 2000
+_AT_ONCE = 500
+_CURVE_RATES = (0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.075, 0.1, 0.15, 0.2)
+
+
+@dataclass(frozen=True, slots=True)
+class Shelf:
+    """The kept models, the newest first. The `candidate` was trained since the last publication."""
+
+    models: tuple[ModelInfo, ...]
+    publication: Publication | None
+    candidate: ModelInfo | None
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    """`curve` has the outcome at each of the usual error rates that the held-out examples support."""
+
+    info: ModelInfo
+    quality: Quality
+    curve: tuple[Outcome, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """`changes` would go live with the other model. `missing` are the editors' changes that it lacks."""
+
+    published: Profile | None
+    other: Profile
+    changes: tuple[Difference, ...]
+    missing: tuple[Difference, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Movement:
+    """What happens to the documents that were `read`: all of the `total`, or a random sample."""
+
+    total: int
+    read: int
+    counts: dict[Direction, int]
+    moves: tuple[Move, ...]
+
+
+class Releases:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._store = workspace.models
+
+    def shelf(self) -> Shelf:
+        infos, publication = tuple(self._store.infos()), self._store.publication()
+        newest = next(iter(infos), None)
+        if newest and publication and (newest.id == publication.model or newest.trained < publication.published):
+            newest = None
+        return Shelf(infos, publication, newest)
+
+    def profile(self, model_id: str | None = None) -> Profile:
+        """Of the published model, or of another."""
+        model = self._workspace.model(model_id)
+        return Profile(self._store.info(model.id), model.quality, _curve(model))
+
+    def compare(self, model_id: str) -> Comparison:
+        published = self.profile() if self._store.publication() else None
+        snapshot, draft = self._store.snapshot(model_id), Snapshot.of(load_material(self._workspace))
+        changes = differences(Models(self._workspace).published_snapshot(), snapshot)
+        return Comparison(published, self.profile(model_id), changes, differences(snapshot, draft))
+
+    def movement(self, model_id: str, index: str) -> Movement:
+        """The documents that the other model would file differently. Those that editors filed are left out."""
+        workspace = self._workspace
+        old, new = workspace.model(), workspace.model(model_id)
+        order = Shuffled(workspace, index, "", {"bool": {"must_not": {"term": {"rubric.status": "editor"}}}})
+        total = order.page(0).total
+
+        def compare() -> Movement:
+            read, found = 0, list[Move]()
+            for offset in range(0, min(total, MAX_COMPARED), _AT_ONCE):
+                documents = order.page(_AT_ONCE, offset).items
+                read += len(documents)
+                found += moves(old, new, documents)
+            found.sort(key=lambda move: (move.before.paths, move.after.paths, move.title))
+            return Movement(total, read, dict(Counter(move.direction for move in found).most_common()), tuple(found))
+
+        return workspace.cached("movement", (old.id, new.id, index, total), compare)
+
+    def publish(self, model_id: str, *, seen: str | None = None) -> None:
+        """`seen` is the id of the model that was published when the editor looked, or "" if none was."""
+        with locked(self._workspace.indices, "publishing"):
+            now = self._store.publication()
+            if now and seen not in (None, now.model):
+                raise ConflictError(
+                    f"meanwhile {now.author or 'someone'} published the model {now.model}: compare again, then repeat"
+                )
+            Models(self._workspace).publish(model_id)
+
+
+def _curve(model: Model) -> tuple[Outcome, ...]:
+    rates = sorted({*_CURVE_RATES, model.settings.error_rate})
+    return tuple(each for rate in rates if (each := Outcome.at(rate, model.filer.calibration.curve)).supported)
