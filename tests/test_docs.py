@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 from dataclasses import fields
+from itertools import takewhile
 from pathlib import Path
 
 import click
@@ -28,7 +29,7 @@ def command_named(name):
 
 def check_usage(line):
     """Parses a command line as far as its options, which is where an outdated example fails."""
-    words = shlex.split(re.split(r" [|>&#]", line)[0])[1:]
+    words = list(takewhile(lambda word: word not in ("|", ">", "&", "&&"), shlex.split(line, comments=True)))[1:]
     command = main
     while isinstance(command, click.Group) and words and not words[0].startswith("-"):
         command = command.get_command(click.Context(command), words.pop(0))
