@@ -5,7 +5,6 @@ from rubricator.cli.output import counted, progress_bar, show, show_json, tell
 from rubricator.cli.worker import asking_for_versioning, logging_events, max_rate_option, versioning_option
 from rubricator.store.attachments import Versioning
 from rubricator.store.progress import Counts
-from rubricator.workflows.worker import Indices
 
 
 @click.command()
@@ -24,7 +23,7 @@ def detach(
       rubricator detach --index articles
       rubricator detach --index articles --keep-rubrics
     """
-    indices = Indices(open_project().workspace)
+    indices = open_project().indices
 
     def strip(chosen: Versioning | None) -> Counts:
         with logging_events(), progress_bar("Taking the rubrics out"):

@@ -2,7 +2,6 @@ import click
 
 from rubricator.cli.options import json_option, open_project
 from rubricator.cli.output import show, show_json, show_table
-from rubricator.workflows.worker import Indices
 from rubricator.workflows.worker.status import IndexStatus
 
 _MOST_SHOWN = 10
@@ -19,7 +18,7 @@ def status(index: str | None, as_json: bool) -> None:
       rubricator status
       rubricator status --index articles --json
     """
-    found = Indices(open_project().workspace).status(index)
+    found = open_project().indices.status(index)
     if as_json:
         show_json(found)
         return

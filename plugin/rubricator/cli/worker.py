@@ -15,7 +15,7 @@ from rubricator.cli.options import FieldOverrides, field_options, index_option, 
 from rubricator.cli.output import counted, show, show_json, tell
 from rubricator.core.rubric import Rubric, label_paths
 from rubricator.store.attachments import Versioning
-from rubricator.workflows.worker import VERSIONING_HELP, Indices, Pace, Report, VersioningNeededError, Worker, running
+from rubricator.workflows.worker import VERSIONING_HELP, Pace, Report, VersioningNeededError, Worker, running
 from rubricator.workflows.worker.events import LOG
 from rubricator.workflows.worker.indices import Change
 from rubricator.workflows.worker.metrics import serving_metrics
@@ -64,7 +64,7 @@ def worker(
       rubricator worker --index "tickets-*" --versioning external --once --max-rate 500
     """
     project = open_project(start_engine=False)
-    indices, wanted = Indices(project.workspace), fields(project.fields(index))
+    indices, wanted = project.indices, fields(project.fields(index))
     if dry_run:
         _show_changes(indices.preview(index, versioning, wanted, max_rate=max_rate), as_json)
         return
@@ -72,7 +72,7 @@ def worker(
     with ExitStack() as stack:
         if metrics_port:
             stack.enter_context(serving_metrics(job, indices, metrics_host, metrics_port))
-        asking_for_versioning(lambda chosen: indices.attach(index, chosen, wanted), versioning)
+        asking_for_versioning(lambda chosen: job.attach(chosen, wanted), versioning)
         stack.enter_context(logging_events())
         stop = stack.enter_context(_stopping_on_signals())
         report = stack.enter_context(running(job, stop, once=once))

@@ -21,6 +21,7 @@ from rubricator.store.targets import ANNOTATE_FIRST, Target, is_still_there
 OVERTAKEN = (404, 409)
 """The statuses of a write that came after the owner's delete or write."""
 
+_TOO_LARGE = 413
 _PATIENCE_SECONDS = 3.0
 FRESH_SECONDS = 5
 """The most that may pass between the recheck and the write, and again while the write waits for its shard."""
@@ -63,7 +64,7 @@ class Rewriter:
             waiting = [position for position in operations if position not in outcomes]
             for chunk in bulk.chunks([operations[position] for position in waiting]):
                 sent, waiting = waiting[: len(chunk)], waiting[len(chunk) :]
-                results = self._send([rubrics[position][0] for position in sent], chunk)
+                results = self._send_in_parts([rubrics[position][0] for position in sent], chunk)
                 outcomes.update(pair for pair in zip(sent, results, strict=True) if not _may_pass(pair[1]))
                 if throttled := next(filter(_may_pass, results), None):
                     raise UnavailableError(f'"{self._target.name}" takes no writes just now: {throttled.error}')
@@ -83,6 +84,20 @@ class Rewriter:
         # It merges objects, so what the old rubric has and the new one lacks must be cleared.
         old = (hit.body.source or {}).get("rubric") or {}
         return bulk.operation("update", where, {"doc": {"rubric": rubric and dict.fromkeys(old) | rubric}})
+
+    def _send_in_parts(self, hits: Sequence[Hit], operations: Sequence[bytes]) -> list[Outcome]:
+        """A gateway may allow less than the engine does, so a request that is too large is halved."""
+        try:
+            return self._send(hits, operations)
+        except EngineError as error:
+            if getattr(error.__cause__, "status_code", None) != _TOO_LARGE:
+                raise
+        if not (half := len(hits) // 2):
+            return [Outcome(_TOO_LARGE, "it is larger than a request may be")]
+        return [
+            *self._send_in_parts(hits[:half], operations[:half]),
+            *self._send_in_parts(hits[half:], operations[half:]),
+        ]
 
     def _send(self, hits: Sequence[Hit], operations: Sequence[bytes]) -> list[Outcome]:
         started = time.monotonic()

@@ -17,6 +17,7 @@ from typing import Self, TypeVar
 
 from rubricator.errors import RubricatorError
 from rubricator.store.progress import HEARTBEATS, Heartbeat
+from rubricator.store.retrying import patiently
 from rubricator.workflows.worker.events import note
 from rubricator.workflows.worker.pace import Pace
 from rubricator.workflows.workspace import Workspace
@@ -53,7 +54,7 @@ class Crew:
         self._thread = Thread(target=self._keep_beating, name="rubricator-heartbeat", daemon=True)
 
     def __enter__(self) -> Self:
-        self._beat(refresh=True)
+        patiently(self._workspace.client, lambda: self._beat(refresh=True), self._pace.patience)
         self._thread.start()
         return self
 

@@ -1,16 +1,18 @@
 """The worker: round after round, it looks for new writes, a new model and new corrections."""
 
 import time
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
-from threading import Event, Thread
+from threading import Event
 
+from rubricator.core.documents import Fields
 from rubricator.errors import NotFoundError, RubricatorError, UnavailableError
-from rubricator.store.attachments import ATTACHMENTS
+from rubricator.store.attachments import ATTACHMENTS, Versioning
 from rubricator.store.progress import Counts, Heartbeat
+from rubricator.store.retrying import patiently
 from rubricator.store.shards import read_heads, refresh
+from rubricator.store.targets import find_targets
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.worker.corrections import CorrectionWatch
 from rubricator.workflows.worker.crew import Crew
@@ -20,11 +22,9 @@ from rubricator.workflows.worker.indices import Indices
 from rubricator.workflows.worker.layout import Layout
 from rubricator.workflows.worker.pace import Backoff, Pace, Throttle
 from rubricator.workflows.worker.revising import Reviser
-from rubricator.workflows.worker.shares import Shares
+from rubricator.workflows.worker.shares import Goals, Shares
 from rubricator.workflows.workspace import Workspace
 
-STOP_SECONDS = 8.0
-"""How long a stop waits for an engine that does not answer. To be cut off at any point is safe."""
 _PROGRESS_SECONDS = 10.0
 
 
@@ -68,9 +68,16 @@ class Worker:
         found = [*self._layout.problems.values(), *(each.problem for each in backoffs)]
         return tuple(dict.fromkeys(filter(None, [*found, self._unloadable and self._unloadable[1]])))
 
+    def attach(self, versioning: Versioning | None = None, fields: Fields | None = None) -> None:
+        """`Indices.attach`, waiting out a busy engine."""
+        self._patiently(lambda: Indices(self._workspace).attach(self.index, versioning, fields))
+
     def run(self, stop: Event) -> Report:
         """Follow the index until told to stop, or until it is detached."""
-        Indices(self._workspace).attach(self.index)
+        self.attach()
+        if self._once:
+            # Where checkpoints cannot be read, only what is searchable is followed.
+            self._patiently(self._refresh)
         crew = Crew(self._workspace, self.index, self._pace, self._fill)
         with crew, ThreadPoolExecutor(1, "rubricator-writer") as sender:
             tools = Tools(self._workspace, self._pace, Throttle(self._pace.max_rate, stop), sender, self._count)
@@ -83,14 +90,11 @@ class Worker:
     def catch_up(self, stop: Event | None = None) -> Report:
         """File all that was written before this call, and return when it is searchable."""
         self._once = True
-        for target in Indices(self._workspace).targets(self.index):
-            if not target.closed_to_writes():
-                refresh(self._workspace.client, target)
         return self.run(stop or Event())
 
     def _rounds(self, shares: Shares, crew: Crew, stop: Event) -> bool:
-        corrections = CorrectionWatch(self._workspace, self.index)
-        goals = _Goals()
+        corrections = patiently(self._workspace.client, lambda: CorrectionWatch(self._workspace, self.index))
+        goals = Goals()
         while not stop.is_set():
             try:
                 # In this order, a correction is seen no later than the write that an editor made with it.
@@ -111,7 +115,7 @@ class Worker:
                 continue
             if self._once and not stop.is_set() and not self._correcting.problem and goals.check(shares):
                 if goals.reached > 1:
-                    self._finish()
+                    self._patiently(self._refresh)
                     return True
             elif not busy:
                 stop.wait(self._pace.poll)
@@ -126,9 +130,13 @@ class Worker:
         except RubricatorError as error:
             self._failed(self._correcting, error)
 
-    def _finish(self) -> None:
-        for target in self._layout.usable if self.counts.written else ():
-            refresh(self._workspace.client, target)
+    def _refresh(self) -> None:
+        for target in find_targets(self._workspace.client, self.index):
+            if not target.closed_to_writes():
+                refresh(self._workspace.client, target)
+
+    def _patiently(self, step: Callable[[], object]) -> None:
+        patiently(self._workspace.client, step, self._pace.patience)
 
     def _reviser(self) -> Reviser | None:
         attachment = self._workspace.collection(ATTACHMENTS).get(self.index)
@@ -171,45 +179,3 @@ class Worker:
 
     def _fill(self, heartbeat: Heartbeat) -> Heartbeat:
         return replace(heartbeat, model=self.model, counts=self.counts, problems=self.problems)
-
-
-class _Goals:
-    """Where a run that is to end may end. It reaches them twice: on its own share, and then on every shard."""
-
-    def __init__(self) -> None:
-        self.reached = 0
-        self._goals: dict[tuple[str, int], int] = {}
-
-    def check(self, shares: Shares) -> bool:
-        done = True
-        for follower in shares.followers:
-            if follower.searchable is None or follower.backoff.problem:
-                done = False
-                continue
-            goal = self._goals.setdefault((follower.cursor.uuid, follower.cursor.shard), follower.searchable.newest)
-            done &= follower.cursor.position >= goal and not follower.is_sweeping
-        self.reached += done
-        return done
-
-
-@contextmanager
-def running(worker: Worker, stop: Event | None = None, *, once: bool = False) -> Iterator[Future[Report]]:
-    """Run a worker in a thread. Leaving the block stops it, and raises its error if it had one."""
-    stop = stop or Event()
-    report: Future[Report] = Future()
-
-    def run() -> None:
-        try:
-            report.set_result(worker.catch_up(stop) if once else worker.run(stop))
-        except BaseException as error:
-            report.set_exception(error)
-
-    thread = Thread(target=run, name="rubricator-worker", daemon=True)
-    thread.start()
-    try:
-        yield report
-    finally:
-        stop.set()
-        thread.join(STOP_SECONDS)
-    if report.done():
-        report.result()

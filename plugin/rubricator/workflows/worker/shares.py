@@ -74,3 +74,22 @@ class Shares:
         except RubricatorError as error:
             follower.forget_own_writes()
             self._on_failure(follower.backoff, error)
+
+
+class Goals:
+    """Where a run that is to end may end. It reaches them twice: on its own share, and then on every shard."""
+
+    def __init__(self) -> None:
+        self.reached = 0
+        self._goals: dict[tuple[str, int], int] = {}
+
+    def check(self, shares: Shares) -> bool:
+        done = True
+        for follower in shares.followers:
+            if follower.searchable is None or follower.backoff.problem:
+                done = False
+                continue
+            goal = self._goals.setdefault((follower.cursor.uuid, follower.cursor.shard), follower.searchable.newest)
+            done &= follower.cursor.position >= goal and not follower.is_sweeping
+        self.reached += done
+        return done
