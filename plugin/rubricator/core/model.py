@@ -7,6 +7,7 @@ from functools import cached_property
 import msgspec
 
 from rubricator.core.attributes import AttributeExplanation, AttributeModel
+from rubricator.core.attributes.model import Reading
 from rubricator.core.concepts import Concept
 from rubricator.core.documents import Document
 from rubricator.core.filing.filer import Filer
@@ -26,7 +27,7 @@ from rubricator.errors import InputError
 
 __all__ = ["LEARNERS", "STRATEGIES", "Explanation", "Model", "Quality", "Scoring"]
 
-_DOCUMENTS_AT_ONCE = 1024
+_DOCUMENTS_AT_ONCE = 4096
 _CHARACTERS_AT_ONCE = 4_000_000
 _SCORES_AT_ONCE = 2_000_000
 
@@ -151,14 +152,20 @@ class Scoring:
     def file(self, strategy: str | None = None, error_rate: float | None = None) -> list[Filing]:
         strategy, error_rate = self._model.choices(strategy, error_rate)
         placed = self.verdicts.place(strategy, error_rate, self._model.settings.max_concepts)
-        attributes = self._model.attributes.predict(
-            self.documents, self.tokens, placed.guesses, _rate_for_attributes(strategy, error_rate)
+        attributes: Sequence[str | None] = [None] * len(self.documents)
+        if self._model.attributes.attributes:
+            attributes = self._model.attributes.decide(self._reading, _rate_for_attributes(strategy, error_rate))
+        return list(
+            map(Filing, placed.statuses, placed.concepts, attributes, placed.confidences, self.verdicts.guesses)
         )
-        return list(map(Filing, placed.statuses, placed.concepts, attributes, placed.confidences, placed.guesses))
 
     def best_by_level(self) -> list[tuple[str, ...]]:
         """For each document the best concept of every level, from the top down; a short branch repeats its last."""
         return self.verdicts.best_by_level()
+
+    @cached_property
+    def _reading(self) -> Reading:
+        return self._model.attributes.read(self.documents, self.tokens, self.verdicts.guesses)
 
 
 def _rate_for_attributes(strategy: str, error_rate: float) -> float | None:

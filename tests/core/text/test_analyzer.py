@@ -85,3 +85,13 @@ def test_a_batch_gives_the_same_terms_as_each_text_alone(texts, language):
 def test_whole_words_stand_in_the_same_places_as_their_terms():
     tokens = Analyzer().texts(["first", "Washing-machines' Cafés"]).take(np.array([1]))
     assert (tokens.of(0), tokens.unstemmed.of(0)) == (["wash", "machin", "cafe"], ["washing", "machines", "cafes"])
+
+
+def test_long_words_that_differ_only_at_the_end_stay_apart():
+    words = [f"{'x' * size}{last}" for size in range(45) for last in "ab"] * 2
+    assert Analyzer("none").texts([" ".join(words)]).of(0) == words
+
+
+def test_a_batch_of_many_megabytes_keeps_its_documents_apart():
+    tokens = Analyzer().texts(["a" + " " * 9_000_000, "b a", "", "c"])
+    assert [tokens.of(number) for number in range(4)] == [["a"], ["b", "a"], [], ["c"]]

@@ -7,16 +7,18 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
+from rubricator.core.filing.keys import KeyTable
 from rubricator.core.filing.learners import Learner, Lesson
 from rubricator.core.filing.learners.base import sharing
-from rubricator.core.filing.sparse import keep, row_sums, strongest, unit_rows, with_data
+from rubricator.core.filing.sparse import keep, row_sums, rows_of, strongest, unit_rows, with_data
 from rubricator.core.filing.tree import Tree, marks
-from rubricator.core.filing.vocabulary import WORD, Vocabulary
+from rubricator.core.filing.vocabulary import LETTERS, WORD, Vocabulary
 from rubricator.core.text import Tokens
 
 _MOST_WEIGHTS = 12_000_000
 _MOST_DENSE_WEIGHTS = 12_000_000
 _PROFILE_WORDS = 200
+_WIDESPREAD = 0.02
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -50,8 +52,10 @@ class Scorer:
         rows, kinds = counts.shape[0], vocabulary.kinds
         frequency = np.bincount(counts.indices, minlength=len(vocabulary))
         learned = frequency >= np.where(kinds == WORD, 1, 2)
+        # The commonest runs of letters say least and cost most.
+        learned &= (kinds != LETTERS) | (frequency <= max(rows * _WIDESPREAD, 200))
         rarity = np.where(learned, 1 + np.log(max(rows, 1) / np.maximum(frequency, 1)), 0).astype(np.float32)
-        vectors = learner.vectors(counts, rarity, kinds)
+        vectors = _vectors(learner, counts, rarity, kinds)
         centroids: csr_array = marks([set()] * len(tree), len(vocabulary))
         if rows:
             centroids = learner.centroids(Lesson(counts, rarity, kinds, vectors, truth, tree, names))
@@ -64,7 +68,7 @@ class Scorer:
 
     def score(self, tokens: Tokens) -> Scores:
         counts = self.vocabulary.count(tokens)
-        vectors = self.learner.vectors(counts, self.rarity, self.vocabulary.kinds)
+        vectors = _vectors(self.learner, counts, self.rarity, self.vocabulary.kinds)
         nodes = self._weights.times(vectors)
         ends = np.ascontiguousarray((self.shares @ nodes.T).T)
         titles = tokens.title_ends - tokens.offsets[:-1]
@@ -73,8 +77,14 @@ class Scorer:
 
     def likeness(self, scores: Scores, ends: Ints) -> Floats:
         """How close each document's words are to those of one end's examples."""
-        shared = csr_array(scores.vectors.multiply(self.profiles[ends]))
-        return row_sums(shared, shared.data)
+        vectors = scores.vectors
+        found = self._profile_table.places(np.repeat(ends << 32, np.diff(vectors.indptr)) + vectors.indices)
+        shared = keep(vectors, found >= 0)
+        return row_sums(shared, shared.data * self.profiles.data.take(found[found >= 0]))
+
+    @cached_property
+    def _profile_table(self) -> KeyTable:
+        return KeyTable((rows_of(self.profiles).astype(np.int64) << 32) + self.profiles.indices)
 
     @cached_property
     def shares(self) -> csr_array:
@@ -108,6 +118,11 @@ class _Weights:
         part = keep(vectors, self._dense_rows[vectors.indices] >= 0)
         part = csr_array((part.data, self._dense_rows[part.indices], part.indptr), (part.shape[0], len(self._dense)))
         return np.asarray(part @ self._dense + (vectors @ self._sparse).toarray())
+
+
+def _vectors(learner: Learner, counts: csr_array, rarity: Floats, kinds: Ints) -> csr_array:
+    vectors = learner.vectors(counts, rarity, kinds)
+    return vectors if vectors.data.all() else keep(vectors, vectors.data != 0)
 
 
 def _within_budget(centroids: csr_array) -> csr_array:

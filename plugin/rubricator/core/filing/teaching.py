@@ -29,6 +29,9 @@ from rubricator.core.rules import Hybrid, RuleSet, concept_reach
 from rubricator.core.text import Analyzer, Tokens
 
 _ENOUGH_HELD_OUT = 5000
+_ENOUGH_WHEN_COSTLY = 1700
+_COSTLY_FIT = 4e9
+"""In counted features times nodes."""
 _MOST_HELD_OUT_SCORES = 30_000_000
 _ENOUGH_SPOT_CHECKS = 300
 
@@ -84,7 +87,7 @@ class _Course:
         self.names = Names(self.tree, analyzer)
         self._learner = learner_named(material.settings.learner)
         self._groups = repeat_groups(tokens)
-        self._most_held_out = max(_MOST_HELD_OUT_SCORES // max(len(self.tree), 1), 1000)
+        self._most_held_out = int(np.clip(_MOST_HELD_OUT_SCORES // len(self.tree), 1000, 4 * _ENOUGH_HELD_OUT))
 
         rows = np.flatnonzero(self.fitted)
         names = self.names.whole() if self._learner.learns_names and len(rows) else rows[:0]
@@ -112,7 +115,7 @@ class _Course:
     def supplied(self) -> Ints:
         """The examples given to be held out, but for those that repeat a fitted one."""
         new = ~self.fitted & ~np.isin(self._groups, self._groups[self.fitted])
-        return _thin(np.flatnonzero(new), min(self._most_held_out, 4 * _ENOUGH_HELD_OUT))
+        return _thin(np.flatnonzero(new), self._most_held_out)
 
     @cached_property
     def supplied_decide(self) -> bool:
@@ -125,12 +128,12 @@ class _Course:
         count = 10 if free.sum() < 1000 else 5
         folds = np.full(len(free), -1)
         folds[free] = deal(self._groups[free], self.truth.indices[self.truth.indptr[:-1]][free], count)
-        wanted, room = min(_ENOUGH_HELD_OUT, self._most_held_out), min(self._most_held_out, 4 * _ENOUGH_HELD_OUT)
+        wanted = _ENOUGH_HELD_OUT if self._counts.nnz * len(self.tree) < _COSTLY_FIT else _ENOUGH_WHEN_COSTLY
         tested = len(self.supplied)
         for number in range(count):
             withheld = folds == number
-            if tested < 0.9 * wanted and 0 < withheld.sum() < self.fitted.sum():
-                yield (fold := _Fold(withheld, room - tested))
+            if tested < 0.9 * min(wanted, self._most_held_out) and 0 < withheld.sum() < self.fitted.sum():
+                yield (fold := _Fold(withheld, self._most_held_out - tested))
                 tested += len(fold.tested)
 
 

@@ -22,7 +22,6 @@ class Placements:
     statuses: Sequence[Status]
     concepts: Sequence[tuple[str, ...]]
     confidences: Sequence[float | None]
-    guesses: Sequence[str | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +38,10 @@ class Verdicts:
     def standing(self) -> Standing:
         evidence, stops = self.evidence, self.filer.calibration.stops(self.evidence, self.chances)
         return Standing(evidence.tree, lambda: evidence.rankings, evidence.paths, stops)
+
+    @cached_property
+    def guesses(self) -> list[str | None]:
+        return self._ids(self.evidence.paths[:, 0], ~self.evidence.silent)
 
     def threshold(self, error_rate: float) -> float:
         return self.filer.calibration.curve.threshold(error_rate) if self.filer.record.fitted else _BY_NAME_THRESHOLD
@@ -66,7 +69,6 @@ class Verdicts:
             [statuses[number] for number in (filed * (1 + at_an_end)).tolist()],
             chosen,
             [chance if tell else None for chance, tell in zip(chances.tolist(), told.tolist(), strict=True)],
-            self._ids(evidence.paths[:, 0], ~evidence.silent),
         )
 
     def best_by_level(self) -> list[tuple[str, ...]]:

@@ -1,29 +1,27 @@
-"""The features that a learner counts: words, and near the start of a document word pairs and runs of letters."""
+"""The features that a learner counts: words, runs of letters, and word pairs near the start of a document."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array, hstack
 
-from rubricator.core.arrays import Flags, Ints, places, ranges
+from rubricator.core.arrays import Floats, Ints, ranges
+from rubricator.core.filing.keys import KeyTable
 from rubricator.core.filing.letters import letter_runs
 from rubricator.core.text import Tokens
 
 WORD, PAIR, LETTERS, CONSTANT = range(4)
 _MOST_OF_A_KIND = 500_000
-_TOKENS_AT_ONCE = 500_000
-_DOCUMENTS_AT_ONCE = 1024
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """How many times a title counts, and in how many opening tokens pairs and runs of letters are looked for."""
+    """The weight of a title, the opening tokens in which pairs count, and whether runs of letters do."""
 
     title_weight: int = 1
     pairs_within: int = 0
-    letters_within: int = 0
+    letters: bool = False
 
 
 class Vocabulary:
@@ -32,6 +30,7 @@ class Vocabulary:
     def __init__(self, reading: Reading, words: Sequence[str], pairs: Ints, runs: Ints) -> None:
         self.reading, self.words, self.pairs, self.runs = reading, words, pairs, runs
         self.kinds = np.repeat(np.arange(4, dtype=np.int8), [len(words), len(pairs), len(runs), 1])
+        self._pair_table, self._run_table = KeyTable(pairs), KeyTable(runs)
         self._numbers = {word: number for number, word in enumerate(words)}
 
     @classmethod
@@ -42,7 +41,7 @@ class Vocabulary:
         nothing = np.zeros(0, np.int64)
         numbers = tokens.lookup(cls(reading, words, nothing, nothing)._numbers)
         pairs, repeats = np.unique(_pairs(tokens, numbers, reading.pairs_within)[1], return_counts=True)
-        owners, hashes = letter_runs(tokens.terms if reading.letters_within else [])
+        owners, hashes = letter_runs(tokens.terms if reading.letters else [])
         runs, run_numbers = np.unique(hashes, return_inverse=True)
         run_repeats = np.bincount(run_numbers, occurrences[owners]).astype(np.int64)
         return cls(reading, words, pairs[_commonest(repeats, at_least=2)], runs[_commonest(run_repeats, at_least=2)])
@@ -59,54 +58,39 @@ class Vocabulary:
     def runs_of(self, terms: Sequence[str]) -> tuple[Ints, Ints]:
         """The known runs of letters in some terms: the term's number and the run's feature."""
         owners, hashes = letter_runs(terms if len(self.runs) else [])
-        found = places(self.runs, hashes)
+        found = self._run_table.places(hashes)
         return owners[found >= 0], (found[found >= 0] + len(self.words) + len(self.pairs)).astype(np.int32)
 
     def count(self, tokens: Tokens) -> csr_array:
-        """Documents by features. A row is the same, to the last bit, whatever else is in the batch."""
+        """Documents by features. A row's order follows its own text, so it sums alike whatever else is in the batch."""
         numbers = tokens.lookup(self._numbers)
-        owners, runs = self.runs_of(tokens.terms)
-        run_starts = np.searchsorted(owners, np.arange(len(tokens.terms) + 1 if len(runs) else 0))
-        pieces = tokens.offsets[:-1] // _TOKENS_AT_ONCE + np.arange(len(tokens)) // _DOCUMENTS_AT_ONCE
-        cuts = [0, *(np.flatnonzero(np.diff(pieces)) + 1), len(tokens)]
-        if len(cuts) == 2:
-            return self._count(tokens, numbers, run_starts, runs)
-        parts = [self._count(tokens.take(np.arange(*cut)), numbers, run_starts, runs) for cut in pairwise(cuts)]
-        return csr_array(vstack(parts, format="csr"))
-
-    def _count(self, tokens: Tokens, numbers: Ints, run_starts: Ints, runs: Ints) -> csr_array:
-        # An occurrence is one 32-bit number, its row's offset plus its feature, so one sort brings equal ones together.
-        offsets = np.arange(len(tokens) + 1, dtype=np.int32) * len(self)
-        rows = np.repeat(offsets[:-1], tokens.lengths)
-        words = numbers.take(tokens.ids)
-        found: list[tuple[Ints, Ints | slice, Flags]] = [(rows + words, slice(None), words >= 0)]
         at, pairs = _pairs(tokens, numbers, self.reading.pairs_within)
-        pairs = places(self.pairs, pairs)
-        found.append((rows[at] + pairs.astype(np.int32) + len(self.words), at, pairs >= 0))
-        if len(runs):
-            at = _opening(tokens, self.reading.letters_within)
-            starts = run_starts[tokens.ids[at]]
-            sizes = run_starts[tokens.ids[at] + 1] - starts
-            at = np.repeat(at, sizes)
-            found.append((rows[at] + runs[ranges(starts, sizes)], at, np.ones(len(at), dtype=bool)))
+        pairs = self._pair_table.places(pairs)
+        at, pairs = at[pairs >= 0], pairs[pairs >= 0] + len(self.words)
+        weights = np.where(tokens.in_title, np.float32(self.reading.title_weight), np.float32(1))
 
-        keys = [offsets[1:] - 1]
-        for occurrences, where, known in found:
-            again = [occurrences[known & tokens.in_title[where]]] * (self.reading.title_weight - 1)
-            keys += [occurrences[known], *again]
-        distinct, counts = np.unique(np.concatenate(keys), return_counts=True)
-        starts = np.searchsorted(distinct, offsets).astype(np.int32)
-        features = distinct - np.repeat(offsets[:-1], np.diff(starts))
-        return csr_array((counts.astype(np.float32), features, starts), shape=(len(tokens), len(self)))
+        # Documents by what occurs in them, times what occurs by its features: the product adds up the repeats.
+        occurrences = [
+            _rows(weights, tokens.ids, tokens.offsets, len(tokens.terms)),
+            _rows(weights[at], np.arange(len(at)), np.searchsorted(at, tokens.offsets), len(at)),
+            _rows(np.ones(len(tokens)), np.zeros(len(tokens), np.int32), np.arange(len(tokens) + 1), 1),
+        ]
+        owners, runs = self.runs_of(tokens.terms)
+        owners = np.concatenate([np.flatnonzero(numbers >= 0), owners, len(numbers) + np.arange(len(at) + 1)])
+        order = np.argsort(owners, kind="stable")
+        features = np.concatenate([numbers[numbers >= 0], runs, pairs, [len(self) - 1]])[order]
+        starts = np.cumsum(np.bincount(owners + 1))
+        return csr_array(hstack(occurrences, format="csr") @ _rows(np.ones(len(order)), features, starts, len(self)))
 
 
-def _opening(tokens: Tokens, within: int) -> Ints:
-    return ranges(tokens.offsets[:-1], np.minimum(tokens.lengths, within))
+def _rows(data: Floats, columns: Ints, starts: Ints, width: int) -> csr_array:
+    parts = data.astype(np.float32, copy=False), columns.astype(np.int32, copy=False), starts.astype(np.int32)
+    return csr_array(parts, shape=(len(starts) - 1, width))
 
 
 def _pairs(tokens: Tokens, numbers: Ints, within: int) -> tuple[Ints, Ints]:
     """Where pairs of known words begin, and each pair as one number."""
-    at = _opening(tokens, within)
+    at = ranges(tokens.offsets[:-1], np.minimum(tokens.lengths, within))
     at = at[tokens.continues[at]]
     first, second = numbers.take(tokens.ids.take(at)), numbers.take(tokens.ids.take(at + 1))
     known = (first >= 0) & (second >= 0)

@@ -1,9 +1,9 @@
 """Turns whole batches of text into terms."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, filterfalse
+from itertools import chain, compress, count, repeat
+from operator import not_
 
 import numpy as np
 
@@ -67,8 +67,9 @@ class _ChunkReader:
 
     def read(self, chunks: Chunks, unstem: Callable[[], Tokens] | None = None) -> Tokens:
         terms = self._terms_of(chunks.distinct)
-        distinct: dict[str, int] = defaultdict(count().__next__)
-        ids = np.fromiter(map(distinct.__getitem__, chain.from_iterable(terms)), np.int32)
+        distinct: dict[str, int] = {}
+        first_seen = np.fromiter(map(distinct.setdefault, chain.from_iterable(terms), count()), np.int32)
+        ids = (np.cumsum(first_seen == np.arange(len(first_seen)), dtype=np.int32) - 1)[first_seen]
         sizes = np.fromiter(map(len, terms), np.int32, len(terms))
         firsts = np.cumsum(sizes, dtype=np.int32) - sizes
         # Nearly every chunk is one term. Room is made only around those that are not.
@@ -86,12 +87,16 @@ class _ChunkReader:
         if len(self._remembered) > _REMEMBERED_CHUNKS:
             self._remembered = {}
         known = self._remembered
-        new = list(filterfalse(known.__contains__, chunks))
-        simple = [chunk for chunk in new if chunk.isalnum() and len(chunk) <= MAX_TERM_LENGTH]
-        known.update(zip(simple, zip(self._words.stem(list(map(bytes.decode, simple)))), strict=True))
-        others = {chunk: self._split(chunk) for chunk in filterfalse(known.__contains__, new)}
-        known.update((chunk, terms) for chunk, terms in others.items() if len(chunk) <= MAX_TERM_LENGTH)
-        return [known.get(chunk) or others.get(chunk, ()) for chunk in chunks]
+        terms = list(map(known.get, chunks, repeat(())))
+        missing = list(compress(count(), map(not_, terms)))
+        simple = [at for at in missing if chunks[at].isalnum() and len(chunks[at]) <= MAX_TERM_LENGTH]
+        for at, stem in zip(simple, self._words.stem([chunks[at].decode() for at in simple]), strict=True):
+            terms[at] = (stem,)
+        for at in missing:
+            terms[at] = terms[at] or self._split(chunks[at])
+            if len(chunks[at]) <= MAX_TERM_LENGTH:
+                known[chunks[at]] = terms[at]
+        return terms
 
     def _split(self, chunk: bytes) -> tuple[str, ...]:
         return tuple(term for term, _, _ in self._words.find(chunk.decode()))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,14 +13,18 @@ from rubricator.core.arrays import Ints
 
 # ASCII letters are lowered and ASCII punctuation is blanked. All else waits until each distinct chunk is looked at.
 _COARSE = bytes(code if code > 127 or chr(code).isalnum() or chr(code) == "'" else 32 for code in range(256)).lower()
-_KEY_BYTES = 16
-_MASKS = (np.tri(_KEY_BYTES + 1, _KEY_BYTES, -1, dtype=np.uint8) * 255).view(np.uint64)
-_BYTES_AT_ONCE = 4_000_000
+_LONGEST_KEYED = 32
+_MASKS = np.array([256**size - 1 for size in range(9)], dtype=np.uint64)
+_SCATTER = 0x9E3779B97F4A7C15
+_BYTES_AT_ONCE = 8_000_000
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Chunks:
-    """What stands between spaces and ASCII punctuation. Text `t` has the chunks `numbers[bounds[t]:bounds[t + 1]]`."""
+    """What stands between spaces and ASCII punctuation. Text `t` has the chunks `numbers[bounds[t]:bounds[t + 1]]`.
+
+    Only very long chunks may stand in `distinct` twice.
+    """
 
     distinct: Sequence[bytes]
     numbers: Ints
@@ -49,30 +54,48 @@ def _pieces(texts: Iterable[str]) -> Iterator[list[bytes]]:
 
 
 def _cut(texts: list[bytes]) -> Chunks:
-    joined = b" ".join([b"", *texts, bytes(_KEY_BYTES)]).translate(_COARSE)
+    joined = b" ".join([b"", *texts, bytes(_LONGEST_KEYED)]).translate(_COARSE)
     inside = np.frombuffer(joined, np.uint8) != ord(" ")
     edges = np.flatnonzero(inside[1:] != inside[:-1])
-    starts, lengths = edges[::2] + 1, edges[1::2] - edges[::2]
+    edges += 1
+    starts, lengths = edges[::2], edges[1::2]
+    lengths -= starts
 
-    # A chunk's key is its bytes, padded with zeros. The few that are too long for that get a number instead.
-    windows = np.ndarray(len(joined) - _KEY_BYTES + 1, f"V{_KEY_BYTES}", joined, strides=(1,))
-    keys = windows[starts].view(np.uint64).reshape(-1, 2)
-    keys &= _MASKS.take(lengths, axis=0, mode="clip")
-    long = np.flatnonzero(lengths > _KEY_BYTES)
-    long_chunks: dict[bytes, int] = defaultdict(count().__next__)
-    spans = zip(starts[long].tolist(), lengths[long].tolist(), strict=True)
-    keys[long, 0], keys[long, 1] = 0, [long_chunks[joined[start : start + size]] for start, size in spans]
-
-    delegates = _delegates(keys)
-    chosen = np.flatnonzero(delegates == np.arange(len(keys), dtype=np.int32))
-    numbers = np.empty(len(keys), np.int32)
+    delegates = _alike(_windows(joined, "<u8"), starts, lengths, _LONGEST_KEYED)
+    chosen = np.flatnonzero(delegates == np.arange(len(starts), dtype=np.int32))
+    numbers = np.empty(len(starts), np.int32)
     numbers[chosen] = np.arange(len(chosen))
-    distinct: list[bytes] = keys[chosen].view(f"S{_KEY_BYTES}").ravel().tolist()
-    spelled = list(long_chunks)
-    for number in np.flatnonzero(keys[chosen, 0] == 0).tolist():
-        distinct[number] = spelled[keys[chosen[number], 1]]
     text_starts = np.cumsum([0, *map(len, texts)]) + np.arange(len(texts) + 1)
+    distinct = _spell(joined, starts[chosen], lengths[chosen])
     return Chunks(distinct, numbers.take(delegates), np.searchsorted(starts, text_starts))
+
+
+def _windows(joined: bytes, kind: str) -> NDArray[Any]:
+    """The value that begins at each byte."""
+    return np.ndarray(len(joined) - np.dtype(kind).itemsize + 1, kind, joined, strides=(1,))
+
+
+def _spell(joined: bytes, starts: Ints, lengths: Ints) -> list[bytes]:
+    letters = _windows(joined, "V16")[starts].view(np.uint8).reshape(-1, 16)
+    letters *= np.tri(17, 16, -1, dtype=np.uint8).take(lengths, axis=0, mode="clip")
+    spelled: list[bytes] = letters.view("S16").ravel().tolist()
+    long = np.flatnonzero(lengths > 16)
+    for at, start, size in zip(long.tolist(), starts[long].tolist(), lengths[long].tolist(), strict=True):
+        spelled[at] = joined[start : start + size]
+    return spelled
+
+
+def _alike(windows: NDArray[np.uint64], starts: Ints, lengths: Ints, reach: int) -> Ints:
+    """For each chunk, the place of an equal one that stands for it. One longer than `reach` stands for itself."""
+    if not reach or not len(starts):
+        return np.arange(len(starts))
+    keys = windows[starts]
+    keys &= _MASKS.take(lengths, mode="clip")
+    # Up to eight bytes are their own key. More are numbered by head and rest, behind a zero, which begins no chunk.
+    long = np.flatnonzero(lengths > 8)
+    rests = _alike(windows, starts[long] + 8, lengths[long] - 8, reach - 8)
+    keys[long] = _delegates(keys[long]).astype(np.uint64) << np.uint64(36) | rests.astype(np.uint64) << np.uint64(8)
+    return _delegates(keys)
 
 
 def _delegates(keys: NDArray[np.uint64]) -> Ints:
@@ -80,18 +103,18 @@ def _delegates(keys: NDArray[np.uint64]) -> Ints:
 
     All keys write their place into a hash table. Those that read back the place of a different key try again.
     """
-    bits = max(len(keys).bit_length() - 1, 8)
-    table = np.empty(2**bits, np.int32)
     delegates = np.empty(len(keys), np.int32)
-    waiting, left = np.arange(len(keys), dtype=np.int32), keys
-    random = np.random.default_rng(0)
+    waiting = np.arange(len(keys), dtype=np.int32)
+    left, scatter = keys, _SCATTER
     while len(waiting):
-        one, other = random.integers(2**64, size=2, dtype=np.uint64) | np.uint64(1)
-        slots = ((left[:, 0] * one + left[:, 1] * other) >> np.uint64(64 - bits)).view(np.int64)
-        table[slots] = waiting
-        found = table.take(slots)
-        delegates[waiting if len(left) < len(keys) else slice(None)] = found
-        differences = keys.take(found, axis=0) ^ left
-        missed = np.flatnonzero((differences[:, 0] | differences[:, 1]) != 0)
-        waiting, left = waiting.take(missed), left.take(missed, axis=0)
+        bits = max(len(left).bit_length() - 1, 10)
+        slots = left * np.uint64(scatter)
+        slots >>= np.uint64(64 - bits)
+        table = np.empty(2**bits, np.int32)
+        table[slots.view(np.int64)] = waiting
+        found = table.take(slots.view(np.int64))
+        delegates[slice(None) if left is keys else waiting] = found
+        missed = np.flatnonzero(keys.take(found) != left)
+        waiting, left = waiting.take(missed), left.take(missed)
+        scatter = scatter * _SCATTER % 2**64
     return delegates

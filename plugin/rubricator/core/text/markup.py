@@ -18,7 +18,7 @@ _BLANK_LINES = re.compile(r"\n\s*\n")
 
 def plain_text(text: str) -> str:
     """Text without its tags, scripts and styles, and with a blank line between blocks. Other text stays as it is."""
-    if "<" in text and _HTML.search(text):
+    if "<" in text and _HTML.search(text, text.index("<"), text.rfind(">") + 1):
         page = LexborHTMLParser(_BLOCK.sub("\n\n", text).replace("</title>", "\n\n</title>").encode(errors="replace"))
         page.strip_tags(["script", "style", "template", "noscript"])
         return _BLANK_LINES.sub("\n\n", page.root.text() if page.root else "").strip()

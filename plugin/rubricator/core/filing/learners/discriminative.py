@@ -30,7 +30,7 @@ class Discriminative:
 
     def reading(self, mean_length: float) -> Reading:
         # A long text has words enough: runs of letters would cost much there and add little.
-        return Reading(_TITLE_WEIGHT, _PAIRS_WITHIN, _SHORT_TEXT if mean_length < _SHORT_TEXT else 0)
+        return Reading(_TITLE_WEIGHT, _PAIRS_WITHIN, letters=mean_length < _SHORT_TEXT)
 
     def vectors(self, counts: csr_array, rarity: Floats, kinds: Ints) -> csr_array:
         """Damped counts times rarity, with each kind of feature scaled to its own length."""

@@ -1,0 +1,36 @@
+"""Reads a labelled corpus for the benchmarks: `train.jsonl.gz`, `test.jsonl.gz` and perhaps `concepts.jsonl.gz`."""
+
+import gzip
+import json
+from pathlib import Path
+
+from rubricator.core.documents import Example
+from rubricator.core.importing import TaxonomyBuilder, read_release
+from rubricator.core.material import Material
+from rubricator.core.settings import Settings
+from rubricator.core.taxonomy import Taxonomy
+from rubricator.formats.taxonomies import read_concepts
+
+LANGUAGES = {"makupalat": "fi"}
+
+
+def read_corpus(folder: Path) -> tuple[Material, list[Example], Taxonomy]:
+    """What training is given, the test examples, and a taxonomy that also has the concepts that only those name."""
+    language = LANGUAGES.get(folder.name, "en")
+    taxonomy = Taxonomy()
+    if (concepts := folder / "concepts.jsonl.gz").exists():
+        taxonomy = read_release(taxonomy, read_concepts(concepts, language).records)[0]
+    builder = TaxonomyBuilder(taxonomy)
+
+    def examples(name: str) -> list[Example]:
+        with gzip.open(folder / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
+            records = list(map(json.loads, lines))
+        labels = [tuple(builder.add_path(tuple(path))[-1] for path in each["categories"]) for each in records]
+        return [
+            Example(str(each["id"]), each.get("title", ""), each.get("text", ""), concepts, each.get("attribute"))
+            for each, concepts in zip(records, labels, strict=True)
+        ]
+
+    train = examples("train")
+    material = Material(builder.build(), train, settings=Settings(language=language))
+    return material, examples("test"), builder.build()

@@ -1,0 +1,51 @@
+"""The classifiers that Rubricator is measured against, each on one core. They need the extra `peers`."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+
+from rubricator.core.documents import Document, Example
+
+Classifier = Callable[[Sequence[Document]], Sequence[str]]
+
+
+def texts(documents: Sequence[Document | Example]) -> list[str]:
+    return [f"{document.title}\n{document.text}" for document in documents]
+
+
+def linear_svc(examples: Sequence[Example]) -> Classifier:
+    """An example with several concepts counts once for each."""
+    pairs = [(example, concept) for example in examples for concept in example.concepts]
+    pipeline = make_pipeline(TfidfVectorizer(sublinear_tf=True), LinearSVC(random_state=0))
+    pipeline.fit(texts([example for example, _ in pairs]), [concept for _, concept in pairs])
+    return lambda documents: pipeline.predict(texts(documents)).tolist()
+
+
+def omikuji_bonsai(examples: Sequence[Example]) -> Classifier:
+    """Bonsai: shallow, wide and unbalanced trees."""
+    import omikuji
+
+    concepts = sorted({concept for example in examples for concept in example.concepts})
+    numbers = {concept: number for number, concept in enumerate(concepts)}
+    vectorizer = TfidfVectorizer(sublinear_tf=True)
+    vectors = vectorizer.fit_transform(texts(examples)).tolil()
+    shape = omikuji.Model.default_hyper_param()
+    shape.cluster_balanced, shape.cluster_k, shape.max_depth = False, 100, 3
+    with tempfile.TemporaryDirectory() as folder:
+        with (path := Path(folder, "train.txt")).open("w") as file:
+            print(*vectors.shape, len(concepts), file=file)
+            for example, features, values in zip(examples, vectors.rows, vectors.data, strict=True):
+                labels = ",".join(str(numbers[concept]) for concept in sorted(set(example.concepts)))
+                print(labels, *(f"{at}:{value:.5f}" for at, value in zip(features, values, strict=True)), file=file)
+        model = omikuji.Model.train_on_data(str(path), shape, n_threads=1)
+
+    def classify(documents: Sequence[Document]) -> list[str]:
+        rows = vectorizer.transform(texts(documents)).tolil()
+        pairs = (list(zip(*row, strict=True)) for row in zip(rows.rows, rows.data, strict=True))
+        return [concepts[model.predict(each, top_k=1)[0][0]] for each in pairs]
+
+    return classify
