@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, settings
 from rubricator.engine import PrivateEngine
 from rubricator.store.connection import Connection, connect
 from support.cleanup import delete_named
-from support.homes import temporary_home
+from support.homes import QUICK_JAVA, quick_home, temporary_home
 from support.needs import missing
 from support.proxy import Proxy
 
@@ -36,7 +36,7 @@ def pytest_configure(config):
     if not hasattr(config, "workerinput"):
         stack = ExitStack()
         config.add_cleanup(stack.close)
-        os.environ["RUBRICATOR_TEST_HOME"] = str(stack.enter_context(temporary_home()))
+        os.environ["RUBRICATOR_TEST_HOME"] = str(stack.enter_context(quick_home()))
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -60,7 +60,9 @@ def clean_environment():
 
 @pytest.fixture(scope="session")
 def engine_url():
-    return os.environ.get("RUBRICATOR_TEST_URL") or PrivateEngine(os.environ["RUBRICATOR_TEST_HOME"]).start()
+    if url := os.environ.get("RUBRICATOR_TEST_URL"):
+        return url
+    return PrivateEngine(os.environ["RUBRICATOR_TEST_HOME"], java_options=QUICK_JAVA).start()
 
 
 @pytest.fixture(scope="session")

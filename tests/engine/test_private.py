@@ -17,7 +17,7 @@ from rubricator.cli import main
 from rubricator.engine import PrivateEngine
 from rubricator.errors import EngineError, InputError
 from rubricator.store.connection import Connection, connect
-from support.homes import temporary_home
+from support.homes import QUICK_JAVA, temporary_home
 
 
 def run(home, *arguments, **environment):
@@ -36,12 +36,14 @@ def first_start(home):
     """The URLs that three starts at once return, and all that they say."""
     said = []
     with ThreadPoolExecutor() as pool:
-        return list(pool.map(lambda _: PrivateEngine(home, said.append).start(), range(3))), said
+        return list(
+            pool.map(lambda _: PrivateEngine(home, said.append, java_options=QUICK_JAVA).start(), range(3))
+        ), said
 
 
 @pytest.fixture
 def engine(home, first_start):
-    return PrivateEngine(home)
+    return PrivateEngine(home, java_options=QUICK_JAVA)
 
 
 def test_starts_at_the_same_time_install_and_launch_one_engine(first_start):

@@ -17,7 +17,7 @@ import urllib3
 
 from rubricator.engine import account, programs
 from rubricator.store.connection import Connection
-from support.homes import temporary_home
+from support.homes import QUICK_JAVA, data_folder, temporary_home
 
 VERSIONS = {8: "8.19.21", 9: "9.2.0"}
 
@@ -37,14 +37,13 @@ _SECURITY = {
     "xpack.security.http.ssl.key": "server.key",
     "xpack.security.http.ssl.certificate": "server.crt",
 }
-# Tests are over before the optimising compiler would repay its work.
-_JAVA_OPTIONS = "-Xms1g -Xmx1g -XX:-AlwaysPreTouch -XX:TieredStopAtLevel=1"
+_JAVA_OPTIONS = " ".join(["-Xms1g", "-Xmx1g", "-XX:-AlwaysPreTouch", *QUICK_JAVA])
 
 
 @contextmanager
 def elasticsearch_server(major, *, secured=False):
     """Gives a `Connection`. A secured server has TLS from a CA of its own, and the connection is a superuser's."""
-    with temporary_home("rubricator-elasticsearch-") as folder:
+    with data_folder() as data, temporary_home("rubricator-elasticsearch-") as folder:
         home = _unpack(VERSIONS[major], folder)
         programs.install(folder / "java", "openjdk 25.*")
         (home / "tmp").mkdir()
@@ -54,7 +53,8 @@ def elasticsearch_server(major, *, secured=False):
             "ES_JAVA_OPTS": _JAVA_OPTIONS,
             "ES_TMPDIR": str(home / "tmp"),
         }
-        (home / "config" / "elasticsearch.yml").write_text(json.dumps(_SETTINGS | (_SECURITY if secured else {})))
+        settings = _SETTINGS | {"path.data": str(data)} | (_SECURITY if secured else {})
+        (home / "config" / "elasticsearch.yml").write_text(json.dumps(settings))
         if secured:
             _add_security_analysis(VERSIONS[major], home, programs.java_home(folder / "java"))
         connection = _secure(home, environment) if secured else Connection()

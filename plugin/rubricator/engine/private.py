@@ -5,7 +5,7 @@ import re
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -41,7 +41,13 @@ class EngineStatus:
 class PrivateEngine:
     """The engine in `home`: by default RUBRICATOR_HOME, or the user's data folder. `say` hears of slow steps."""
 
-    def __init__(self, home: str | Path | None = None, say: Callable[[str], object] = lambda _: None) -> None:
+    def __init__(
+        self,
+        home: str | Path | None = None,
+        say: Callable[[str], object] = lambda _: None,
+        *,
+        java_options: Sequence[str] = (),
+    ) -> None:
         if sys.platform == "win32":
             raise EngineError("The private engine needs Linux, macOS or WSL: name your own server with --url.")
         if not all(map(find_spec, _EXTRA)):
@@ -54,6 +60,7 @@ class PrivateEngine:
         chosen = home or os.environ.get("RUBRICATOR_HOME") or platformdirs.user_data_dir("rubricator")
         self.home = Path(chosen).expanduser().resolve()
         self._say = say
+        self._java_options = java_options
 
     def start(self) -> str:
         """Returns the URL once the engine answers, after installing and launching it if need be."""
@@ -84,7 +91,7 @@ class PrivateEngine:
             self._say(f"Installing the private engine, OpenSearch from conda-forge, in {server.folder} …")
             programs.install(server.programs, PACKAGE)
         self._say("Starting the private engine, which takes about half a minute …")
-        return server.launch(heap)
+        return server.launch([f"-Xmx{heap}", *self._java_options])
 
     def _server(self) -> Server:
         return Server((self.home / "engine").resolve())

@@ -9,6 +9,7 @@ import socket
 import subprocess
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -95,7 +96,7 @@ class Server:
     def _signature(self) -> str:
         return f"-Dopensearch.path.conf={self._run}"
 
-    def launch(self, heap: str) -> "psutil.Process":
+    def launch(self, java_options: Sequence[str]) -> "psutil.Process":
         """Starts the server detached, so that it outlives this process and its terminal."""
         import psutil
 
@@ -105,7 +106,7 @@ class Server:
             lacking.chmod(0o755)
         self._configure()
         java = programs.java_home(self.programs) / "bin" / "java"
-        command = [str(java), *_JAVA_OPTIONS, f"-Xmx{heap}", self._signature, f"-Dopensearch.path.home={home}"]
+        command = [str(java), *_JAVA_OPTIONS, *java_options, self._signature, f"-Dopensearch.path.home={home}"]
         command += [f"-Djava.io.tmpdir={self._run / 'tmp'}", f"-XX:ErrorFile={self._run / 'crash.log'}"]
         command += ["-cp", str(home / "lib" / "*"), "org.opensearch.bootstrap.OpenSearch"]
         self.log.unlink(missing_ok=True)
