@@ -28,8 +28,9 @@ def test_labelling_one_seed_gives_attributes_to_the_documents_of_its_siblings(ga
 
     assert "documents" in cli(gadgets, "seeds", "discover", "Gadget0", "--index", index).stdout
     for candidate in gadgets.seeds.discover("Gadget0", index=index, count=3):
-        ids = [document.id for document in candidate.documents]
-        cli(gadgets, "seeds", "label", ids[0].split("-")[1], *ids, "--index", index, "--concept", "Gadget0")
+        kind = candidate.documents[0].id.split("-")[1]
+        ids = [each.id for each in found[:-3] if each.attribute == kind]
+        cli(gadgets, "seeds", "label", kind, *ids, "--index", index, "--concept", "Gadget0")
     assert "no document" in cli(gadgets, "seeds", "label", "repair", "missing", "--index", index).stderr
     assert gadgets.seeds.rank(index=index) == []
     assert "like Gadget0" in cli(gadgets, "groups", "propose").stdout

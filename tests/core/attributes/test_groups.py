@@ -50,6 +50,11 @@ def test_an_editor_s_word_stands_and_reaches_descendants():
     assert members(propose_groups(taxonomy, SEEDS, groups)) == {"like angel": ("angel", "bonds"), "pay": ("duty",)}
 
 
+def test_of_groups_that_overlap_alike_a_seed_is_offered_that_of_its_siblings():
+    seeds = {concept: {"law": 1} for concept in ("angel", "hourly", "salary")}
+    assert "salary" in members(propose_groups(economy(angel="capital", hourly="pay"), seeds, []))["pay"]
+
+
 def test_the_grid_counts_examples_by_concept_and_attribute():
     found = grid(economy(), SEEDS, [], ["hourly", "duty"])
     assert found.attributes == ("law", "definition")

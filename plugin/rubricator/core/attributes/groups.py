@@ -95,12 +95,17 @@ def _by_overlap(
         sets[[numbers[attribute] for attribute in group.attributes], number] = 1
     sizes, founded = sets.sum(axis=0), list(names)
     under: dict[str, set[int]] = defaultdict(set)
+    for concept, name in settled.items():
+        for parent in taxonomy[concept].parents:
+            under[parent].add(names[name])
     joined = {}
     for seed in free:
         own, count = [numbers[attribute] for attribute in seeds[seed]], len(founded)
         shared = sets[own, :count].sum(axis=0)
         overlaps = np.append(shared / (sizes[:count] + len(own) - shared), LEAST_OVERLAP - 1e-9)
-        overlaps[list({number for parent in taxonomy[seed].parents for number in under[parent]})] += _SIBLING_BONUS
+        # The groups of its own children count as those of its siblings do, and win a tie.
+        overlaps[list(under[seed].union(*(under[parent] for parent in taxonomy[seed].parents)))] += _SIBLING_BONUS
+        overlaps[list(under[seed])] += 1e-6
         best = int(overlaps.argmax())
         if best == count:
             name = f"like {taxonomy[seed].label}"

@@ -13,8 +13,9 @@ from rubricator.core.rules.weighing import TOLERATED_WRONG
 from rubricator.core.steering import Rule, TargetKind
 from rubricator.core.text import Tokens
 
-_LEAST_EXAMPLES = 4
-_LEAST_GAIN = 0.5
+# A phrase that a handful of a large target's examples share is precise by chance.
+_LEAST_EXAMPLES, _LEAST_SHARE, _ENOUGH_EXAMPLES = 4, 0.2, 25
+_LEAST_GAIN = 0.1
 _BETAS = (1.0, 2.0, 3.0, 4.0)
 _SAME_EXAMPLES = 0.7
 
@@ -51,7 +52,8 @@ def suggest(mine: Mine, existing: Collection[Rule], limit: int) -> list[Suggesti
     phrases = shared_phrases(mine.tokens, mine.masked, _LEAST_EXAMPLES)
     together = (phrases.documents.astype(np.int32) @ mine.belongs).tocoo()
     matched = np.diff(phrases.documents.indptr)[together.row]
-    precise = (together.data >= _LEAST_EXAMPLES) & (matched - together.data <= TOLERATED_WRONG * matched)
+    needed = np.clip(_LEAST_SHARE * mine.belongs.sum(axis=0), _LEAST_EXAMPLES, _ENOUGH_EXAMPLES)[together.col]
+    precise = (together.data >= needed) & (matched - together.data <= TOLERATED_WRONG * matched)
     numbers, targets, right, matched = (each[precise] for each in (together.row, together.col, together.data, matched))
     gains = _gains(mine, phrases, numbers, targets).round(2)
 
@@ -88,4 +90,5 @@ def _gains(mine: Mine, phrases: SharedPhrases, numbers: Ints, targets: Ints) -> 
         ]
     ).reshape(len(_BETAS) + 1, -1, 2)
     chosen_on_the_other_half = by_beta.argmax(axis=0)[None, :, ::-1]
-    return np.asarray(np.take_along_axis(by_beta, chosen_on_the_other_half, axis=0).sum(axis=(0, 2)), dtype=float)
+    # Among thousands of phrases many gain on one half by luck, so the worse half speaks for both.
+    return np.asarray(2 * np.take_along_axis(by_beta, chosen_on_the_other_half, axis=0)[0].min(axis=1), dtype=float)
