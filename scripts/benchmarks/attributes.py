@@ -7,30 +7,32 @@ the training answers, all accepted.
 """
 
 import argparse
-import gzip
-import json
 import os
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
+import msgspec
 import numpy as np
+from corpora import read_corpus
 
 from rubricator.core.attributes import LEARNERS, Score, paper_tables
 from rubricator.core.attributes.measures import score
-from rubricator.core.documents import Example
+from rubricator.core.documents import Example, Fields
 from rubricator.core.fitting import fit_model
-from rubricator.core.importing import TaxonomyBuilder, read_release
-from rubricator.core.material import Material
 from rubricator.core.model import Model
 from rubricator.core.settings import Settings
 from rubricator.core.steering import Rule
 from rubricator.core.suggesting import suggest_rules
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer
-from rubricator.formats.taxonomies import read_concepts
+from rubricator.workflows.annotating import Annotator
+from rubricator.workflows.classifying import classify
+from rubricator.workflows.reading import Tally
+from rubricator.workflows.workspace import Workspace
 
 # Each form with its share of the rules. a, b and c follow each other in some story; z is from another.
 FORMS = {
@@ -44,25 +46,6 @@ FORMS = {
     '{a} AND ("{b} {c}" OR {z:.4}*)': 10,
     "/{a}s? [0-9]+/": 5,
 }
-
-
-def read_corpus(folder: Path) -> tuple[Material, list[Example]]:
-    taxonomy = Taxonomy()
-    if (concepts := folder / "concepts.jsonl.gz").exists():
-        taxonomy = read_release(taxonomy, read_concepts(concepts, "en").records)[0]
-    builder = TaxonomyBuilder(taxonomy)
-
-    def examples(name: str) -> list[Example]:
-        with gzip.open(folder / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
-            records = list(map(json.loads, lines))
-        labels = [tuple(builder.add_path(tuple(path))[-1] for path in each["categories"]) for each in records]
-        return [
-            Example(str(each["id"]), each.get("title", ""), each.get("text", ""), concepts, each.get("attribute"))
-            for each, concepts in zip(records, labels, strict=True)
-        ]
-
-    train, test = examples("train"), examples("test")
-    return Material(builder.build(), train), test
 
 
 def print_row(name: str, model: Model, test: Sequence[Example]) -> None:
@@ -86,7 +69,7 @@ def print_scores(heading: str, scores: Sequence[Score]) -> None:
 
 
 def health(corpora: Path) -> None:
-    material, test = read_corpus(corpora / "health")
+    material, test, _ = read_corpus(corpora / "health")
     print("| | `flat`: accuracy | `flat`: macro-F1 | default: given | default: wrong |\n|---|---|---|---|---|")
     models = {name: fit_model(replace(material, settings=Settings(attribute_learner=name))) for name in LEARNERS}
     for name, model in models.items():
@@ -122,24 +105,38 @@ def mixed_rules(examples: Sequence[Example], count: int) -> list[Rule]:
 
 
 def slowdown(corpora: Path, count: int) -> None:
-    material, test = read_corpus(corpora / "reuters")
+    material, test, _ = read_corpus(corpora / "reuters")
     documents = [example.document for example in test]
     ruled = fit_model(replace(material, rules=mixed_rules(material.examples, count)))
-    models = {"none": fit_model(material), f"{count:,}": ruled}
-    times: dict[str, list[float]] = {name: [] for name in models}
-    for _ in range(7):
-        for name, model in models.items():
-            start = time.process_time()
-            model.classify(documents)
-            times[name].append(time.process_time() - start)
-    print("\n| rules | stories a second | time | exact with `flat` |\n|---|---|---|---|")
-    for name, model in models.items():
-        filings = model.classify(documents, strategy="flat")
-        exact = np.mean([filing.guess in example.concepts for filing, example in zip(filings, test, strict=True)])
-        taken = min(times[name])
-        print(f"| {name} | {len(documents) / taken:,.0f} | {taken / min(times['none']):.2f}× | {100 * exact:.1f} |")
-    fired = ruled.filer.rules.match(documents, ruled.analyzer.documents(documents))
-    print(f"\nOn average {fired.nnz / len(documents):.0f} rules fire on a story.")
+    plain = fit_model(material)
+    path, encode = corpora / "reuters" / "test.jsonl.gz", msgspec.json.Encoder().encode
+
+    def command(model: Model) -> object:
+        # Documents that are bound for no index need nothing of a workspace.
+        annotator = Annotator(cast(Workspace, None), model)
+        return [encode(each) for each in classify(annotator, path, Fields(), Tally.strict(), explain=False)]
+
+    paths = {"`classify`, file to JSON": command, "the model alone": lambda model: model.classify(documents)}
+    print(f"\n| stories a second | no rules | {count:,} rules | time |\n|---|---|---|---|")
+    for name, run in paths.items():
+        turns = [[seconds(run, model) for model in (plain, ruled)] for _ in range(9)]
+        without, with_rules = np.min(turns, axis=0)
+        speeds = f"{len(documents) / without:,.0f} | {len(documents) / with_rules:,.0f}"
+        print(f"| {name} | {speeds} | {with_rules / without:.2f}× |")
+    weighted = sum(weight.beta > 0 for weight in ruled.filer.hybrid.weights)
+    print(f"\n{weighted:,} rules earned a weight.", end=" ")
+    print(f"Exact with `flat`: {exact(plain, test):.1%} without rules, {exact(ruled, test):.1%} with them.")
+
+
+def seconds(run: Callable[[Model], object], model: Model) -> float:
+    start = time.process_time()
+    run(model)
+    return time.process_time() - start
+
+
+def exact(model: Model, test: Sequence[Example]) -> float:
+    filings = model.classify([example.document for example in test], strategy="flat")
+    return float(np.mean([filing.guess in example.concepts for filing, example in zip(filings, test, strict=True)]))
 
 
 def main() -> None:

@@ -32,6 +32,8 @@ def test_labelling_one_seed_gives_attributes_to_the_documents_of_its_siblings(ga
         ids = [each.id for each in found[:-3] if each.attribute == kind]
         cli(gadgets, "seeds", "label", kind, *ids, "--index", index, "--concept", "Gadget0")
     assert "no document" in cli(gadgets, "seeds", "label", "repair", "missing", "--index", index).stderr
+    with pytest.raises(ConflictError):
+        gadgets.seeds.label("repair", ["p0-prices-0"], index=index, seen={"p0-prices-0": None})
     assert gadgets.seeds.rank(index=index) == []
     assert "like Gadget0" in cli(gadgets, "groups", "propose").stdout
     assert "Gadget0" in cli(gadgets, "groups", "grid").stdout

@@ -1,8 +1,9 @@
 """Trying a rule without saving it: on the examples, and against the published model."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
+from time import monotonic
 
 import numpy as np
 
@@ -18,7 +19,9 @@ from rubricator.workflows.reading import Tally, batches, read_index
 from rubricator.workflows.workspace import Workspace
 
 MAX_TRIAL_DOCUMENTS = 20_000
+MAX_TRIAL_CHARACTERS = 30_000_000
 MAX_TRIAL_MATCHES = 2_000
+_SECONDS_KEPT = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,9 +67,8 @@ def run_trial(workspace: Workspace, rule: Rule, index: str | None, shown: int) -
     analysed: Iterable[tuple[Sequence[Document], Tokens]] = [(documents, tokens)]
     if index:
         total = workspace.index(index).count()
-        found = islice(read_index(workspace.index(index), workspace.fields(index), Tally()), MAX_TRIAL_DOCUMENTS)
-        parts = batches((each.document for each in found), lambda document: document)
-        analysed = ((batch, analyzer.documents(batch)) for batch in parts)
+        version = index, total, analyzer, workspace.fields(index), monotonic() // _SECONDS_KEPT
+        analysed = workspace.cached("trial documents", version, lambda: list(_analyse(workspace, index)))
     read, matched = _matches(rules, analysed)
     moves = _moves(workspace, trial, matched)
     impact = Impact(
@@ -78,6 +80,15 @@ def run_trial(workspace: Workspace, rule: Rule, index: str | None, shown: int) -
         moves=tuple(Move(sighting(rules, document), *places) for document, *places in (moves or [])[:shown]),
     )
     return TrialReport(trial, impact)
+
+
+def _analyse(workspace: Workspace, index: str) -> Iterator[tuple[Sequence[Document], Tokens]]:
+    found = islice(read_index(workspace.index(index), workspace.fields(index), Tally()), MAX_TRIAL_DOCUMENTS)
+    analyzer, size = workspace.analyzer(), 0
+    for batch in batches((replace(each.document, source={}) for each in found), lambda document: document):
+        yield batch, analyzer.documents(batch)
+        if (size := size + sum(len(document.text) for document in batch)) > MAX_TRIAL_CHARACTERS:
+            return
 
 
 def _matches(rules: RuleSet, analysed: Iterable[tuple[Sequence[Document], Tokens]]) -> tuple[int, list[Document]]:

@@ -1,7 +1,7 @@
 """Where editors begin: which concepts to label, the attributes that their documents suggest, and the labelling."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from rubricator.core.attributes.discovery import MAX_DISCOVERY_DOCUMENTS, discover
@@ -9,7 +9,7 @@ from rubricator.core.attributes.overview import SeedCandidate, rank_seeds
 from rubricator.core.documents import Document, Example
 from rubricator.core.excerpts import Excerpt, excerpt
 from rubricator.core.rubric import concepts_of
-from rubricator.errors import InputError, NotFoundError
+from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.store.kinds import EXAMPLES, GROUPS
 from rubricator.workflows.attributes import Attributes, examples_of
 from rubricator.workflows.journal import Journal
@@ -73,11 +73,18 @@ class Seeds:
         return candidates
 
     def label(
-        self, attribute: str | None, ids: Sequence[str], *, index: str | None = None, concept: str | None = None
+        self,
+        attribute: str | None,
+        ids: Sequence[str],
+        *,
+        index: str | None = None,
+        concept: str | None = None,
+        seen: Mapping[str, str | None] | None = None,
     ) -> int:
         """Give documents an attribute, or with None take it away, and return their number.
 
         Those that are no example of a concept yet become examples of `concept`, which makes it a seed.
+        `seen` has the attribute that the editor saw for each id; if one has changed since, nothing is labelled.
         """
         ids = list(dict.fromkeys(ids))
         if len(ids) > MAX_LABELLED_AT_ONCE:
@@ -88,7 +95,10 @@ class Seeds:
             attribute = None if attribute is None else Attributes(self._workspace).spellings().spell(attribute)
             concepts = (self._workspace.taxonomy().find(concept).id,) if concept else ()
             known = stored.get_many([example.key for example in chosen])
-            for old in (known.get(example.key, example) for example in chosen):
+            for example in chosen:
+                old, name = known.get(example.key, example), example.key if example.key in (seen or ()) else example.id
+                if seen and old.attribute not in (seen.get(name, old.attribute), attribute):
+                    raise ConflictError(f'someone else labelled "{name}" meanwhile: look at it again, then repeat')
                 origin = "seed" if old.origin == "data" else old.origin
                 new = replace(old, attribute=attribute, concepts=old.concepts or concepts, origin=origin)
                 if new.attribute or new.concepts:
