@@ -2,6 +2,7 @@
 
 PAGES = (
     "account",
+    "api",
     "concept_answers",
     "concept_changes",
     "concepts",

@@ -1,0 +1,94 @@
+from typing import Annotated
+
+from msgspec import Meta
+
+from rubricator.core.changes import Difference
+from rubricator.errors import NotFoundError
+from rubricator.store.collection import Page
+from rubricator.workflows.jobs import Job, Jobs, Outcome
+from rubricator.workflows.overview import unpublished
+from rubricator.workflows.reading import Tally
+from rubricator.workflows.releases import Comparison, Movement, Releases, Shelf
+from rubricator_admin.access import project
+from rubricator_admin.pages.api.routing import Resource
+from rubricator_admin.pages.api.shapes import Given, InIndex, Name, whole
+from rubricator_admin.pages.jobs import trained
+
+routes = Resource("Models", "Training, publishing and rolling back.")
+
+Replaced = Annotated[Name, Meta(description="The model that you saw published. If another is by now, you get 409.")]
+
+
+class Training(Given, kw_only=True):
+    publish: bool = False
+
+
+class Publishing(Given, kw_only=True):
+    replacing: Replaced | None = None
+
+
+@routes.get("/changes", "editor")
+def list_unpublished_changes() -> Page[Difference]:
+    """What training and publishing now would change."""
+    return whole(unpublished(project().workspace))
+
+
+@routes.post("/train", "editor", status=202)
+def train(body: Training) -> Job:
+    """Start training in the background.
+
+    Follow it at `/api/job`. The model goes live only with `publish`. If a job is running, you get 409.
+    """
+    current = project()
+
+    def work(tally: Tally) -> Outcome:
+        return trained(current.train(publish=body.publish, tally=tally))
+
+    Jobs(current.workspace).start("Training", work)
+    return get_job()
+
+
+@routes.get("/job", "editor")
+def get_job() -> Job:
+    """The running job, or else the last one."""
+    if (job := Jobs(project().workspace).latest()) is None:
+        raise NotFoundError("no job has been started yet")
+    return job
+
+
+@routes.get("/models", "editor")
+def list_models() -> Shelf:
+    """The kept models, and which is published."""
+    return _releases().shelf()
+
+
+@routes.get("/models/<model>", "editor")
+def compare_model(model: str) -> Comparison:
+    """A model against the published one: quality, the error-rate curve and the changes."""
+    return _releases().compare(model)
+
+
+@routes.get("/models/<model>/moves", "editor")
+def list_moves(model: str, query: InIndex) -> Movement:
+    """The documents that a model would file differently."""
+    return _releases().movement(model, query.attached())
+
+
+@routes.post("/models/<model>/publish", "editor")
+def publish_model(model: str, body: Publishing) -> Shelf:
+    """Make a kept model the one that files documents."""
+    _releases().publish(model, seen=body.replacing)
+    return list_models()
+
+
+@routes.post("/roll-back", "editor")
+def roll_back(body: Publishing) -> Shelf:
+    """Publish the model that was published before this one."""
+    publication = list_models().publication
+    if publication is None or not publication.earlier:
+        raise NotFoundError("no other model was published before this one")
+    return publish_model(publication.earlier[0], Publishing(replacing=body.replacing or publication.model))
+
+
+def _releases() -> Releases:
+    return Releases(project().workspace)

@@ -1,0 +1,149 @@
+from dataclasses import dataclass
+from typing import Literal
+
+from rubricator.core.documents import Document
+from rubricator.core.excerpts import Excerpt
+from rubricator.core.live_rate import LiveRate
+from rubricator.core.model import Explanation
+from rubricator.core.rubric import Rubric
+from rubricator.core.shortlist import Shortlist
+from rubricator.errors import NotFoundError
+from rubricator.store.attachments import Correction
+from rubricator.store.collection import Page
+from rubricator.workflows.review import Decision, Review
+from rubricator.workflows.spot_checks import SpotChecks, Verdicts
+from rubricator_admin.access import project
+from rubricator_admin.pages.api.routing import Resource
+from rubricator_admin.pages.api.shapes import (
+    ConceptName,
+    InIndex,
+    Name,
+    Names,
+    OneDocument,
+    PagedInIndex,
+    Revision,
+    shown,
+)
+
+routes = Resource("Review", "Correcting documents, and measuring the live error rate.")
+
+
+class QueueOptions(PagedInIndex, kw_only=True):
+    status: Literal["backed-off", "unfiled"] | None = None
+    concept: ConceptName | None = None
+
+
+class NewCorrection(OneDocument, kw_only=True):
+    """With empty `concepts` the document belongs nowhere. Without an `attribute` the model goes on choosing one."""
+
+    concepts: Names
+    attribute: Name | None = None
+    revision: Revision
+
+
+class NewVerdict(OneDocument, kw_only=True):
+    """Empty `concepts` say that the document belongs nowhere, and null that you cannot tell."""
+
+    concepts: Names | None
+    revision: Revision
+
+
+class RateOptions(InIndex, kw_only=True):
+    model: Name | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class UnsureDocument:
+    id: str
+    title: str
+    rubric: Rubric
+
+
+@dataclass(frozen=True, slots=True)
+class ShownCase:
+    """A document as the published model sees it. `attributes` are all of the model's, the likeliest first."""
+
+    id: str
+    title: Excerpt
+    text: Excerpt
+    explanation: Explanation
+    shortlist: Shortlist
+    attributes: tuple[str, ...]
+    correction: Correction | None
+    revision: str
+
+
+@dataclass(frozen=True, slots=True)
+class SpotCheckReport:
+    rate: LiveRate
+    verdicts: Verdicts
+
+
+@dataclass(frozen=True, slots=True)
+class HeldOutCount:
+    held_out: int
+
+
+@routes.get("/review", "editor")
+def list_unsure_documents(query: QueueOptions) -> Page[UnsureDocument]:
+    """The backed-off and unfiled documents, in an order of your own."""
+    page = _review(query).queue(status=query.status, concept=query.concept, **query.window())
+    return Page(page.total, tuple(shown(UnsureDocument, each, rubric=each.source["rubric"]) for each in page.items))
+
+
+@routes.get("/review/case", "editor")
+def get_case(query: OneDocument) -> ShownCase:
+    """Any document, with the explanation and a shortlist of concepts."""
+    return _case(review := _review(query), review.document(query.document))
+
+
+@routes.put("/corrections", "editor")
+def correct_document(body: NewCorrection) -> Decision:
+    """Correct a document at once, and make it an example.
+
+    The `revision` is that of its case. Undo the reply's `entry` in the history to take the correction back.
+    """
+    return _review(body).decide(body.document, body.concepts, attribute=body.attribute, seen=body.revision)
+
+
+@routes.get("/spot-checks", "editor")
+def measure_error_rate(query: RateOptions) -> SpotCheckReport:
+    """The live error rate of the published model or another, with its interval."""
+    checks = _checks(query)
+    return SpotCheckReport(checks.measure(query.model), checks.verdicts())
+
+
+@routes.get("/spot-checks/next", "editor")
+def draw_spot_check(query: InIndex) -> ShownCase:
+    """The document drawn for you at random.
+
+    It stays the same until you give a verdict. If none is left, you get 404.
+    """
+    if (document := _checks(query).draw()) is None:
+        raise NotFoundError("no document is left to check")
+    return _case(_review(query), document)
+
+
+@routes.post("/spot-checks", "editor")
+def judge_spot_check(body: NewVerdict) -> Decision:
+    """Say where the drawn document belongs."""
+    return _checks(body).judge(body.document, body.concepts, seen=body.revision)
+
+
+@routes.post("/spot-checks/recalibrate", "editor")
+def recalibrate(body: InIndex) -> HeldOutCount:
+    """Make the verdicts held-out examples for the next model."""
+    return HeldOutCount(_checks(body).recalibrate())
+
+
+def _review(given: InIndex | PagedInIndex) -> Review:
+    return Review(project().workspace, given.attached())
+
+
+def _checks(given: InIndex) -> SpotChecks:
+    return SpotChecks(project().workspace, given.attached())
+
+
+def _case(review: Review, document: Document) -> ShownCase:
+    case = review.case(document)
+    return shown(ShownCase, case, revision=case.seen)

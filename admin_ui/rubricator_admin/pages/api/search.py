@@ -1,0 +1,81 @@
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from rubricator.core.rubric import Rubric
+from rubricator.errors import InputError
+from rubricator.workflows import browsing
+from rubricator.workflows import search as searching
+from rubricator.workflows.asking import MAX_ANSWERS, Answer
+from rubricator.workflows.extracts import Shelf
+from rubricator_admin.access import project
+from rubricator_admin.pages.api.routing import Resource
+from rubricator_admin.pages.api.shapes import InIndex, Names, OneDocument, Position, Size, Words, shown
+
+routes = Resource("Searching", "Words, facets and questions, in the attached indices.")
+
+
+class SearchOptions(InIndex, kw_only=True):
+    q: Words = ""
+    concept: Names = ()
+    attribute: Names = ()
+    broader: Literal["all", "likely"] | None = None
+    size: Size = 10
+    offset: Position = 0
+
+
+class Question(InIndex, kw_only=True):
+    q: Words
+    size: Annotated[int, Meta(ge=1, le=MAX_ANSWERS)] = 5
+    ignore: tuple[Literal["concept", "attribute"], ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class ShownDocument:
+    id: str
+    title: str
+    text: str
+    rubric: Rubric
+
+
+@routes.get("/search", "reader")
+def search(query: SearchOptions) -> searching.Results:
+    """Search, with concept and attribute facets.
+
+    A hit has all the words, any of the concepts and any of the attributes. With `broader`, the hits are instead those
+    that backed off to an ancestor of the concepts: `all` of them, or the `likely` ones, whose best guess lies within.
+    """
+    workspace, index, concepts, filters = project().workspace, query.attached(), query.concept, []
+    if query.broader:
+        if not concepts:
+            raise InputError("`broader` needs a `concept`")
+        taxonomy = workspace.published_taxonomy()
+        ids = tuple(taxonomy.find(name).id for name in concepts)
+        concepts, filters = (), [browsing.backed_off_filter(taxonomy, ids, likely=query.broader == "likely")]
+    return searching.search(
+        workspace,
+        index,
+        query.q,
+        concepts=concepts,
+        attributes=query.attribute,
+        filters=filters,
+        size=query.size,
+        offset=query.offset,
+    )
+
+
+@routes.get("/ask", "reader")
+def ask(query: Question) -> Answer:
+    """Read a question as a concept and an attribute, and find their documents.
+
+    `ignore` drops either part of the reading.
+    """
+    return project().ask(query.attached(), query.q, size=query.size, ignore=query.ignore)
+
+
+@routes.get("/document", "reader")
+def get_document(query: OneDocument) -> ShownDocument:
+    """A document's text and rubric."""
+    found = Shelf(project().workspace, query.attached()).document(query.document)
+    return shown(ShownDocument, found, rubric=found.source.get("rubric") or {})
