@@ -50,6 +50,8 @@ def test_rules_are_edited_through_the_history_and_travel_as_a_table(project, cli
     project.rules.save(project.rules.draft("cost", attribute="Prices"), replacing=first.id, seen=revision(first))
     with pytest.raises(ConflictError):
         project.rules.save(first, replacing=first.id, seen=revision(first))
+    with pytest.raises(ConflictError, match="another rule"):
+        project.rules.save(project.rules.draft("cost", attribute="prices", effect="never"))
     assert "1 added, 0 changed, 1 known, 1 removed" in cli(project, "rules", "import", table, "--replace").stdout
     cli(project, "rules", "remove", first.id[:8])
     project.history.undo(project.history.entries().items[0].id)

@@ -9,7 +9,7 @@ from rubricator.core.rules import RuleWeight, Suggestion, check
 from rubricator.core.steering import Effect, Rule, TargetKind
 from rubricator.core.suggesting import suggest_rules
 from rubricator.core.taxonomy import Taxonomy
-from rubricator.errors import InputError, NotFoundError, RubricatorError
+from rubricator.errors import ConflictError, InputError, NotFoundError, RubricatorError
 from rubricator.formats.records import Rejection
 from rubricator.formats.tables import read_table, write_table
 from rubricator.store.kinds import RULES
@@ -91,7 +91,9 @@ class Rules:
         effect: str = "for",
         comment: str = "",
     ) -> Rule:
-        return self.save(self.draft(pattern, concept=concept, attribute=attribute, effect=effect, comment=comment))
+        """Save a rule, in place of any with the same target and pattern."""
+        rule = self.draft(pattern, concept=concept, attribute=attribute, effect=effect, comment=comment)
+        return self.save(rule, replacing=rule.id if self._stored.get(rule.id) else None)
 
     def save(self, rule: Rule, *, replacing: str | None = None, seen: str | None = None) -> Rule:
         """Save a draft or a suggestion, perhaps `replacing` the rule with that id, as it was `seen`."""
@@ -99,6 +101,8 @@ class Rules:
         with self._journal.change("") as change:
             target = target_name(rule, self._workspace.taxonomy())
             change.expect(RULES, replacing or rule.id, seen)
+            if rule.id != replacing and self._stored.get(rule.id) not in (None, rule):
+                raise ConflictError(f'"{target}" has another rule with this pattern: edit that one instead')
             change.summary = f'{"Changed" if replacing else "Added"} a rule on "{target}": {rule.pattern[:100]}'
             change.delete(RULES, replacing or rule.id)
             change.put(RULES, rule)

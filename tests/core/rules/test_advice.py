@@ -1,5 +1,7 @@
 import random
 
+import msgspec
+
 from rubricator.core.concepts import Concept
 from rubricator.core.documents import Example
 from rubricator.core.material import Material
@@ -56,6 +58,7 @@ def test_suggestions_are_the_phrases_that_the_learner_misses():
     ):
         found = suggest_rules(material, ANALYZER, kind)
         assert {each.rule for each in found[:2]} == {Rule(kind, "a", '"bank river"'), Rule(kind, "b", '"river bank"')}
+        assert msgspec.json.decode(msgspec.json.encode(found))[0]["gain"] > 1
         assert (found[0].matched, found[0].precision) == (40, 1)
         assert [each.rule.target for each in suggest_rules(material, ANALYZER, kind, ["b"], limit=1)] == ["b"]
 

@@ -3,6 +3,9 @@ import pytest
 from scipy.sparse import csr_array
 
 from rubricator.core.concepts import Concept
+from rubricator.core.documents import Document
+from rubricator.core.fitting import fit_model
+from rubricator.core.material import Material
 from rubricator.core.rules import Hybrid, attribute_reach, concept_reach
 from rubricator.core.steering import Rule
 from rubricator.core.taxonomy import Taxonomy
@@ -70,3 +73,12 @@ def test_without_examples_rules_decide_and_reach_down_the_tree():
     assert combined == pytest.approx(np.array([[0, 0, 1], [0.5, 0.5, 0], [0, 1, 0], [0.5, 0.5, 0]]), abs=0.06)
     assert hybrid.forced(fired).tolist() == [False, True, True, False]
     assert hybrid.supported(fired).tolist() == [True, True, True, False]
+
+
+def test_a_bare_taxonomy_files_by_rules_and_a_parent_s_rule_leaves_the_choice_of_child_to_the_names():
+    children = [Concept(name, name, ("Kitchen",)) for name in ("Ovens", "Hobs", "Fridges")]
+    taxonomy = Taxonomy([Concept("Kitchen", "Kitchen"), Concept("Garden", "Garden"), *children])
+    rules = [Rule("concept", "Kitchen", "cook*"), Rule("concept", "Garden", "lawn")]
+    documents = [Document("", title) for title in ("Cooking with ovens", "Cooking", "A lawn", "Other")]
+    filings = fit_model(Material(taxonomy, rules=rules)).classify(documents)
+    assert [filing.concepts for filing in filings] == [("Ovens",), ("Kitchen",), ("Garden",), ()]

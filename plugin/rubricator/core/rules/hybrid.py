@@ -96,10 +96,8 @@ class Hybrid:
             return probabilities
         fired, mixed = fired[rows], probabilities[rows].astype(np.float64)
         cells = self._evidence.cells(fired, self._betas > 0)
-        learned = np.log(np.maximum(mixed[cells.rows, cells.columns], FLOOR))
-        mixed[cells.rows, cells.columns] = np.exp(
-            cells.scores(learned, self._evidence.by_target(self._alphas), self._betas)
-        )
+        alphas = self._evidence.by_target(self._alphas)
+        mixed[cells.rows, cells.columns] = cells.masses(cells.learned(mixed), alphas, self._betas)
 
         never = self._reached(fired, self._never)
         always = self._reached(fired, self._always) > never

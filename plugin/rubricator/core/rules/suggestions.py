@@ -69,7 +69,9 @@ def suggest(mine: Mine, existing: Collection[Rule], limit: int) -> list[Suggesti
         covered[targets[at]] |= holders
         rule = Rule(mine.kind, mine.targets[targets[at]], f'"{phrases.text(numbers[at])}"')
         if rule.id not in taken:
-            suggestions.append(Suggestion(rule, float(gains[at]), len(holders), round(right[at] / matched[at], 3)))
+            suggestions.append(
+                Suggestion(rule, float(gains[at]), len(holders), round(float(right[at] / matched[at]), 3))
+            )
     return suggestions
 
 

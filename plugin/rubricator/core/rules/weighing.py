@@ -30,19 +30,27 @@ _CONVINCING_GAIN = 3.0
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Cells:
-    """The pairs of a document and a column that some rule touches, with the rules (signed) and targets at each."""
+    """The pairs of a document and a column that some rule touches. `rules` is cells by rules, and signed.
+
+    A claim is a document and a target for which a `for` rule fired; `claims` is cells by claims.
+    """
 
     rows: Ints
     columns: Ints
     rules: csr_array
-    targets: csr_array
+    claims: csr_array
+    claimed_targets: Ints
 
-    def alphas(self, alphas: Floats) -> Floats:
-        return np.asarray(np.exp(self.targets @ np.log(alphas)))
+    def learned(self, probabilities: Floats) -> tuple[Floats, Floats]:
+        """The log-probabilities of the cells, and of the claims' targets with all their columns together."""
+        chances = np.maximum(probabilities[self.rows, self.columns].astype(np.float64), FLOOR)
+        return np.log(chances), np.log(chances @ self.claims)
 
-    def scores(self, learned: Floats, alphas: Floats, betas: Floats) -> Floats:
-        # C = α·Cm + β·Cr: step 4 of the attribute paper's section 3.2.
-        return np.asarray(np.minimum(self.alphas(alphas) * learned + self.rules @ betas, _HIGHEST_SCORE))
+    def masses(self, learned: tuple[Floats, Floats], alphas: Floats, betas: Floats) -> Floats:
+        """C = α·Cm + β·Cr (the attribute paper's section 3.2) for each target; its columns keep their proportions."""
+        of_cells, of_claims = learned
+        scores = of_cells + self.claims @ ((alphas[self.claimed_targets] - 1) * of_claims) + self.rules @ betas
+        return np.asarray(np.exp(np.minimum(scores, _HIGHEST_SCORE)))
 
 
 class Evidence:
@@ -63,12 +71,15 @@ class Evidence:
         columns = self._reach.indices[ranges(self._reach.indptr[rules], widths)]
         keys, cells = np.unique(np.repeat(rows.astype(np.int64), widths) * width + columns, return_inverse=True)
         rules = np.repeat(rules, widths)
-        signs = self.signs[rules]
+        signs, target_count = self.signs[rules], len(self._firsts)
+        claimed = keys[cells[signs > 0]] // width * target_count + self.targets[rules[signs > 0]]
+        claimed, claims = np.unique(claimed, return_inverse=True)
         return Cells(
             keys // width,
             keys % width,
             csr_array((signs, (cells, rules)), shape=(len(keys), len(self.signs))),
-            incidence(cells[signs > 0], self.targets[rules[signs > 0]], (len(keys), len(self._firsts))),
+            incidence(cells[signs > 0], claims, (len(keys), len(claimed))),
+            claimed % target_count,
         )
 
 
@@ -79,7 +90,7 @@ class _Likelihood:
         self.cells = cells
         self._size = truth.shape[0]
         before = probabilities[cells.rows, cells.columns].astype(np.float64)
-        self._learned = np.log(np.maximum(before, FLOOR))
+        self._learned = cells.learned(probabilities)
         rows, columns = truth.nonzero()
         width = np.int64(truth.shape[1])
         self._true = np.isin(cells.rows * width + cells.columns, rows * width + columns)
@@ -89,11 +100,12 @@ class _Likelihood:
 
     def __call__(self, alphas: Floats, betas: Floats) -> tuple[Floats, Floats, Floats]:
         """Each example's loss, and the slopes of their sum along the logarithms of the alphas and along the betas."""
-        rows, mass = self.cells.rows, np.exp(self.cells.scores(self._learned, alphas, betas))
+        rows, mass = self.cells.rows, self.cells.masses(self._learned, alphas, betas)
         total = self._untouched + self._by_row(mass)
         true = self._true_untouched + self._by_row(mass * self._true)
         slopes = mass / total[rows] - mass * self._true / true[rows]
-        along_alphas = (slopes * self._learned * self.cells.alphas(alphas)) @ self.cells.targets
+        along_claims = (slopes @ self.cells.claims) * self._learned[1]
+        along_alphas = np.bincount(self.cells.claimed_targets, along_claims, len(alphas)) * alphas
         return np.log(total / true), along_alphas, slopes @ self.cells.rules
 
     def _by_row(self, values: Floats) -> Floats:
