@@ -154,8 +154,8 @@ def test_numbers_keep_their_every_digit_and_detaching_gives_the_source_back(owne
 
 
 def test_a_long_decimal_is_left_alone_where_only_a_partial_update_is_safe(owner, raw, final_pipeline):
-    owner.create(final_pipeline=final_pipeline).fill(2)
-    owner.put("a", b'{"text":"The oven stays cold","amount":0.12345678901234567890123}')
+    owner.fill(2).put("a", b'{"text":"The oven stays cold","amount":0.12345678901234567890123}')
+    owner.client.indices.put_settings(index=owner.index, settings={"final_pipeline": final_pipeline})
     before = raw("a")
     counts = owner.catch_up().counts
     assert (counts.written, counts.left_alone, raw("a")) == (2, 1, before)

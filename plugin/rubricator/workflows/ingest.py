@@ -1,6 +1,6 @@
 """Indexing documents with their rubric."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -82,7 +82,7 @@ def _writable(found: Iterator[Found], tally: Tally) -> Iterator[Found]:
 
 
 class _Writer:
-    """Makes the index ready, then keeps one batch on its way."""
+    """Makes the index ready, then keeps one batch on its way and one waiting, so that the engine is never idle."""
 
     def __init__(
         self, workspace: Workspace, index: str, fields: Fields, language: str, sender: ThreadPoolExecutor, tally: Tally
@@ -95,7 +95,7 @@ class _Writer:
         self._action = "create" if self._index.is_data_stream() else "index"
         self._sender = sender
         self._tally = tally
-        self._in_flight: tuple[list[Found], list[Rubric], Future[list[bulk.Outcome]]] | None = None
+        self._in_flight: deque[tuple[list[Found], list[Rubric], Future[list[bulk.Outcome]]]] = deque()
         self.statuses: Counter[str] = Counter()
         self.replaced = 0
 
@@ -104,18 +104,24 @@ class _Writer:
             bulk.operation(self._action, {"_id": found.document.id}, {**found.document.source, "rubric": rubric})
             for found, rubric in zip(batch, rubrics, strict=True)
         ]
-        self._settle()
-        outcomes = self._sender.submit(bulk.send, self._index.client, operations, index=self._index.name)
-        self._in_flight = batch, rubrics, outcomes
+        self._settle(leave=1)
+        before = self._in_flight[-1][2] if self._in_flight else None
+        self._in_flight.append((batch, rubrics, self._sender.submit(self._send_after, before, operations)))
 
     def finish(self) -> None:
-        self._settle()
+        self._settle(leave=0)
         self._index.refresh()
 
-    def _settle(self) -> None:
-        if self._in_flight is None:
-            return
-        (batch, rubrics, outcomes), self._in_flight = self._in_flight, None
+    def _send_after(self, before: Future[list[bulk.Outcome]] | None, operations: list[bytes]) -> list[bulk.Outcome]:
+        if before:
+            before.result()  # If the engine gave that batch up, this one is not tried.
+        return bulk.send(self._index.client, operations, index=self._index.name)
+
+    def _settle(self, leave: int) -> None:
+        while len(self._in_flight) > leave:
+            self._count(*self._in_flight.popleft())
+
+    def _count(self, batch: list[Found], rubrics: list[Rubric], outcomes: Future[list[bulk.Outcome]]) -> None:
         for found, rubric, outcome in zip(batch, rubrics, outcomes.result(), strict=True):
             already_in_stream = self._action == "create" and outcome.status == 409
             if outcome.status in _FORBIDDEN:

@@ -32,7 +32,7 @@ class CorrectionWatch:
         self._workspace = workspace
         self._index = index
         self._ledger = workspace.collection(APPLIED)
-        self._applied = {each.id: each.revision for each in self._ledger.scan({"term": {"index": index}})}
+        self._applied: dict[str, str] = {}
         self._stamp: Hashable = None
 
     def catch_up(self, reviser: Reviser, layout: Layout) -> Counts:
@@ -41,6 +41,8 @@ class CorrectionWatch:
         stamp = corrections.stamp(), link_edits.stamp(), tuple(target.uuid for target in layout.usable)
         if stamp == self._stamp:
             return Counts()
+        if self._stamp is None:
+            self._applied = {each.id: each.revision for each in self._ledger.scan({"term": {"index": self._index}})}
         revisions = defaultdict(list)
         for correction in corrections.scan():
             revisions[correction.id].append(revision(correction))

@@ -1,7 +1,7 @@
 """The worker: round after round, it looks for new writes, a new model and new corrections."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from threading import Event
@@ -11,7 +11,7 @@ from rubricator.errors import NotFoundError, RubricatorError, UnavailableError
 from rubricator.store.attachments import ATTACHMENTS, Versioning
 from rubricator.store.progress import Counts, Heartbeat
 from rubricator.store.retrying import patiently
-from rubricator.store.shards import read_heads, refresh
+from rubricator.store.shards import Heads, read_heads, refresh
 from rubricator.store.targets import find_targets
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.worker.corrections import CorrectionWatch
@@ -22,10 +22,16 @@ from rubricator.workflows.worker.indices import Indices
 from rubricator.workflows.worker.layout import Layout
 from rubricator.workflows.worker.pace import Backoff, Pace, Throttle
 from rubricator.workflows.worker.revising import Reviser
-from rubricator.workflows.worker.shares import Goals, Shares
+from rubricator.workflows.worker.shares import Goals, Share, Shares
 from rubricator.workflows.workspace import Workspace
 
 _PROGRESS_SECONDS = 10.0
+_RESTING_POLLS = 4
+"""While nothing is written to the index, the project is looked at only once in so many polls."""
+
+
+class _DetachedError(Exception):
+    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +57,8 @@ class Worker:
         self._annotator = Annotator(workspace)
         self._layout = Layout(workspace, self._pace)
         self._backoff = Backoff(self._pace)
+        self._corrections = CorrectionWatch(workspace, index)
+        self._idle: tuple[Heads | None, float] = None, 0.0
         self._correcting = Backoff(self._pace)
         self._shares: Shares | None = None
         self._unloadable: tuple[str, str, float] | None = None
@@ -93,26 +101,19 @@ class Worker:
         return self.run(stop or Event())
 
     def _rounds(self, shares: Shares, crew: Crew, stop: Event) -> bool:
-        corrections = patiently(self._workspace.client, lambda: CorrectionWatch(self._workspace, self.index))
         goals = Goals()
         while not stop.is_set():
             try:
-                # In this order, a correction is seen no later than the write that an editor made with it.
-                heads = read_heads(self._workspace.client, self.index)
-                if (reviser := self._reviser()) is None:
-                    note("detached", index=self.index)
-                    return False
-                self._layout.update(reviser.attachment, heads)
-                self._correct(corrections, reviser)
-                every = [(target, number) for target in self._layout.usable for number in range(target.shards)]
-                shares.take(every if goals.reached else crew.share(every))
-                busy = shares.advance(reviser, heads)
-                self._backoff.succeeded()
+                busy = self._round(shares, (lambda every: every) if goals.reached else crew.share)
+            except _DetachedError:
+                note("detached", index=self.index)
+                break
             except RubricatorError as error:
                 for follower in shares.followers:
                     follower.forget_own_writes()
                 stop.wait(self._failed(self._backoff, error))
                 continue
+            self._backoff.succeeded()
             if self._once and not stop.is_set() and not self._correcting.problem and goals.check(shares):
                 if goals.reached > 1:
                     self._patiently(self._refresh)
@@ -121,11 +122,26 @@ class Worker:
                 stop.wait(self._pace.poll)
         return False
 
-    def _correct(self, corrections: CorrectionWatch, reviser: Reviser) -> None:
+    def _round(self, shares: Shares, choose: Callable[[Sequence[Share]], Sequence[Share]]) -> bool:
+        """Returns whether work is left."""
+        # Read first, so that a correction is seen no later than the write that an editor made with it.
+        heads = read_heads(self._workspace.client, self.index)
+        if heads == self._idle[0] and time.monotonic() < self._idle[1]:
+            return False
+        reviser = self._reviser()
+        self._layout.update(reviser.attachment, heads)
+        self._correct(reviser)
+        shares.take(choose([(target, number) for target in self._layout.usable for number in range(target.shards)]))
+        busy = shares.advance(reviser, heads)
+        may_rest = heads is not None and shares.may_refresh and not (busy or self._once or self.problems)
+        self._idle = heads, time.monotonic() + _RESTING_POLLS * self._pace.poll * may_rest
+        return busy
+
+    def _correct(self, reviser: Reviser) -> None:
         if not self._correcting.is_due:
             return
         try:
-            self._count(corrections.catch_up(reviser, self._layout))
+            self._count(self._corrections.catch_up(reviser, self._layout))
             self._correcting.succeeded()
         except RubricatorError as error:
             self._failed(self._correcting, error)
@@ -138,10 +154,10 @@ class Worker:
     def _patiently(self, step: Callable[[], object]) -> None:
         patiently(self._workspace.client, step, self._pace.patience)
 
-    def _reviser(self) -> Reviser | None:
+    def _reviser(self) -> Reviser:
         attachment = self._workspace.collection(ATTACHMENTS).get(self.index)
         if attachment is None:
-            return None
+            raise _DetachedError
         published = self._workspace.published_id()
         if published == self.model:
             self._unloadable = None
