@@ -64,8 +64,7 @@ def explore(
         desk.viewpoints.save_profile(chosen)
         tell("Saved as your profile.")
     if dossier:
-        clusters = [viewpoint.named(label) for label in labels] or viewpoint.clusters
-        filled = desk.dossiers.add_clusters(dossier, clusters, viewpoint.query)
+        filled = desk.dossiers.add_clusters(dossier, viewpoint, labels)
         tell(f'"{filled.title}" now holds {counted(filled.size, "document")}.')
     (show_json if as_json else _show)(viewpoint)
 

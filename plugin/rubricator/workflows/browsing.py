@@ -10,7 +10,9 @@ from rubricator.workflows.queries import engine_query
 from rubricator.workflows.workspace import Workspace
 
 _QUESTION = re.compile(
-    r"[?？؟]\s*$|^\s*¿|^\s*(?:how|what|why|when|where|which|who)\b.*\s\S|^\s*(?:can|do|does|is|are|should)(?:\s+\S+){3}",
+    r"[?？؟]\s*$|^\s*¿"
+    r"|^\s*(?:how|what|why|when|where|which|who)(?:['’]s)?(?:\s+\S+){2}"
+    r"|^\s*(?:can|do|does|is|are|should)(?:\s+\S+){3}",
     re.IGNORECASE,
 )
 

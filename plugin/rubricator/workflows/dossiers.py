@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import BinaryIO
 
-from rubricator.core.clustering.clusterers import Cluster
 from rubricator.core.clustering.notes import Note, Reader, Sharing
 from rubricator.core.concepts import clean_label, fold_label
 from rubricator.core.dossiers import arranging
@@ -16,14 +15,17 @@ from rubricator.core.dossiers.news import News
 from rubricator.errors import ConflictError, InputError, NotAllowedError, NotFoundError
 from rubricator.formats.dossiers import write_dossier
 from rubricator.store.readers import DOSSIERS
+from rubricator.store.updating import update
 from rubricator.workflows.consolidating import Consolidator
 from rubricator.workflows.journal import revision
 from rubricator.workflows.notes import Notes, team_for
 from rubricator.workflows.queries import settled
-from rubricator.workflows.visits import Visits, until_it_fits
+from rubricator.workflows.viewpoints import Viewpoint
+from rubricator.workflows.visits import Visits
 from rubricator.workflows.workspace import Workspace
 
 DEFAULT_HITS = 20
+_BY_NOTES = ("reader", "team", "combined")
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,19 +86,18 @@ class Dossiers:
         self, name: str, *, title: str | None = None, description: str | None = None, seen: str | None = None
     ) -> Dossier:
         """Text that is typed over needs `seen`, or it may replace a colleague's."""
-        dossier = self.get(name)
-        if seen not in (None, heading_revision(dossier)):
-            raise ConflictError("someone else changed the title or description meanwhile: look again, then repeat")
-        title = dossier.title if title is None else clean_label(title)
-        description = dossier.description if description is None else clean_comment(description)
-        as_seen = heading_revision(dossier)
-        changed = self._change(
-            dossier.id,
-            lambda old: replace(old, title=title, description=description) if heading_revision(old) == as_seen else old,
-        )
-        if (changed.title, changed.description) != (title, description):
-            raise ConflictError("someone else changed the title or description meanwhile: look again, then repeat")
-        return changed
+
+        def describe(old: Dossier) -> Dossier:
+            new = replace(
+                old,
+                title=old.title if title is None else clean_label(title),
+                description=old.description if description is None else clean_comment(description),
+            )
+            if new != old and seen not in (None, heading_revision(old)):
+                raise ConflictError("someone else changed the title or description meanwhile: look again, then repeat")
+            return new
+
+        return self._change(name, describe)
 
     def share(self, name: str, sharing: Sharing, team: str | None = None) -> Dossier:
         """The team may change the dossier; shared with everyone, the others may only read it."""
@@ -122,11 +123,21 @@ class Dossiers:
             dossier, {folder: Consolidator(self._workspace, dossier.index).hits(query, size).ids}, query
         )
 
-    def add_clusters(self, name: str, clusters: Iterable[Cluster], query: Query | str | None = None) -> Dossier:
-        """Each cluster becomes a folder; a document in several goes to the first. The `query` is remembered."""
-        dossier = self._open(name)
-        remembered = None if query is None else settled(self._workspace, dossier.index, query)
-        return self._gather(dossier, {each.label: each.ids for each in clusters}, remembered)
+    def add_clusters(self, name: str, viewpoint: Viewpoint, labels: Iterable[str] = ()) -> Dossier:
+        """Add all clusters or the named ones, each as a folder, and remember the search.
+
+        A document that is in several goes to the first.
+        """
+        dossier, clusters = self._open(name), [viewpoint.named(label) for label in labels] or viewpoint.clusters
+        if viewpoint.algorithm in _BY_NOTES and dossier.sharing != "private":
+            notes = Notes(self._workspace, self._reader).visible(dossier.index, list(viewpoint.titles))
+            unshared = {fold_label(each.text) for note in notes if not dossier.may_show(note) for each in note.keywords}
+            if label := next((each.label for each in clusters if fold_label(each.label) in unshared), None):
+                raise InputError(
+                    f'the label "{label}" comes from a note that not all readers of this dossier may see: '
+                    "share the note, or choose another point of view"
+                )
+        return self._gather(dossier, {each.label: each.ids for each in clusters}, viewpoint.query)
 
     def forget_search(self, name: str, key: str) -> Dossier:
         return self._change(name, lambda old: replace(old, queries=tuple(q for q in old.queries if q.key != key)))
@@ -200,15 +211,14 @@ class Dossiers:
         self._visits.start_watching(changed, list(entries.values()), [query] if query else [])
         return changed
 
-    @until_it_fits
     def _change(self, name: str, change: Callable[[Dossier], Dossier]) -> Dossier:
-        key = self.get(name).id
-        old, version = self._stored.get_versioned([key]).get(key, (None, None))
-        if old is None:
-            raise NotFoundError(f'the dossier "{name}" has been deleted')
-        if (new := change(self._check_open(old))) != old:
-            self._stored.put_if(new := replace(new, changed=datetime.now(UTC)), version)
-        return new
+        def checked(old: Dossier | None) -> Dossier:
+            if old is None:
+                raise NotFoundError(f'the dossier "{name}" has been deleted')
+            new = change(self._check_open(old))
+            return old if new == old else replace(new, changed=datetime.now(UTC))
+
+        return update(self._stored, self.get(name).id, checked)
 
     def _open(self, name: str) -> Dossier:
         return self._check_open(self.get(name))

@@ -11,7 +11,7 @@ from rubricator.workflows.facets import Json
 from rubricator.workflows.search import MAX_WINDOW, hit_document
 from rubricator.workflows.workspace import Workspace
 
-_KEPT = 10_000
+_KEPT = 5000
 _BATCH = 50
 
 STAMPED: Json = {

@@ -4,24 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_random
-
 from rubricator.core.documents import digest
 from rubricator.core.dossiers import news
 from rubricator.core.dossiers.consolidation import Consolidation
 from rubricator.core.dossiers.dossier import TOP, Dossier, Entry, Folder, Query
 from rubricator.core.dossiers.news import News, Sight, Visit
-from rubricator.errors import ConflictError
 from rubricator.store.readers import VISITS
+from rubricator.store.updating import update
 from rubricator.workflows.consolidating import MAX_WATCHED, Consolidator
 from rubricator.workflows.workspace import Workspace
 
 MAX_MATCHES_SHOWN = 50
-
-until_it_fits = retry(
-    retry=retry_if_exception_type(ConflictError), wait=wait_random(0, 0.1), stop=stop_after_delay(30), reraise=True
-)
-"""Runs a read, change and `put_if` again for as long as someone else writes in between."""
 
 
 class Visits:
@@ -66,10 +59,5 @@ class Visits:
         self._stored.refresh()
         self._stored.delete(*self._stored.keys({"term": {"dossier": dossier}}))
 
-    @until_it_fits
     def _change(self, dossier: str, change: Callable[[Visit | None], Visit | None]) -> Visit | None:
-        key = digest(dossier, self._reader)
-        old, version = self._stored.get_versioned([key]).get(key, (None, None))
-        if visit := change(old):
-            self._stored.put_if(visit, version, refresh=False)
-        return visit
+        return update(self._stored, digest(dossier, self._reader), change, refresh=False)

@@ -13,7 +13,7 @@ from rubricator.core.links.finder import LinkFinder
 from rubricator.core.links.link import Link
 from rubricator.core.links.settings import LinkPattern, LinkSettings
 from rubricator.core.text import Analyzer
-from support.acts import JOURNEYS, TRANSPORT
+from support.acts import CORRIGENDUM, JOURNEYS, TRANSPORT
 
 NOW = datetime.datetime(2024, 1, 1, tzinfo=datetime.UTC)
 TODAY = NOW.date()
@@ -66,6 +66,13 @@ def test_outside_eu_law_the_passage_is_the_paragraph_that_the_sentence_announces
 )
 def test_the_date_is_the_record_s_or_else_the_one_in_the_title(date, day):
     assert read({**TRANSPORT, "date": date}).date == datetime.date(*day)
+
+
+def test_a_corrigendum_shows_its_corrections_and_never_takes_the_date_of_the_act_that_it_corrects():
+    record = {**CORRIGENDUM, "date": "2005-03-03"}
+    published = read({**record, "text": f"7.11.2006\nOfficial Journal\n{record['title']}\n{record['text']}"})
+    assert (read(record).date, published.date) == (None, datetime.date(2006, 11, 7))
+    assert published.passages == {TRANSPORT["id"]: (record["text"],)}
 
 
 def test_changes_come_in_date_order_with_the_undated_last():

@@ -22,7 +22,11 @@ def add(dossier: Dossier, entries: Iterable[Entry], folder: str = TOP) -> Dossie
     """New documents go to the end of the folder, which is made if need be. Those already held stay where they are."""
     held = {entry.document for entry in dossier.entries()}
     removed = {entry.document: entry for entry in dossier.removed}
-    new = {entry.document: removed.get(entry.document, entry) for entry in entries if entry.document not in held}
+    new = {
+        entry.document: replace(removed.get(entry.document, entry), added_by=entry.added_by)
+        for entry in entries
+        if entry.document not in held
+    }
     if not new:
         return dossier
     dossier = add_folder(dossier, folder)

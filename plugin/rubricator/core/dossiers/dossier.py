@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rubricator.core.clustering.notes import Reader, Sharing
+from rubricator.core.clustering.notes import Note, Reader, Sharing
 from rubricator.core.concepts import fold_label
 from rubricator.core.documents import digest
 from rubricator.errors import InputError, NotFoundError
@@ -120,6 +120,10 @@ class Dossier:
 
     def is_visible_to(self, reader: Reader) -> bool:
         return self.sharing == "everyone" or self.is_open_to(reader)
+
+    def may_show(self, note: Note) -> bool:
+        """Whether all with whom it is shared may also read the note."""
+        return note.sharing == "everyone" or (self.sharing == note.sharing == "team" and self.team == note.team)
 
 
 def clean_comment(text: str) -> str:

@@ -3,12 +3,13 @@
 import datetime
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from rubricator.core.clustering.passages import best_passages, shorten
 from rubricator.core.documents import Document
 from rubricator.core.links.acts import read_act
+from rubricator.core.links.dates import DATE, read_date
 from rubricator.core.links.eu import eu_citations
 from rubricator.core.links.link import Link
 from rubricator.core.text import Analyzer, plain_text
@@ -22,10 +23,16 @@ _READ_FOR_SUMMARY = 20_000
 
 _ENACTING_FORMULA = re.compile(r"HA(?:S|VE)\s(?:ADOPTED|DECIDED|AGREED)")
 # A heading has a line to itself, or in text that lost its line breaks it is glued to its neighbours.
-_ARTICLE = re.compile(r"Article\s([0-9]{1,3}?)(?=[^\S\n]*\n|\s?[A-Z]|1\.\s)")
+_ARTICLE = re.compile(r"Article\s([0-9]{1,3}?)(?=[^\S\n]*\n|\s{0,3}[A-Z]|\s{0,3}1\s?\.\s)")
 _BEFORE_ARTICLE = re.compile(r"(?:\n\s?|[.:;][’'\"”]?\s?|[A-Za-z)])\Z")
 _END_OF_ARTICLES = re.compile(r"Done at \w+|\nANNEX\b")
-_CHANGE = re.compile(r"\b(?:amend|repeal|correct|replaced|deleted|added|inserted)", re.IGNORECASE)
+_CHANGE = re.compile(
+    r"\b(?:is|are|shall\sbe)\s(?:hereby\s)?(?:amended|repealed|corrected|replaced|deleted|added|inserted)"
+    r"|\AArticle\s[0-9]+\n(?:Amendments?\s(?:to|of)|Repeal|Correction)"
+)
+_JOURNAL_DATE = re.compile(r"\s*([0-9]{1,2})\.([0-9]{1,2})\.([0-9]{4})\s")
+_FIRST_CORRECTION = re.compile(r"^(?:\(?[0-9]\W{1,3})?(?:(?:On\s)?pages?\s[0-9]|for:)", re.IGNORECASE | re.MULTILINE)
+_ARTICLE_TITLE = re.compile(r"[A-Z][^.:;\n]{2,80}?[a-z](?:\n|(?=[A-Z][a-z]|1\.\s))")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,15 +54,24 @@ def extract(document: Document, date: str | None, links: Sequence[Link], analyze
     text = plain_text(document.text)
     articles = _articles(text) if act else []
     title = " ".join(plain_text(act.title if act and act.title else document.title).split())
+    changes = [link for link in links if link.relation != "cites"]
+    day = _day(date) or (act.date if act else None)
+    if act and title.lower().startswith("corrigendum"):
+        day = _corrigendum_day(title, text, day)
+        first = _FIRST_CORRECTION.search(text)
+        corrections = [shorten(text[first.start() :], MAX_PASSAGE_LENGTH)] if first else []
+        passages = {link.target: tuple(corrections) for link in changes}
+    else:
+        passages = _passages(text, articles, changes)
     return Extract(
         id=document.id,
         name=(act and act.celex) or document.id,
         title=shorten(title, _TITLE_LENGTH) or document.id,
-        date=_day(date) or (act.date if act else None),
+        date=day,
         fingerprint=document.fingerprint,
         summary=_summary(Document(document.id, title, text[:_READ_FOR_SUMMARY]), articles, analyzer),
         links=tuple(links),
-        passages=_passages(text, articles, [link for link in links if link.relation != "cites"]),
+        passages=passages,
     )
 
 
@@ -69,13 +85,24 @@ def _day(written: str | None) -> datetime.date | None:
         return None
 
 
+def _corrigendum_day(title: str, text: str, recorded: datetime.date | None) -> datetime.date | None:
+    """Records often give a corrigendum the date of the corrected act. Its own is that of its Official Journal."""
+    if published := _JOURNAL_DATE.match(text):
+        return _day(f"{published[3]}-{published[2]:0>2}-{published[1]:0>2}") or recorded
+    corrected = re.search(DATE, title)
+    return None if corrected and read_date(corrected[0]) == recorded else recorded
+
+
 def _summary(document: Document, articles: Sequence[str], analyzer: Analyzer) -> str:
     """An act states its subject in its first article, unless that only changes another act."""
     if articles and articles[0].startswith("Article 1\n") and not _CHANGE.search(articles[0], 0, _OPENING):
-        heading, _, body = articles[0].partition("\n")[2].partition("\n")
-        is_heading = body and len(heading) < 80 and heading[-1:].isalpha()
-        return shorten(" ".join((body if is_heading else f"{heading} {body}").split()), SUMMARY_LENGTH)
-    return " ".join(" ".join(best_passages([document], analyzer, length=SUMMARY_LENGTH)[0]).split())
+        body = articles[0].partition("\n")[2]
+        heading = _ARTICLE_TITLE.match(body)
+        return shorten(" ".join(body[heading.end() if heading else 0 :].split()), SUMMARY_LENGTH)
+    # The opening of an act only repeats its title and names its legal basis.
+    reasons = document.text.partition("Whereas")[2].lstrip(":, \n") if articles else ""
+    (passages,) = best_passages([replace(document, text=reasons or document.text)], analyzer, length=SUMMARY_LENGTH)
+    return " ".join(" ".join(passages).split())
 
 
 def _articles(text: str) -> list[str]:

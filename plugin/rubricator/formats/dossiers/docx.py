@@ -68,7 +68,10 @@ def _add_run(paragraph: Any, run: Run) -> None:
     if run.link.startswith("#"):
         target = {f"{_WORD}anchor": run.link[1:]}
     else:
-        target = {f"{{{_RELATIONS}}}id": paragraph.part.relate_to(run.link, f"{_RELATIONS}/hyperlink", True)}
+        # `relate_to` would search all relations for each new one.
+        relations = paragraph.part.rels
+        relation = relations.add_relationship(f"{_RELATIONS}/hyperlink", run.link, f"link{len(relations)}", True)
+        target = {f"{{{_RELATIONS}}}id": relation.rId}
     added._r.style = "Hyperlink"
     _append(paragraph, "hyperlink", target).append(added._r)
 
