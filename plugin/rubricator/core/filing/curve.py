@@ -39,6 +39,7 @@ class Curve:
         if not len(usable):
             return cls(len(confidence))
         thresholds = np.unique(np.floor(np.quantile(usable, np.linspace(0, 1, _POINTS), method="lower") * 1e6) / 1e6)
+        thresholds = np.union1d(thresholds, [min(0.5, thresholds[-1])])
         points = []
         for threshold in thresholds.tolist():
             sure = confidence >= threshold

@@ -28,6 +28,10 @@ class Filer:
     def tree(self) -> Tree:
         return self.scorer.tree
 
+    @property
+    def has_examples(self) -> bool:
+        return bool(self.record.fitted or self.calibration.curve.held_out)
+
     @cached_property
     def hybrid(self) -> Hybrid:
         rules = [weight.rule for weight in self.calibration.rules]

@@ -131,9 +131,9 @@ def _caveat(record: Record, curve: Curve, error_rate: float) -> str | None:
     rate = f"{100 * error_rate:g}%"
     if curve.supports(error_rate):
         return None
-    if not record.fitted:
+    if not record.fitted and not curve.held_out:
         return "There are no examples, so documents are filed by names and rules, and no error rate is promised."
-    if len(record.concepts) < 2:
+    if len(record.concepts) == 1:
         return "Only one concept has examples, so no error could show among them, and no error rate is promised."
     best = min((point.at_most for point in curve.points), default=1.0)
     shown = f"at best {best:.1%}" if best < 1 else "no rate at all"

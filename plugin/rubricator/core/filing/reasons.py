@@ -60,7 +60,7 @@ def give_reasons(verdicts: Verdicts, document: Document, tokens: Tokens, strateg
         return Reasons("no-evidence", "It has no word that the model knows, and no name or rule applies.", rules=rules)
 
     def candidate(concept: int, probability: float, confidence: float | None = None) -> Candidate:
-        sure = round(float(confidence), 4) if confidence is not None and filer.record.fitted else None
+        sure = round(float(confidence), 4) if confidence is not None and filer.has_examples else None
         return Candidate(tree.ids[concept], tree.taxonomy[tree.ids[concept]].label, round(float(probability), 4), sure)
 
     chances, guess = evidence.probabilities[0], int(evidence.guesses[0])

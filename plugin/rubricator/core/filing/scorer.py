@@ -1,6 +1,6 @@
 """A fitted learner: from counted features to scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from rubricator.core.arrays import Floats, Ints
 from rubricator.core.filing.keys import KeyTable
 from rubricator.core.filing.learners import Learner, Lesson
 from rubricator.core.filing.learners.base import sharing
-from rubricator.core.filing.sparse import keep, row_sums, rows_of, strongest, unit_rows, with_data
+from rubricator.core.filing.sparse import divide_rows, keep, row_sums, rows_of, strongest, unit_rows, with_data
 from rubricator.core.filing.tree import Tree, marks
 from rubricator.core.filing.vocabulary import LETTERS, WORD, Vocabulary
 from rubricator.core.text import Tokens
@@ -18,7 +18,7 @@ from rubricator.core.text import Tokens
 _MOST_WEIGHTS = 12_000_000
 _MOST_DENSE_WEIGHTS = 12_000_000
 _PROFILE_WORDS = 200
-_WIDESPREAD = 0.02
+_WIDESPREAD = 0.06
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -45,35 +45,35 @@ class Scorer:
     examples: Ints
 
     @classmethod
-    def fit(
-        cls, learner: Learner, tree: Tree, vocabulary: Vocabulary, counts: csr_array, truth: csr_array, names: int
-    ) -> "Scorer":
-        """Learn from counted examples, of which the last few are concepts' names."""
-        rows, kinds = counts.shape[0], vocabulary.kinds
-        frequency = np.bincount(counts.indices, minlength=len(vocabulary))
-        learned = frequency >= np.where(kinds == WORD, 1, 2)
-        # The commonest runs of letters say least and cost most.
-        learned &= (kinds != LETTERS) | (frequency <= max(rows * _WIDESPREAD, 200))
-        rarity = np.where(learned, 1 + np.log(max(rows, 1) / np.maximum(frequency, 1)), 0).astype(np.float32)
-        vectors = _vectors(learner, counts, rarity, kinds)
-        centroids: csr_array = marks([set()] * len(tree), len(vocabulary))
-        if rows:
-            centroids = learner.centroids(Lesson(counts, rarity, kinds, vectors, truth, tree, names))
-        if centroids.nnz > _MOST_WEIGHTS:
-            centroids = _within_budget(centroids)
-        words = keep(vectors, (kinds == WORD)[vectors.indices])
+    def fit(cls, learner: Learner, vocabulary: Vocabulary, lesson: Lesson) -> "Scorer":
+        tree, truth, rows = lesson.tree, lesson.truth, lesson.counts.shape[0]
+        centroids = learner.centroids(lesson) if rows else marks([set()] * len(tree), len(vocabulary))
+        words = keep(lesson.vectors, (lesson.kinds == WORD)[lesson.vectors.indices])
         profiles = strongest(unit_rows(csr_array(truth.T.tocsr() @ words)), _PROFILE_WORDS)
-        examples = np.bincount(truth.indices[: truth.indptr[rows - names]], minlength=len(tree.ends))
-        return cls(learner, tree, vocabulary, rarity, _as_stored(centroids), _as_stored(profiles), examples)
+        examples = np.bincount(truth.indices[: truth.indptr[rows - lesson.names]], minlength=len(tree.ends))
+        return cls(learner, tree, vocabulary, lesson.rarity, _as_stored(centroids), _as_stored(profiles), examples)
+
+    def with_centroids(self, centroids: csr_array) -> "Scorer":
+        return replace(self, centroids=_as_stored(centroids))
 
     def score(self, tokens: Tokens) -> Scores:
         counts = self.vocabulary.count(tokens)
         vectors = _vectors(self.learner, counts, self.rarity, self.vocabulary.kinds)
-        nodes = self._weights.times(vectors)
-        ends = np.ascontiguousarray((self.shares @ nodes.T).T)
         titles = tokens.title_ends - tokens.offsets[:-1]
         counted = tokens.lengths + (self.vocabulary.reading.title_weight - 1) * titles
-        return Scores(vectors, nodes, ends, counts @ self._known_words / np.maximum(counted, 1), tokens.lengths)
+        known = counts @ (self._word_rarity > 0).astype(np.float32)
+        vectors = divide_rows(vectors, self._dilution(counts, counted - known))
+        nodes = self._weights.times(vectors)
+        ends = np.ascontiguousarray((self.shares @ nodes.T).T)
+        return Scores(vectors, nodes, ends, known / np.maximum(counted, 1), tokens.lengths)
+
+    def _dilution(self, counts: csr_array, unknown: Floats) -> Floats:
+        """How much longer each vector would be with its unknown words, as the rarest of all, and with half a word more.
+
+        Without this, the one word known in a strange text, or a few stop words, would fill the whole vector.
+        """
+        known = counts @ self._word_rarity**2
+        return np.asarray(np.sqrt(1 + (unknown + 0.5) * self.rarity.max() ** 2 / np.maximum(known, 1)))
 
     def likeness(self, scores: Scores, ends: Ints) -> Floats:
         """How close each document's words are to those of one end's examples."""
@@ -91,8 +91,8 @@ class Scorer:
         return sharing(self.tree, self.learner.inherited)
 
     @cached_property
-    def _known_words(self) -> Floats:
-        return np.asarray((self.rarity > 0) & (self.vocabulary.kinds == WORD), np.float32)
+    def _word_rarity(self) -> Floats:
+        return np.where(self.vocabulary.kinds == WORD, self.rarity, np.float32(0))
 
     @cached_property
     def _weights(self) -> "_Weights":
@@ -120,6 +120,19 @@ class _Weights:
         return np.asarray(part @ self._dense + (vectors @ self._sparse).toarray())
 
 
+def lesson_of(
+    learner: Learner, tree: Tree, vocabulary: Vocabulary, counts: csr_array, truth: csr_array, names: int
+) -> Lesson:
+    """Weigh counted examples, of which the last few are concepts' names."""
+    rows, kinds = counts.shape[0], vocabulary.kinds
+    frequency = np.bincount(counts.indices, minlength=len(vocabulary))
+    learned = frequency >= np.where(kinds == WORD, 1, 2)
+    # The commonest runs of letters say least and cost most.
+    learned &= (kinds != LETTERS) | (frequency <= max(rows * _WIDESPREAD, 200))
+    rarity = np.where(learned, 1 + np.log(max(rows, 1) / np.maximum(frequency, 1)), 0).astype(np.float32)
+    return Lesson(counts, rarity, kinds, _vectors(learner, counts, rarity, kinds), truth, tree, names)
+
+
 def _vectors(learner: Learner, counts: csr_array, rarity: Floats, kinds: Ints) -> csr_array:
     vectors = learner.vectors(counts, rarity, kinds)
     return vectors if vectors.data.all() else keep(vectors, vectors.data != 0)
@@ -134,7 +147,8 @@ def _within_budget(centroids: csr_array) -> csr_array:
 
 
 def _as_stored(matrix: csr_array) -> csr_array:
-    """At half precision and in order, so that a model is the same before and after it is stored."""
+    """Within bounds, at half precision and in order, so that a model is the same before and after it is stored."""
+    matrix = _within_budget(matrix) if matrix.nnz > _MOST_WEIGHTS else matrix
     matrix.sort_indices()
     rounded = with_data(matrix, matrix.data.astype(np.float16))
     return keep(rounded, rounded.data != 0)

@@ -44,7 +44,7 @@ class Verdicts:
         return self._ids(self.evidence.paths[:, 0], ~self.evidence.silent)
 
     def threshold(self, error_rate: float) -> float:
-        return self.filer.calibration.curve.threshold(error_rate) if self.filer.record.fitted else _BY_NAME_THRESHOLD
+        return self.filer.calibration.curve.threshold(error_rate) if self.filer.has_examples else _BY_NAME_THRESHOLD
 
     def nodes(self, strategy: str, error_rate: float) -> Ints:
         chosen = strategy_named(strategy)(self.standing, self.threshold(error_rate))
@@ -60,7 +60,7 @@ class Verdicts:
         on_path = evidence.paths == concepts[:, None]
         chances = self.chances[evidence.rows, on_path.argmax(axis=1)]
         chances = np.where(on_path.any(axis=1), chances, evidence.masses[evidence.rows, concepts])
-        told = filed & bool(self.filer.record.fitted)
+        told = filed & self.filer.has_examples
 
         chosen: list[tuple[str, ...]] = [(concept,) if concept else () for concept in self._ids(concepts, filed)]
         if max_concepts > 1:

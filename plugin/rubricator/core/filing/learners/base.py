@@ -38,6 +38,8 @@ class Learner(Protocol):
     """Roughly what turns its scores into log-odds, until held-out examples say better."""
     learns_names: bool
     """Whether each name of a concept counts as one more example."""
+    leans_on_counts: bool
+    """Whether a share of plain counting may be added to its centroids, where held-out examples show a gain."""
     inherited: float
     """The share of its ancestors' scores that a leaf adds to its own. With none, an inner node's score stands alone."""
 
@@ -55,6 +57,7 @@ class PlainWords:
     """What the paper's learners share: single words, and for a parent the pooled examples of all below it."""
 
     learns_names = False
+    leans_on_counts = False
     inherited = 0.0
 
     def reading(self, mean_length: float) -> Reading:

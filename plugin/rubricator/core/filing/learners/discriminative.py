@@ -15,17 +15,18 @@ _KIND_WEIGHTS = np.array([1, 0.5, 1, 0.05])
 """Words, pairs, runs of letters, the constant."""
 _EPOCHS = 5
 _STEPS = (2_000, 400_000)
-_RATE = 4.0
+_RATE = 5.0
 _NAME_RATE = 2.0
-_MARGIN = 5.0
-_FULL_FROM = 1 / 8
-_MOST_FULL_WEIGHTS = 16_000_000
+_MARGIN = 4.0
+_FULL_FROM = 1 / 40
+_MOST_FULL_WEIGHTS = 6_000_000
 _SMALLEST_WEIGHT = 0.02
 
 
 class Discriminative:
     sharpness = 0.8
     learns_names = True
+    leans_on_counts = True
     inherited = 0.5
 
     def reading(self, mean_length: float) -> Reading:
@@ -65,7 +66,7 @@ def _room_for_weights(lesson: Lesson) -> csr_array:
     nodes, spread = len(lesson.tree), np.diff(seen.indptr)
     widest = np.argsort(-spread, kind="stable")[: _MOST_FULL_WEIGHTS // nodes]
     full = np.zeros(len(spread), dtype=bool)
-    full[widest] = (spread[widest] > 0) & (spread[widest] + 3 >= _FULL_FROM * nodes)
+    full[widest] = spread[widest] >= _FULL_FROM * nodes
     sizes = np.where(full, nodes, spread)
     in_full_row = np.repeat(full, sizes)
     columns = np.empty(len(in_full_row), np.int32)
