@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from io import BytesIO
 from pathlib import Path
@@ -64,12 +64,10 @@ def page_url() -> str:
 
 def number(name: str, label: str) -> float:
     """A number from the form, with a decimal point or comma."""
-    try:
-        if math.isfinite(value := float(request.values.get(name, "").replace(",", "."))):
+    with suppress(ValueError):
+        if abs(value := float(request.values.get(name, "").replace(",", "."))) < 10**9:
             return value
-    except ValueError:
-        pass
-    raise InputError(f"{label} must be a number")
+    raise InputError(f"{label} must be a number, and less than a billion")
 
 
 def listed(name: str) -> list[str]:
@@ -102,19 +100,22 @@ class Upload:
         if not files:
             raise InputError("choose a file first")
         self._folder = TemporaryDirectory(prefix="rubricator-")
+        # A page's id begins with its folder's name, which must be the same whenever the file is sent again.
+        self._root = Path(self._folder.name, "uploads")
+        self._root.mkdir()
         self.paths: list[Path] = []
         for file in files:
             name = (
                 re.sub(r"[\x00-\x1f/\\:]", "_", file.filename or "").lstrip(".").encode()[-200:].decode(errors="ignore")
             )
-            if (path := Path(self._folder.name, name or "upload")) in self.paths:
+            if (path := self._root / (name or "upload")) in self.paths:
                 raise InputError(f'two of the files are named "{name}": rename one')
             file.save(path)
             self.paths.append(path)
 
     def without_folder(self, message: object) -> str:
         """A message that names the files as their sender knows them."""
-        return re.sub(re.escape(self._folder.name) + r"[/\\]", "", str(message))
+        return re.sub(re.escape(str(self._root)) + r"[/\\]", "", str(message))
 
     @contextmanager
     def opened(self) -> Iterator[list[Path]]:

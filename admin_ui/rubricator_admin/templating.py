@@ -108,6 +108,8 @@ def ago(moment: datetime) -> Markup:
 def sentence(message: object) -> Markup:
     """One of our one-line messages, with a capital, a full stop, and its commands set as code."""
     text = re.sub(r"--[a-z-]+", lambda option: _FIELD_LABELS.get(option[0], option[0]), str(message))
+    if len(text) > 1000:
+        text = f"{text[:300]}…{text[-300:]}"
     if re.match(r"[^\W\d_]+[ ,:] ?(?!\d)", text):
         text = text[0].upper() + text[1:]
     text += "" if text.endswith((".", "?", "!", "…")) else "."

@@ -7,6 +7,7 @@ import pytest
 
 from rubricator.core.concepts import ConceptRecord
 from rubricator.workflows.journal import revision
+from rubricator_admin.templating import percent
 from support.sites import html, text
 
 MARKUP = '<img src=x onerror="alert(1)"> & {{ 7 * 7 }}'
@@ -36,6 +37,13 @@ def test_the_overview_counts_what_the_index_holds(site, editor, articles):
     assert f"Filed{statuses['filed']}" in text(page, ".shares li")
     assert "Promised≤ 5%" in text(page, ".stat")
     assert "Backlog0" in text(editor.get("/settings/indices/status"), ".stat")
+
+
+@pytest.mark.parametrize(
+    ("share", "shown"), [(0, "0%"), (0.0001, "<0.1%"), (0.05, "5%"), (0.939, "93.9%"), (0.9999, ">99.9%"), (1, "100%")]
+)
+def test_rounding_never_hides_the_last_few_documents(share, shown):
+    assert percent(share) == shown
 
 
 def test_the_overview_notices_an_edit_and_advises_publishing(editor, concepts):
@@ -186,6 +194,16 @@ def test_an_admin_invites_users_into_teams_but_cannot_remove_the_last_admin(site
     demoted = {"name": "admin", "role": "editor", "active": "on", "seen": revision(site.accounts.get("admin"))}
     assert "only admin" in text(admin.submit("/settings/users/edit", demoted))
     assert site.accounts.get("admin").role == "admin"
+
+
+def test_a_page_that_is_uploaded_again_replaces_itself(site, admin, client, unique):
+    index = unique("uploads")
+    for words in (b"The oven is cold.", b"The oven is hot."):
+        admin.submit("/start/documents", {"new_index": index, "file": (BytesIO(words), "Ofen prüfen.txt")})
+        assert site.finished_job().state == "done"
+    admin.submit(f"/settings/indices/forget?index={index}")
+    (hit,) = client.search(index=index)["hits"]["hits"]
+    assert (hit["_id"], hit["_source"]["text"]) == ("uploads/Ofen prüfen.txt", "The oven is hot.")
 
 
 def test_an_admin_attaches_an_index_files_it_and_detaches_it(site, admin, editor, client, unique):

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from flask import request
 
 import rubricator_admin
 from rubricator.errors import InputError
@@ -42,7 +43,10 @@ def test_every_reply_has_the_strict_policy(site, url):
 
 
 def test_no_template_has_inline_code_or_switches_escaping_off():
-    forbidden = re.compile(r"""\sstyle=["']|<style|<script(?![^>]*\ssrc=)|\son[a-z]+=["']|\|\s*safe\b|autoescape""")
+    # Only a literal may be marked safe.
+    forbidden = re.compile(
+        r"""\sstyle=["']|<style|<script(?![^>]*\ssrc=)|\son[a-z]+=["']|(?<!" )\|\s*safe\b|autoescape"""
+    )
     assert not [path.name for path in PACKAGE.rglob("*.html") if forbidden.search(path.read_text(encoding="utf-8"))]
 
 
@@ -88,6 +92,15 @@ def test_behind_a_proxy_links_and_cookies_follow_the_public_url(site):
         assert "Secure" in cookie
         assert "Path=/filing;" in cookie
         assert ask(server.port, entrance, Host="other.test").status == 421
+
+
+@pytest.mark.parametrize(("trusted", "seen"), [(None, "127.0.0.1"), ("127.0.0.1", "192.0.2.7")])
+def test_a_forwarded_address_is_believed_only_from_the_named_proxy(site, trusted, seen):
+    addresses = []
+    with serving(site.project, proxy=trusted) as server:
+        server.app.before_request(lambda: addresses.append(request.remote_addr))
+        ask(server.port, "/sign-in", X_Forwarded_For="198.51.100.1, 192.0.2.7")
+    assert addresses == [seen]
 
 
 def test_a_port_in_use_and_a_wrong_address_are_named(site):

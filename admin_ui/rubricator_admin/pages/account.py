@@ -7,7 +7,7 @@ from rubricator.workflows.accounts import MIN_PASSWORD_LENGTH, ROLES
 from rubricator.workflows.accounts_access import Access
 from rubricator_admin.access import account, allow, project, start_session
 from rubricator_admin.pages.entrance import new_password
-from rubricator_admin.replies import done
+from rubricator_admin.replies import done, number
 
 blueprint = Blueprint("account", __name__, url_prefix="/account")
 
@@ -19,7 +19,8 @@ def index() -> ResponseReturnValue:
     access, me, token = Access(project().workspace), account(), None
     if request.method == "POST":
         form = request.form
-        token = access.make_token(me.name, form["label"], role=form.get("role"), days=form.get("days", type=int))
+        days = int(number("days", "the number of days")) if form.get("days") else None
+        token = access.make_token(me.name, form["label"], role=form.get("role"), days=days)
     roles = [role for role in ROLES if me.can(role)]
     return render_template(
         "account.html", tokens=access.tokens(me.name), token=token, roles=roles, shortest=MIN_PASSWORD_LENGTH

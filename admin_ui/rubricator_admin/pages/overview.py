@@ -5,7 +5,8 @@ from flask.typing import ResponseReturnValue
 
 from rubricator.errors import NotFoundError
 from rubricator.workflows.overview import Spread, holdings, spread, unpublished
-from rubricator_admin.access import account, allow, chosen_index, may, project
+from rubricator.workflows.spot_checks import SpotChecks
+from rubricator_admin.access import account, allow, attached_index, chosen_index, may, project
 
 blueprint = Blueprint("overview", __name__)
 
@@ -26,9 +27,10 @@ def index() -> ResponseReturnValue:
 @allow("editor")
 def next_step() -> ResponseReturnValue:
     """Apart from the page, because after an edit it reads all the examples."""
-    workspace, name = project().workspace, chosen_index()
+    workspace, name = project().workspace, attached_index()
     return render_template(
         "overview/next_step.html",
+        live=SpotChecks(workspace, name).measure(),
         name=name,
         changes=unpublished(workspace),
         held=holdings(workspace),
@@ -43,8 +45,8 @@ def changes() -> ResponseReturnValue:
     return render_template("overview/changes.html", changes=unpublished(project().workspace))
 
 
-def _spread(name: str | None) -> Spread | None:
+def _spread(name: str) -> Spread | None:
     try:
-        return spread(project().workspace, name) if name else None
+        return spread(project().workspace, name)
     except NotFoundError:
         return None

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rubricator.core.changes import Difference, Snapshot, differences
+from rubricator.store.collection import Kind
 from rubricator.store.kinds import CONCEPTS, EXAMPLES, GROUPS, RULES, SETTINGS
 from rubricator.store.models import Publication
 from rubricator.workflows.models import Models
@@ -11,6 +12,7 @@ from rubricator.workflows.training import load_material
 from rubricator.workflows.workspace import Workspace
 
 SHOWN_VALUES = 8
+_MATERIAL: tuple[Kind[Any], ...] = (CONCEPTS, EXAMPLES, RULES, GROUPS, SETTINGS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +36,14 @@ class Spread:
 
 
 def holdings(workspace: Workspace) -> Holdings:
-    concepts, examples, rules = (workspace.collection(kind).count() for kind in (CONCEPTS, EXAMPLES, RULES))
-    attributes = workspace.collection(EXAMPLES).tally("attribute")
-    return Holdings(concepts, examples, len(attributes), rules, workspace.models.publication())
+    examples = workspace.collection(EXAMPLES)
+    return Holdings(
+        concepts=workspace.collection(CONCEPTS).count(),
+        examples=examples.count(),
+        attributes=len(examples.tally("attribute")),
+        rules=workspace.collection(RULES).count(),
+        publication=workspace.models.publication(),
+    )
 
 
 def spread(workspace: Workspace, index: str) -> Spread:
@@ -59,7 +66,7 @@ def spread(workspace: Workspace, index: str) -> Spread:
 def unpublished(workspace: Workspace) -> tuple[Difference, ...]:
     """What training and publishing now would change. It reads all examples, but only once after each edit."""
     publication = workspace.models.publication()
-    stamps = tuple(workspace.collection(kind).stamp() for kind in (CONCEPTS, EXAMPLES, RULES, GROUPS, SETTINGS))
+    stamps = tuple(workspace.collection(kind).stamp() for kind in _MATERIAL)
 
     def compare() -> tuple[Difference, ...]:
         return differences(Models(workspace).published_snapshot(), Snapshot.of(load_material(workspace)))
