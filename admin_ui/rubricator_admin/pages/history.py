@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from rubricator.workflows.history import History
 from rubricator_admin.access import allow, project
-from rubricator_admin.replies import Paging, done
+from rubricator_admin.replies import Paging, done, local_url
 
 blueprint = Blueprint("history", __name__, url_prefix="/history")
 
@@ -25,6 +25,7 @@ def index() -> ResponseReturnValue:
 @allow("editor")
 def undo() -> ResponseReturnValue:
     undone = History(project().workspace).undo(request.form["id"])
+    onward = local_url(request.form.get("onward"))
     if undone.delayed:
-        return done(f"Undone, but the document has not followed yet: {undone.delayed}", tone="warn")
-    return done(f"Undid: {undone.summary}")
+        return done(f"Undone, but the document has not followed yet: {undone.delayed}", onward, tone="warn")
+    return done(f"Undid: {undone.summary}", onward)

@@ -1,5 +1,7 @@
 """The queue of documents that the model was not sure of, and the random spot check."""
 
+from typing import Any
+
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -52,9 +54,9 @@ def decide() -> ResponseReturnValue:
     decision = review.decide(form["id"], _chosen(), attribute=form.get("attribute"), seen=form["seen"])
     # A document that has followed leaves the queue, and the next takes its place.
     place = form.get("at", 0, type=int) + bool(decision.delayed)
-    filters = form.get("status") or None, form.get("concept") or None
-    onward = url_for(".index", index=name, status=filters[0], concept=filters[1], at=place or None, last=decision.entry)
-    return _decided(decision, onward)
+    if form.get("then") == "spot-check":
+        return _decided(decision, ".spot_check")
+    return _decided(decision, ".index", status=form.get("status"), concept=form.get("concept"), at=place or None)
 
 
 @blueprint.get("/spot-check")
@@ -75,7 +77,7 @@ def judge() -> ResponseReturnValue:
     name, form = attached_index(), request.form
     concepts = None if "undecided" in form else _chosen()
     decision = SpotChecks(project().workspace, name).judge(form["id"], concepts, seen=form["seen"])
-    return _decided(decision, url_for(".spot_check", index=name, last=decision.entry))
+    return _decided(decision, ".spot_check")
 
 
 @blueprint.get("/measure")
@@ -108,6 +110,7 @@ def _chosen() -> list[str]:
     raise InputError("choose a concept first")
 
 
-def _decided(decision: Decision, onward: str) -> ResponseReturnValue:
+def _decided(decision: Decision, endpoint: str, **arguments: Any) -> ResponseReturnValue:
+    onward = url_for(endpoint, index=attached_index(), last=decision.entry, of=request.form["id"], **arguments)
     waiting = f"Your choice is saved, but the document has not followed yet: {decision.delayed}"
     return done(waiting if decision.delayed else None, onward, tone="warn")

@@ -14,7 +14,7 @@ _WORTH_OFFERING = 0.005
 
 @dataclass(frozen=True, slots=True)
 class Option:
-    """`probability` counts the concept's descendants too. It is None if the model has nothing to go by."""
+    """A child's `probability` counts its descendants too. It is None if the model has nothing to go by."""
 
     concept: str
     labels: tuple[str, ...]

@@ -9,6 +9,7 @@ from rubricator.core.documents import Document, Example, digest
 from rubricator.core.excerpts import Excerpt, marked
 from rubricator.core.model import Explanation
 from rubricator.core.reshaping import union
+from rubricator.core.rubric import Rubric
 from rubricator.core.shortlist import Shortlist, shortlist
 from rubricator.core.text import plain_text
 from rubricator.errors import ConflictError, InputError, NotFoundError
@@ -34,12 +35,14 @@ _SHOWN_CHARACTERS = 8000
 class Case:
     """A document as the published model sees it. `attributes` are all of the model's, the likeliest first.
 
-    The marks show the words that spoke for the model's guess. `seen` goes back with the decision.
+    The marks show the words that spoke for the model's guess. `rubric` is what the index has, which may be older.
+    `seen` goes back with the decision.
     """
 
     id: str
     title: Excerpt
     text: Excerpt
+    rubric: Rubric
     explanation: Explanation
     shortlist: Shortlist
     attributes: tuple[str, ...]
@@ -93,6 +96,7 @@ class Review:
             document.id,
             title,
             text,
+            document.source.get("rubric") or {},
             explanation,
             shortlist(model, document, under or None),
             union(likeliest, sorted(model.attributes.attributes)),

@@ -1,0 +1,179 @@
+"""Reviewing, spot checks and the history, on the sample's unlabelled articles."""
+
+import pytest
+
+from rubricator import sample
+from rubricator.core.live_rate import LiveRate
+from rubricator.errors import ConflictError, InputError
+from rubricator.store.checks import CHECKS
+from rubricator.store.kinds import EXAMPLES
+from rubricator.workflows.history import History
+from rubricator.workflows.releases import Releases
+from rubricator.workflows.review import TOP, Review, example_of
+from rubricator.workflows.spot_checks import SpotChecks
+from support.forms import sent
+from support.sites import html, text
+
+STRAYS = [
+    {"id": "stray-1", "title": "<b>Zebu</b> quorum", "text": "Xylophone zebu quorum."},
+    {"id": "stray-2", "title": "Fjord", "text": "Glacier fjord moraine."},
+]
+
+
+@pytest.fixture(scope="module")
+def articles(trained, module_unique):
+    index = module_unique("articles")
+    trained.ingest([sample.ARTICLES, *STRAYS], index)
+    return index
+
+
+@pytest.fixture
+def review(trained, articles):
+    return Review(trained.workspace, articles)
+
+
+def rubric(review, document_id):
+    return {name: value for name, value in review.document(document_id).source["rubric"].items() if value is not None}
+
+
+def example(project, review, document_id):
+    return project.workspace.collection(EXAMPLES).get(example_of(review.document(document_id)).key)
+
+
+def undo_latest(project):
+    history = History(project.workspace)
+    return history.undo(history.page(size=1).items[0].id)
+
+
+def test_the_queue_holds_what_the_model_was_not_sure_of(review):
+    waiting = review.queue(size=100).items
+    assert {"stray-1", "stray-2"} <= {each.id for each in waiting}
+    assert {each.source["rubric"]["status"] for each in waiting} <= {"backed-off", "unfiled"}
+    assert {each.source["rubric"]["status"] for each in review.queue(status="unfiled").items} == {"unfiled"}
+    with pytest.raises(InputError, match="no status to review"):
+        review.queue(status="filed")
+
+
+def test_children_are_offered_likeliest_first_with_the_likeliest_concepts_beside_them(review):
+    document = review.document("help-007")
+    top, vacuums = review.case(document, TOP).shortlist, review.case(document, "vacuum-cleaners").shortlist
+    assert (top.children[0].concept, top.others[0].concept) == ("floor-care", "robot-vacuums")
+    chances = [each.probability for each in vacuums.children]
+    assert (vacuums.children[0].concept, chances) == ("robot-vacuums", sorted(chances, reverse=True))
+
+
+def test_a_choice_corrects_the_document_and_teaches_and_its_undoing_takes_both_back(trained, review, editor):
+    before, page = rubric(review, "stray-1"), editor.get("/review/?id=stray-1&under=laundry")
+    assert text(page, ".case h2") == "Zebu quorum"
+    after = sent(editor, page, "[name=choice][value=irons]", attribute="Usage Tips")
+    assert 'Filed "Zebu quorum" under Laundry > Irons, as "usage tips"' in text(after, ".notice")
+    now, taught = rubric(review, "stray-1"), example(trained, review, "stray-1")
+    assert (now["status"], now["concept"], now["attribute"]) == ("editor", "irons", "usage tips")
+    assert (taught.origin, taught.concepts, taught.attribute) == ("editor", ("irons",), "usage tips")
+    assert "stray-1" not in {each.id for each in review.queue(size=100).items}
+
+    history = editor.get("/history/?author=editor&q=zebu")
+    assert "Undid: Filed" in text(sent(editor, history, "tbody button"), ".notice")
+    assert (rubric(review, "stray-1"), example(trained, review, "stray-1")) == (before, None)
+    assert "has been undone already" in text(sent(editor, history, "tbody button"), "[role=alert]")
+
+
+def test_a_predicted_attribute_never_becomes_a_label(trained, review):
+    review.decide("help-007", ["Cordless vacuums"])
+    assert "attribute" in rubric(review, "help-007")
+    assert example(trained, review, "help-007").attribute is None
+    undo_latest(trained)
+
+
+def test_the_second_of_two_editors_is_told_what_the_first_chose(trained, review, site, editor):
+    other = site.signed_in("editor", "second")
+    first_page, second_page = editor.get("/review/?id=stray-2"), other.get("/review/?id=stray-2")
+    sent(editor, first_page, "[name=nowhere]")
+    refused = sent(other, second_page, "#elsewhere .primary", concepts="Ovens")
+    assert refused.status_code == 409
+    assert 'editor filed "Fjord" under no concept' in text(refused, "[role=alert]")
+    now = rubric(review, "stray-2")
+    assert (now["status"], now.get("concept"), example(trained, review, "stray-2")) == ("editor", None, None)
+    undo_latest(trained)
+
+
+def test_a_choice_of_an_unpublished_concept_says_that_it_waits(trained, review):
+    trained.concepts.add("Livestock")
+    added = History(trained.workspace).page(size=1).items[0]
+    decision = review.decide("stray-1", ["Livestock"])
+    assert (decision.delayed, rubric(review, "stray-1")["status"]) == ("its concept is not published yet", "unfiled")
+    History(trained.workspace).undo(decision.entry)
+    History(trained.workspace).undo(added.id)
+
+
+@pytest.mark.parametrize(
+    ("filed", "wrong", "low", "high", "standing"),
+    [
+        (0, 0, 0, 1, "unknown"),
+        (10, 0, 0, 0.3085, "open"),
+        (100, 0, 0, 0.0362, "kept"),
+        (100, 10, 0.049, 0.1762, "doubtful"),
+        (10, 5, 0.1871, 0.8129, "broken"),
+        (3, 3, 0.2924, 1, "broken"),
+    ],
+)
+def test_the_promise_stands_or_falls_with_the_whole_interval(filed, wrong, low, high, standing):
+    live = LiveRate.of(filed, filed, wrong, 0.05)
+    assert (live.low, live.high) == pytest.approx((low, high), abs=1e-4)
+    assert live.standing == standing
+
+
+def test_a_draw_stays_until_it_is_judged_and_takes_any_document_but_the_examples(trained, articles, module_unique):
+    def checks(name, index=articles):
+        return SpotChecks(trained.acting_as(name).workspace, index)
+
+    assert checks("a").draw() == checks("a").draw()
+    with pytest.raises(ConflictError, match="no longer the one drawn"):
+        checks("a").judge(next(each["id"] for each in STRAYS if each["id"] != checks("a").draw().id), ["irons"])
+
+    examples = [{"id": e.id, "title": e.title, "text": e.text} for e in trained.examples.all()[:40]]
+    filed = {"id": "filed", "title": "Robot vacuum", "text": "The robot vacuum cannot find its dock."}
+    trained.ingest([*examples, filed, STRAYS[0]], index := module_unique("mostly-examples"))
+    assert {checks(str(number), index).draw().id for number in range(20)} == {"filed", "stray-1"}
+    trained.indices.forget(index)
+
+
+def test_verdicts_measure_any_model_until_it_is_calibrated_on_them(trained, articles, review, editor):
+    """Leaves the project changed, so it comes last."""
+    checks, wrong = SpotChecks(trained.acting_as("editor").workspace, articles), []
+    assert "not measured yet" in text(editor.get("/review/measure?brief=1"), "body")
+
+    def filed_page():
+        while not html(page := editor.get("/review/spot-check")).css_first("[data-key=y]"):
+            sent(editor, page, "[name=undecided]")
+        return page
+
+    sent(editor, filed_page(), "[data-key=y]")
+    for _ in range(2):
+        page, drawn = filed_page(), checks.draw()
+        elsewhere = "irons" if "kitchen" in drawn.source["rubric"]["path"] else "ovens"
+        sent(editor, page, "#elsewhere .primary", concepts=elsewhere)
+        assert (rubric(review, drawn.id)["concept"], example(trained, review, drawn.id)) == (elsewhere, None)
+        wrong.append(drawn)
+    sent(editor, filed_page(), "[name=nowhere]")
+    sent(editor, filed_page(), "[data-key=y]")
+    live = checks.measure()
+    assert (live.checked, live.filed, live.wrong, live.standing) == (5, 5, 3, "broken")
+    assert "The promise of 5% is broken" in text(editor.get("/review/measure"), "[role=alert]")
+
+    # A change of mind stays a verdict.
+    review.decide(wrong[0].id, [wrong[0].source["rubric"]["concept"]])
+    assert (checks.measure().wrong, example(trained, review, wrong[0].id)) == (2, None)
+    retrained = trained.train(error_rate=0.1, publish=False).model
+    assert (checks.measure(retrained).checked, checks.measure(retrained).promise) == (5, 0.1)
+
+    assert checks.recalibrate() == 4
+    assert example(trained, review, wrong[1].id).origin == "spot-check"
+    recalibrated = trained.train(publish=False).model
+    comparison = Releases(trained.workspace).compare(recalibrated)
+    assert comparison.other.quality.fitted == comparison.published.quality.fitted
+    assert comparison.other.quality.held_out > comparison.published.quality.held_out
+    assert (checks.measure(recalibrated).checked, checks.measure().checked) == (0, 5)
+    assert trained.workspace.collection(CHECKS).count() == checks.verdicts().total
+    with pytest.raises(InputError, match="no new verdicts"):
+        checks.recalibrate()
