@@ -57,6 +57,8 @@ def test_rules_are_edited_through_the_history_and_travel_as_a_table(project, cli
     project.history.undo(project.history.entries().items[0].id)
     assert [each.rule for each in project.rules.all()] == saved
 
+    table.write_text("Concept,Pattern\n")
+    assert "nothing was changed" in cli(project, "rules", "import", table, "--replace").stderr
     table.write_text("Concept,Pattern\nFridges,(cold\nOvens,hot\nFridges,cold\n")
     assert "nothing was changed" in cli(project, "rules", "import", table, "--replace").stderr
     partly = cli(project, "rules", "import", table)

@@ -134,8 +134,8 @@ class Rules:
         """Add the rules of a table. With `replace`, the others are removed, unless a row is bad."""
         tally = tally or Tally.strict()
         rules = {rule.id: rule for rule in self._read(path, tally)}
-        if replace and tally.rejected:
-            raise InputError("rules are replaced only from a table without a bad row, so nothing was changed")
+        if replace and (tally.rejected or not rules):
+            raise InputError("rules are replaced only from a table with rules and no bad row, so nothing was changed")
         with self._journal.change(f"Imported {len(rules):,} rules") as change:
             old = {rule.id: rule for rule in self._stored.scan()}
             removed = [key for key in old if replace and key not in rules]
