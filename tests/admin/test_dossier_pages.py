@@ -86,6 +86,13 @@ def test_a_team_arranges_a_dossier_and_others_only_read_what_is_shared(law, shel
     assert eve.submit(entry, {"document": HENS["id"], "remove": ""}).status_code == 403
 
 
+def test_a_refused_save_leaves_no_empty_dossier(law, shelved):  # noqa: F811
+    fay, form = Site(law).signed_in("reader", "fay"), {"index": shelved, "what": "search", "q": "hens", "title": "Hens"}
+    assert fay.submit("/dossiers/gather", form | {"size": 5000}).status_code == 400
+    assert "Added 2 documents" in text(fay.submit("/dossiers/gather", form | {"size": 20}))
+    assert [each.size for each in law.reader("fay").dossiers.all() if each.owner == "fay"] == [2]
+
+
 def test_users_text_stays_text_on_every_page(law, unique):  # noqa: F811
     record = {"id": f"a/../{MARKUP}?#", "title": "a <ACME> b", "text": f"{SLAUGHTER['text']} <ACME>"}
     law.ingest([record], index := unique())

@@ -144,6 +144,10 @@ def test_mistakes_are_named_and_add_nothing(readers, shelved):
         dossiers.get("animal welfare")
     with pytest.raises(NotFoundError, match='no document "typo"'):
         dossiers.add(first, [HENS["id"], "typo"])
+    with pytest.raises(NotFoundError, match='no document ""'):
+        dossiers.add(first, [""])
+    with pytest.raises(InputError, match="needs a title"):
+        dossiers.create(" ", shelved)
     with pytest.raises(NotFoundError, match="no index"):
         dossiers.create("Lost", f"{shelved}-typo")
     assert dossiers.get(first).size == 0

@@ -71,17 +71,16 @@ def create() -> ResponseReturnValue:
 def gather() -> ResponseReturnValue:
     """Add a document, a search or clusters to a dossier, which may be a new one."""
     form, dossiers, state = request.form, desk().dossiers, SearchState.requested()
-    what, folder = form.get("what"), form.get("folder", TOP)
-    viewpoint = state.viewpoint() if what in ("cluster", "clusters") else None
-    size = int(number("size", "The number of hits")) if what == "search" else 0
-    dossier = _find(form["dossier"]) if form.get("dossier") else dossiers.create(form.get("title", ""), state.index)
-    if what == "document":
-        dossiers.add(dossier.id, [form["document"]], folder)
+    chosen = form.get("dossier")
+    dossier = _find(chosen) if chosen else dossiers.create(form.get("title", ""), state.index)
+    try:
+        grown = _fill(dossier, state)
+    except Exception:
+        if not chosen:
+            dossiers.delete(dossier.id)
+        raise
+    if form["what"] == "document":
         return done(f"Added to “{dossier.title}”")
-    if viewpoint:
-        grown = dossiers.add_clusters(dossier.id, viewpoint, [form["cluster"]] if what == "cluster" else [])
-    else:
-        grown = dossiers.add_search(dossier.id, state.query, size=size, folder=folder)
     message = f"Added {counted(grown.size - dossier.size, 'document')}; the dossier now watches this search"
     return done(message, url_for(".show", dossier=dossier.id))
 
@@ -172,6 +171,18 @@ def _find(name: str) -> Dossier:
     dossier = desk().dossiers.get(name)
     attached_index(dossier.index)
     return dossier
+
+
+def _fill(dossier: Dossier, state: SearchState) -> Dossier:
+    form, dossiers = request.form, desk().dossiers
+    what, folder = form["what"], form.get("folder", TOP)
+    if what == "document":
+        return dossiers.add(dossier.id, [form["document"]], folder)
+    if what == "search":
+        return dossiers.add_search(
+            dossier.id, state.query, size=int(number("size", "The number of hits")), folder=folder
+        )
+    return dossiers.add_clusters(dossier.id, state.viewpoint(), [form["cluster"]] if what == "cluster" else [])
 
 
 def _context(dossier: Dossier, page_size: int) -> dict[str, object]:

@@ -78,7 +78,7 @@ class Dossiers:
     def create(self, title: str, index: str, description: str = "") -> Dossier:
         """A private, empty dossier for documents of one index."""
         self._workspace.index(index).mappings()
-        dossier = Dossier(secrets.token_hex(6), clean_label(title), index, self._reader.name, datetime.now(UTC))
+        dossier = Dossier(secrets.token_hex(6), _clean_title(title), index, self._reader.name, datetime.now(UTC))
         self._stored.put(dossier := replace(dossier, description=clean_comment(description)))
         return dossier
 
@@ -90,7 +90,7 @@ class Dossiers:
         def describe(old: Dossier) -> Dossier:
             new = replace(
                 old,
-                title=old.title if title is None else clean_label(title),
+                title=old.title if title is None else _clean_title(title),
                 description=old.description if description is None else clean_comment(description),
             )
             if new != old and seen not in (None, heading_revision(old)):
@@ -232,3 +232,9 @@ class Dossiers:
         if (dossier := self.get(name)).owner != self._reader.name:
             raise NotAllowedError(f'only {dossier.owner} may share or delete the dossier "{dossier.title}"')
         return dossier
+
+
+def _clean_title(title: str) -> str:
+    if not title.strip():
+        raise InputError("a dossier needs a title")
+    return clean_label(title)

@@ -48,12 +48,12 @@ class Shelf:
 
     def require(self, ids: Sequence[str]) -> list[Extract]:
         found = self.extracts(ids)
-        if missing := next((each for each in ids if each not in found), None):
-            raise NotFoundError(f'the index "{self._index.name}" has no document "{missing}"')
+        if missing := [each for each in ids if each not in found]:
+            raise NotFoundError(f'the index "{self._index.name}" has no document "{missing[0]}"')
         return [found[each] for each in ids]
 
     def extracts(self, ids: Iterable[str]) -> dict[str, Extract]:
-        return self.matching({"ids": {"values": list(ids)}})
+        return self.matching(_by_id(ids))
 
     def matching(self, query: Json) -> dict[str, Extract]:
         found, unread = {}, []
@@ -79,7 +79,7 @@ class Shelf:
         by_id: dict[str, str] = {}
         by_celex: dict[str, str] = {}
         while batch := list(islice(wanted, MAX_WINDOW // 4)):
-            query = {"bool": {"should": [{"ids": {"values": batch}}, {"terms": {"rubric.celex": batch}}]}}
+            query = {"bool": {"should": [_by_id(batch), {"terms": {"rubric.celex": batch}}]}}
             hits = self._all(query, {"_source": False, "docvalue_fields": ["rubric.celex"]})
             for hit in sorted(hits, key=lambda hit: str(hit["_id"]), reverse=True):
                 by_id[hit["_id"]] = hit["_id"]
@@ -88,7 +88,7 @@ class Shelf:
 
     def _whole(self, ids: Sequence[str], more_fields: Sequence[str] = ()) -> list[Json]:
         source = [self.fields.title, *self.fields.text, self.fields.date, "rubric", *more_fields]
-        return self._all({"ids": {"values": list(ids)}}, STAMPED | {"_source": source})
+        return self._all(_by_id(ids), STAMPED | {"_source": source})
 
     def _all(self, query: Json, options: Json) -> list[Json]:
         body = {"query": query, "size": MAX_WINDOW, "track_total_hits": MAX_WINDOW + 1, **options}
@@ -96,3 +96,8 @@ class Shelf:
         if hits["total"]["value"] > MAX_WINDOW:
             raise InputError(f"more than {MAX_WINDOW:,} documents are linked to these: take fewer at a time")
         return list(hits["hits"])
+
+
+def _by_id(ids: Iterable[str]) -> Json:
+    """The engine refuses to look for an empty id."""
+    return {"ids": {"values": [each for each in ids if each]}}
