@@ -20,10 +20,9 @@ from rubricator.core.filing.vocabulary import Vocabulary
 from rubricator.core.material import Material
 from rubricator.core.text import Analyzer, Tokens
 
-_ENOUGH_HELD_OUT = 12_000
-_ENOUGH_WHEN_COSTLY = 1700
-_COSTLY_FIT = 4e9
-"""In counted features times nodes."""
+_ENOUGH_HELD_OUT = ((5e8, 12_000), (4e9, 5_000), (np.inf, 1_700))
+"""How many held-out examples are worth their fits, by the work of one fit in counted features times nodes."""
+_MOST_HELD_OUT = 24_000
 _MOST_HELD_OUT_SCORES = 30_000_000
 _ENOUGH_SPOT_CHECKS = 300
 
@@ -48,12 +47,12 @@ class Course:
         self.names = Names(self.tree, analyzer)
         self._learner = learner_named(material.settings.learner)
         self._groups = repeat_groups(tokens)
-        self._most_held_out = int(np.clip(_MOST_HELD_OUT_SCORES // len(self.tree), 1000, 2 * _ENOUGH_HELD_OUT))
+        self._most_held_out = int(np.clip(_MOST_HELD_OUT_SCORES // len(self.tree), 1000, _MOST_HELD_OUT))
 
         rows = np.flatnonzero(self.fitted)
         names = self.names.whole() if self._learner.learns_names and len(rows) else rows[:0]
         read = tokens if self.fitted.all() else tokens.take(rows)
-        reading = self._learner.reading(len(read.ids) / max(len(read), 1))
+        reading = self._learner.reading(read.lengths)
         read = read.followed_by(analyzer.texts(self.names.texts[name] for name in names))
         self._vocabulary = Vocabulary.gather(read, reading)
         self._counts = self._vocabulary.count(read)
@@ -100,7 +99,8 @@ class Course:
         count = 10 if free.sum() < 1000 else 5
         folds = np.full(len(free), -1)
         folds[free] = deal(self._groups[free], self.truth.indices[self.truth.indptr[:-1]][free], count)
-        wanted = _ENOUGH_HELD_OUT if self._counts.nnz * len(self.tree) < _COSTLY_FIT else _ENOUGH_WHEN_COSTLY
+        work = self._counts.nnz * len(self.tree)
+        wanted = next(enough for limit, enough in _ENOUGH_HELD_OUT if work < limit)
         tested = len(self.supplied)
         for number in range(count):
             withheld = folds == number

@@ -119,8 +119,9 @@ def _by_term(verdicts: Verdicts, tokens: Tokens, weights: Floats) -> Floats:
     vocabulary, features = verdicts.filer.scorer.vocabulary, verdicts.evidence.clues.scores.vectors.indices
     numbers = {term: number for number, term in enumerate(tokens.terms)}
     sources: dict[int, list[int]] = {}
-    for term, run in zip(*(part.tolist() for part in vocabulary.runs_of(tokens.terms)), strict=True):
-        sources.setdefault(run, []).append(term)
+    term_of = dict(zip(tokens.unstemmed.ids.tolist(), tokens.ids.tolist(), strict=True))
+    for word, run in zip(*(part.tolist() for part in vocabulary.runs_of(tokens.unstemmed.terms)), strict=True):
+        sources.setdefault(run, []).append(term_of[word])
     by_term = np.zeros(len(tokens.terms))
     for feature, weight in zip(features.tolist(), weights.tolist(), strict=True):
         if vocabulary.kinds[feature] in (WORD, PAIR):

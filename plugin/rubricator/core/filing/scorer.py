@@ -7,18 +7,18 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
-from rubricator.core.filing.keys import KeyTable
 from rubricator.core.filing.learners import Learner, Lesson
 from rubricator.core.filing.learners.base import sharing
 from rubricator.core.filing.sparse import divide_rows, keep, row_sums, rows_of, strongest, unit_rows, with_data
 from rubricator.core.filing.tree import Tree, marks
 from rubricator.core.filing.vocabulary import LETTERS, WORD, Vocabulary
+from rubricator.core.keys import KeyTable
 from rubricator.core.text import Tokens
 
 _MOST_WEIGHTS = 12_000_000
 _MOST_DENSE_WEIGHTS = 12_000_000
 _PROFILE_WORDS = 200
-_WIDESPREAD = 0.06
+_MOST_WORK_ON_RUNS = 1_000_000_000
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -127,8 +127,10 @@ def lesson_of(
     rows, kinds = counts.shape[0], vocabulary.kinds
     frequency = np.bincount(counts.indices, minlength=len(vocabulary))
     learned = frequency >= np.where(kinds == WORD, 1, 2)
-    # The commonest runs of letters say least and cost most.
-    learned &= (kinds != LETTERS) | (frequency <= max(rows * _WIDESPREAD, 200))
+    # The commonest runs of letters say least and cost most, so they go first when the work would be too much.
+    runs = np.flatnonzero(kinds == LETTERS)
+    runs = runs[np.argsort(frequency[runs], kind="stable")]
+    learned[runs] &= np.cumsum(frequency[runs] * np.minimum(frequency[runs], len(tree))) <= _MOST_WORK_ON_RUNS
     rarity = np.where(learned, 1 + np.log(max(rows, 1) / np.maximum(frequency, 1)), 0).astype(np.float32)
     return Lesson(counts, rarity, kinds, _vectors(learner, counts, rarity, kinds), truth, tree, names)
 

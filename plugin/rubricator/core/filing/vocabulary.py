@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array, hstack, vstack
 
 from rubricator.core.arrays import Floats, Ints, ranges
-from rubricator.core.filing.keys import KeyTable
 from rubricator.core.filing.letters import letter_runs
+from rubricator.core.keys import KeyTable
 from rubricator.core.text import Tokens
 
 WORD, PAIR, LETTERS, CONSTANT = range(4)
@@ -41,10 +41,14 @@ class Vocabulary:
         nothing = np.zeros(0, np.int64)
         numbers = tokens.lookup(cls(reading, words, nothing, nothing)._numbers)
         pairs, repeats = np.unique(_pairs(tokens, numbers, reading.pairs_within)[1], return_counts=True)
-        owners, hashes = letter_runs(tokens.terms if reading.letters else [])
+        pairs = pairs[_commonest(repeats, at_least=2)]
+        if not reading.letters:
+            return cls(reading, words, pairs, nothing)
+        whole = tokens.unstemmed
+        owners, hashes = letter_runs(whole.terms)
         runs, run_numbers = np.unique(hashes, return_inverse=True)
-        run_repeats = np.bincount(run_numbers, occurrences[owners]).astype(np.int64)
-        return cls(reading, words, pairs[_commonest(repeats, at_least=2)], runs[_commonest(run_repeats, at_least=2)])
+        run_repeats = np.bincount(run_numbers, np.bincount(whole.ids, minlength=len(whole.terms))[owners])
+        return cls(reading, words, pairs, runs[_commonest(run_repeats.astype(np.int64), at_least=2)])
 
     def __len__(self) -> int:
         return len(self.kinds)
@@ -55,9 +59,9 @@ class Vocabulary:
             return self.words[feature]
         return " ".join(self.words[word] for word in divmod(int(self.pairs[feature - len(self.words)]), 2**32))
 
-    def runs_of(self, terms: Sequence[str]) -> tuple[Ints, Ints]:
-        """The known runs of letters in some terms: the term's number and the run's feature."""
-        owners, hashes = letter_runs(terms if len(self.runs) else [])
+    def runs_of(self, words: Sequence[str]) -> tuple[Ints, Ints]:
+        """The known runs of letters in some whole words: the word's number and the run's feature."""
+        owners, hashes = letter_runs(words)
         found = self._run_table.places(hashes)
         return owners[found >= 0], (found[found >= 0] + len(self.words) + len(self.pairs)).astype(np.int32)
 
@@ -70,21 +74,30 @@ class Vocabulary:
         weights = np.where(tokens.in_title, np.float32(self.reading.title_weight), np.float32(1))
 
         # Documents by what occurs in them, times what occurs by its features: the product adds up the repeats.
-        occurrences = [
-            _rows(weights, tokens.ids, tokens.offsets, len(tokens.terms)),
-            _rows(weights[at], np.arange(len(at)), np.searchsorted(at, tokens.offsets), len(at)),
-            _rows(np.ones(len(tokens)), np.zeros(len(tokens), np.int32), np.arange(len(tokens) + 1), 1),
+        known = np.concatenate([[0], np.cumsum(numbers >= 0)])
+        factors = [
+            (_rows(tokens.ids, tokens.offsets, len(numbers), weights), _rows(numbers[numbers >= 0], known, len(self))),
+            (
+                _rows(np.arange(len(at)), np.searchsorted(at, tokens.offsets), len(at), weights[at]),
+                _rows(pairs, np.arange(len(at) + 1), len(self)),
+            ),
+            (
+                _rows(np.zeros(len(tokens), np.int32), np.arange(len(tokens) + 1), 1),
+                _rows(np.array([len(self) - 1]), np.arange(2), len(self)),
+            ),
         ]
-        owners, runs = self.runs_of(tokens.terms)
-        owners = np.concatenate([np.flatnonzero(numbers >= 0), owners, len(numbers) + np.arange(len(at) + 1)])
-        order = np.argsort(owners, kind="stable")
-        features = np.concatenate([numbers[numbers >= 0], runs, pairs, [len(self) - 1]])[order]
-        starts = np.cumsum(np.bincount(owners + 1))
-        return csr_array(hstack(occurrences, format="csr") @ _rows(np.ones(len(order)), features, starts, len(self)))
+        if len(self.runs):
+            whole = tokens.unstemmed
+            owners, runs = self.runs_of(whole.terms)
+            spelled = _rows(runs, np.searchsorted(owners, np.arange(len(whole.terms) + 1)), len(self))
+            factors.append((_rows(whole.ids, whole.offsets, len(whole.terms), weights), spelled))
+        occurrences, features = zip(*factors, strict=True)
+        return csr_array(hstack(occurrences, format="csr") @ vstack(features, format="csr"))
 
 
-def _rows(data: Floats, columns: Ints, starts: Ints, width: int) -> csr_array:
-    parts = data.astype(np.float32, copy=False), columns.astype(np.int32, copy=False), starts.astype(np.int32)
+def _rows(columns: Ints, starts: Ints, width: int, weights: Floats | None = None) -> csr_array:
+    data = np.ones(len(columns), np.float32) if weights is None else weights
+    parts = data, columns.astype(np.int32, copy=False), starts.astype(np.int32)
     return csr_array(parts, shape=(len(starts) - 1, width))
 
 

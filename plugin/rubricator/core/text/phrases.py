@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rubricator.core.arrays import Flags, Ints, places, ranges
+from rubricator.core.arrays import Flags, Ints, ranges
+from rubricator.core.keys import KeyTable
 from rubricator.core.text.tokens import Tokens
 
 
@@ -46,9 +47,8 @@ class PhraseFinder:
                 node = steps.setdefault(step, len(steps) + 1)
             last_nodes.append(node)
         nodes, terms = np.array(list(steps), dtype=np.int64).reshape(-1, 2).T
-        keys = nodes * len(self._vocabulary) + terms
-        self._targets = np.argsort(keys) + 1
-        self._keys = keys[self._targets - 1]
+        # Step number n leads to node n + 1.
+        self._steps = KeyTable(nodes * len(self._vocabulary) + terms)
         # The extra last entry serves the terms that no phrase has, whose number is -1.
         self._first_nodes = np.zeros(len(self._vocabulary) + 1, dtype=np.int32)
         self._first_nodes[terms[nodes == 0]] = np.flatnonzero(nodes == 0) + 1
@@ -60,8 +60,8 @@ class PhraseFinder:
         """Every occurrence of every phrase, overlapping ones too. None runs from a title into its text."""
         numbers = tokens.lookup(self._vocabulary)
         first_nodes = self._first_nodes[numbers]
-        starts: Ints = np.flatnonzero((first_nodes > 0)[tokens.ids])
-        nodes: Ints = first_nodes[tokens.ids[starts]].astype(np.int64)
+        starts: Ints = np.flatnonzero((first_nodes > 0).take(tokens.ids))
+        nodes: Ints = first_nodes.take(tokens.ids.take(starts)).astype(np.int64)
         found = [np.zeros((3, 0), dtype=np.int64)]
         while len(starts):
             length, ending = len(found), self._ending[nodes]
@@ -69,9 +69,9 @@ class PhraseFinder:
             found.append(np.stack([self._phrases[ranges(self._first_ending[nodes], ending)], begun, begun + length]))
             alive = tokens.continues[starts + length - 1]
             starts, nodes = starts[alive], nodes[alive]
-            following = numbers[tokens.ids[starts + length]]
+            following = numbers.take(tokens.ids.take(starts + length))
             starts, nodes, following = starts[following >= 0], nodes[following >= 0], following[following >= 0]
-            at = places(self._keys, nodes * len(self._vocabulary) + following)
-            starts, nodes = starts[at >= 0], self._targets[at[at >= 0]]
+            at = self._steps.places(nodes * len(self._vocabulary) + following)
+            starts, nodes = starts[at >= 0], at[at >= 0].astype(np.int64) + 1
         phrases, starts, ends = np.concatenate(found, axis=1)
         return Matches(np.searchsorted(tokens.offsets, starts, side="right") - 1, phrases, starts, ends)

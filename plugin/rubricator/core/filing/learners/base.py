@@ -43,8 +43,8 @@ class Learner(Protocol):
     inherited: float
     """The share of its ancestors' scores that a leaf adds to its own. With none, an inner node's score stands alone."""
 
-    def reading(self, mean_length: float) -> Reading:
-        """The features to count in documents that have this many tokens."""
+    def reading(self, lengths: Ints) -> Reading:
+        """The features to count in examples that have these numbers of tokens."""
 
     def vectors(self, counts: csr_array, rarity: Floats, kinds: Ints) -> csr_array:
         """Weigh counts. A feature's `rarity` is its inverse document frequency, or 0 if it was not learned."""
@@ -60,7 +60,7 @@ class PlainWords:
     leans_on_counts = False
     inherited = 0.0
 
-    def reading(self, mean_length: float) -> Reading:
+    def reading(self, lengths: Ints) -> Reading:
         return Reading()
 
     def learned_words(self, counts: csr_array, rarity: Floats, kinds: Ints) -> csr_array:

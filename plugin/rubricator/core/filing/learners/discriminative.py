@@ -9,12 +9,14 @@ from rubricator.core.filing.sparse import keep, with_data
 from rubricator.core.filing.vocabulary import Reading
 
 _SHORT_TEXT = 100
+_MUCH_TEXT = 1_500_000
 _TITLE_WEIGHT = 5
 _PAIRS_WITHIN = 40
 _KIND_WEIGHTS = np.array([1, 0.5, 1, 0.05])
 """Words, pairs, runs of letters, the constant."""
 _EPOCHS = 5
-_STEPS = (2_000, 400_000)
+_FEWEST_STEPS, _MOST_STEPS = 2_000, 400_000
+_MOST_SCORES = 2_500_000_000
 _RATE = 5.0
 _NAME_RATE = 2.0
 _MARGIN = 4.0
@@ -29,9 +31,10 @@ class Discriminative:
     leans_on_counts = True
     inherited = 0.5
 
-    def reading(self, mean_length: float) -> Reading:
-        # A long text has words enough: runs of letters would cost much there and add little.
-        return Reading(_TITLE_WEIGHT, _PAIRS_WITHIN, letters=mean_length < _SHORT_TEXT)
+    def reading(self, lengths: Ints) -> Reading:
+        # Long texts, or very many, have words enough: runs of letters would cost much there and add little.
+        letters = bool(lengths.sum() < min(_SHORT_TEXT * len(lengths), _MUCH_TEXT))
+        return Reading(_TITLE_WEIGHT, _PAIRS_WITHIN, letters=letters)
 
     def vectors(self, counts: csr_array, rarity: Floats, kinds: Ints) -> csr_array:
         """Damped counts times rarity, with each kind of feature scaled to its own length."""
@@ -49,7 +52,8 @@ class Discriminative:
         rows = lesson.vectors.shape[0]
         weights = _room_for_weights(lesson)
         random = np.random.default_rng(0)
-        epochs = max(round(np.clip(_EPOCHS * rows, *_STEPS) / rows), 2)
+        most_steps = min(_MOST_STEPS, _MOST_SCORES // len(lesson.tree))
+        epochs = max(round(np.clip(_EPOCHS * rows, _FEWEST_STEPS, most_steps) / rows), 2)
         order = np.concatenate([random.permutation(rows) for _ in range(epochs)])
         rates = np.where(order < rows - lesson.names, _RATE, _RATE * _NAME_RATE) * np.linspace(1, 0, len(order))
         descend(weights, lesson.vectors, lesson.truth, sharing(lesson.tree, self.inherited), order, rates, _MARGIN)
