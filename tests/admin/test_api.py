@@ -135,6 +135,14 @@ class TestRequests:
         finally:
             attachments.delete("another")
 
+    def test_an_empty_project_answers_or_says_what_it_lacks(self, empty_site):
+        admin = empty_site.with_token("admin")
+        for route in ROUTES:
+            if route.method == "GET":
+                assert admin.get(route.path).status_code in (200, 400, 404), route.path
+        assert admin.get("/api/concepts").json == {"total": 0, "items": []}
+        assert "no published model" in admin.post("/api/classify", json=DISHWASHER).json["error"]
+
     def test_the_page_lists_the_routes_of_ones_role(self, ada, api):
         for_readers = text(ada.client.get("/api/"))
         assert "/api/search" in for_readers
@@ -233,6 +241,12 @@ class TestDossiers:
         assert ids(bob("GET /dossiers")["items"], "size") == [2]
         bob(f"DELETE {path}/documents", None, 403, document="help-002")
         bob(f"DELETE {path}", None, 403)
+
+    def test_what_was_taken_out_of_a_dossier_is_not_shared(self, ada, bob, path):
+        ada(f"POST {path}/comments", {"document": "help-007", "text": "Between us"}, 201)
+        ada(f"DELETE {path}/documents", document="help-007")
+        ada(f"PUT {path}/sharing", {"sharing": "everyone"})
+        assert "Between us" not in json.dumps([bob(f"GET {path}"), bob(f"GET {path}/view"), bob(f"POST {path}/visit")])
 
     def test_a_heading_changes_only_by_revision(self, ada, path):
         seen = {"revision": ada(f"GET {path}")["revision"]}
