@@ -31,7 +31,6 @@ from rubricator.workflows.worker.crew import live_workers
 
 Json = dict[str, Any]
 TOPS, MIDDLES, CONCEPTS, ATTRIBUTES, GROUPS = 21, 700, 14_700, 83, 21
-EXAMPLES_PER_LEAF = 5
 SEED_EVERY = 20
 COMMON_WORDS, OWN_WORDS = 30_000, 6
 
@@ -52,8 +51,8 @@ class Corpus:
         for leaf in self.leaves:
             yield {"path": self._path(leaf), "group": f"group {leaf % MIDDLES % GROUPS}"}
 
-    def examples(self) -> Iterator[Json]:
-        leaves = np.repeat(self.leaves, EXAMPLES_PER_LEAF)
+    def examples(self, per_leaf: int) -> Iterator[Json]:
+        leaves = np.repeat(self.leaves, per_leaf)
         for number, (leaf, (record, attribute)) in enumerate(zip(leaves, self._records(leaves), strict=True)):
             seed = {"attribute": f"attribute {attribute}"} if leaf // MIDDLES % SEED_EVERY == 2 else {}
             yield {"id": f"e{number}", **record, "categories": [self._path(leaf)], **seed}
@@ -105,12 +104,12 @@ def watch(url: str, project: Project, arguments: list[str], look: Callable[[floa
     return peak
 
 
-def train(url: str, project: Project, corpus: Corpus, folder: Path) -> None:
+def train(url: str, project: Project, corpus: Corpus, per_leaf: int, folder: Path) -> None:
     project.concepts.import_file(write_lines(folder / "concepts.jsonl", corpus.concepts()))
-    examples, started = write_lines(folder / "examples.jsonl", corpus.examples()), time.perf_counter()
+    examples, started = write_lines(folder / "examples.jsonl", corpus.examples(per_leaf)), time.perf_counter()
     peak = watch(url, project, ["train", examples, "--language", "none"])
     print(
-        f"Training on {len(corpus.leaves) * EXAMPLES_PER_LEAF:,} examples under {len(project.concepts.taxonomy()):,} "
+        f"Training on {len(corpus.leaves) * per_leaf:,} examples under {len(project.concepts.taxonomy()):,} "
         f"concepts, with {len(project.workspace.model().attribute_names)} attributes: "
         f"{time.perf_counter() - started:.0f} s, {peak:,.0f} MB at the peak (target: 4,096 MB)\n",
         flush=True,
@@ -162,13 +161,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--url", default=os.environ.get("RUBRICATOR_URL"))
     parser.add_argument("--documents", type=int, default=1_000_000)
+    parser.add_argument("--examples", type=int, default=3, help="for each leaf")
     options = parser.parse_args()
     url = options.url or PrivateEngine().start()
     project, corpus = Project.open(f"scale-{secrets.token_hex(4)}", url=url), Corpus()
     client, index = project.client, f"{project.name}-documents"
     with ExitStack() as stack:
         stack.callback(project.delete)
-        train(url, project, corpus, Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        train(url, project, corpus, options.examples, Path(stack.enter_context(tempfile.TemporaryDirectory())))
         mapping = {"properties": {"title": {"type": "text"}, "text": {"type": "text"}}}
         settings = {"number_of_replicas": 0, "requests.cache.enable": False}
         client.indices.create(index=index, mappings=mapping, settings=settings)

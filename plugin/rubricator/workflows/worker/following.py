@@ -8,6 +8,8 @@ from concurrent.futures import Executor, Future, wait
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from rubricator.errors import ConflictError
+from rubricator.store.collection import Revision
 from rubricator.store.progress import CURSORS, Counts, Cursor, cursor_key
 from rubricator.store.rewriting import Rewriter
 from rubricator.store.shards import Head, Shard
@@ -40,7 +42,8 @@ class Follower:
         self.searchable: Head | None = None
         self._tools = tools
         self._cursors = tools.workspace.collection(CURSORS)
-        self._saved = self._cursors.get(cursor_key(index, shard.target.uuid, shard.number))
+        self._key = cursor_key(index, shard.target.uuid, shard.number)
+        self._saved, self._revision = self._stored()
         self.cursor = self._saved or Cursor(index, shard.target.uuid, shard.number, "", "", -1, -1, -1)
         self._own_writes = array("q")
         self._overlaps = (-1, -1)
@@ -75,13 +78,20 @@ class Follower:
             self.cursor = replace(self.cursor, swept=reached)
 
     def save(self) -> None:
+        """Unlike a plain `put`, this does not sit out an outage, which the worker must notice and report."""
         if self.cursor != self._saved and self.cursor.basis:
-            self._cursors.put(self.cursor, refresh=False)
-            self._saved = self.cursor
+            try:
+                self._revision = self._cursors.put_if(self.cursor, self._revision, refresh=False)
+                self._saved = self.cursor
+            except ConflictError:
+                self._saved, self._revision = self._stored()
 
     def forget_own_writes(self) -> None:
         """After a crash, the engine may give the numbers of writes that it lost to other documents."""
         del self._own_writes[:]
+
+    def _stored(self) -> tuple[Cursor | None, Revision | None]:
+        return self._cursors.get_versioned([self._key]).get(self._key, (None, None))
 
     def _sweep_all(self, basis: str) -> None:
         self.cursor = replace(self.cursor, basis=basis, swept=-1, sweep_end=self.cursor.position, left_alone={})
