@@ -4,7 +4,7 @@ import socket
 import pytest
 from click.testing import CliRunner
 
-from rubricator import sample
+from rubricator import Tally, sample
 from rubricator.cli import main
 from support.projects import json_lines, write_lines
 
@@ -38,6 +38,21 @@ def test_a_rejected_record_is_named_on_standard_error_and_fails_the_run(cli, tra
     report = json.loads(result.stdout)
     assert (result.exit_code, report["read"], report["indexed"], report["rejected"]) == (1, 3, 2, 1)
     assert "mixed.jsonl:2: " in result.stderr
+    assert '2 records had no "id"' in result.stderr
+
+
+def test_evaluate_counts_what_it_left_out_and_never_writes_over_data(cli, trained, tmp_path):
+    file = write_lines(tmp_path / "test.jsonl", [{"text": "The oven is cold", "categories": "Ovens"}, {"text": "x"}])
+    assert cli(trained, "evaluate", "--report", file, file).exit_code == 2
+    result = cli(trained, "evaluate", file, "--json")
+    assert (json.loads(result.stdout)["unknown"], result.stderr) == (0, "Left out 1 record without a label.\n")
+
+
+def test_records_from_python_may_have_empty_cells_but_must_be_dictionaries(trained):
+    nan, rejections = float("nan"), []
+    (found,) = trained.classify([7, {"id": nan, "title": nan, "text": "oven"}], tally=Tally(rejections.append))
+    assert found.rubric == trained.classify_text("oven")
+    assert list(map(str, rejections)) == ["record:1: a record must be a dictionary, not int"]
 
 
 def test_search_and_ask_print_the_contracts_json(cli, trained, articles):

@@ -20,6 +20,7 @@ TAXONOMY = merge_records(
         ConceptRecord(("Trees", "Seedlings")),
         ConceptRecord(("Herbs", "Seedlings")),
         ConceptRecord(("Herbs", "Rosemary")),
+        ConceptRecord(("Herbs", "Down lavender")),
         ConceptRecord(("Herbs", "Alliums"), synonyms=("ALL",)),
     ],
 )
@@ -39,7 +40,7 @@ LEXICON = learn_lexicon(Material(TAXONOMY, EXAMPLES))
 
 def read(question, edits=()):
     reading = QuestionReader(TAXONOMY, LEXICON, "en", edits).read(question)
-    return reading.concepts[0][0] if reading.concepts else None, reading.attributes[0].attribute
+    return reading.topics[0].concepts[0] if reading.topics else None, reading.attributes[0].attribute
 
 
 @pytest.mark.parametrize(
@@ -53,6 +54,10 @@ def read(question, edits=()):
         ("prunning rosemarry", "rosemary", "pruning"),
         ("what do seedlings of herbs cost", "herbs-seedlings", "prices"),
         ("Should I trim all of them?", None, "pruning"),
+        ("trim rose mary", "rosemary", "pruning"),
+        ("How much is lavender?", None, "prices"),
+        ("an overview of maple prices", "maple", "prices"),
+        ("My maple cost the price of a nursery. I would like to know when to trim it.", "maple", "pruning"),
         ("Should I trim ALL?", "alliums", "pruning"),
         ("We paid ten euros for a maple last year. It died. Anyway, how do I trim my rosemary?", "rosemary", "pruning"),
     ],

@@ -146,3 +146,9 @@ def test_after_any_merges_every_old_id_and_path_leads_to_the_same_concept(paths,
     for concept in first:
         assert taxonomy.current(concept.id) in taxonomy
         assert taxonomy.at(first.labels(concept.id)) == taxonomy.current(concept.id)
+
+
+def test_a_deleted_concepts_child_merges_with_its_namesake_a_level_up():
+    paths = [("Kitchen", "Filters"), ("Kitchen", "Hoods", "Filters")]
+    after = reshaping.without(merge_records(Taxonomy(), map(ConceptRecord, paths)), "hoods")
+    assert (after.children("kitchen"), after.at(paths[1])) == (("filters",), "filters")

@@ -1,7 +1,8 @@
 import pytest
 
-from rubricator.core.concepts import Concept
+from rubricator.core.concepts import Concept, ConceptRecord
 from rubricator.core.documents import Fields
+from rubricator.core.importing import merge_records
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import InputError
 from rubricator.formats.labels import Labels, read_labels
@@ -71,3 +72,24 @@ def test_a_flat_list_is_read_only_where_the_taxonomy_shows_what_it_means():
 def test_unusable_labels_are_refused(source, message):
     with pytest.raises(InputError, match=message):
         read_labels(source, Fields())
+
+
+@pytest.mark.parametrize(
+    ("value", "paths"),
+    [
+        ("dryers", [("Laundry", "Dryers")]),
+        (["urn:7"], [("Laundry", "Dryers")]),
+        ("Dryers | Garden", [("Laundry", "Dryers"), ("Garden",)]),
+        ([["Dryers"]], [("Dryers",)]),
+        (float("nan"), []),
+    ],
+)
+def test_a_lone_label_or_id_means_the_concept_that_has_it(value, paths):
+    known = merge_records(Taxonomy(), [ConceptRecord(("Laundry", "Dryers"), id="urn:7")])
+    assert list(read_labels({"categories": value}, Fields(), known).paths) == paths
+
+
+def test_a_lone_label_that_two_concepts_have_is_refused():
+    known = merge_records(Taxonomy(), [ConceptRecord((top, "Filters")) for top in ("Kitchen", "Laundry")])
+    with pytest.raises(InputError, match="names 2 concepts"):
+        read_labels({"categories": "Filters"}, Fields(), known)

@@ -46,12 +46,14 @@ def test_either_part_of_the_reading_can_be_dropped(trained, articles):
     assert (answer.concept, answer.scope) == (None, "attribute")
 
 
-def test_editors_pin_and_remove_answers(trained, articles):
+def test_editors_pin_and_remove_answers(trained, articles, client):
     usual = [hit.id for hit in trained.ask(articles, QUESTION).hits]
     other = trained.search(articles, concepts=["Laundry"]).hits[0].id
     trained.answers.pin(articles, "Dishwashers", "Installation", other)
     trained.answers.pin(articles, "Dishwashers", "installation", usual[0], removed=True)
     assert [hit.id for hit in trained.ask(articles, QUESTION).hits] == [other, *usual[1:]]
+    client.indices.put_alias(index=articles, name=f"{articles}-alias")
+    assert trained.ask(f"{articles}-alias", QUESTION).hits[0].id == other
     for document in (other, usual[0]):
         trained.answers.unpin(articles, "Dishwashers", "installation", document)
     assert [hit.id for hit in trained.ask(articles, QUESTION).hits] == usual
@@ -65,3 +67,22 @@ def test_a_document_that_is_not_there_cannot_be_pinned(trained, articles):
 def test_an_added_cue_counts_at_once(trained, articles):
     trained.answers.edit_cues("troubleshooting", add=["on the blink"])
     assert trained.ask(articles, "dishwasher on the blink").attribute_words == ("on the blink",)
+
+
+def test_the_questions_own_words_choose_among_a_pairs_documents(trained, articles):
+    answer = trained.ask(articles, "washing machine makes a loud banging noise when spinning, is this normal")
+    assert answer.hits[0].title == "Banging and error UE"
+
+
+def test_a_complaint_asks_for_the_attribute_about_faults(trained, articles):
+    assert trained.ask(articles, "dishwasher doesnt work").attribute == "troubleshooting"
+
+
+def test_a_misspelt_word_that_no_name_has_is_still_found(trained, articles):
+    answer = trained.ask(articles, "pyrolitic", ignore=["concept", "attribute"])
+    assert (answer.scope, answer.hits[0].title) == ("text", "Running a pyrolytic clean")
+
+
+def test_a_text_file_holds_a_question_a_line(trained, articles, tmp_path):
+    (file := tmp_path / "questions.txt").write_text("how do I clean the oven\nwhich fridge should I buy\n")
+    assert [each.concept for each in trained.ask_all(articles, file)] == ["Ovens", "Fridges"]

@@ -33,12 +33,24 @@ def test_only_its_owner_can_read_a_backup(saved):
     assert list(saved.parent.iterdir()) == [saved]
 
 
-def test_a_project_that_holds_anything_is_overwritten_only_when_told(saved, project):
+def test_a_project_that_holds_anything_is_overwritten_only_when_told(saved, project, client, cli):
     project.concepts.add("Mine")
     with pytest.raises(ConflictError, match="--replace"):
         project.restore(saved)
-    project.restore(saved, replace=True)
-    assert "mine" not in project.concepts.taxonomy()
+    index = project.workspace.indices.name("concepts")
+    before = client.indices.get_settings(index=index).body
+    assert cli(project, "restore", "-", "--replace", input=saved.read_bytes()).exit_code == 0
+    assert ("mine" in project.concepts.taxonomy(), len(project.concepts.taxonomy())) == (False, 30)
+    assert client.indices.get_settings(index=index)[index]["settings"]["index"]["uuid"] in str(before)
+
+
+def test_a_backup_replaces_only_another_backup_and_may_be_piped(trained, saved, cli, tmp_path):
+    (other := tmp_path / "labelled.csv").write_text("precious")
+    with pytest.raises(InputError, match="is not a backup"):
+        trained.backup(other)
+    assert other.read_text() == "precious"
+    other.write_bytes(cli(trained, "backup", "-").stdout_bytes)
+    assert len(gzip.decompress(other.read_bytes()).splitlines()) == sum(trained.backup(other).values()) + 2
 
 
 def test_an_empty_project_does_not_overwrite_a_backup(project, tmp_path):

@@ -39,6 +39,7 @@ def test_the_second_of_two_editors_gets_a_conflict(home):
     home.concepts.edit("hobs", label="Rings", seen=seen)
     with pytest.raises(ConflictError):
         home.concepts.edit("hobs", synonyms=["Burners"], seen=seen)
+    assert home.concepts.edit("hobs", synonyms="Burners").synonyms == ("Burners",)
     assert home.concepts.taxonomy()["hobs"].label == "Rings"
 
 
@@ -63,7 +64,9 @@ def test_a_release_removes_concepts_only_when_told_to_and_keeps_their_examples(h
     assert home.concepts.import_records(release).missing == ("Kitchen > Hobs",)
     home.concepts.import_records(release, remove_missing=True, dry_run=True)
     assert "hobs" in home.concepts.taxonomy()
+    (rules := home.workspace.collection(RULES)).put(Rule("concept", "hobs", "oven", "never"))
     home.concepts.import_records(release, remove_missing=True)
+    assert list(rules.scan()) == []
     assert places(home) == {"Hobs": ("kitchen",), "Cooktops": ("cooktops",), "Garden": ("garden",)}
 
 
@@ -71,5 +74,7 @@ def test_readers_see_a_rename_only_once_it_is_published(home, unique):
     home.ingest([{"title": "About Hobs"}], index := unique("docs"))
     home.concepts.edit("Kitchen", label="Galley")
     assert home.search(index, concepts=["Kitchen"]).facets.concepts[0].label == "Kitchen"
-    assert [(each.what, each.items) for each in home.train().changes] == [("concepts renamed", ("Kitchen → Galley",))]
+    report = home.train()
+    assert [(each.what, each.items) for each in report.changes] == [("concepts renamed", ("Kitchen → Galley",))]
+    assert report.indices_behind == (index,)
     assert home.search(index, concepts=["Galley"]).facets.concepts[0].label == "Galley"

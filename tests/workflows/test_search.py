@@ -86,3 +86,28 @@ def test_a_wrong_filter_is_named(trained, articles, options, error, message):
 def test_a_missing_index_is_named(trained, index):
     with pytest.raises(NotFoundError, match="there is no index"):
         trained.search(index)
+
+
+def test_one_name_may_be_given_as_a_string(trained, articles):
+    found = trained.search(articles, concepts="Kitchen", attributes="installation")
+    assert found == trained.search(articles, concepts=["Kitchen"], attributes=["installation"])
+
+
+def test_a_pattern_never_reaches_the_projects_own_indices_and_takes_no_documents(trained, articles):
+    assert trained.search(f"{articles}*").total == 302
+    for look in (trained.search, trained.ask):
+        with pytest.raises(InputError, match="own index"):
+            look(f"{articles},rubricator.{trained.name}.ex*", "oven")
+    for name, message in [(f"{articles}*", "is a pattern"), (articles.upper(), "must be lowercase")]:
+        with pytest.raises(InputError, match=message):
+            trained.ingest({"text": "oven"}, name)
+
+
+def test_another_programs_index_is_searched_or_its_fault_named(trained, client, unique):
+    client.index(index=(index := unique("theirs")), document={"name": "Oven", "rubric": "mine"}, refresh=True)
+    assert trained.search(index).hits[0].rubric == {}
+    with pytest.raises(InputError, match='has text in "title" or "text"'):
+        trained.search(index, "oven")
+    client.index(index=(index := unique("unmapped")), document={"rubric": {"path": ["kitchen"]}}, refresh=True)
+    with pytest.raises(InputError, match="another mapping"):
+        trained.search(index)

@@ -12,6 +12,7 @@ from rubricator.store.kinds import EXAMPLES
 from rubricator.store.models import KEPT_MODELS
 from rubricator.workflows.examples import ExampleCounts
 from rubricator.workflows.reading import Tally
+from rubricator.workflows.training import read_examples
 from support.projects import write_lines
 
 RECORDS = [
@@ -47,12 +48,39 @@ def test_an_edited_file_replaces_its_own_records_but_not_another_files(project, 
     project.train(write_lines(tmp_path / "a.jsonl", RECORDS[:2]))
     project.train(write_lines(tmp_path / "b.jsonl", [{"id": 1, "text": "Hedges", "categories": [["Garden"]]}]))
     edited = [RECORDS[0] | {"text": "Cloudy glasses"}, RECORDS[1] | {"categories": [["Kitchen"]]}]
-    project.train(write_lines(tmp_path / "a.jsonl", edited))
+    assert project.train(write_lines(tmp_path / "a.jsonl", edited)).records == ExampleCounts(2, updated=2)
     assert labels(project) == [
         ("1", "Cloudy glasses", ["Dishwashers"]),
         ("1", "Hedges", ["Garden"]),
         ("2", "The oven bakes bread unevenly", ["Kitchen"]),
     ]
+
+
+def stored(project, inputs=(), calibrate=(), **options):
+    """Add examples without training on them."""
+    items = read_examples(project.workspace, Fields(), tally := Tally.strict(), inputs, None, calibrate)
+    return project.examples.add(items, tally, **options)
+
+
+def test_examples_are_known_again_without_ids_in_moved_files_and_by_their_origin(project, tmp_path):
+    (table := tmp_path / "plain.csv").write_text("Text;Category\nDamp clothes;Kitchen > Ovens\n")
+    stored(project, table)
+    table.write_text("Text;Category\nDamp clothes;Laundry > Dryers\n")
+    assert stored(project, table) == ExampleCounts(1, updated=1)
+    assert [each[1:] for each in labels(project)] == [("Damp clothes", ["Dryers"])]
+    project.workspace.collection(EXAMPLES).put(Example("doc-7", "", "Damp clothes", ("laundry",), origin="editor"))
+    assert labels(project) == [("doc-7", "Damp clothes", ["Laundry"])]
+
+    stored(project, write_lines(tmp_path / "old.jsonl", RECORDS[:1]))
+    assert stored(project, write_lines(tmp_path / "moved.jsonl", RECORDS[:1])) == ExampleCounts(1, known=1)
+    stored(project, write_lines(tmp_path / "moved.jsonl", [RECORDS[0] | {"text": "Cloudy glasses"}]))
+    assert [text for _, text, _ in labels(project)] == ["Cloudy glasses", "Damp clothes"]
+
+    stored(project, calibrate=RECORDS[1:2])
+    stored(project, calibrate=RECORDS[2:3], replace_all=True)
+    assert [name for name, _, _ in labels(project)] == ["1", "3", "doc-7"]
+    stored(project, RECORDS[3:], replace_all=True)
+    assert [name for name, _, _ in labels(project)] == ["3", "4", "doc-7"]
 
 
 def test_a_document_listed_once_for_each_label_gets_them_all(project):

@@ -5,6 +5,7 @@ import click
 
 from rubricator.cli.options import FILE, json_option, open_project
 from rubricator.cli.output import counted, show, show_differences, show_json, tell
+from rubricator.core.concepts import SEPARATOR
 from rubricator.formats.taxonomies import WRITERS
 from rubricator.workflows.concepts import ImportReport
 
@@ -56,7 +57,7 @@ def _confirm_removal(preview: ImportReport) -> None:
         return
     for path in preview.missing:
         tell(f"  {path}")
-    question = f"Remove {counted(len(preview.missing), 'concept')} that the file lacks?"
+    question = f"Remove {counted(len(preview.missing), 'concept')} that the file lacks, and any rules for them?"
     if not sys.stdin.isatty():
         raise click.ClickException(f"{question} Nothing was changed: add --yes to go ahead.")
     click.confirm(question, abort=True, err=True)
@@ -70,7 +71,10 @@ def _confirm_removal(preview: ImportReport) -> None:
 @click.option("--json", is_flag=True, expose_value=False, help="The default format is JSON Lines.")
 def export(form: str, output: BinaryIO) -> None:
     """Print the taxonomy, by default as a concept record a line."""
-    open_project().concepts.export(output, form)
+    project = open_project()
+    if not len(project.concepts.taxonomy()):
+        tell(f'The project "{project.name}" has no concepts.')
+    project.concepts.export(output, form)
 
 
 @concepts.command()
@@ -78,7 +82,9 @@ def export(form: str, output: BinaryIO) -> None:
 @click.option("--parent", metavar="C", help="The concept to put it under; without one it goes at the top.")
 @click.option("--synonym", "synonyms", multiple=True, metavar="NAME", help="Another name for it.")
 def add(label: str, parent: str | None, synonyms: tuple[str, ...]) -> None:
-    """Add a concept."""
+    """Add a concept. Its label may be given as a path, as in "Kitchen > Kettles"."""
+    if parent is None and SEPARATOR in label:
+        parent, _, label = label.rpartition(SEPARATOR)
     show(f"Added with the id {open_project().concepts.add(label, parent, synonyms).id}.")
 
 
@@ -109,6 +115,6 @@ def merge(concept: str, into: str) -> None:
 @concepts.command()
 @click.argument("concept")
 def delete(concept: str) -> None:
-    """Delete a concept. Its children and examples move up to its parent."""
+    """Delete a concept. Its children and examples move up to its parent; at the top, its examples are left out."""
     open_project().concepts.delete(concept)
     show("Deleted; `rubricator history` can undo it.")

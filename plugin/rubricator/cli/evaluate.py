@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any
 
 import click
@@ -34,10 +35,14 @@ def evaluate(files: tuple[str, ...], report: str | None, fields: FieldOverrides,
       rubricator evaluate test.jsonl
       rubricator evaluate test.jsonl --compare --report report.html
     """
+    if report and Path(report).is_file() and Path(report).suffix.lower() not in (".html", ".htm"):
+        raise click.BadParameter(f"{report} would be overwritten: name an .html file.", param_hint="--report")
     project = open_project()
     wanted = fields(project.fields())
     with reading("Evaluating") as tally:
         evaluation = project.evaluate(files, fields=wanted, tally=tally, **options)
+    if unlabelled := tally.read - tally.rejected - evaluation.labelled:
+        tell(f"Left out {counted(unlabelled, 'record')} without a label.")
     for caveat in caveats(evaluation):
         tell(caveat)
     if as_json:

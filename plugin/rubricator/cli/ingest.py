@@ -1,7 +1,7 @@
 import click
 
 from rubricator.cli.options import FILE, FieldOverrides, field_options, index_option, json_option, open_project
-from rubricator.cli.output import counted, show, show_json
+from rubricator.cli.output import counted, show, show_json, tell
 from rubricator.cli.running import finish, reading
 from rubricator.workflows.ingest import IngestReport
 
@@ -25,6 +25,11 @@ def ingest(files: tuple[str, ...], index: str, fields: FieldOverrides, as_json: 
     with reading("Ingesting") as tally:
         report = project.ingest(files, index, fields=wanted, tally=tally)
     (show_json if as_json else show_ingest)(report)
+    if tally.without_id:
+        tell(
+            f'{counted(tally.without_id, "record")} had no "{wanted.id}", so an edited one would be indexed beside '
+            "its old self; --id-field names another field."
+        )
     finish(tally, wanted)
 
 

@@ -81,10 +81,12 @@ def progress_bar(description: str, *, quiet: bool = False) -> Iterator[Callable[
         disable=quiet or not sys.stderr.isatty(),
     )
     with bar:
-        task = bar.add_task(description, total=None)
+        # A task cannot go back to having no total, so one stands for each state.
+        open_ended, measured = bar.add_task(description, total=None), bar.add_task(description, total=1, visible=False)
 
         def update(status: str, share: float | None) -> None:
-            total = None if share is None else 1
-            bar.update(task, description=f"{description}: {printable(status)}", total=total, completed=share or 0)
+            text = f"{description}: {printable(status)}"
+            bar.update(open_ended, description=text, visible=share is None)
+            bar.update(measured, description=text, visible=share is not None, completed=share or 0)
 
         yield update

@@ -72,6 +72,8 @@ def show_training(report: TrainingReport) -> None:
         show_differences(report.changes, most=3)
     if report.published:
         show(f"Published the model {report.model}.")
+        for index in report.indices_behind:
+            show(f'The documents of "{index}" keep their rubrics until `rubricator worker --index {index} --once`.')
     else:
         show(f"Stored the model {report.model}; `rubricator models publish {report.model}` makes it live.")
     if most := report.proposed_max_concepts:

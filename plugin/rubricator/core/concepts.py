@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rubricator.core.limits import MAX_LABEL_LENGTH
@@ -63,6 +64,11 @@ class ConceptRecord:
     group: str | None = None
     replaces: tuple[str, ...] = ()
     annotations: tuple[Annotation, ...] = ()
+
+
+def listed(names: Iterable[str]) -> tuple[str, ...]:
+    """A string is one name, not as many as it has letters."""
+    return (names,) if isinstance(names, str) else tuple(names)
 
 
 def clean_label(label: str) -> str:

@@ -1,5 +1,6 @@
 """Documents, examples, and where a record keeps their parts."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -77,6 +78,9 @@ class Fields:
     def date_of(self, source: Source) -> str | None:
         return next((str(value) for value in values_at(source, self.date) if value), None)
 
+    def has_id(self, source: Source) -> bool:
+        return any(value != "" for value in values_at(source, self.id))
+
     def _id(self, source: Source) -> str:
         values = [value for value in values_at(source, self.id) if value != ""]
         if not values:
@@ -92,7 +96,8 @@ def values_at(value: Any, path: str) -> Iterator[Any]:
         for item in value:
             yield from values_at(item, path)
     elif not path:
-        if value is not None:
+        # A data frame writes an empty cell as NaN.
+        if value is not None and not (isinstance(value, float) and math.isnan(value)):
             yield value
     elif isinstance(value, Mapping):
         steps = path.split(".")

@@ -29,7 +29,7 @@ def merged(taxonomy: Taxonomy, source: str, target: str) -> Taxonomy:
 
 
 def without(taxonomy: Taxonomy, concept_id: str) -> Taxonomy:
-    """The concept's children move up a level, and its first parent stands in for it."""
+    """The concept's children move up a level, merging with namesakes there, and its first parent stands in for it."""
     gone = taxonomy[concept_id]
     concepts = {each.id: each for each in taxonomy}
     for child in taxonomy.children(concept_id):
@@ -38,7 +38,7 @@ def without(taxonomy: Taxonomy, concept_id: str) -> Taxonomy:
     del concepts[concept_id]
     if gone.parents:
         concepts[gone.parents[0]] = _standing_in(concepts[gone.parents[0]], gone)
-    return reshape(taxonomy, concepts)
+    return reshape(taxonomy, concepts, _twins(taxonomy, concept_id, gone.places[0].parent))
 
 
 def only(taxonomy: Taxonomy, kept: Container[str]) -> Taxonomy:
@@ -86,10 +86,16 @@ def union(*groups: Iterable[T]) -> tuple[T, ...]:
 
 
 def _pairs(taxonomy: Taxonomy, source: str, target: str) -> dict[str, str]:
-    pairs = {source: target}
+    return {source: target} | _twins(taxonomy, source, target)
+
+
+def _twins(taxonomy: Taxonomy, source: str, target: str | None) -> dict[str, str]:
+    """The merges that are due when the source's children join the target's."""
+    pairs: dict[str, str] = {}
     twins = {fold_label(taxonomy[child].label): child for child in taxonomy.children(target) if child != source}
     for child in taxonomy.children(source):
-        if (twin := twins.get(fold_label(taxonomy[child].label), child)) != child:
+        twin = twins.get(fold_label(taxonomy[child].label), child)
+        if twin != child and twin not in taxonomy.subtree(child):
             pairs |= _pairs(taxonomy, child, twin)
     return pairs
 

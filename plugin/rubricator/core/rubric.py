@@ -69,10 +69,15 @@ def _one_or_many(values: list[str]) -> str | list[str]:
     return values[0] if len(values) == 1 else values
 
 
+def rubric_in(source: Source) -> Rubric:
+    """A record's rubric; empty if it has none, or a field of its own by that name."""
+    present = source.get("rubric")
+    return dict(present) if isinstance(present, Mapping) and present.get("status") in get_args(Status) else {}
+
+
 def check_no_foreign_rubric(source: Source) -> None:
     """An earlier rubric of ours may be replaced; a user's own field of that name may not."""
-    present = source.get("rubric")
-    if present and not (isinstance(present, Mapping) and present.get("status") in get_args(Status)):
+    if source.get("rubric") and not rubric_in(source):
         raise InputError('the record has a field "rubric" of its own, which would be overwritten: rename it')
 
 

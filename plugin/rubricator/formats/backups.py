@@ -2,19 +2,23 @@
 
 import gzip
 import os
+import shutil
+import sys
 import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 
 from rubricator.errors import InputError
 
 _LONGEST_LINE = 128 * 2**20
+_OPENING = b'{"rubricator_format":'
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,37 +37,77 @@ class Item:
 
 def write_backup(path: str | os.PathLike[str], header: Header, items: Iterable[Item]) -> None:
     """The file appears only once it is whole, and only its owner can read it: it holds the accounts."""
-    target = Path(path)
     try:
+        if os.fspath(path) == "-":
+            _write(sys.stdout.buffer, header, items)
+            return
+        target = Path(path).resolve()
+        if target.exists() and not _may_be_replaced(target):
+            raise InputError(f"{path} exists and is not a backup: give another name")
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".backup-") as folder:
             draft = Path(folder) / "draft"
             draft.touch(0o600)
-            with gzip.open(draft, "wb", compresslevel=6) as file:
-                file.write(msgspec.json.encode(header) + b"\n")
-                count = sum(bool(file.write(msgspec.json.encode(item) + b"\n")) for item in items)
-                file.write(b"%d\n" % count)
+            with draft.open("wb") as file:
+                _write(file, header, items)
             draft.replace(target)
     except OSError as error:
-        raise InputError(f"cannot write {target}: {error.strerror}") from None
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
 
 
-def read_backup(path: str | os.PathLike[str], newest_format: int) -> Iterator[Item]:
-    """The items. A file that is cut short or damaged raises InputError, at the latest after its last item."""
+def _write(stream: IO[bytes], header: Header, items: Iterable[Item]) -> None:
+    with gzip.GzipFile("", "wb", compresslevel=6, fileobj=stream) as file:
+        file.write(msgspec.json.encode(header) + b"\n")
+        count = sum(bool(file.write(msgspec.json.encode(item) + b"\n")) for item in items)
+        file.write(b"%d\n" % count)
+    stream.flush()
+
+
+def _may_be_replaced(target: Path) -> bool:
+    """Only an earlier backup may, or an empty file."""
+    if not target.is_file():
+        return False
     try:
-        with gzip.open(path, "rb") as file:
-            version = msgspec.json.decode(file.readline(_LONGEST_LINE), type=Header).rubricator_format
-            if version > newest_format:
-                raise InputError(
-                    f"{path} has format {version}, and this release reads up to {newest_format}: upgrade Rubricator"
-                )
-            decoder: msgspec.json.Decoder[Item | int] = msgspec.json.Decoder(Item | int)
-            count = 0
-            while isinstance(item := decoder.decode(file.readline(_LONGEST_LINE)), Item):
-                count += 1
-                yield item
-            if item != count or file.read(1):
-                raise EOFError
-    except (gzip.BadGzipFile, zlib.error, EOFError, msgspec.DecodeError):
-        raise InputError(f"{path} is not a whole backup: give a file that `rubricator backup` wrote") from None
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+        with gzip.open(target, "rb") as file:
+            return file.read(len(_OPENING)) in (_OPENING, b"")
+    except (gzip.BadGzipFile, zlib.error, EOFError):
+        return False
+
+
+@dataclass(frozen=True, slots=True)
+class Backup:
+    name: str
+    copy: IO[bytes]
+
+    def items(self, newest_format: int) -> Iterator[Item]:
+        """A file that is cut short or damaged raises InputError, at the latest after its last item."""
+        self.copy.seek(0)
+        try:
+            with gzip.GzipFile(mode="rb", fileobj=self.copy) as file:
+                version = msgspec.json.decode(file.readline(_LONGEST_LINE), type=Header).rubricator_format
+                if version > newest_format:
+                    raise InputError(
+                        f"{self.name} has format {version}, and this release reads up to {newest_format}: "
+                        "upgrade Rubricator"
+                    )
+                decoder: msgspec.json.Decoder[Item | int] = msgspec.json.Decoder(Item | int)
+                count = 0
+                while isinstance(item := decoder.decode(file.readline(_LONGEST_LINE)), Item):
+                    count += 1
+                    yield item
+                if item != count or file.read(1):
+                    raise EOFError
+        except (gzip.BadGzipFile, zlib.error, EOFError, msgspec.DecodeError):
+            raise InputError(f"{self.name} is not a whole backup: give a file that `rubricator backup` wrote") from None
+
+
+@contextmanager
+def open_backup(path: str | os.PathLike[str]) -> Iterator[Backup]:
+    """A private copy, since a backup is read once to check it and once to restore it, and may come from a pipe."""
+    piped = os.fspath(path) == "-"
+    with tempfile.TemporaryFile() as copy:
+        try:
+            with nullcontext(sys.stdin.buffer) if piped else Path(path).open("rb") as source:
+                shutil.copyfileobj(source, copy)
+        except OSError as error:
+            raise InputError(f"cannot read {path}: {error.strerror}") from None
+        yield Backup("standard input" if piped else os.fspath(path), copy)

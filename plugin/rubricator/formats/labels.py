@@ -1,5 +1,6 @@
 """The concepts and the attribute that a record is labelled with."""
 
+import math
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -80,22 +81,35 @@ def _paths(value: Any, taxonomy: Taxonomy | None) -> list[Path]:
             with suppress(msgspec.DecodeError, RecursionError):
                 # A data frame saved as CSV writes lists with Python's quotation marks.
                 return _paths(msgspec.json.decode(value if '"' in value else value.replace("'", '"')), taxonomy)
-        return split_paths(value)
+        return [_placed(path, taxonomy) for path in split_paths(value)]
     if isinstance(value, Mapping) and value and all(re.fullmatch(r"lvl\d+", key) for key in value):
         paths = [parse_path(_label(text)) for key in value for text in values_at(value, key) if text]
         return [path for path in paths if not any(path == other[: len(path)] != other for other in paths)]
-    items = [item for item in (value if isinstance(value, list) else [value]) if item not in (None, "", [])]
+    items = [item for item in (value if isinstance(value, list) else [value]) if not _is_blank(item)]
     paths = [tuple(map(_label, item)) if isinstance(item, list) else parse_path(_label(item)) for item in items]
     if len(set(paths)) > 1 and all(len(path) == 1 for path in paths) and list not in map(type, items):
         return _path_or_concepts(tuple(path[0] for path in paths), taxonomy)
-    return paths
+    return [
+        path if isinstance(item, list) else _placed(path, taxonomy) for item, path in zip(items, paths, strict=True)
+    ]
+
+
+def _is_blank(value: Any) -> bool:
+    return value in (None, "", []) or (isinstance(value, float) and math.isnan(value))
+
+
+def _placed(path: Path, taxonomy: Taxonomy | None) -> Path:
+    """A lone label or id means the concept that has it, at whatever depth, and not a new one at the top."""
+    if not taxonomy or len(path) > 1 or taxonomy.at(path) or not (path[0] in taxonomy or taxonomy.named(path[0])):
+        return path
+    return taxonomy.labels(taxonomy.find(path[0]).id)
 
 
 def _path_or_concepts(labels: Path, taxonomy: Taxonomy | None) -> list[Path]:
     if taxonomy and taxonomy.at(labels):
         return [labels]
     if taxonomy and all(label in taxonomy or taxonomy.named(label) for label in labels):
-        return [taxonomy.labels(taxonomy.find(label).id) for label in labels]
+        return [_placed((label,), taxonomy) for label in labels]
     first, second = labels[:2]
     raise InputError(
         f'a flat list may be the path "{format_path(labels)}" or {len(labels)} concepts: write [["{first}", '

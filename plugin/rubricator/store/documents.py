@@ -29,10 +29,16 @@ class DocumentIndex:
     """`name` may be an index, an alias, a pattern or a data stream."""
 
     def __init__(self, client: Elasticsearch, name: str) -> None:
-        if not name.strip() or name.startswith(PREFIX):
+        if not name.strip():
+            raise InputError("the index's name is empty")
+        if name.startswith(PREFIX):
             raise InputError(f'"{name}" cannot hold documents: names that begin with "{PREFIX}" are Rubricator\'s own')
         self.client = client
         self.name = name
+
+    @property
+    def is_pattern(self) -> bool:
+        return "*" in self.name or "," in self.name or self.name == "_all"
 
     def exists(self) -> bool:
         with self._errors():
@@ -56,6 +62,8 @@ class DocumentIndex:
 
     def prepare(self, fields: Fields, language: str) -> None:
         """Make the index, or add the rubric's mapping to the one that is there."""
+        if self.is_pattern:
+            raise InputError(f'"{self.name}" is a pattern, and documents go into one index: name it, or its alias')
         if not self.exists():
             self._create(fields, language)
         self.add_rubric_mapping()
@@ -66,6 +74,8 @@ class DocumentIndex:
         try:
             create_index(self.client, self.name, mapping, {})
         except EngineError as error:
+            if "Invalid index name" in str(error):
+                raise InputError(f'"{self.name}" cannot name an index: it {str(error).partition("], ")[2]}') from None
             if "creates data streams only" not in str(error):
                 raise
             with self._errors():
@@ -87,6 +97,11 @@ class DocumentIndex:
 
     def add_rubric_mapping(self) -> None:
         """Map `rubric` wherever it is missing. A field of that name that is not ours is refused, not overwritten."""
+        with self._errors():
+            for name in self._lacking_rubric():
+                self.client.indices.put_mapping(index=name, properties={"rubric": mappings.load("rubric")})
+
+    def _lacking_rubric(self) -> list[str]:
         ours = mappings.load("rubric")
         lacking = []
         for name, mapping in self.mappings().items():
@@ -98,16 +113,33 @@ class DocumentIndex:
                 )
             if present is None or ours["properties"].keys() - present.get("properties", {}).keys():
                 lacking.append(name)
-        with self._errors():
-            for name in lacking:
-                self.client.indices.put_mapping(index=name, properties={"rubric": ours})
+        return lacking
 
     def search(self, body: Json) -> Json:
+        """A pattern that takes in Rubricator's own indices is refused: they hold examples and readers' notes."""
+        if self.is_pattern:
+            self.mappings()
         with self._errors():
-            response = self.client.search(
-                index=self.name, body=body, allow_partial_search_results=False, allow_no_indices=False
-            )
+            try:
+                response = self.client.search(
+                    index=self.name, body=body, allow_partial_search_results=False, allow_no_indices=False
+                )
+            except BadRequestError as error:
+                if "[rubric." in str(error.body):
+                    self._lacking_rubric()
+                raise
         return dict(response.body)
+
+    def check_has_text(self, fields: Fields) -> None:
+        """Tells a search that found nothing from one that looked in the wrong fields."""
+        paths = [fields.title, *fields.text]
+        anywhere = {"bool": {"should": [{"exists": {"field": path}} for path in paths]}}
+        if not self.search({"size": 0, "query": anywhere})["hits"]["total"]["value"] and self.count():
+            names = " or ".join(f'"{path}"' for path in paths)
+            raise InputError(
+                f'no document of "{self.name}" has text in {names}: '
+                "name its fields with --title-field and --fields, in `rubricator ingest` or `rubricator worker`"
+            )
 
     def scan(self, query: Json | None = None, **body: Any) -> Iterator[Json]:
         self.mappings()

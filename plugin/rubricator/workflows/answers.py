@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from rubricator.core.concepts import clean_label, fold_label
+from rubricator.core.concepts import clean_label, fold_label, listed
 from rubricator.core.documents import digest
 from rubricator.core.questions.lexicon import Cue
 from rubricator.core.questions.reader import QuestionReader
 from rubricator.core.reshaping import union
 from rubricator.core.steering import Cues
-from rubricator.errors import NotFoundError
+from rubricator.errors import NotFoundError, RubricatorError
 from rubricator.store.collection import Kind
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.workspace import Workspace
@@ -47,7 +47,7 @@ class Answers:
         def build() -> QuestionReader:
             language = workspace.models.info(model).settings.language
             return QuestionReader(
-                workspace.published_taxonomy(), workspace.models.lexicon(model), language, edits.scan()
+                workspace.published_taxonomy(), workspace.models.lexicon(model), language, list(edits.scan())
             )
 
         return workspace.cached("question reader", (model, edits.stamp()), build)
@@ -59,7 +59,7 @@ class Answers:
     def edit_cues(self, attribute: str, *, add: Iterable[str] = (), remove: Iterable[str] = ()) -> None:
         """Add words or phrases that ask for an attribute, or take some away. Retraining keeps these edits."""
         attribute = self.attribute(attribute)
-        added, removed = ([fold_label(clean_label(word)) for word in words] for words in (add, remove))
+        added, removed = ([fold_label(clean_label(word)) for word in listed(words)] for words in (add, remove))
         with self._journal.change(f'Edited the cue words of "{attribute}"') as change:
             old = self._workspace.collection(CUES).get(attribute) or Cues(attribute)
             kept = tuple(word for word in union(old.added, added) if word not in removed)
@@ -80,6 +80,21 @@ class Answers:
             found = self._workspace.taxonomy().find(concept)
             query = {"terms": {"concept": [found.id, *found.replaces]}}
         return sorted(self._workspace.collection(PINS).scan(query), key=lambda p: (p.concept, p.attribute, p.document))
+
+    def pins_in(self, index: str) -> list[Pin]:
+        """Those made under this name, or under another for the same documents, such as an alias."""
+        pins = self.pins()
+        if not (others := {pin.index for pin in pins} - {index}):
+            return pins
+        own = self._concrete(index)
+        same = {index, *(other for other in others if own & self._concrete(other))}
+        return [pin for pin in pins if pin.index in same]
+
+    def _concrete(self, index: str) -> set[str]:
+        try:
+            return set(self._workspace.index(index).mappings())
+        except RubricatorError:
+            return set()
 
     def pin(self, index: str, concept: str, attribute: str, document: str, *, removed: bool = False) -> Pin:
         found = self._workspace.published_taxonomy().find(concept)

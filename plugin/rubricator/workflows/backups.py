@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from itertools import groupby
 
 from rubricator.errors import ConflictError, InputError, NotFoundError
-from rubricator.formats.backups import Header, Item, read_backup, write_backup
+from rubricator.formats.backups import Header, Item, open_backup, write_backup
 from rubricator.store import mappings
 from rubricator.store.collection import plain_kind
 from rubricator.store.locks import locked
@@ -37,18 +37,27 @@ def backup(workspace: Workspace, path: FilePath) -> dict[str, int]:
 
 def restore(workspace: Workspace, path: FilePath, *, replace: bool = False) -> dict[str, int]:
     """The whole file is checked before anything is touched. A project that holds anything needs `replace`."""
-    counts = Counter(item.kind for item in read_backup(path, mappings.FORMAT))
-    if unknown := sorted(counts.keys() - mappings.homes().keys()):
-        raise InputError(f'{path} holds "{unknown[0]}", which this release does not know: upgrade Rubricator')
-    if _kinds_in_use(workspace) and not replace:
-        raise ConflictError(
-            f'the project "{workspace.indices.project}" is not empty: restore under another --project, '
-            "or add --replace to overwrite it"
-        )
-    workspace.indices.delete()
-    for kind, items in groupby(read_backup(path, mappings.FORMAT), key=lambda item: item.kind):
-        workspace.collection(plain_kind(kind)).write((item.key, item.value) for item in items)
+    with open_backup(path) as saved:
+        counts = Counter(item.kind for item in saved.items(mappings.FORMAT))
+        if unknown := sorted(counts.keys() - mappings.homes().keys()):
+            raise InputError(f'{saved.name} holds "{unknown[0]}", which this release does not know: upgrade Rubricator')
+        if _kinds_in_use(workspace) and not replace:
+            raise ConflictError(
+                f'the project "{workspace.indices.project}" is not empty: restore under another --project, '
+                "or add --replace to overwrite it"
+            )
+        with locked(workspace.indices, "edits"), locked(workspace.indices, "models"):
+            _empty(workspace)
+            for kind, items in groupby(saved.items(mappings.FORMAT), key=lambda item: item.kind):
+                workspace.collection(plain_kind(kind)).write((item.key, item.value) for item in items)
     return dict(counts)
+
+
+def _empty(workspace: Workspace) -> None:
+    """The indices stay: a running worker or admin UI would make a deleted one again, without its mapping."""
+    for kind in sorted(mappings.homes().keys() - {"locks"}, key=lambda kind: kind != "publication"):
+        collection = workspace.collection(plain_kind(kind))
+        collection.delete(*collection.keys())
 
 
 def _kinds_in_use(workspace: Workspace) -> list[str]:

@@ -1,12 +1,12 @@
 """Importing, exporting and editing the taxonomy. Edits reach documents when the next model is published."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import BinaryIO
 
 from rubricator.core import reshaping
 from rubricator.core.changes import Difference, concept_differences
-from rubricator.core.concepts import Concept, ConceptRecord, clean_label, format_path
+from rubricator.core.concepts import Concept, ConceptRecord, clean_label, format_path, listed
 from rubricator.core.importing import TaxonomyBuilder, read_release
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import language_code
@@ -60,7 +60,7 @@ class Concepts:
             whole, named = read_release(old, records)
             new = reshaping.only(whole, named) if remove_missing else whole
             if not dry_run:
-                self._replace(change, new)
+                self._replace(change, new, removed={concept.id for concept in whole if concept.id not in new})
                 if language:
                     change.put(SETTINGS, replace(self._workspace.settings(), language=language_code(language)))
         missing = sorted(format_path(new.labels(concept.id)) for concept in new if concept.id not in named)
@@ -123,24 +123,25 @@ class Concepts:
             gone = taxonomy.find(name)
             change.expect(CONCEPTS, gone.id, seen)
             change.summary = f'Deleted the concept "{gone.label}"'
-            change.set_taxonomy(reshaping.without(taxonomy, gone.id))
-            rules = self._workspace.collection(RULES).scan({"term": {"target": gone.id}})
-            change.delete(RULES, *(rule.id for rule in rules if rule.kind == "concept"))
+            self._replace(change, reshaping.without(taxonomy, gone.id), removed={gone.id})
 
-    def _replace(self, change: Change, taxonomy: Taxonomy) -> None:
+    def _replace(self, change: Change, taxonomy: Taxonomy, removed: Container[str] = ()) -> None:
+        """Rules follow a merge, but go with a `removed` concept: "never Dryers" must not become "never Laundry"."""
         change.set_taxonomy(taxonomy)
         for rule in self._workspace.collection(RULES).scan({"term": {"kind": "concept"}}):
-            if (heir := taxonomy.current(rule.target)) and heir != rule.target:
+            if rule.target in removed:
+                change.delete(RULES, rule.id)
+            elif (heir := taxonomy.current(rule.target)) and heir != rule.target:
                 change.delete(RULES, rule.id)
                 change.put(RULES, replace(rule, target=heir))
 
 
 def _names(names: Iterable[str]) -> tuple[str, ...]:
-    return reshaping.union(clean_label(name) for name in names if name.strip())
+    return reshaping.union(clean_label(name) for name in listed(names) if name.strip())
 
 
 def _ids(taxonomy: Taxonomy, names: Iterable[str]) -> tuple[str, ...]:
-    return reshaping.union(taxonomy.find(name).id for name in names)
+    return reshaping.union(taxonomy.find(name).id for name in listed(names))
 
 
 def _describe(old: Concept, new: Concept) -> str:

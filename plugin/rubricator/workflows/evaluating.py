@@ -17,6 +17,8 @@ def evaluate(workspace: Workspace, judge: Judge, inputs: Input, fields: Fields, 
         judge.add([Case(item.example.document, item.paths, item.example.attribute) for item in batch])
         cases += len(batch)
         seen += sum(item.example.key in trained_on for item in batch)
+    if not cases and tally.rejected:
+        raise InputError("no record could be used, so nothing was measured")
     if not cases:
         raise InputError(f'no record has a label in "{fields.categories}": name the field with --category-field')
     return judge.evaluation(workspace.collection(EXAMPLES).tally("concepts"), seen)

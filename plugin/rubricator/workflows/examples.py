@@ -56,8 +56,9 @@ def labelled(
             tally.reject(Rejection(each.location, str(error)))
             continue
         if paths or attribute:
-            example = Example(document.id, document.title, document.text, (), attribute, origin, each.read_from)
-            yield Labelled(example, paths)
+            # Without an id the text alone names an example, so that a corrected label replaces the old one.
+            name = document.id if each.has_id else document.fingerprint
+            yield Labelled(Example(name, document.title, document.text, (), attribute, origin, each.read_from), paths)
 
 
 class Examples:
@@ -69,7 +70,11 @@ class Examples:
     def all(self, taxonomy: Taxonomy | None = None) -> list[Example]:
         """Every example that still has a label, under today's concepts, in a fixed order."""
         taxonomy = self._workspace.taxonomy() if taxonomy is None else taxonomy
-        current = (_following(taxonomy, example) for example in self._stored.scan())
+        stored = list(self._stored.scan())
+        # An example without an id is named by its text, and yields to an editor's label for that text.
+        edited = {each.document.fingerprint for each in stored if each.origin in _EDITORS_ORIGINS}
+        standing = (each for each in stored if each.origin in _EDITORS_ORIGINS or each.id not in edited)
+        current = (_following(taxonomy, example) for example in standing)
         return sorted((each for each in current if each.concepts or each.attribute), key=lambda each: each.key)
 
     def of(self, concept: str, *, size: int = 20, offset: int = 0) -> Page[Example]:
@@ -89,13 +94,17 @@ class Examples:
         usable = [item for item in items if item.example.title.strip() or item.example.text.strip()]
         examples = self._resolved(usable)
         known = self._stored.get_many(list(examples))
-        fresh = [example for key, example in examples.items() if _supersedes(example, known.get(key))]
-        outdated = self._outdated(examples, replace_all)
-        self._stored.put(*fresh)
+        written = [example for key, example in examples.items() if _supersedes(example, known.get(key))]
+        fresh = [each for each in written if each.key not in known or _labels(each) != _labels(known[each.key])]
+        earlier = self._earlier_texts(examples)
+        outdated = union(earlier, self._not_among(examples) if replace_all else ())
+        self._stored.put(*written)
         self._stored.delete(*outdated)
         if fresh or outdated:
-            self._journal.note(f"Read {len(fresh):,} new or changed examples")
-        added = sum(example.key not in known for example in fresh)
+            dropped = f", and dropped {len(outdated):,}" if outdated else ""
+            self._journal.note(f"Read {len(fresh):,} new or changed examples{dropped}")
+        rewritten = set(earlier.values())
+        added = sum(each.key not in known and (each.read_from, each.id) not in rewritten for each in fresh)
         skipped = tally.read - tally.rejected - len(usable)
         return ExampleCounts(tally.read, added, len(fresh) - added, len(usable) - len(fresh), skipped, tally.rejected)
 
@@ -117,18 +126,26 @@ class Examples:
             )
         return examples
 
-    def _outdated(self, examples: dict[str, Example], replace_all: bool) -> list[str]:
-        """Earlier texts of the same records of the same files, or with `replace_all` all that was not read again."""
-        query = {"bool": {"must_not": {"terms": {"origin": _EDITORS_ORIGINS}}}}
-        others = [key for key in self._stored.keys(query) if key not in examples]
-        if replace_all:
-            return others
+    def _earlier_texts(self, examples: dict[str, Example]) -> dict[str, tuple[str, str]]:
+        """The examples that came from the same records of the same files: each key, with its file and id."""
         reread = {(example.read_from, example.id) for example in examples.values() if example.read_from}
-        return [key for key, old in self._stored.get_many(others).items() if (old.read_from, old.id) in reread]
+        files = {"terms": {"read_from": sorted({file for file, _ in reread})}}
+        keys = self._stored.keys({"bool": {"filter": files, "must_not": {"terms": {"origin": _EDITORS_ORIGINS}}}})
+        others = self._stored.get_many([key for key in keys if key not in examples])
+        return {key: record for key, old in others.items() if (record := (old.read_from, old.id)) in reread}
+
+    def _not_among(self, examples: dict[str, Example]) -> list[str]:
+        """Examples to train on replace only their like, and so do those to calibrate on."""
+        origins = sorted({example.origin for example in examples.values()})
+        return [key for key in self._stored.keys({"terms": {"origin": origins}}) if key not in examples]
 
 
 def _supersedes(new: Example, old: Example | None) -> bool:
-    return old is None or (old.origin not in _EDITORS_ORIGINS and replace(old, read_from=new.read_from) != new)
+    return old is None or (old.origin not in _EDITORS_ORIGINS and old != new)
+
+
+def _labels(example: Example) -> tuple[object, ...]:
+    return example.concepts, example.attribute, example.origin
 
 
 def _following(taxonomy: Taxonomy, example: Example) -> Example:

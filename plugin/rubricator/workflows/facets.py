@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from elasticsearch.dsl import Q, Search
 from elasticsearch.dsl.response import Response
 
+from rubricator.core.concepts import listed
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import EngineError
 
@@ -48,8 +49,8 @@ class Facets:
 
     def __init__(self, taxonomy: Taxonomy, concepts: Iterable[str] = (), attributes: Iterable[str] = ()) -> None:
         self._taxonomy = taxonomy
-        self.concepts = tuple(taxonomy.find(name).id for name in concepts)
-        self.attributes = tuple(attributes)
+        self.concepts = tuple(taxonomy.find(name).id for name in listed(concepts))
+        self.attributes = listed(attributes)
 
     def apply(self, search: S) -> S:
         """A copy of the search with our filters and facets. Each facet is counted under every filter but its own."""
@@ -84,8 +85,9 @@ class Facets:
         below: dict[str | None, list[str]] = {}
         for concept_id in counts:
             # Documents filed by an older model may name concepts that have since moved or gone; those show at the top.
-            parents: tuple[str | None, ...] = taxonomy[concept_id].parents if concept_id in taxonomy else ()
-            for parent in [parent for parent in parents if parent in counts] or [None]:
+            parents = taxonomy[concept_id].parents if concept_id in taxonomy else ()
+            shown: list[str | None] = [parent for parent in parents if parent in counts]
+            for parent in shown or [None]:
                 below.setdefault(parent, []).append(concept_id)
 
         def node(concept_id: str) -> ConceptCount:

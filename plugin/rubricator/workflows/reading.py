@@ -22,13 +22,14 @@ BATCH_CHARACTERS = 4_000_000
 
 @dataclass
 class Tally:
-    """Counts a run's records, and tells the caller of rejections and progress as they happen."""
+    """Counts one run's records, and tells the caller of rejections and progress as they happen."""
 
     on_rejection: Callable[[Rejection], None] | None = None
     on_progress: Callable[[str, float | None], None] | None = None
     read: int = field(default=0, init=False)
     rejected: int = field(default=0, init=False)
     without_text: int = field(default=0, init=False)
+    without_id: int = field(default=0, init=False)
 
     @classmethod
     def strict(cls) -> "Tally":
@@ -60,6 +61,7 @@ class Found:
     document: Document
     location: Location
     read_from: str = ""
+    has_id: bool = True
 
 
 def read(inputs: Input, fields: Fields, tally: Tally) -> Iterator[Found]:
@@ -69,8 +71,11 @@ def read(inputs: Input, fields: Fields, tally: Tally) -> Iterator[Found]:
             read_from = "" if item == "-" else digest(os.path.realpath(item))
             for record in read_records(item, fields, tally.advance):
                 yield from _documents(record, fields, tally, read_from)
-        else:
+        elif isinstance(item, Mapping):
             yield from _documents(Record(item, Location("record", number)), fields, tally)
+        else:
+            reason = f"a record must be a dictionary, not {type(item).__name__}"
+            yield from _documents(Rejection(Location("record", number), reason), fields, tally)
 
 
 def read_index(index: DocumentIndex, fields: Fields, tally: Tally, also: Iterable[str] = ()) -> Iterator[Found]:
@@ -114,5 +119,7 @@ def _documents(
     except InputError as error:
         tally.reject(Rejection(record.location, str(error)))
         return
+    has_id = bool(document_id) or fields.has_id(record.source)
+    tally.without_id += not has_id
     tally.without_text += not (document.title or document.text)
-    yield Found(document, record.location, read_from)
+    yield Found(document, record.location, read_from, has_id)

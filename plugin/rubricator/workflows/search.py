@@ -6,10 +6,10 @@ from typing import Any
 
 from elasticsearch.dsl import Search
 
-from rubricator.core.concepts import fold_label
+from rubricator.core.concepts import fold_label, listed
 from rubricator.core.documents import Document, Fields
 from rubricator.core.excerpts import Excerpt, excerpt, marked
-from rubricator.core.rubric import Rubric
+from rubricator.core.rubric import Rubric, rubric_in
 from rubricator.core.text import Analyzer
 from rubricator.errors import InputError, NotFoundError
 from rubricator.workflows.facets import FacetCounts, Facets, Json
@@ -57,11 +57,13 @@ def search(
     if min(size, offset) < 0 or size + offset > MAX_WINDOW:
         raise InputError(f"pages reach only the first {MAX_WINDOW:,} results: narrow the search")
     fields = workspace.fields(index)
-    facets = Facets(workspace.published_taxonomy(), concepts, _attributes(workspace, index, list(attributes)))
+    facets = Facets(workspace.published_taxonomy(), concepts, _attributes(workspace, index, listed(attributes)))
     request: Search[Any] = Search().query("bool", must=text_query(query, fields), filter=list(filters))
     request = request.extra(size=size, from_=offset, track_total_hits=True)
     request = request.source([fields.title, *fields.text, fields.date, "rubric"])
     response = workspace.index(index).search(facets.apply(request).to_dict())
+    if query.strip() and not response["hits"]["total"]["value"]:
+        workspace.index(index).check_has_text(fields)
     analyzer = workspace.analyzer()
     terms = set(analyzer.terms(query))
     hits = tuple(read_hit(hit, fields, analyzer, terms) for hit in response["hits"]["hits"])
@@ -102,11 +104,11 @@ def read_hit(
         snippet=snippet.text,
         snippet_marks=snippet.marks,
         date=fields.date_of(document.source),
-        rubric=document.source.get("rubric") or {},
+        rubric=rubric_in(document.source),
     )
 
 
-def _attributes(workspace: Workspace, index: str, wanted: list[str]) -> list[str]:
+def _attributes(workspace: Workspace, index: str, wanted: tuple[str, ...]) -> list[str]:
     """The wanted attributes as the index or the model spells them."""
     if not wanted:
         return []

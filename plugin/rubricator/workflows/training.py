@@ -11,6 +11,7 @@ from rubricator.core.model import Model, Quality
 from rubricator.core.questions.lexicon import learn_lexicon
 from rubricator.core.settings import Settings
 from rubricator.errors import InputError
+from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.kinds import GROUPS, RULES, SETTINGS
 from rubricator.workflows.examples import ExampleCounts, Examples, Labelled, labelled
 from rubricator.workflows.journal import Journal
@@ -21,7 +22,10 @@ from rubricator.workflows.workspace import Workspace
 
 @dataclass(frozen=True, slots=True)
 class TrainingReport:
-    """`changes` compares the model with the one that was published when training began."""
+    """`changes` compares the model with the one that was published when training began.
+
+    `indices_behind` are the project's indices, if their rubrics now come from an earlier model.
+    """
 
     model: str
     published: bool
@@ -32,6 +36,7 @@ class TrainingReport:
     changes: tuple[Difference, ...]
     quality: Quality
     proposed_max_concepts: int | None = None
+    indices_behind: tuple[str, ...] = ()
 
 
 def load_material(workspace: Workspace, settings: Settings | None = None) -> Material:
@@ -73,6 +78,7 @@ def train(
 
     models = Models(workspace)
     before, snapshot = models.published_snapshot(), Snapshot.of(material)
+    first = workspace.models.publication() is None
     model = _retuned(workspace, before, snapshot) or fit_model(material, tally.step)
     tally.step("Storing the model")
     with Journal(workspace).change("Changed the settings") as change:
@@ -84,7 +90,11 @@ def train(
     workspace.models.prune()
     sizes = len(material.taxonomy), len(material.examples)
     changes = differences(before, snapshot)
-    return TrainingReport(model.id, publish, settings, records, *sizes, changes, model.quality, _proposal(material))
+    attached = workspace.collection(ATTACHMENTS).scan() if publish and changes and not first else ()
+    behind = sorted(each.index for each in attached)
+    return TrainingReport(
+        model.id, publish, settings, records, *sizes, changes, model.quality, _proposal(material), tuple(behind)
+    )
 
 
 def read_examples(

@@ -35,12 +35,14 @@ class RateMeasures:
 class Evaluation:
     """`documents` have a true concept; `seen` of them were among the examples, and `unknown` have none the model knows.
 
+    `labelled` also counts those with only an attribute.
     `per_level` is the share whose best concept of each level is right. `curve` is `climb` at several error rates.
     """
 
     model: str
     strategy: str
     error_rate: float
+    labelled: int
     documents: int
     seen: int
     unknown: int
@@ -70,9 +72,10 @@ class Judge:
         self._right_by_level: Counter[int] = Counter()
         self._with_attribute: list[Example] = []
         self._spellings = {fold_label(name): name for name in model.attributes.attributes}
-        self._documents = self._unknown = self._characters_kept = 0
+        self._cases = self._documents = self._unknown = self._characters_kept = 0
 
     def add(self, cases: Sequence[Case]) -> None:
+        self._cases += len(cases)
         done = 0
         for scoring in self.model.score([case.document for case in cases]):
             self._add(scoring, cases[done : (done := done + len(scoring.documents))])
@@ -87,6 +90,7 @@ class Judge:
         return Evaluation(
             self.model.id,
             *self._main,
+            self._cases,
             self._documents,
             seen,
             self._unknown,

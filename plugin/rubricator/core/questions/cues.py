@@ -27,9 +27,17 @@ _PARAPHRASES = {
         "how much": ("price", "cost", "amount"),
         "what to do": ("advice", "tips", "recommended"),
         **dict.fromkeys(("tell me about", "explain", "describe"), ("overview", "definition", "information")),
+        **dict.fromkeys(("how likely", "how rare"), ("risk", "chance", "frequency")),
+        **dict.fromkeys(("how can I tell", "how do I know"), ("signs", "symptoms", "check")),
+        **dict.fromkeys(("get rid of", "fix", "remedy", "remedies", "cure"), ("solution", "repair", "treatment")),
+        "what happens if": ("consequences", "outcome", "complications"),
+        **dict.fromkeys(
+            ("won't", "wont", "will not", "doesn't", "doesnt", "can't", "not working", "stopped", "broken", "wrong"),
+            ("problem", "fault", "troubleshooting"),
+        ),
     }
 }
-"""Question forms never occur in answers, so they borrow the cues of everyday words that do. None names an attribute."""
+"""Question forms seldom occur in answers, so each borrows the cues of some everyday words, if a project has those."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +45,11 @@ class Asked:
     attribute: str
     score: float
     words: tuple[str, ...]
+
+
+def diminishing_sum(weights: Iterable[float]) -> float:
+    """The weights come the greatest first."""
+    return sum(weight * _FURTHER_CUES**rank for rank, weight in enumerate(weights))
 
 
 def edited_cues(lexicon: Lexicon, edits: Iterable[Cues], vocabulary: Vocabulary) -> dict[str, tuple[Cue, ...]]:
@@ -59,7 +72,8 @@ def edited_cues(lexicon: Lexicon, edits: Iterable[Cues], vocabulary: Vocabulary)
 
 
 class CueFinder:
-    def __init__(self, cues: Mapping[str, Sequence[Cue]], vocabulary: Vocabulary) -> None:
+    def __init__(self, cues: Mapping[str, Sequence[Cue]], vocabulary: Vocabulary, removed: Iterable[str]) -> None:
+        removed_forms = set(map(vocabulary.analyzer.terms, removed))
         self._starting_with: dict[str, list[tuple[tuple[str, ...], str, float]]] = defaultdict(list)
         self.weights: dict[str, dict[str, float]] = defaultdict(dict)
         for attribute, own in cues.items():
@@ -70,7 +84,8 @@ class CueFinder:
         for form, words in _PARAPHRASES.get(vocabulary.analyzer.language, {}).items():
             terms, meant = vocabulary.analyzer.terms(form), set(map(vocabulary.analyzer.terms, words))
             borrowed = [cue for each in sorted(meant) for cue in self._starting_with.get(each[0], ()) if cue[0] == each]
-            self._starting_with[terms[0]] += [(terms, name, weight * _PARAPHRASED) for _, name, weight in borrowed]
+            if terms not in removed_forms:
+                self._starting_with[terms[0]] += [(terms, name, weight * _PARAPHRASED) for _, name, weight in borrowed]
         self._by_root: dict[str, list[str]] = defaultdict(list)
         for term in self._starting_with:
             self._by_root[term[:_SHORTEST_ROOT]].append(term)
@@ -85,7 +100,7 @@ class CueFinder:
         asked = []
         for attribute, sightings in found.items():
             ranked = sorted(sightings.values(), reverse=True)
-            score = sum(weight * _FURTHER_CUES**rank for rank, (weight, _) in enumerate(ranked))
+            score = diminishing_sum(weight for weight, _ in ranked)
             asked.append(Asked(attribute, score, tuple(written for _, written in ranked[:3])))
         return sorted(asked, key=lambda each: (-each.score, each.attribute))
 

@@ -16,6 +16,7 @@ _LEAST_COVERAGE = 0.6
 _VERBATIM = 1.25
 _SYNONYM = 0.95
 _MISSPELT = 0.8
+_ACRONYM_AS_WORD = 0.5
 _REPEATED = 0.15
 _ANCESTOR = 0.5
 
@@ -102,6 +103,8 @@ class MentionFinder:
         weight = sum(self._weights[word.term] * (_MISSPELT if word.meant else 1) for word in met)
         # Of two verbatim names with the same telling words, as "hepatitis" and "hepatitis A", the longer one wins.
         form = _VERBATIM + 0.05 * len(name.terms) if verbatim else 1
+        if name.written.isupper() and not (name.is_label or met[0].written.isupper()):
+            form *= _ACRONYM_AS_WORD
         return weight * coverage**2 * form * (1 if name.is_label else _SYNONYM) * math.sqrt(met[0].stress)
 
     def _is_everyday_word(self, name: _Name, met: list[Word]) -> bool:
@@ -126,4 +129,5 @@ def _name(vocabulary: Vocabulary, concept: str, written: str, is_label: bool) ->
     words = vocabulary.words(written)
     telling = [word.term for word in words if word.role is not Role.STOP]
     terms = tuple(word.term for word in words)
-    return _Name(concept, written, terms, frozenset(telling or terms), is_label)
+    # Beside a single telling word, a stop word is what makes the name: "Down payment" is not any payment.
+    return _Name(concept, written, terms, frozenset(telling if len(telling) > 1 else terms), is_label)
