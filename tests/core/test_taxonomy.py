@@ -152,3 +152,11 @@ def test_a_deleted_concepts_child_merges_with_its_namesake_a_level_up():
     paths = [("Kitchen", "Filters"), ("Kitchen", "Hoods", "Filters")]
     after = reshaping.without(merge_records(Taxonomy(), map(ConceptRecord, paths)), "hoods")
     assert (after.children("kitchen"), after.at(paths[1])) == (("filters",), "filters")
+
+
+def test_a_removed_branch_comes_back_with_a_taxonomy_but_not_with_an_example():
+    path = ("Kitchen", "Cooking", "Hobs")
+    pruned = reshaping.only(merge_records(Taxonomy(), [ConceptRecord(path)]), {"kitchen"})
+    assert TaxonomyBuilder(pruned).add_path(path)[-1] == "kitchen"
+    restored = merge_records(pruned, [ConceptRecord(path)])
+    assert restored.labels(restored.at(path)) == path

@@ -80,12 +80,15 @@ def test_unusable_labels_are_refused(source, message):
         ("dryers", [("Laundry", "Dryers")]),
         (["urn:7"], [("Laundry", "Dryers")]),
         ("Dryers | Garden", [("Laundry", "Dryers"), ("Garden",)]),
+        ("Tumblers", [("Laundry", "Dryers")]),
         ([["Dryers"]], [("Dryers",)]),
         (float("nan"), []),
     ],
 )
 def test_a_lone_label_or_id_means_the_concept_that_has_it(value, paths):
-    known = merge_records(Taxonomy(), [ConceptRecord(("Laundry", "Dryers"), id="urn:7")])
+    known = Taxonomy()
+    for label in ("Tumblers", "Dryers"):
+        known = merge_records(known, [ConceptRecord(("Laundry", label), id="urn:7")])
     assert list(read_labels({"categories": value}, Fields(), known).paths) == paths
 
 

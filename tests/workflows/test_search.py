@@ -47,6 +47,13 @@ def test_query_syntax_is_only_text(trained, articles, query):
     assert trained.search(articles, query).total == trained.search(articles, "salt").total > 0
 
 
+def test_curly_quotation_marks_make_a_phrase_too(trained, articles):
+    loose, straight, curly = (
+        trained.search(articles, query).total for query in ("door seal", '"door seal"', "“door seal”")
+    )
+    assert loose > straight == curly > 0
+
+
 def test_no_bucket_is_cut_off_across_shards(project, client, unique):
     names = [f"zone{number}" for number in range(300)]
     project.concepts.import_records([ConceptRecord(("Zones", name)) for name in names] + [ConceptRecord(("Other",))])

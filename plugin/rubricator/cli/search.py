@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 
 import click
+from rich.padding import Padding
 from rich.text import Text
 
 from rubricator.cli.options import index_option, json_option, open_project
@@ -61,7 +62,7 @@ def show_hit(hit: Hit) -> None:
     out.print(Text.assemble(highlighted(hit.title, hit.title_marks, "bold"), (printable(f"  [{hit.id}]"), "dim")))
     out.print(Text(printable("  " + " · ".join(filing)), "cyan"))
     if hit.snippet:
-        out.print(Text.assemble("  ", highlighted(hit.snippet, hit.snippet_marks)))
+        out.print(Padding.indent(highlighted(hit.snippet, hit.snippet_marks), 2))
 
 
 def highlighted(text: str, marks: Sequence[tuple[int, int]], style: str = "") -> Text:

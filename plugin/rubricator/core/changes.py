@@ -64,7 +64,8 @@ def concept_differences(old: Taxonomy, new: Taxonomy) -> tuple[Difference, ...]:
         elif heir != concept.id:
             found["merged"].append(f"{was} → {format_path(new.labels(heir))}")
         elif concept.label != new[heir].label:
-            found["renamed"].append(f"{was} → {new[heir].label}")
+            moved = concept.parents != new[heir].parents
+            found["renamed"].append(f"{was} → {format_path(new.labels(heir)) if moved else new[heir].label}")
         elif concept.parents != new[heir].parents:
             found["moved"].append(f"{was} → {format_path(new.labels(heir))}")
         elif concept != new[heir]:

@@ -1,5 +1,6 @@
 """The part of a text that best shows some terms, with the terms marked."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -49,7 +50,18 @@ def excerpt(analyzer: Analyzer, text: str, terms: Collection[str], length: int =
 
 
 def _found(analyzer: Analyzer, text: str, terms: Collection[str]) -> list[Span]:
-    return [span for span in analyzer.spans(text) if span.term in terms] if terms else []
+    """Finding where words stand is slow, so it is done only in the distinct chunks that hold a term."""
+    chunks = list(set(text.split())) if terms else []
+    if not chunks:
+        return []
+    tokens = analyzer.texts(chunks)
+    holding = tokens.documents[tokens.lookup(dict.fromkeys(terms, 0))[tokens.ids] == 0]
+    inside = {chunks[at]: [s for s in analyzer.spans(chunks[at]) if s.term in terms] for at in set(holding.tolist())}
+    return [
+        Span(term=span.term, start=chunk.start() + span.start, end=chunk.start() + span.end)
+        for chunk in re.finditer(r"\S+", text)
+        for span in inside.get(chunk[0], ())
+    ]
 
 
 def _densest(spans: Sequence[Span], width: int) -> int:

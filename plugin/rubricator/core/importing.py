@@ -111,16 +111,15 @@ class _Release:
     def _apply(self, record: ConceptRecord) -> None:
         if not record.path:
             raise InputError("a concept has no label")
-        above = self.builder.add_path(record.path[:-1])
+        above: Path = ()
+        for step in clean_path(record.path[:-1]):
+            above += (self._at(above[-1] if above else None, step),)
         label = clean_label(record.path[-1])
         parents = tuple(dict.fromkeys(above[-1:] + record.parents))
         if record.id:
             concept = self._identified(record.id, label, parents)
         else:
-            parent = parents[0] if parents else None
-            found = self.builder.child(parent, label)
-            # A deleted concept's path leads to its parent; a file that describes it brings it back.
-            concept = self.builder.concepts[found if found and found != parent else self.builder.add(parent, label)]
+            concept = self.builder.concepts[self._at(parents[0] if parents else None, label)]
         self.named.update(above, [concept.id])
         self.builder.concepts[concept.id] = replace(
             concept,
@@ -130,6 +129,11 @@ class _Release:
             group=record.group or concept.group,
             annotations=record.annotations or concept.annotations,
         )
+
+    def _at(self, parent: str | None, label: str) -> str:
+        """A deleted concept's path leads to its parent; a taxonomy that has the concept brings it back."""
+        found = self.builder.child(parent, label)
+        return found if found and found != parent else self.builder.add(parent, label)
 
     def _identified(self, concept_id: str, label: str, parents: Path) -> Concept:
         if len(concept_id.encode()) > MAX_ID_BYTES:

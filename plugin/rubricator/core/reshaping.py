@@ -47,9 +47,7 @@ def only(taxonomy: Taxonomy, kept: Container[str]) -> Taxonomy:
     for gone in taxonomy:
         above = [step for step in taxonomy.paths(gone.id)[0] if step in kept]
         if gone.id not in kept and above:
-            concepts[above[-1]] = replace(
-                concepts[above[-1]], replaces=union(concepts[above[-1]].replaces, [gone.id], gone.replaces)
-            )
+            concepts[above[-1]] = _standing_in(concepts[above[-1]], gone)
     return reshape(taxonomy, concepts)
 
 

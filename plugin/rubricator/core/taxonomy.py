@@ -84,6 +84,13 @@ class Taxonomy:
         """The concepts with this label, wherever they are."""
         return tuple(self._by_label.get(fold_label(label), ()))
 
+    def meant_by(self, name: str) -> str | None:
+        """The concept that has an id or a label, or else once had it. A label that several have is refused."""
+        if name in self or self.named(name):
+            return self.find(name).id
+        heirs = self._by_former_label.get(fold_label(name), ())
+        return self.current(name) or (next(iter(heirs)) if len(heirs) == 1 else None)
+
     def find(self, name: str) -> Concept:
         """The concept that a user means by an id, a path or an unambiguous label."""
         if name in self:
@@ -121,6 +128,14 @@ class Taxonomy:
         former = [(place, concept.id) for concept in self for place in concept.former_places]
         present = [(place, concept.id) for concept in self for place in concept.places]
         return {(place.parent, fold_label(place.label)): concept_id for place, concept_id in former + present}
+
+    @cached_property
+    def _by_former_label(self) -> dict[str, set[str]]:
+        by_label = defaultdict(set)
+        for concept in self:
+            for place in concept.former_places:
+                by_label[fold_label(place.label)].add(concept.id)
+        return dict(by_label)
 
     @cached_property
     def _by_label(self) -> dict[str, list[str]]:

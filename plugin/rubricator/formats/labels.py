@@ -100,15 +100,15 @@ def _is_blank(value: Any) -> bool:
 
 def _placed(path: Path, taxonomy: Taxonomy | None) -> Path:
     """A lone label or id means the concept that has it, at whatever depth, and not a new one at the top."""
-    if not taxonomy or len(path) > 1 or taxonomy.at(path) or not (path[0] in taxonomy or taxonomy.named(path[0])):
+    if not taxonomy or len(path) > 1 or taxonomy.at(path) or not (meant := taxonomy.meant_by(path[0])):
         return path
-    return taxonomy.labels(taxonomy.find(path[0]).id)
+    return taxonomy.labels(meant)
 
 
 def _path_or_concepts(labels: Path, taxonomy: Taxonomy | None) -> list[Path]:
     if taxonomy and taxonomy.at(labels):
         return [labels]
-    if taxonomy and all(label in taxonomy or taxonomy.named(label) for label in labels):
+    if taxonomy and all(taxonomy.at((label,)) or taxonomy.meant_by(label) for label in labels):
         return [_placed((label,), taxonomy) for label in labels]
     first, second = labels[:2]
     raise InputError(

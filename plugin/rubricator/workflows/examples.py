@@ -101,8 +101,8 @@ class Examples:
         self._stored.put(*written)
         self._stored.delete(*outdated)
         if fresh or outdated:
-            dropped = f", and dropped {len(outdated):,}" if outdated else ""
-            self._journal.note(f"Read {len(fresh):,} new or changed examples{dropped}")
+            dropped = f"; dropped: {len(outdated):,}" if outdated else ""
+            self._journal.note(f"Read new or changed examples: {len(fresh):,}{dropped}")
         rewritten = set(earlier.values())
         added = sum(each.key not in known and (each.read_from, each.id) not in rewritten for each in fresh)
         skipped = tally.read - tally.rejected - len(usable)

@@ -19,6 +19,8 @@ MAX_QUERY_LENGTH = 1000
 MAX_WINDOW = 10_000
 """The engine's default for how far into the results a page may reach."""
 
+_QUOTATION_MARKS = str.maketrans(dict.fromkeys("“”„«»", '"'))
+
 
 @dataclass(frozen=True, slots=True)
 class Hit:
@@ -76,6 +78,7 @@ def text_query(query: str, fields: Fields) -> Json:
         raise InputError(f"the query is longer than {MAX_QUERY_LENGTH:,} characters")
     if not query.strip():
         return {"match_all": {}}
+    query = query.translate(_QUOTATION_MARKS)
     options = {"flags": "PHRASE|WHITESPACE", "default_operator": "and", "lenient": True}
     return {"simple_query_string": {"query": query, "fields": [f"{fields.title}^2", *fields.text], **options}}
 
