@@ -205,7 +205,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.corpora is None:
         parser.error("name the folder of the corpora, or set RUBRICATOR_CORPORA")
-    # In the table's order: a new process inherits its parent's peak memory, so those parts run while it is small.
+    # A new process inherits its parent's peak memory, so the parts that start one come first, while it is small.
     for name, part in PARTS.items():
         if name in arguments.only:
             part(arguments.corpora, arguments.corpus)

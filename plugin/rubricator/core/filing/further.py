@@ -6,7 +6,7 @@ import numpy as np
 
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.filing.confidence import HeldOut
-from rubricator.core.filing.curve import Curve
+from rubricator.core.filing.curve import Curve, upper_bound
 from rubricator.core.filing.evidence import Evidence
 from rubricator.core.filing.regression import Weights, fit_logistic, log_odds, logistic
 
@@ -20,7 +20,7 @@ _LEEWAY = (2.0, 0.5, 0.5, 0.5, 1.0, 1.0)
 
 @dataclass(frozen=True, slots=True)
 class Further:
-    """The chance that a runner-up is true as well, with a curve of its own, so that it too keeps the error rate."""
+    """The chance that a runner-up is true as well, with a curve of its own, so that the error rate holds for all."""
 
     weights: Weights = _PRIOR
     curve: Curve = field(default_factory=Curve)
@@ -40,8 +40,18 @@ class Further:
         used = np.flatnonzero(chances >= LIKELY)[:, None]
         return cls(weights, Curve.measure(chances[used], all_right[used], np.ones(used.shape), np.ones(used.shape)))
 
-    def threshold(self, error_rate: float | None) -> float:
-        return LIKELY if error_rate is None or not self.curve.held_out else self.curve.threshold(error_rate)
+    def threshold(self, error_rate: float | None, firsts: Curve) -> float:
+        """Further concepts keep the rate by themselves, or use what room the first concepts leave within it."""
+        if error_rate is None or not self.curve.held_out:
+            return LIKELY
+        alone, first = self.curve.threshold(error_rate), firsts.at(firsts.threshold(error_rate))
+        together = (
+            point.threshold
+            for point in self.curve.points
+            if point.threshold >= 0.5
+            and upper_bound(first.wrong + point.wrong, first.filed + point.filed) <= error_rate
+        )
+        return min(alone, next(together, alone))
 
     def candidates(self, evidence: Evidence) -> tuple[Ints, Floats]:
         """Documents by runners-up: the concept, and its chance."""

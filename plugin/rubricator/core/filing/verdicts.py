@@ -84,7 +84,8 @@ class Verdicts:
         """A concept above or below one that the document has already would add nothing, or undo its backing off."""
         tree, (concepts, chances) = self.filer.tree, self._candidates
         lineage = tree.taxonomy.lineage
-        for row, rank in np.argwhere(chances >= self.filer.calibration.further.threshold(error_rate)).tolist():
+        threshold = self.filer.calibration.further.threshold(error_rate, self.filer.calibration.curve)
+        for row, rank in np.argwhere(chances >= threshold).tolist():
             concept, given = tree.ids[concepts[row, rank]], chosen[row]
             related = any(concept in lineage(other) or other in lineage(concept) for other in given)
             if 0 < len(given) < max_concepts and not related:
