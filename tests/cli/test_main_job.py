@@ -83,6 +83,7 @@ def test_evaluate_writes_a_page_in_which_labels_stay_text(cli, trained, tmp_path
     files = sample.EXAMPLES, write_lines(tmp_path / "odd.jsonl", odd)
     result = cli(trained, "evaluate", *files, "--compare", "--report", tmp_path / "report.html")
     assert "220 of the documents are examples" in result.stderr
+    assert result.output.startswith("Wrote ")
     assert all(name in result.stdout for name in ("parent-support", "each level alone", "learner only"))
     page = (tmp_path / "report.html").read_text()
     assert ("<polyline" in page, "&lt;script" in page, "<script" in page) == (True, True, False)

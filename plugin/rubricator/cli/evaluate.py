@@ -41,6 +41,10 @@ def evaluate(files: tuple[str, ...], report: str | None, fields: FieldOverrides,
     wanted = fields(project.fields())
     with reading("Evaluating") as tally:
         evaluation = project.evaluate(files, fields=wanted, tally=tally, **options)
+    # Written first, since a reader such as `head` may close the output.
+    if report:
+        write_report(report, evaluation, tables(evaluation))
+        tell(f"Wrote {report}.")
     if unlabelled := tally.read - tally.rejected - evaluation.labelled:
         tell(f"Left out {counted(unlabelled, 'record')} without a label.")
     for caveat in caveats(evaluation):
@@ -55,7 +59,4 @@ def evaluate(files: tuple[str, ...], report: str | None, fields: FieldOverrides,
         for table in tables(evaluation):
             show(f"\n{table.title}")
             show_table(table.headers, table.rows, left=table.left)
-    if report:
-        write_report(report, evaluation, tables(evaluation))
-        tell(f"Wrote {report}.")
     finish(tally, wanted)
