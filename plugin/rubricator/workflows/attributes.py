@@ -14,6 +14,7 @@ from rubricator.store.kinds import CONCEPTS, EXAMPLES, GROUPS, RULES
 from rubricator.workflows.answers import CUES, PINS
 from rubricator.workflows.examples import Examples
 from rubricator.workflows.journal import Change, Journal
+from rubricator.workflows.renames import remember_rename
 from rubricator.workflows.workspace import Workspace
 
 
@@ -83,6 +84,7 @@ class Attributes:
                     change.delete(RULES, rule.id)
                     change.put(RULES, replace(rule, target=new))
             self._rename_in_answers(change, old, new)
+            remember_rename(self._workspace, change, old, new)
         return new
 
     def _rename_in_answers(self, change: Change, old: str, new: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import BinaryIO, get_args
 
-from rubricator.core.concepts import format_path
+from rubricator.core.concepts import fold_label, format_path
 from rubricator.core.rules import RuleWeight, Suggestion, check
 from rubricator.core.steering import Effect, Rule, TargetKind
 from rubricator.core.suggesting import suggest_rules
@@ -16,6 +16,7 @@ from rubricator.store.kinds import RULES
 from rubricator.workflows.attributes import Attributes, Spellings
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.reading import FilePath, Tally
+from rubricator.workflows.renames import renamed_attributes
 from rubricator.workflows.rule_trials import TrialReport, run_trial
 from rubricator.workflows.training import load_material
 from rubricator.workflows.workspace import Workspace
@@ -154,13 +155,15 @@ class Rules:
 
     def _read(self, path: FilePath, tally: Tally) -> Iterable[Rule]:
         taxonomy, spellings = self._workspace.taxonomy(), Attributes(self._workspace).spellings()
+        renamed = renamed_attributes(self._workspace)
         for row in read_table(path, ["pattern"], [name for name in _COLUMNS if name != "pattern"]):
             tally.read += 1
             if isinstance(row, Rejection):
                 tally.reject(row)
                 continue
+            concept, attribute, *others = (row.source[name] for name in _COLUMNS)
             try:
-                yield _draft(taxonomy, spellings, *(row.source[name] for name in _COLUMNS))
+                yield _draft(taxonomy, spellings, concept, renamed.get(fold_label(attribute), attribute), *others)
             except RubricatorError as error:
                 tally.reject(Rejection(row.location, str(error)))
 
