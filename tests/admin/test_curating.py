@@ -33,6 +33,7 @@ def test_a_trial_shows_matches_precision_and_the_documents_that_would_change(tra
     examples = tried(editor, pattern="soleplate")
     assert set(text(examples, "mark").lower().split()) <= {"soleplate", "soleplates"}
     assert "Precision100%" in text(examples, ".stats")
+    assert "would overrule the label" in text(tried(editor, pattern="dock", effect="always"), ".notice")
     impact = tried(editor, "/rules/impact", pattern="dock", effect="always")
     assert "Robot vacuums" in text(impact, "li")
     assert "Irons" in text(impact, "li .path")

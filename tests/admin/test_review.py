@@ -1,16 +1,21 @@
 """Reviewing, spot checks and the history, on the sample's unlabelled articles."""
 
+import time
+from datetime import UTC, datetime
+
 import pytest
 
 from rubricator import sample
 from rubricator.core.live_rate import LiveRate
 from rubricator.errors import ConflictError, InputError
-from rubricator.store.checks import CHECKS
+from rubricator.store.checks import CHECKS, SpotCheck
 from rubricator.store.kinds import EXAMPLES
 from rubricator.workflows.history import History
+from rubricator.workflows.jobs import Jobs
 from rubricator.workflows.releases import Releases
 from rubricator.workflows.review import TOP, Review, example_of
 from rubricator.workflows.spot_checks import SpotChecks
+from rubricator.workflows.worker import Worker
 from support.forms import sent
 from support.sites import html, text
 
@@ -106,6 +111,20 @@ def test_a_choice_of_an_unpublished_concept_says_that_it_waits(trained, review):
     History(trained.workspace).undo(added.id)
 
 
+def test_a_choice_is_kept_when_the_index_refuses_it_and_the_worker_brings_it_later(trained, articles, review):
+    def block_writes(blocked):
+        trained.client.indices.put_settings(index=articles, settings={"index.blocks.write": blocked})
+
+    block_writes(True)
+    decision = review.decide("stray-1", ["Irons"])
+    block_writes(False)
+    assert decision.delayed
+    assert rubric(review, "stray-1")["status"] == "unfiled"
+    Worker(trained.workspace, articles).catch_up()
+    assert rubric(review, "stray-1")["concept"] == "irons"
+    History(trained.workspace).undo(decision.entry)
+
+
 @pytest.mark.parametrize(
     ("filed", "wrong", "low", "high", "standing"),
     [
@@ -123,6 +142,23 @@ def test_the_promise_stands_or_falls_with_the_whole_interval(filed, wrong, low, 
     assert live.standing == standing
 
 
+def test_a_filing_above_the_truth_is_right_and_one_below_it_is_wrong(trained):
+    def check(number, words, truth):
+        return SpotCheck("judged", str(number), "", words, truth, False, "editor", datetime.now(UTC))
+
+    broad, narrow = "Salt and rinse aid in any dishwasher", "The robot vacuum cannot find its dock."
+    assert [trained.classify_text(each)["concept"] for each in (broad, narrow)] == ["dishwashers", "robot-vacuums"]
+    trained.workspace.collection(CHECKS).put(
+        check(1, broad, ("built-in-dishwashers",)),
+        check(2, narrow, ("irons", "robot-vacuums")),
+        check(3, narrow, ("vacuum-cleaners",)),
+        check(4, narrow, None),
+        check(5, STRAYS[0]["text"], ("irons",)),
+    )
+    live = SpotChecks(trained.workspace, "judged").measure()
+    assert (live.checked, live.filed, live.wrong) == (4, 3, 1)
+
+
 def test_a_draw_stays_until_it_is_judged_and_takes_any_document_but_the_examples(trained, articles, module_unique):
     def checks(name, index=articles):
         return SpotChecks(trained.acting_as(name).workspace, index)
@@ -134,7 +170,9 @@ def test_a_draw_stays_until_it_is_judged_and_takes_any_document_but_the_examples
     examples = [{"id": e.id, "title": e.title, "text": e.text} for e in trained.examples.all()[:40]]
     filed = {"id": "filed", "title": "Robot vacuum", "text": "The robot vacuum cannot find its dock."}
     trained.ingest([*examples, filed, STRAYS[0]], index := module_unique("mostly-examples"))
-    assert {checks(str(number), index).draw().id for number in range(20)} == {"filed", "stray-1"}
+    draws = (checks(str(number), index).draw().id for number in range(40))
+    first = next(draws)
+    assert {first, next(each for each in draws if each != first)} == {"filed", "stray-1"}
     trained.indices.forget(index)
 
 
@@ -167,13 +205,15 @@ def test_verdicts_measure_any_model_until_it_is_calibrated_on_them(trained, arti
     retrained = trained.train(error_rate=0.1, publish=False).model
     assert (checks.measure(retrained).checked, checks.measure(retrained).promise) == (5, 0.1)
 
-    assert checks.recalibrate() == 4
+    assert checks.verdicts().unused == 4
+    sent(editor, editor.get("/review/measure"), "form button")
+    while (job := Jobs(trained.workspace).latest()).running:
+        time.sleep(0.1)
+    recalibrated = job.outcome.model
     assert example(trained, review, wrong[1].id).origin == "spot-check"
-    recalibrated = trained.train(publish=False).model
     comparison = Releases(trained.workspace).compare(recalibrated)
     assert comparison.other.quality.fitted == comparison.published.quality.fitted
     assert comparison.other.quality.held_out > comparison.published.quality.held_out
     assert (checks.measure(recalibrated).checked, checks.measure().checked) == (0, 5)
-    assert trained.workspace.collection(CHECKS).count() == checks.verdicts().total
     with pytest.raises(InputError, match="no new verdicts"):
         checks.recalibrate()

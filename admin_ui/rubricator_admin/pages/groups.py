@@ -15,7 +15,8 @@ blueprint = Blueprint("groups", __name__, url_prefix="/groups")
 def index() -> ResponseReturnValue:
     if not is_fragment():
         return render_template("groups/index.html")
-    return render_template("groups/declared.html", groups=project().groups.all(), paging=Paging.requested(25))
+    largest_first = sorted(project().groups.all(), key=lambda group: -len(group.concepts))
+    return render_template("groups/declared.html", groups=largest_first, paging=Paging.requested(25))
 
 
 @blueprint.get("/proposals")

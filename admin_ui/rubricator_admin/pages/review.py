@@ -28,17 +28,17 @@ def index() -> ResponseReturnValue:
     if name is None or workspace.models.publication() is None:
         return render_template("review/unready.html")
     review, place = Review(workspace, name), min(max(request.args.get("at", 0, type=int), 0), MAX_WINDOW - _UP_NEXT - 1)
-    filters = {each: request.args.get(each) or None for each in ("status", "concept")}
-    queue = review.queue(**filters, size=_UP_NEXT + 1, offset=place)
+    status, concept = request.args.get("status") or None, request.args.get("concept") or None
+    queue = review.queue(status=status, concept=concept, size=_UP_NEXT + 1, offset=place)
     if place and not queue.items:
-        place, queue = 0, review.queue(**filters, size=_UP_NEXT + 1)
+        place, queue = 0, review.queue(status=status, concept=concept, size=_UP_NEXT + 1)
     documents = [review.document(request.args["id"])] if "id" in request.args else queue.items
     case = review.case(documents[0], request.args.get("under")) if documents else None
     return render_template(
         "review/index.html",
         name=name,
         case=case,
-        filters=filters,
+        filters={"status": status, "concept": concept},
         total=queue.total,
         place=place,
         up_next=documents[1:],

@@ -8,7 +8,7 @@ from rubricator.workflows.workspace import Workspace
 
 def open_suggestions(workspace: Workspace, concept: str | None = None) -> list[Suggestion]:
     """Those not yet accepted. Finding them takes as long as training, so it waits for other examples or concepts."""
-    stamps = tuple(workspace.collection(kind).stamp() for kind in (CONCEPTS, EXAMPLES))
+    stamps = workspace.collection(CONCEPTS).stamp(), workspace.collection(EXAMPLES).stamp()
     version = concept, stamps, workspace.settings()
     found = workspace.cached("suggested rules", version, lambda: Rules(workspace).suggest(concept=concept, limit=30))
     accepted = workspace.collection(RULES).get_many([each.rule.id for each in found])
