@@ -15,9 +15,13 @@ from rubricator.errors import (
 
 # These are imported on first use, so that a command loads only what it needs.
 if TYPE_CHECKING:
+    from rubricator.core.clustering.profile import Profile
     from rubricator.core.documents import Fields
+    from rubricator.core.links.settings import LinkField, LinkPattern, LinkSettings
     from rubricator.project import Project
     from rubricator.store.connection import Connection
+    from rubricator.workflows.clustering import cluster_lists
+    from rubricator.workflows.linking import find_links
     from rubricator.workflows.reading import Tally
 else:
     _HOMES = {
@@ -25,6 +29,12 @@ else:
         "Fields": "core.documents",
         "Project": "project",
         "Tally": "workflows.reading",
+        "cluster_lists": "workflows.clustering",
+        "find_links": "workflows.linking",
+        "Profile": "core.clustering.profile",
+        "LinkSettings": "core.links.settings",
+        "LinkPattern": "core.links.settings",
+        "LinkField": "core.links.settings",
     }
 
     def __getattr__(name: str) -> object:
@@ -39,10 +49,16 @@ __all__ = [
     "EngineError",
     "Fields",
     "InputError",
+    "LinkField",
+    "LinkPattern",
+    "LinkSettings",
     "NotAllowedError",
     "NotFoundError",
+    "Profile",
     "Project",
     "RubricatorError",
     "Tally",
     "UnavailableError",
+    "cluster_lists",
+    "find_links",
 ]

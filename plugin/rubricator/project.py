@@ -28,7 +28,7 @@ from rubricator.workflows.concepts import Concepts
 from rubricator.workflows.examples import Examples
 from rubricator.workflows.facets import Facets
 from rubricator.workflows.groups import Groups
-from rubricator.workflows.journal import Journal
+from rubricator.workflows.history import History
 from rubricator.workflows.models import Models
 from rubricator.workflows.readers import Desk
 from rubricator.workflows.reading import FilePath, Input, Tally
@@ -126,8 +126,8 @@ class Project:
         return Indices(self.workspace)
 
     @property
-    def history(self) -> Journal:
-        return Journal(self.workspace)
+    def history(self) -> History:
+        return History(self.workspace)
 
     def train(
         self,

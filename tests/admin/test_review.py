@@ -47,7 +47,7 @@ def example(project, review, document_id):
 
 def undo_latest(project):
     history = History(project.workspace)
-    return history.undo(history.page(size=1).items[0].id)
+    return history.undo(history.entries(size=1).items[0].id)
 
 
 def test_the_queue_holds_what_the_model_was_not_sure_of(review):
@@ -104,7 +104,7 @@ def test_the_second_of_two_editors_is_told_what_the_first_chose(trained, review,
 
 def test_a_choice_of_an_unpublished_concept_says_that_it_waits(trained, review):
     trained.concepts.add("Livestock")
-    added = History(trained.workspace).page(size=1).items[0]
+    added = History(trained.workspace).entries(size=1).items[0]
     decision = review.decide("stray-1", ["Livestock"])
     assert (decision.delayed, rubric(review, "stray-1")["status"]) == ("its concept is not published yet", "unfiled")
     History(trained.workspace).undo(decision.entry)

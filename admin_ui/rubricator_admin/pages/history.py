@@ -15,7 +15,7 @@ blueprint = Blueprint("history", __name__, url_prefix="/history")
 def index() -> ResponseReturnValue:
     history, paging = History(project().workspace), Paging.requested(30)
     author, words = request.args.get("author") or None, request.args.get("q", "")
-    page = history.page(author=author, words=words, size=paging.size, offset=paging.offset)
+    page = history.entries(author=author, words=words, size=paging.size, offset=paging.offset)
     return render_template(
         "history.html", page=page, paging=paging, author=author, words=words, authors=history.authors()
     )

@@ -1,7 +1,7 @@
 import click
 
 from rubricator.cli.options import json_option, open_project
-from rubricator.cli.output import show, show_json, show_table
+from rubricator.cli.output import show, show_json, show_table, tell
 
 
 @click.command()
@@ -17,8 +17,8 @@ def history(undo: str | None, size: int, as_json: bool) -> None:
       rubricator history --undo 3f2a9c41d07b
     """
     journal = open_project().history
-    if undo:
-        journal.undo(undo)
+    if undo and (delayed := journal.undo(undo).delayed):
+        tell(f"The document has not followed yet: {delayed}")
     entries = journal.entries(size=1 if undo else size).items
     if as_json:
         show_json(entries)

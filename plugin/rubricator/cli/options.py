@@ -52,7 +52,8 @@ def connection() -> Connection:
 def open_project(*, start_engine: bool = True, default: str | None = None) -> Project:
     """A `default` project yields to --project, but not to the environment."""
     name = click.get_current_context().meta.get("connection", {}).get("project", default)
-    return Project.open(name, connection=connection(), start_engine=start_engine, say=tell)
+    project = Project.open(name, connection=connection(), start_engine=start_engine, say=tell)
+    return project.acting_as("command line")
 
 
 def field_options(command: Command) -> Command:

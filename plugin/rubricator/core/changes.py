@@ -38,14 +38,15 @@ class Snapshot:
 
 
 def differences(old: Snapshot, new: Snapshot) -> tuple[Difference, ...]:
+    before, after = Taxonomy(old.concepts), Taxonomy(new.concepts)
     shared = old.examples.keys() & new.examples.keys()
     found = [
-        *concept_differences(Taxonomy(old.concepts), Taxonomy(new.concepts)),
+        *concept_differences(before, after),
         Difference("examples added", len(new.examples) - len(shared)),
         Difference("examples relabelled", sum(old.examples[key] != new.examples[key] for key in shared)),
         Difference("examples removed", len(old.examples) - len(shared)),
-        _listed("rules added", map(_describe, set(new.rules) - set(old.rules))),
-        _listed("rules removed", map(_describe, set(old.rules) - set(new.rules))),
+        _listed("rules added", (_describe(rule, after) for rule in set(new.rules) - set(old.rules))),
+        _listed("rules removed", (_describe(rule, before) for rule in set(old.rules) - set(new.rules))),
         _listed("groups changed", {group.name for group in set(old.groups) ^ set(new.groups)}),
         _listed("settings changed", _changed_settings(old.settings, new.settings)),
     ]
@@ -78,8 +79,9 @@ def _listed(what: str, items: Iterable[str]) -> Difference:
     return Difference(what, len(lines), lines)
 
 
-def _describe(rule: Rule) -> str:
-    return f"{rule.effect} {rule.target}: {rule.pattern}"
+def _describe(rule: Rule, taxonomy: Taxonomy) -> str:
+    target = format_path(taxonomy.labels(rule.target)) if rule.kind == "concept" else rule.target
+    return f"{rule.effect} {target}: {rule.pattern}"
 
 
 def _changed_settings(old: Settings, new: Settings) -> Iterator[str]:

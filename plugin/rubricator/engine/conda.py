@@ -4,6 +4,7 @@ A process of its own keeps the installer's threads, event loop and memory out of
 """
 
 import asyncio
+import os
 import sys
 
 
@@ -18,4 +19,7 @@ if __name__ == "__main__":
     try:
         asyncio.run(_install(sys.argv[1], sys.argv[2:]))
     except Exception as error:  # The installer's errors share no base class.
-        sys.exit(" ".join(str(error).split()))
+        print(*str(error).split(), file=sys.stderr, flush=True)
+        os._exit(1)
+    # The installer's native threads may still be running, and must not meet an interpreter that is shutting down.
+    os._exit(0)

@@ -26,7 +26,7 @@ class History:
         self._workspace = workspace
         self._entries = workspace.collection(HISTORY)
 
-    def page(self, *, author: str | None = None, words: str = "", size: int = 50, offset: int = 0) -> Page[Entry]:
+    def entries(self, *, author: str | None = None, words: str = "", size: int = 50, offset: int = 0) -> Page[Entry]:
         """The latest first."""
         filters: list[Json] = [{"term": {"author": author}}] if author is not None else []
         if words.strip():
@@ -44,12 +44,11 @@ class History:
         entry = self.get(entry_id)
         if entry and entry.undone:
             raise ConflictError(f"this has been undone already: {entry.summary}")
-        corrections = self._workspace.collection(CORRECTIONS)
-        before = set(corrections.scan())
-        Journal(self._workspace).undo(entry_id)
         touched = defaultdict(set)
-        for correction in before.symmetric_difference(corrections.scan()):
-            touched[correction.index].add(correction.id)
+        for edit in Journal(self._workspace).undo(entry_id):
+            if edit.kind == CORRECTIONS.name:
+                correction = edit.after or edit.before
+                touched[correction["index"]].add(correction["id"])
         attached = self._workspace.collection(ATTACHMENTS).get_many(list(touched))
         delays = [refile(self._workspace, index, touched[index]) for index in attached]
         return Undone(entry.summary if entry else "", next(filter(None, delays), None))

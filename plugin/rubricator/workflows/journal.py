@@ -15,7 +15,7 @@ from rubricator.core.concepts import Concept
 from rubricator.core.documents import digest
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import ConflictError, InputError, NotFoundError
-from rubricator.store.collection import Kind, Page, plain_kind
+from rubricator.store.collection import Kind, plain_kind
 from rubricator.store.kinds import CONCEPTS
 from rubricator.store.locks import locked
 from rubricator.workflows.workspace import Workspace
@@ -37,7 +37,9 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
-class _Edit:
+class Edit:
+    """An item as plain JSON before and after a change; None where it did not exist."""
+
     kind: str
     key: str
     before: Any
@@ -102,18 +104,13 @@ class Journal:
         """Record something that cannot be undone from the history, such as publishing."""
         self._history.put(self._entry(summary))
 
-    def entries(self, *, since: datetime | None = None, size: int = 50, offset: int = 0) -> Page[Entry]:
-        """The history, the latest first."""
-        query = {"range": {"at": {"gt": since.isoformat()}}} if since else None
-        latest = [{"_seq_no": {"order": "desc", "unmapped_type": "long"}}]
-        return self._history.page(query, sort=[{"at": {"order": "desc"}}, *latest], size=size, offset=offset)
-
-    def undo(self, entry_id: str) -> None:
+    def undo(self, entry_id: str) -> list[Edit]:
+        """Returns the edits that were taken back."""
         with self.change("") as change:
             entry, stored = self._history.get(entry_id), self._workspace.collection(_EDITS).get(entry_id)
             if entry is None or stored is None or entry.undone:
                 raise NotFoundError(f'"{entry_id}" is not a change that can be undone')
-            edits = msgspec.json.decode(zlib.decompress(stored.data), type=list[_Edit])
+            edits = msgspec.json.decode(zlib.decompress(stored.data), type=list[Edit])
             current = self._read([(edit.kind, edit.key) for edit in edits])
             if any(current.get((edit.kind, edit.key)) != edit.after for edit in edits):
                 raise ConflictError(f'"{entry.summary}" was built on since: undo the later changes first')
@@ -121,11 +118,12 @@ class Journal:
             change.writes = {(edit.kind, edit.key): edit.before for edit in reversed(edits)}
             self._check_taxonomy(change)
         self._history.put(replace(entry, undone=True))
+        return edits
 
     def _commit(self, change: Change) -> None:
         current = self._read(list(change.writes))
         wanted = msgspec.json.decode(msgspec.json.encode(list(change.writes.values())))
-        edits = [_Edit(*name, current.get(name), after) for name, after in zip(change.writes, wanted, strict=True)]
+        edits = [Edit(*name, current.get(name), after) for name, after in zip(change.writes, wanted, strict=True)]
         if not (edits := [edit for edit in edits if edit.before != edit.after]):
             return
         data = zlib.compress(msgspec.json.encode(edits), level=1)

@@ -154,7 +154,7 @@ class Review:
             delayed = refile(workspace, self._index, [document.id])
         if not all(map(workspace.published_taxonomy().current, concepts)):
             delayed = "its concept is not published yet"
-        latest = History(workspace).page(author=workspace.author, size=5).items
+        latest = History(workspace).entries(author=workspace.author, size=5).items
         return Decision(change.summary, next((e.id for e in latest if e.summary == change.summary), None), delayed)
 
     def _teach(self, change: Change, blank: Example, concepts: tuple[str, ...], attribute: str | None) -> None:

@@ -16,7 +16,7 @@ class HistoryOptions(Paged, kw_only=True):
 @routes.get("/history", "editor")
 def list_history(query: HistoryOptions) -> Page[Entry]:
     """The editors' changes, the latest first."""
-    return History(project().workspace).page(author=query.author, words=query.q, **query.window())
+    return History(project().workspace).entries(author=query.author, words=query.q, **query.window())
 
 
 @routes.post("/history/<entry>/undo", "editor")
