@@ -87,6 +87,9 @@ def train(system: str, folder: Path, share: float) -> Run:
         return Run(time.process_time() - start, peak(), corpus.judge(model, "flat"), corpus.judge(model))
     import peers
 
+    # Omikuji logs, and draws a bar for every example, straight to the streams of this process.
+    for stream in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     start = time.process_time()
     classify = (peers.linear_svc if system == "LinearSVC" else peers.omikuji_bonsai)(material.examples)
     return Run(time.process_time() - start, peak(), corpus.measure((each,) for each in classify(corpus.documents)))

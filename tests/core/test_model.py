@@ -13,7 +13,7 @@ from rubricator.core.packing import PackedModel
 from rubricator.core.steering import Rule
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import InputError
-from support.topics import TOPICS, examples, file_one, fit, words
+from support.topics import TOPICS, examples, file_one, fit, tree, words
 
 RULES = [Rule("concept", "horses", "saddle", "always"), Rule("concept", "fruit", "plastic", "never")]
 CHANCE = random.Random(5)
@@ -165,3 +165,24 @@ def test_an_empty_taxonomy_is_refused():
 def test_classifying_loads_no_compiler():
     code = "import sys, rubricator.core.fitting; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("learner", ["discriminative", "tfidf"])
+@pytest.mark.parametrize(
+    "labelled",
+    [
+        [Example(str(n), "", "", (concept,)) for n, concept in enumerate(["both", "???", "both"])],
+        [Example(str(n), "", "the same words", (concept,)) for n, concept in enumerate(["both", "???", "a"] * 4)],
+        [Example("1", "", "some words", (), "care")],
+        [Example(str(n), "", f"both words {n}", ("both",), origin="calibration") for n in range(8)],
+        [Example("1", "", "some words", ("both",), origin="editor"), Example("2", "東京", "", ("???", "a"))],
+    ],
+    ids=["empty", "identical", "no concept", "only supplied", "two"],
+)
+def test_poor_material_gives_a_model_that_works_and_promises_nothing(learner, labelled):
+    model = Model.unpack(fit(tree("a/both", "b/both", "b/???"), labelled, learner=learner, max_concepts=2).pack())
+    documents = [Document("1"), Document("2", "Both", "the same words")]
+    assert model.quality.caveat
+    for strategy in STRATEGIES:
+        empty, named = model.explain(documents, strategy=strategy)
+        assert (empty.filing.status, named.filing) == ("unfiled", model.classify(documents, strategy=strategy)[1])

@@ -92,7 +92,7 @@ def _why_it_stopped(verdicts: Verdicts, strategy: str, error_rate: float) -> tup
     needed = f"the {verdicts.threshold(error_rate):.1%} needed"
     if node == UNFILED:
         highest = max(np.flatnonzero(verdicts.standing.confidence[0] >= 0), default=0)
-        return "unsure", f"Even {told(int(highest)).replace(' is ', ' is only ')}, short of {needed}."
+        return "unsure", f"At best {told(int(highest))}, short of {needed}."
     step = path.index(node)
     if evidence.forced[0] and verdicts.chances[0, step] == 1:
         return "rule", "A rule says that it always belongs there."

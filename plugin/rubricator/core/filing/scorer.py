@@ -61,18 +61,17 @@ class Scorer:
         vectors = _vectors(self.learner, counts, self.rarity, self.vocabulary.kinds)
         titles = tokens.title_ends - tokens.offsets[:-1]
         counted = tokens.lengths + (self.vocabulary.reading.title_weight - 1) * titles
-        known = counts @ (self._word_rarity > 0).astype(np.float32)
-        vectors = divide_rows(vectors, self._dilution(counts, counted - known))
+        known, weight = (counts @ self._word_measures).T
+        vectors = divide_rows(vectors, self._dilution(weight, counted - known))
         nodes = self._weights.times(vectors)
         ends = np.ascontiguousarray((self.shares @ nodes.T).T)
         return Scores(vectors, nodes, ends, known / np.maximum(counted, 1), tokens.lengths)
 
-    def _dilution(self, counts: csr_array, unknown: Floats) -> Floats:
+    def _dilution(self, known: Floats, unknown: Floats) -> Floats:
         """How much longer each vector would be with its unknown words, as the rarest of all, and with half a word more.
 
         Without this, the one word known in a strange text, or a few stop words, would fill the whole vector.
         """
-        known = counts @ self._word_rarity**2
         return np.asarray(np.sqrt(1 + (unknown + 0.5) * self.rarity.max() ** 2 / np.maximum(known, 1)))
 
     def likeness(self, scores: Scores, ends: Ints) -> Floats:
@@ -91,8 +90,10 @@ class Scorer:
         return sharing(self.tree, self.learner.inherited)
 
     @cached_property
-    def _word_rarity(self) -> Floats:
-        return np.where(self.vocabulary.kinds == WORD, self.rarity, np.float32(0))
+    def _word_measures(self) -> Floats:
+        """For each feature, whether it is a learned word, and if so its squared rarity."""
+        rarity = np.where(self.vocabulary.kinds == WORD, self.rarity, np.float32(0))
+        return np.stack([rarity > 0, rarity**2], axis=1, dtype=np.float32)
 
     @cached_property
     def _weights(self) -> "_Weights":
