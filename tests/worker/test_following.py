@@ -49,7 +49,7 @@ def correct(owner, id_, concept):
 
 
 def undo(owner):
-    owner.project.history.undo(owner.project.history.entries().items[0].id)
+    Journal(owner.project.workspace).undo(owner.project.history.entries().items[0].id)
 
 
 def test_catching_up_files_every_document_of_every_shard_though_none_was_refreshed(owner):
