@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import get_args
 
+from rubricator.core.dossiers.dossier import clean_comment
 from rubricator.core.dossiers.extracts import Extract
 from rubricator.core.dossiers.references import CHANGES, LinkEdit, act_name, edge, edited
 from rubricator.core.links.eu import eu_citations
@@ -127,7 +128,7 @@ class References:
         """Add a link, or correct the one with its relation and target. The target may be written as a citation."""
         if link.relation not in get_args(Relation):
             raise InputError(f'there is no relation "{link.relation}": choose from {", ".join(get_args(Relation))}')
-        if len(sentence := " ".join(link.sentence.split())) > MAX_SENTENCE_LENGTH:
+        if len(sentence := " ".join(clean_comment(link.sentence).split())) > MAX_SENTENCE_LENGTH:
             raise InputError(f"the sentence of a link may have {MAX_SENTENCE_LENGTH} characters, not {len(sentence)}")
         link = replace(link, target=self._target(index, link.target), sentence=sentence)
         self._edit(index, source, link, holds=True)

@@ -5,6 +5,7 @@ import pytest
 from rubricator.core.documents import Document
 from rubricator.core.links.acts import read_act
 from rubricator.core.links.finder import LinkFinder
+from rubricator.core.links.link import Link
 
 A, B, C = "Directive 91/628/EEC", "Regulation (EC) No 1255/97", "Decision 2001/298/EC"
 NAMES = {"31991L0628": "A", "31997R1255": "B", "32001D0298": "C"}
@@ -73,8 +74,87 @@ def test_a_sentence_changes_only_the_acts_that_its_verb_governs(text, expected):
     assert changes(text) == expected
 
 
-def test_a_proposal_changes_nothing():
-    assert changes(f"{A} is repealed.", f"Proposal for a Regulation repealing {A}") == ""
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{A} is repealed for pigs.",
+        f"{A} is repealed as from 1 May 2001 with regard to pigs.",
+        f"{A} is repealed, apart from Article 5.",
+        f"{A} is partially repealed.",
+        f"With the exception of Article 5, {A} is repealed.",
+        f"{A}, Article 5, is repealed.",
+        f"Articles 3 to 5 of, and Annex II to, {A} are repealed.",
+        f"This Regulation repeals {A} as regards pigs.",
+        f"The following acts are repealed as regards pigs:\n(a) {A}.",
+        f"The following acts are repealed:\n(a) {A}, with the exception of Article 5.",
+        f"{A} is repealed. However, Article 5 shall remain in force.",
+    ],
+)
+def test_a_repeal_with_a_limit_is_partial(text):
+    assert changes(text) == "partly repeals A"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"If no agreement is reached, {A} is repealed.",
+        f"{A} is repealed from 1 May 2001, provided that the levy is paid.",
+        f"{A} shall be repealed once all States have ratified.",
+        f"{A} shall be repealed at the end of the transitional period.",
+        f"{A} is repealed effective May 1, 2031.",
+        f"{A} is repealed with effect from the entry into force of the rules adopted under Article 45.",
+        f"{A} is repealed.\nThis Regulation shall apply from the day on which the system starts.",
+        f"Whereas {A} should be repealed,\nHAS ADOPTED THIS DECISION:",
+    ],
+)
+def test_a_repeal_that_waits_for_something_is_deferred(text):
+    assert [(link.relation, link.partial, link.deferred) for link in find(text)] == [("repeals", False, True)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"The following acts are not repealed:\n(a) {A}.",
+        f"The following acts were repealed in 1999:\n(a) {A}.",
+        f"According to the minister, {A} is repealed.",
+        f'The rule says: "Fees end. {A} is repealed."',
+        f"It is replaced by the following:\n“Article 7\n{A} is repealed.”",
+        f"It is replaced by the following: ‘1. Fees end. {A} is repealed.’",
+    ],
+)
+def test_a_denied_reported_or_quoted_repeal_is_a_citation(text):
+    assert [link.relation for link in find(text)] == ["cites"]
+
+
+def test_only_a_partial_repeal_counts_as_an_amendment():
+    assert [Link(each, "a", partial=True).overall_relation for each in ("repeals", "cites")] == ["amends", "cites"]
+
+
+def test_each_clause_has_its_own_day():
+    links = find(f"{A} is repealed as from 1 May 2005 and {B} is repealed as from 1 May 2031.")
+    assert [link.effective.year for link in links] == [2005, 2031]
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Proposal for a Regulation",
+        "European Parliament legislative resolution on the proposal for a regulation",
+        "Position (EU) No 6/2016 of the Council with a view to the adoption of a Regulation",
+        "Impact assessment accompanying the Regulation",
+    ],
+)
+def test_what_only_prepares_an_act_changes_nothing(title):
+    assert changes(f"{A} is repealed.", f"{title} repealing {A}") == ""
+
+
+def test_a_headline_repeals_nothing():
+    assert changes(title=f"Parliament votes against repealing {A}") == ""
+
+
+def test_a_repeal_in_the_title_of_the_amended_act_is_not_the_amending_acts():
+    articles = f"HAS ADOPTED THIS REGULATION:\nArticle 1\n{B} is amended as follows:\nDone at Brussels."
+    assert changes(articles, f"{HEADING} amending {B} on stalls and repealing {A}") == "amends B"
 
 
 def test_a_corrigendum_corrects_its_act_and_does_not_repeat_that_acts_changes():
@@ -100,6 +180,9 @@ def test_the_article_is_quoted_rather_than_the_title_and_the_act_is_not_also_cit
         (f"{A} is repealed two years after this Regulation enters into force.", None, False),
         (f"{A} is repealed with effect from 31 February 2006.", None, False),
         (f"Article 2 of {A} is repealed.", None, False),
+        (f"On 1 May 2031, {A} is repealed.", date(2031, 5, 1), False),
+        (f"{A} is repealed.\nThis Regulation shall enter into force on 1 May 2031.", date(2031, 5, 1), False),
+        (f"{A} is repealed, without prejudice to duties if any.", None, True),
         (f"{A} is repealed.\nThis Regulation shall apply from 1 May 2031.", date(2031, 5, 1), False),
         (
             f"{A} is repealed from the date of application of this Regulation.\nIt shall apply from 1 May 2031.",

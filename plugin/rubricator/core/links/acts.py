@@ -9,6 +9,7 @@ from rubricator.core.links.dates import DATE, read_date
 from rubricator.core.links.eu import AUTHORS, CELEX, ISSUER, KIND, TREATY, celex_number, eu_citations, full_year
 
 HEAD_LENGTH = 4000
+ENACTING_FORMULA = re.compile(r"HA(?:S|VE)\s(?:ADOPTED|DECIDED|AGREED)")
 
 _NAME = rf"{ISSUER}{{0,4}}(?P<kind>{KIND})\b(?P<number>[^\n]{{0,40}}?){AUTHORS}?\s{{0,3}}of\s{{1,3}}(?P<date>{DATE})"
 _OLD_NUMBER = rf"(?P<year>[0-9]{{2,4}})/(?P<serial>[0-9]{{1,4}})/{TREATY}(?:,\s?{TREATY}){{0,2}}"

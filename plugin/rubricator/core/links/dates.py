@@ -3,12 +3,12 @@
 import datetime
 import re
 
-_MONTHS = (
+MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
-DATE = rf"\d{{1,2}}(?:st|nd|rd|th)?\s{{0,3}}(?i:{'|'.join(_MONTHS)})\s{{0,3}}\d{{4}}"
-_PARTS = re.compile(rf"(\d+).*?({'|'.join(_MONTHS)})\s*(\d+)", re.IGNORECASE | re.DOTALL | re.ASCII)
+DATE = rf"\d{{1,2}}(?:st|nd|rd|th)?\s{{0,3}}(?i:{'|'.join(MONTHS)})\s{{0,3}}\d{{4}}"
+_PARTS = re.compile(rf"(\d+).*?({'|'.join(MONTHS)})\s*(\d+)", re.IGNORECASE | re.DOTALL | re.ASCII)
 
 
 def read_date(written: str) -> datetime.date | None:
@@ -16,6 +16,6 @@ def read_date(written: str) -> datetime.date | None:
     if not (parts := _PARTS.match(" ".join(written.split()))):
         return None
     try:
-        return datetime.date(int(parts[3]), _MONTHS.index(parts[2].lower()) + 1, int(parts[1]))
+        return datetime.date(int(parts[3]), MONTHS.index(parts[2].lower()) + 1, int(parts[1]))
     except ValueError:
         return None

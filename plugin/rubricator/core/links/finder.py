@@ -8,27 +8,31 @@ from operator import attrgetter
 from typing import get_args
 
 from rubricator.core.documents import Document, values_at
-from rubricator.core.links.acts import HEAD_LENGTH, Act, read_act
-from rubricator.core.links.eu import eu_citations, may_cite_eu_acts
+from rubricator.core.links.acts import ENACTING_FORMULA, HEAD_LENGTH, Act, read_act
+from rubricator.core.links.eu import CELEX, KIND, eu_citations, may_cite_eu_acts
 from rubricator.core.links.link import MAX_CITATIONS, MAX_LINKS, Citation, Link, Relation
 from rubricator.core.links.patterns import PatternCitations, clean_target
 from rubricator.core.links.sentences import Sentence, citing_sentences, tidy
 from rubricator.core.links.settings import LinkSettings
 from rubricator.core.links.timing import Timing
-from rubricator.core.links.wording import Change, Standing, changes_in_list_item, changes_in_sentence, changes_in_title
+from rubricator.core.links.wording import Change, Standing, changes_in_sentence, changes_in_title, repeals_in_list_item
 from rubricator.core.text import plain_text
 
 _Finding = tuple[Standing, Link]
 
 _CHANGES_NOTHING = re.compile(
-    r"\W{0,3}(?:(?:amended|commission|council|joint|special)\s){0,2}"
-    r"(?:proposal|draft|opinion|report|communication|judgment|written\squestion|staff\sworking|notice|corrigendum)\b",
+    r"\W{0,3}(?:(?:amended|commission|council|joint|special|european\sparliament|legislative|executive)\s){0,2}"
+    r"(?:proposal|draft|opinion|report|communication|judgment|written\squestion|staff\sworking|notice|corrigendum"
+    r"|resolution|impact\sassessment|press\srelease|summary|recommendation\sfor|(?:common\s)?position\s(?:\(E|of))",
     re.IGNORECASE,
 )
+_PREPARATORY_OR_CASE_LAW = ("5", "6")
+_KIND_OF_ACT = re.compile(rf"\b(?:{KIND}|act)\b", re.IGNORECASE)
 _MAY_CHANGE = re.compile("amend|repeal|correct|modified|replaced|deleted|added|inserted|supplemented|renumbered")
-_ENACTING_FORMULA = re.compile(r"HA(?:S|VE)\s(?:ADOPTED|DECIDED|AGREED)")
+_ENDS_AN_ACT = re.compile("repeal|replace|cease|lapse|expire", re.IGNORECASE)
 _LIST_OF_REPEALS = re.compile(
-    r"following[^.:]{0,120}\srepealed[^.:]{0,300}:\s{0,9}(?:(?:\(?\w{1,3}[.)]|[-–—])\s{0,9})?$"
+    r"(?P<before>[^.:\n]{0,120}following[^.:]{0,120})\s(?:is|are|shall\sbe)\s(?:hereby\s)?repealed"
+    r"(?P<after>[^.:]{0,300}):\s{0,9}(?:(?:\(?\w{1,3}[.)]|[-–—])\s{0,9})?$"
 )
 _LIST_ITEM = re.compile(r"\s{0,9}(?:\(?\w{1,3}\)|[-–—])\s")
 
@@ -50,7 +54,7 @@ class LinkFinder:
         text = tidy(f"{document.title}\n\n{document.text}")
         citations = self._citations(text)
         act = read_act(document) or Act(" ".join(document.title[:HEAD_LENGTH].split()))
-        findings = chain(self._in_fields(document), self._in_words(act.title, text, citations))
+        findings = chain(self._in_fields(document), self._in_words(act, text, citations))
         return _best([finding for finding in findings if finding[1].target not in (document.id, act.celex)])
 
     def _citations(self, text: str) -> list[Citation]:
@@ -68,13 +72,18 @@ class LinkFinder:
                 if type(value) in (str, int) and (target := clean_target(str(value))):
                     yield Standing.TITLE, Link(field.relation, target)
 
-    def _in_words(self, title: str, text: str, citations: list[Citation]) -> Iterator[_Finding]:
+    def _in_words(self, act: Act, text: str, citations: list[Citation]) -> Iterator[_Finding]:
         timing = Timing(text)
         sentences = list(citing_sentences(text, citations))
         yield from _mentions(sentences)
-        heading = Sentence(title, 0, len(title), self._citations(title))
-        for sentence, change, wording in _changes(heading, sentences, text):
-            day, deferred = (None, False) if change.relation == "corrects" else timing(" ".join(wording.split()))
+        if act.celex and act.celex.startswith(_PREPARATORY_OR_CASE_LAW):
+            return
+        heading = Sentence(act.title, 0, len(act.title), self._citations(act.title))
+        for sentence, change in _changes(heading, sentences, text):
+            day, deferred = (None, False) if change.relation == "corrects" else timing(change.clause.words)
+            # A recital only says that an act should go; if no article is found to do it, nobody knows when.
+            if change.relation == "repeals" and (change.clause.is_uncertain or change.standing == Standing.RECITAL):
+                day, deferred = None, True
             quote = sentence.quote(change.citation)
             yield change.standing, Link(change.relation, change.citation.target, quote, change.partial, day, deferred)
 
@@ -88,25 +97,24 @@ def _mentions(sentences: list[Sentence]) -> Iterator[_Finding]:
                 yield Standing.RECITAL, Link(*key, sentence.quote(citation))
 
 
-def _changes(title: Sentence, sentences: list[Sentence], text: str) -> Iterator[tuple[Sentence, Change, str]]:
-    """Each change, with its sentence and the words that may say when it takes effect."""
+def _changes(title: Sentence, sentences: list[Sentence], text: str) -> Iterator[tuple[Sentence, Change]]:
     if _CHANGES_NOTHING.match(title.text):
         # A corrigendum repeats the title, and sometimes all the text, of the one act that it corrects.
         if title.citations and title.text.lower().startswith("corrigendum"):
-            yield title, Change(title.citations[0], "corrects", Standing.TITLE), ""
+            yield title, Change(title.citations[0], "corrects", Standing.TITLE)
         return
-    yield from ((title, change, "") for change in changes_in_title(title) if not change.citation.relation)
-    formula = _ENACTING_FORMULA.search(text)
+    formula = ENACTING_FORMULA.search(text)
     articles_start = formula.start() if formula else 0
+    yield from ((title, change) for change in changes_in_title(title) if _holds(title, change, text, articles_start))
     introduction, list_end = None, 0
     for sentence in sentences:
-        words = text[sentence.start : sentence.end]
         if not (introduction and sentence.start - list_end < 10 and _LIST_ITEM.match(text, list_end)):
-            introduction = _LIST_OF_REPEALS.search(text, max(0, sentence.start - 450), sentence.start)
+            lead_in = text[max(0, sentence.start - 450) : sentence.start]
+            introduction = _LIST_OF_REPEALS.search(lead_in) if "repealed" in lead_in else None
         if introduction:
             list_end = sentence.end
-            changes, words = changes_in_list_item(sentence, "repeals"), f"{words} {introduction[0]}"
-        elif _MAY_CHANGE.search(words.lower()):
+            changes = repeals_in_list_item(sentence, *(" ".join(words.split()) for words in introduction.groups()))
+        elif _MAY_CHANGE.search(text[sentence.start : sentence.end].lower()):
             changes = changes_in_sentence(sentence)
         else:
             continue
@@ -114,7 +122,18 @@ def _changes(title: Sentence, sentences: list[Sentence], text: str) -> Iterator[
             # A recital says what "should be" done here; what "is" done, it reports of other acts.
             in_place = (change.standing == Standing.RECITAL) == (change.citation.start < articles_start)
             if in_place and not change.citation.relation:
-                yield sentence, change, words
+                yield sentence, change
+
+
+def _holds(title: Sentence, change: Change, text: str, articles_start: int) -> bool:
+    """A headline repeals no EU act. Nor does an act whose articles repeal nothing: its title quotes another's."""
+    citation = change.citation
+    if citation.relation or change.relation != "repeals":
+        return not citation.relation
+    if re.fullmatch(CELEX, citation.target) and not _KIND_OF_ACT.search(title.text, 0, citation.start):
+        return False
+    articles_end = text.find("Done at", articles_start)
+    return not articles_start or articles_end < 0 or bool(_ENDS_AN_ACT.search(text, articles_start, articles_end))
 
 
 def _best(findings: list[_Finding]) -> tuple[Link, ...]:

@@ -29,7 +29,7 @@ class Link:
     @property
     def overall_relation(self) -> Relation:
         """What becomes of the target as a whole: to repeal some of its articles is to amend it."""
-        return "amends" if self.partial else self.relation
+        return "amends" if self.partial and self.relation == "repeals" else self.relation
 
     def has_repealed(self, today: datetime.date) -> bool:
         """Whether the whole target is known to be out of force by this day."""

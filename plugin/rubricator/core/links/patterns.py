@@ -44,5 +44,5 @@ class PatternCitations:
 
 def clean_target(written: str) -> str | None:
     """The id on one line, or None if no document can have it."""
-    target = " ".join(written.split())
-    return target if 0 < len(target.encode(errors="replace")) <= MAX_ID_BYTES else None
+    target = " ".join(written.split()).encode(errors="replace")
+    return target.decode() if 0 < len(target) <= MAX_ID_BYTES else None

@@ -4,10 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from itertools import takewhile
 
 from rubricator.core.links.eu import AUTHORS, ISSUER, KIND
 from rubricator.core.links.link import Citation, Relation
+from rubricator.core.links.reservations import BULLET, UNIT, Clause
 from rubricator.core.links.sentences import Sentence
+
+_NO_WORDS = Clause()
 
 
 class Standing(IntEnum):
@@ -24,6 +28,7 @@ class Change:
     relation: Relation
     standing: Standing
     partial: bool = False
+    clause: Clause = _NO_WORDS
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,34 +46,29 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 _LEAD_LENGTH = 300
 _NOISE = _pattern(rf"{AUTHORS}|(?:^|\s)\([0-9*]{{1,3}}\)|(?:\bthe\s)?\b{ISSUER}{{1,4}}$|\bthe\s$")
-_UNIT = (
-    r"(?:annex(?:es)?|appendix|appendices"
-    r"|(?:article|chapter|title|section|part|point|(?:sub)?paragraph|indent|sentence|table|provision|recital)s?)"
-)
-_ORDINAL = r"(?:the|certain|first|second|third|[a-z]{3,6}th|last)"
+_ORDINAL = r"(?:the|certain|first|second|third|[a-z]{3,6}th|last|two|three)"
 _NUMBERING = r"(?:[0-9(][\w().-]{0,15}|(?-i:[IVXA-H]{1,6}[a-z]?))"
 _PART = _pattern(
-    rf"\b(?:{_ORDINAL} ){{0,2}}{_UNIT}(?:,? (?:{_UNIT}|{_ORDINAL}|{_NUMBERING}|and|to|of|in)){{0,40}},? (?:of|to|in)$"
+    rf"\b(?:{_ORDINAL} ){{0,3}}{UNIT}(?:,? (?:{UNIT}|{_ORDINAL}|{_NUMBERING}|and|to|of|in)){{0,40}},? (?:of|to|in),?$"
 )
-_BULLET = r"(?:\(?\w{1,3}[.)] ?|[-–—] ?|Article \w{1,4} ?)"
 _JOINT = _pattern(r",|,? ?(?:and|as well as)(?: of| to)?")
-_OPENS_CLAUSE = _pattern(rf"(?:^{_BULLET}{{0,2}}|,|\band|\b(?:accordingly|therefore|consequently|whereas))(?: ?\bin)?$")
+_OPENS_CLAUSE = _pattern(rf"(?:^{BULLET}{{0,2}}|,|\band|\b(?:accordingly|therefore|consequently|whereas))(?: ?\bin)?$")
 
 _DOING = r"(?:amending|repealing|correcting|modifying|adapting|replacing|rectifying)"
 _TITLE_VERBS = _pattern(
-    rf"\b(?P<partly>partially )?(?P<verbs>{_DOING}(?:(?:,| and) [a-z]+ing){{0,2}}|^amendments? (?:to|of))"
+    rf"\b(?P<partly>partially |partly )?(?P<verbs>{_DOING}(?:(?:,| and) [a-z]+ing){{0,2}}|^amendments? (?:to|of))"
     r"(?:,[^,]{1,150},| for the \w+ time| to (?:scientific and )?technical progress"
     r"| (?:[\w,]+ ){1,9}(?:language versions? of|(?:laid down|set out) in)){0,2}$"
 )
 _ADVERBS = r"(?:(?:hereby|therefore|also|thus|accordingly|consequently|further) ){0,2}"
 _PASSIVE = _pattern(
-    rf"\b(?:is|are|(?:shall|(?P<recital>should|must|needs? to)) {_ADVERBS}be) {_ADVERBS}"
+    rf"\b(?:is|are|(?:shall|(?P<recital>should|must|needs? to)) {_ADVERBS}be) {_ADVERBS}(?P<partly>part(?:ial)?ly )?"
     r"(?P<verbs>(?:amended|repealed|corrected|modified)(?: and corrected)?"
     r"|(?P<edit>replaced|deleted|added|inserted|supplemented|renumbered))\b".replace(" ", r"\s{1,3}")
 )
 _ACTIVE = _pattern(
-    rf"(?:^{_BULLET}?this \w+ {_ADVERBS}(?P<verbs>amends|repeals|corrects)"
-    rf"|^{_BULLET}?(?P<heading>amendments?|corrections?) (?:to|of)"
+    rf"(?:^{BULLET}?this \w+ {_ADVERBS}(?P<verbs>amends|repeals|corrects)"
+    rf"|^{BULLET}?(?P<heading>amendments?|corrections?) (?:to|of)"
     rf"|\b(?:is|are|be) {_ADVERBS}(?P<edit>added|inserted|deleted) (?:to|in|into|from)"
     rf"|\b(?:necessary|appropriate) to (?P<recital>amend|repeal|correct))$"
 )
@@ -76,13 +76,11 @@ _ANOTHER_CLAUSE = _pattern(r"\b(?:shall|should|may|is|are|has|have|was|were|wher
 _BY_ANOTHER_ACT = _pattern(rf"(?: and replaced)?(?:,[^,]{{0,60}},)?\sby\s{ISSUER}{{0,3}}(?:{KIND})")
 _ASIDE = _pattern(r"(?:without prejudice|subject to|notwithstanding|by way of|in accordance with)[^,]*$")
 _QUOTED = re.compile(r"\s{0,3}[‘“\"'«]")
-_QUOTATION_END = re.compile(r"[’'][.;,\" ]{0,4}\n|\nArticle [0-9]+\n")
+_QUOTATION_START = re.compile(r":\s{0,3}[‘“\"'«]")
+_QUOTATION_END = re.compile(r"[.;]\s?[’”\"'»`]|[’”\"'»`](?:[.;]|[,\" ]{0,4}\n)|\nArticle [0-9]+\n")
 _QUOTATION_LENGTH = 3000
-_EXCEPTION = _pattern(
-    r"\b(?:with the exception|except|save for|in ?so ?far as|to the extent|in part|partially"
-    r"|as regards|in respect of)\b"
-)
-_PROVISO = _pattern(r"without prejudice|subject to|references to")
+_REPORTED = _pattern(r"\baccording to\b|\b(?:says?|said|claims?|argues?|true|whether)\b")
+_NEXT_LENGTH = 250
 _RELATIONS: dict[str, Relation] = {"repeal": "repeals", "corr": "corrects", "rectif": "corrects"}
 
 
@@ -101,46 +99,58 @@ def changes_in_title(title: Sentence) -> Iterator[Change]:
         else:
             governed, partial = lead.words.endswith((" and", ",")), lead.names_part
         if governed:
-            yield from _changes(lead.citation, relations, Standing.TITLE, partial)
+            after = _words(title, lead.citation.end, title.end)
+            yield from _changes(lead.citation, relations, Standing.TITLE, partial or after.startswith("as regards"))
 
 
 def changes_in_sentence(sentence: Sentence) -> Iterator[Change]:
-    """Text in quotation marks is being put into another act, so its changes are not this document's."""
-    opened = sentence.text.rfind(":\n‘", max(0, sentence.start - _QUOTATION_LENGTH), sentence.start)
-    still_open = opened >= 0 and not _QUOTATION_END.search(sentence.text, opened, sentence.start)
-    if not still_open and not _QUOTED.match(sentence.text, sentence.start):
+    if not _is_reported(sentence):
         leads = _leads(sentence)
         yield from _passive_changes(sentence, leads)
-        yield from _active_changes(leads)
+        yield from _active_changes(sentence, leads)
 
 
-def changes_in_list_item(item: Sentence, relation: Relation) -> Iterator[Change]:
-    """An item under "The following acts are repealed:"."""
+def repeals_in_list_item(item: Sentence, before: str, after: str) -> Iterator[Change]:
+    """An item under "The following acts are repealed:", which has these words before and after its verb."""
     for lead in _subjects(_leads(item)):
-        yield from _changes(lead.citation, [relation], Standing.ARTICLE, lead.names_part)
+        own = _words(item, lead.citation.end, item.end)
+        clause = Clause(before, own, after)
+        yield from _changes(lead.citation, ["repeals"], Standing.ARTICLE, lead.names_part, clause)
+
+
+def _is_reported(sentence: Sentence) -> bool:
+    """Text in quotation marks is being put into another act, so its changes are not this document's."""
+    text, start = sentence.text, sentence.start
+    openings = list(_QUOTATION_START.finditer(text, max(0, start - _QUOTATION_LENGTH), start))
+    still_open = openings and not _QUOTATION_END.search(text, openings[-1].end(), start)
+    return bool(still_open or _QUOTED.match(text, start) or _REPORTED.search(text, start, sentence.citations[0].start))
 
 
 def _passive_changes(sentence: Sentence, leads: list[_Lead]) -> Iterator[Change]:
     """As in "A and Article 2 of B are repealed", or "In A, the following is added"."""
-    start = sentence.start
-    for verb in _PASSIVE.finditer(sentence.text, sentence.start, sentence.end):
-        before = [lead for lead in leads if start <= lead.citation.start < verb.start()]
-        start = verb.end()
-        subjects = _subjects(before)
-        if not subjects or _ANOTHER_CLAUSE.search(sentence.text, subjects[-1].citation.end, verb.start()):
+    verbs = list(_PASSIVE.finditer(sentence.text, sentence.start, sentence.end))
+    starts = [sentence.start, *(verb.end() for verb in verbs)]
+    subjects = [
+        _subjects([lead for lead in leads if start <= lead.citation.start < verb.start()])
+        for start, verb in zip(starts, verbs, strict=False)
+    ]
+    for number, (verb, own) in enumerate(zip(verbs, subjects, strict=True)):
+        if not own or _ANOTHER_CLAUSE.search(sentence.text, own[-1].citation.end, verb.start()):
             continue
         if _BY_ANOTHER_ACT.match(sentence.text, verb.end()):
             continue
-        proviso = _PROVISO.search(sentence.text, verb.end(), sentence.end)
-        end = proviso.start() if proviso else sentence.end
-        excepted = bool(_EXCEPTION.search(sentence.text, verb.end(), end)) or bool(
-            _EXCEPTION.match(sentence.text[subjects[-1].citation.end : verb.start()].lstrip(", "))
+        end = next((later[0].citation.start for later in subjects[number + 1 :] if later), sentence.end)
+        clause = Clause(
+            before=_words(sentence, sentence.start, sentence.citations[0].start),
+            between=_words(sentence, own[-1].citation.end, verb.start()),
+            after=_words(sentence, verb.end(), end),
+            next=sentence.text[sentence.end : sentence.end + _NEXT_LENGTH],
         )
         standing = Standing.RECITAL if verb["recital"] else Standing.ARTICLE
-        for lead in subjects:
+        for lead in own:
             if lead.names_part or not verb["edit"]:
                 relations = _relations(verb["verbs"], of_part=True)
-                yield from _changes(lead.citation, relations, standing, lead.names_part or excepted)
+                yield from _changes(lead.citation, relations, standing, lead.names_part or bool(verb["partly"]), clause)
 
 
 def _subjects(leads: list[_Lead]) -> list[_Lead]:
@@ -158,24 +168,29 @@ def _subjects(leads: list[_Lead]) -> list[_Lead]:
     return subjects
 
 
-def _active_changes(leads: list[_Lead]) -> Iterator[Change]:
+def _active_changes(sentence: Sentence, leads: list[_Lead]) -> Iterator[Change]:
     """As in "This Regulation repeals A", or the heading "Amendments to A and B"."""
     verb = None
-    for lead in leads:
+    for number, lead in enumerate(leads):
         if not _JOINT.fullmatch(lead.words):
             verb = _ACTIVE.search(lead.words)
         if verb:
             standing = Standing.RECITAL if verb["recital"] else Standing.TITLE if verb["heading"] else Standing.ARTICLE
             relations = _relations(verb["verbs"] or verb["heading"] or verb["edit"] or verb["recital"], of_part=True)
-            yield from _changes(lead.citation, relations, standing, lead.names_part)
+            last = [lead, *takewhile(lambda each: _JOINT.fullmatch(each.words), leads[number + 1 :])][-1]
+            clause = Clause(after=_words(sentence, last.citation.end, sentence.end))
+            yield from _changes(lead.citation, relations, standing, lead.names_part, clause)
+
+
+def _words(sentence: Sentence, start: int, end: int) -> str:
+    return _NOISE.sub("", " ".join(sentence.text[start:end].split()).join("  ")).strip()
 
 
 def _leads(sentence: Sentence) -> list[_Lead]:
     leads = []
     start = sentence.start
     for citation in sentence.citations:
-        words = sentence.text[max(start, citation.start - _LEAD_LENGTH) : citation.start]
-        words = _NOISE.sub("", " ".join(words.split()).join("  ")).strip()
+        words = _words(sentence, max(start, citation.start - _LEAD_LENGTH), citation.start)
         part = _PART.search(words)
         leads.append(_Lead(citation, words[: part.start()].strip() if part else words, bool(part)))
         start = citation.end
@@ -191,5 +206,8 @@ def _relations(verbs: str, *, of_part: bool) -> list[Relation]:
     )
 
 
-def _changes(citation: Citation, relations: list[Relation], standing: Standing, partial: bool) -> Iterator[Change]:
-    return (Change(citation, relation, standing, partial and relation == "repeals") for relation in relations)
+def _changes(
+    citation: Citation, relations: list[Relation], standing: Standing, of_part: bool, clause: Clause = _NO_WORDS
+) -> Iterator[Change]:
+    for relation in relations:
+        yield Change(citation, relation, standing, relation == "repeals" and (of_part or clause.is_partial), clause)
