@@ -1,10 +1,9 @@
 """Clustering result lists that are already in hand. It needs no engine and no model."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count, takewhile
-from typing import Any
 
 from rubricator.core.clustering.clusterers import Clustering, cluster
+from rubricator.core.clustering.metadata import deepest_labels, keywords_of
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.clustering.results import ResultList
 from rubricator.core.concepts import SEPARATOR
@@ -60,15 +59,8 @@ def _result_list(record: Document, fields: Fields, keyword_field: str | None) ->
 
 
 def _keywords(source: Source, fields: Fields, keyword_field: str | None) -> list[str]:
-    if keyword_field:
-        return [str(value) for value in values_at(source, keyword_field) if not isinstance(value, Mapping)]
-    levels = takewhile(bool, (list(values_at(source, f"rubric.lvl{depth}")) for depth in count()))
-    paths = [str(path) for level in levels for path in level] or _category_paths(source.get(fields.categories))
-    parents = {path.rpartition(SEPARATOR)[0] for path in paths}
-    return [path.rpartition(SEPARATOR)[2] for path in paths if path not in parents]
-
-
-def _category_paths(categories: Any) -> list[str]:
-    listed = categories if isinstance(categories, list) else [categories]
-    paths = ([label for label in values_at(path, "") if isinstance(label, str)] for path in listed)
-    return [SEPARATOR.join(labels) for labels in paths if labels]
+    if (keywords := keywords_of(source, keyword_field)) or keyword_field:
+        return keywords
+    listed = categories if isinstance(categories := source.get(fields.categories), list) else [categories]
+    paths = [SEPARATOR.join(label for label in values_at(path, "") if isinstance(label, str)) for path in listed]
+    return deepest_labels(paths)

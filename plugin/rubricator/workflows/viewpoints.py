@@ -1,18 +1,18 @@
 """The hits of a live search, clustered from any point of view."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rubricator.core.clustering.clusterers import CLUSTERERS, Cluster, cluster
+from rubricator.core.clustering.clusterers import Cluster, cluster, clusterer
 from rubricator.core.clustering.measures import Measures
+from rubricator.core.clustering.metadata import keywords_of
 from rubricator.core.clustering.notes import Reader
 from rubricator.core.clustering.passages import best_passages
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.clustering.results import MAX_HITS, ResultList
-from rubricator.core.concepts import SEPARATOR, clean_label, fold_label
-from rubricator.core.documents import Document, digest, values_at
+from rubricator.core.concepts import clean_label, fold_label
+from rubricator.core.documents import Document, digest
 from rubricator.core.dossiers.dossier import Query
-from rubricator.core.rubric import label_paths
 from rubricator.errors import InputError, NotFoundError
 from rubricator.store.readers import BANS, PROFILES, Ban, StoredProfile, ban_key
 from rubricator.workflows.extracts import STAMPED, Shelf, stamp
@@ -58,8 +58,7 @@ class Viewpoints:
         return kept.profile if kept else Profile()
 
     def save_profile(self, profile: Profile) -> None:
-        if profile.algorithm not in CLUSTERERS:
-            raise InputError(f'there is no algorithm "{profile.algorithm}": choose from {", ".join(CLUSTERERS)}')
+        clusterer(profile.algorithm)
         if len(profile.stop_words) > MAX_STOP_WORDS:
             raise InputError(f"a profile may have {MAX_STOP_WORDS} stop words, not {len(profile.stop_words):,}")
         self._profiles.put(StoredProfile(self._reader.name, profile), refresh=False)
@@ -110,7 +109,8 @@ class Viewpoints:
         for start in range(0, len(ids), _BATCH):
             whole = shelf.documents(ids[start : start + _BATCH], *filter(None, [keyword_field]))
             for document, passages in zip(whole, best_passages(whole, self._workspace.analyzer(), query), strict=True):
-                yield Document(document.id, document.title, "\n".join(passages)), _keywords(document, keyword_field)
+                keywords = keywords_of(document.source, keyword_field)
+                yield Document(document.id, document.title, "\n".join(passages)), keywords
 
 
 class BannedLabels:
@@ -132,12 +132,6 @@ class BannedLabels:
             if self._stored.get(ban_key(label)) is None:
                 raise NotFoundError(f'the label "{label}" is not banned')
             change.delete(BANS, ban_key(label))
-
-
-def _keywords(document: Document, keyword_field: str | None) -> list[str]:
-    if keyword_field:
-        return [str(value) for value in values_at(document.source, keyword_field) if not isinstance(value, Mapping)]
-    return [path.rpartition(SEPARATOR)[2] for path in label_paths(document.source.get("rubric") or {})]
 
 
 def _keywords_in(mapping: Json, prefix: str = "") -> Iterator[str]:

@@ -108,6 +108,32 @@ def test_a_long_document_is_clustered_on_the_passages_about_the_query():
     assert by_label(clustering) == {"mangrove swamps": ["a", "c"], "racing circuits": ["b", "d"]}
 
 
+@pytest.mark.parametrize("algorithm", BY_WORDS)
+def test_laws_are_labelled_by_their_subjects_and_not_by_their_formulae(algorithm):
+    subjects = ["laying hens", "drinking water", "rail freight"] * 2
+    documents = [
+        Document(
+            str(number),
+            f"Regulation (EU) 2020/{number} of the European Parliament and of the Council on {subject}",
+            f"This Regulation lays down rules pursuant to Article {number % 3}a of the Treaty of 17 December.",
+        )
+        for number, subject in enumerate(subjects)
+    ]
+    assert list(by_label(cluster(ResultList("", documents), Profile(algorithm)))) == subjects[:3]
+    by_keyword = cluster(ResultList("", documents, {"0": ["Treaty"]}), Profile("metadata"))
+    assert by_label(by_keyword)["Treaty"] == ["0"]
+
+
+def test_a_phrase_in_the_titles_is_a_better_label_than_one_in_the_texts():
+    pairs = [("Rainforest", "Opening hours")] * 2 + [("Tin", ""), ("Lead", "")]
+    documents = [Document(str(number), *pair) for number, pair in enumerate(pairs)]
+    assert list(by_label(cluster(ResultList("", documents)))) == ["Rainforest", "Other"]
+
+
+def test_an_endless_word_is_no_label():
+    assert list(by_label(cluster(listed({"a": "x" * 200, "b": "x" * 200, "c": "tin"})))) == ["Other"]
+
+
 WORDS = ["jaguar", "Jaguars", "the", "of", "other", "car", "cars", "Cat", "wild", "7", ".", "\n", "é", "東京", "<p>"]
 TEXTS = st.lists(st.sampled_from(WORDS), max_size=8).map(" ".join) | st.text(max_size=12)
 

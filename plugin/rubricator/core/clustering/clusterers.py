@@ -46,17 +46,22 @@ class Clustering:
     measures: Measures
 
 
+def clusterer(algorithm: str) -> Clusterer:
+    if algorithm not in CLUSTERERS:
+        raise InputError(f'there is no algorithm "{algorithm}": choose from {", ".join(CLUSTERERS)}')
+    return CLUSTERERS[algorithm]
+
+
 def cluster(
     listed: ResultList, profile: Profile | None = None, language: str = "en", banned: Sequence[str] = ()
 ) -> Clustering:
     """Organise a result list. No cluster gets a `banned` label, in any spelling."""
     profile = profile or Profile()
-    if profile.algorithm not in CLUSTERERS:
-        raise InputError(f'there is no algorithm "{profile.algorithm}": choose from {", ".join(CLUSTERERS)}')
+    classify = clusterer(profile.algorithm)
     if not listed.documents:
         return Clustering(listed.query, profile.algorithm, (), Measures())
     results = Results(listed, profile, language, banned)
-    named = sorted(name_drafts(CLUSTERERS[profile.algorithm](results)), key=lambda pair: (-len(pair[1]), pair[1][0]))
+    named = sorted(name_drafts(classify(results)), key=lambda pair: (-len(pair[1]), pair[1][0]))
     clusters = [Cluster(label.text, tuple(results.ids[number] for number in members)) for label, members in named]
     placed = {document_id for each in clusters for document_id in each.ids}
     if leftovers := tuple(document_id for document_id in results.ids if document_id not in placed):

@@ -16,12 +16,14 @@ from rubricator.core.concepts import fold_label
 
 OTHER = "Other"
 MAX_LABEL_WORDS = 5
+MAX_LABEL_LENGTH = 100
 _CANDIDATES = 8
 _SPELLINGS_COMPARED = 25
 _FRAGMENT = 0.6
 _DANGLING = 0.5
 _RUNS_ON = 0.4
 _INNER_STOP_WORD = 0.8
+_IN_NO_TITLE = 0.4
 _WORTH_BY_LENGTH = np.array([0, 1, 1.6, 1.6, 1.3, 1])
 
 
@@ -66,7 +68,7 @@ class Labels:
     def for_members(self, members: Ints) -> list[Label]:
         """The phrases that most of these results have and few others do, the best first."""
         inside = self._holders[members].sum(axis=0)
-        fit = (inside > 1) * inside**1.5 * (inside / self._tree.sizes) ** 0.75 * self.worth
+        fit = (inside > 1) * inside**1.5 * (inside / self._tree.sizes) ** 0.75 * self.worth * self.prominence
         best = np.argsort(-fit, kind="stable")[:_CANDIDATES]
         return [self.of_phrase(phrase) for phrase in best[fit[best] > 0].tolist()]
 
@@ -74,12 +76,20 @@ class Labels:
     def worth(self) -> Floats:
         """How well each phrase reads as a label: 0 if it may not be one."""
         tree = self._tree
-        by_length = _WORTH_BY_LENGTH[tree.lengths * (tree.lengths <= MAX_LABEL_WORDS)]
+        widths = self._words.ends[tree.firsts + tree.lengths - 1] - self._words.starts[tree.firsts]
+        by_length = _WORTH_BY_LENGTH[tree.lengths * (tree.lengths <= MAX_LABEL_WORDS) * (widths <= MAX_LABEL_LENGTH)]
         worth = by_length * self._meaning() * self._wholeness() * np.where(tree.complete, 1, _FRAGMENT)
         for phrase in np.flatnonzero(worth * self._may_be_banned()).tolist():
             worth[phrase] *= self.of_phrase(phrase).key not in self._banned
         found: Floats = worth
         return found
+
+    @cached_property
+    def prominence(self) -> Floats:
+        """Authors name their subject in the title, so a phrase counts for more the more titles have it."""
+        in_titles = np.minimum(self._tree.places @ self._words.in_title / self._tree.sizes, 1)
+        prominence: Floats = _IN_NO_TITLE + (1 - _IN_NO_TITLE) * in_titles
+        return prominence
 
     def _meaning(self) -> Floats:
         """A label needs a word that tells results apart, and should begin and end with one or with the query."""

@@ -1,11 +1,27 @@
 """One cluster for each concept or keyword that the results carry."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import count, takewhile
 
 import numpy as np
 
 from rubricator.core.clustering.results import Draft, Results
-from rubricator.core.concepts import fold_label
+from rubricator.core.concepts import SEPARATOR, fold_label
+from rubricator.core.documents import Source, values_at
+
+
+def keywords_of(source: Source, field: str | None = None) -> list[str]:
+    """The values of a field, or else the deepest concepts of the rubric."""
+    if field:
+        return [str(value) for value in values_at(source, field) if not isinstance(value, Mapping)]
+    levels = takewhile(bool, (list(values_at(source, f"rubric.lvl{depth}")) for depth in count()))
+    return deepest_labels([str(path) for level in levels for path in level])
+
+
+def deepest_labels(paths: Sequence[str]) -> list[str]:
+    parents = {path.rpartition(SEPARATOR)[0] for path in paths}
+    return [path.rpartition(SEPARATOR)[2] for path in paths if path not in parents]
 
 
 def metadata(results: Results) -> list[Draft]:

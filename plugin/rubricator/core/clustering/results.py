@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from rubricator.core.arrays import Floats, Ints
+from rubricator.core.clustering.drafting import are_laws
 from rubricator.core.clustering.labels import Label, Labels
 from rubricator.core.clustering.notes import Note, Reader
 from rubricator.core.clustering.passages import best_passages, shorten
@@ -71,7 +72,9 @@ class Results:
         self.vocabulary = Vocabulary(language, listed.query, profile.stemming, profile.stop_words)
         titles = [shorten(plain_text(document.title), _TITLE_LENGTH) for document in documents]
         passages = best_passages(documents, self.vocabulary.analyzer, listed.query)
-        self.words = read_words(titles, ["\n".join(own) for own in passages], self.vocabulary)
+        # A keyword such as "Treaty" is somebody's choice, so only the texts lose the words of legal drafting.
+        of_texts = Vocabulary(language, listed.query, profile.stemming, profile.stop_words, of_laws=are_laws(documents))
+        self.words = read_words(titles, ["\n".join(own) for own in passages], of_texts)
         self.tree = build_suffix_tree(self.words)
         self.labels = Labels(self.words, self.tree, self.vocabulary, banned)
 

@@ -58,6 +58,6 @@ def _merge(members: csr_array) -> Ints:
 
 
 def _draft(results: Results, phrases: Ints, members: Ints) -> Draft:
-    fit = results.labels.worth[phrases] * results.tree.sizes[phrases]
+    fit = (results.labels.worth * results.labels.prominence * results.tree.sizes)[phrases]
     best = np.argsort(-fit, kind="stable")[:_CANDIDATES]
     return Draft(members, [results.labels.of_phrase(phrase) for phrase in phrases[best[fit[best] > 0]].tolist()])

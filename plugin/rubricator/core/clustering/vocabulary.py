@@ -7,6 +7,7 @@ from functools import lru_cache
 import stopwords
 import stopwordsiso
 
+from rubricator.core.clustering.drafting import FORMULAE, GENERALITIES
 from rubricator.core.text import NO_STEMMING, Analyzer
 
 
@@ -35,10 +36,21 @@ class Word:
 class Vocabulary:
     """Reads the words of one query's results. Stop words are matched whole: stemmed, "use" would take "useful"."""
 
-    def __init__(self, language: str, query: str, stemming: bool = True, stop_words: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self,
+        language: str,
+        query: str,
+        stemming: bool = True,
+        stop_words: tuple[str, ...] = (),
+        *,
+        of_laws: bool = False,
+    ) -> None:
         self.analyzer = _analyzer(language if stemming else NO_STEMMING)
         self._stemmer = _analyzer(language)
         self._stop, self._common = _word_lists(self._stemmer.language)
+        self._of_laws = of_laws
+        if of_laws:
+            self._stop, self._common = self._stop | FORMULAE, self._common | GENERALITIES
         self._added = {term for word in stop_words for term in self.analyzer.terms(word)}
         self._query = set(self._stemmer.terms(query))
 
@@ -61,7 +73,7 @@ class Vocabulary:
         stems = (term,) if self.analyzer is self._stemmer else self._stemmer.terms(written)
         if self._query.issuperset(stems):
             return Role.QUERY
-        if plain.isdigit():
+        if plain.isdigit() or (self._of_laws and plain[:1].isdigit()):
             return Role.NUMBER
         return Role.COMMON if plain in self._common or (len(plain) == 1 and plain.isascii()) else Role.TELLING
 

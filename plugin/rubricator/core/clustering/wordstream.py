@@ -30,6 +30,7 @@ class WordStream:
     ids: Ints
     roles: Ints
     documents: Ints
+    in_title: Flags
     joined: Flags
     gaps: Ints
     bound: Flags
@@ -83,6 +84,7 @@ def read_words(titles: Sequence[str], texts: Sequence[str], vocabulary: Vocabula
         ids=ids[kept],
         roles=roles[kept],
         documents=part_of[kept] // 2,
+        in_title=part_of[kept] % 2 == 0,
         joined=joined,
         gaps=np.diff(kept, prepend=-2, append=len(ids) + 1) - 1,
         bound=np.concatenate([[False], bound[kept]]),
