@@ -77,6 +77,10 @@ def test_users_text_stays_text(form, awkward):
     assert links == plain_links
 
 
+def test_a_control_character_does_not_hide_the_start_of_a_list():
+    assert "- item" in read("markdown", exported("markdown", "\x01- item"))[0].split("\n")
+
+
 @pytest.mark.parametrize("form", FORMATS)
 def test_control_characters_become_spaces(form):
     assert "a b c d" in read(form, exported(form, "a\x00b\x0cc\ud800d"))[0]

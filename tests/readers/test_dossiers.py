@@ -57,6 +57,27 @@ def test_a_private_keyword_does_not_become_a_folder_of_a_shared_dossier(readers,
     assert ann.dossiers.add_clusters(dossier, viewpoint, ["merger"]).folders[1].name == "merger"
 
 
+def test_a_folder_named_by_a_note_is_not_shared_further_than_the_note(readers, shelved):
+    ann, bob, eve = readers
+    bob.notes.write(shelved, CAGES["id"], "takeover", sharing="team")
+    viewpoint = ann.viewpoints.cluster(shelved, "welfare", Profile("team"))
+    ann.dossiers.add_clusters(dossier := started(ann, shelved), viewpoint, ["takeover"])
+    ann.dossiers.share(dossier, "team")
+    with pytest.raises(InputError, match='"takeover" comes from a note'):
+        ann.dossiers.share(dossier, "everyone")
+    ann.dossiers.rename_folder(dossier, "takeover", "Cages")
+    ann.dossiers.share(dossier, "everyone")
+    assert [folder.name for folder in eve.dossiers.get(dossier).folders] == ["", "Cages"]
+    ann.dossiers.delete(dossier)
+
+
+def test_the_view_holds_nothing_of_what_was_taken_out(readers, shelved):
+    ann = readers[0]
+    ann.dossiers.comment(dossier := started(ann, shelved, RICE), RICE["id"], "Our client")
+    ann.dossiers.remove(dossier, RICE["id"])
+    assert "Our client" not in repr(ann.dossiers.consolidate(dossier))
+
+
 def test_news_are_per_reader_and_leave_the_arrangement_alone(law, readers, acts):
     ann, bob, _ = readers
     dossier = started(ann, acts, RICE, HENS)

@@ -1,7 +1,7 @@
 """Making, arranging, sharing, reading and exporting dossiers."""
 
 import secrets
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import BinaryIO
@@ -49,6 +49,7 @@ class Dossiers:
         self._workspace = workspace
         self._reader = reader
         self._stored = workspace.collection(DOSSIERS)
+        self._notes = Notes(workspace, reader)
         self._visits = Visits(workspace, reader.name)
 
     def all(self, index: str | None = None) -> list[Dossier]:
@@ -103,7 +104,14 @@ class Dossiers:
         """The team may change the dossier; shared with everyone, the others may only read it."""
         chosen = team_for(self._reader, sharing, team)
         team = team if sharing == "everyone" else chosen
-        return self._change(self._own(name).id, lambda old: replace(old, sharing=sharing, team=team or None))
+
+        def share(old: Dossier) -> Dossier:
+            new = replace(old, sharing=sharing, team=team or None)
+            if noted := [folder.name for folder in new.folders if folder.from_note]:
+                new.check_keeps_secret(self._notes.visible(new.index), noted, "share the note, or rename the folder")
+            return new
+
+        return self._change(self._own(name).id, share)
 
     def delete(self, name: str) -> None:
         dossier = self._own(name)
@@ -129,15 +137,11 @@ class Dossiers:
         A document that is in several goes to the first.
         """
         dossier, clusters = self._open(name), [viewpoint.named(label) for label in labels] or viewpoint.clusters
-        if viewpoint.algorithm in _BY_NOTES and dossier.sharing != "private":
-            notes = Notes(self._workspace, self._reader).visible(dossier.index, list(viewpoint.titles))
-            unshared = {fold_label(each.text) for note in notes if not dossier.may_show(note) for each in note.keywords}
-            if label := next((each.label for each in clusters if fold_label(each.label) in unshared), None):
-                raise InputError(
-                    f'the label "{label}" comes from a note that not all readers of this dossier may see: '
-                    "share the note, or choose another point of view"
-                )
-        return self._gather(dossier, {each.label: each.ids for each in clusters}, viewpoint.query)
+        notes = self._notes.visible(dossier.index, list(viewpoint.titles)) if viewpoint.algorithm in _BY_NOTES else []
+        folders = {each.label: each.ids for each in clusters}
+        dossier.check_keeps_secret(notes, folders, "share the note, or choose another point of view")
+        keywords = {fold_label(keyword.text) for note in notes for keyword in note.keywords}
+        return self._gather(dossier, folders, viewpoint.query, keywords)
 
     def forget_search(self, name: str, key: str) -> Dossier:
         return self._change(name, lambda old: replace(old, queries=tuple(q for q in old.queries if q.key != key)))
@@ -183,7 +187,7 @@ class Dossiers:
         """Visit a dossier. Its news stay until `mark_seen`, or until the reader has been away for `news.PAUSE`."""
         view = self.consolidate(name)
         documents = [entry.document for entry in view.dossier.entries()]
-        notes = Notes(self._workspace, self._reader).visible(view.dossier.index, documents)
+        notes = self._notes.visible(view.dossier.index, documents)
         return Opened(view, self._visits.record(view), tuple(notes))
 
     def mark_seen(self, name: str) -> None:
@@ -194,7 +198,13 @@ class Dossiers:
         """Notes are left out: the file may go to people who are not meant to read them."""
         write_dossier(self.consolidate(name), form, stream)
 
-    def _gather(self, dossier: Dossier, folders: Mapping[str, Sequence[str]], query: Query | None = None) -> Dossier:
+    def _gather(
+        self,
+        dossier: Dossier,
+        folders: Mapping[str, Sequence[str]],
+        query: Query | None = None,
+        keywords: Container[str] = (),
+    ) -> Dossier:
         ids = list(dict.fromkeys(document for documents in folders.values() for document in documents))
         if len(ids) > MAX_ENTRIES:
             raise InputError(f"a dossier may hold {MAX_ENTRIES:,} documents, not {len(ids):,}: take fewer")
@@ -203,7 +213,8 @@ class Dossiers:
 
         def gather(old: Dossier) -> Dossier:
             for folder, documents in folders.items():
-                old = arranging.add(old, (entries[document] for document in documents), folder)
+                added = (entries[document] for document in documents)
+                old = arranging.add(old, added, folder, from_note=fold_label(folder) in keywords)
             is_new = query and all(query.key != each.key for each in old.queries)
             return replace(old, queries=(*old.queries, query)) if query and is_new else old
 

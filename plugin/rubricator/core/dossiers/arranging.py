@@ -18,7 +18,7 @@ ORDERS: Mapping[str, Callable[[Entry], Any]] = {
 }
 
 
-def add(dossier: Dossier, entries: Iterable[Entry], folder: str = TOP) -> Dossier:
+def add(dossier: Dossier, entries: Iterable[Entry], folder: str = TOP, *, from_note: bool = False) -> Dossier:
     """New documents go to the end of the folder, which is made if need be. Those already held stay where they are."""
     held = {entry.document for entry in dossier.entries()}
     removed = {entry.document: entry for entry in dossier.removed}
@@ -29,7 +29,7 @@ def add(dossier: Dossier, entries: Iterable[Entry], folder: str = TOP) -> Dossie
     }
     if not new:
         return dossier
-    dossier = add_folder(dossier, folder)
+    dossier = add_folder(dossier, folder, from_note=from_note)
     dossier = replace(dossier, removed=tuple(entry for entry in dossier.removed if entry.document not in new))
     return _refill(dossier, folder, lambda old: (*old, *new.values()))
 
@@ -74,15 +74,17 @@ def sort(dossier: Dossier, order: str, folder: str | None = None) -> Dossier:
     return dossier
 
 
-def add_folder(dossier: Dossier, name: str) -> Dossier:
-    return dossier if dossier.folder(name) else replace(dossier, folders=(*dossier.folders, Folder(clean_label(name))))
+def add_folder(dossier: Dossier, name: str, *, from_note: bool = False) -> Dossier:
+    if dossier.folder(name):
+        return dossier
+    return replace(dossier, folders=(*dossier.folders, Folder(clean_label(name), from_note=from_note)))
 
 
 def rename_folder(dossier: Dossier, name: str, new_name: str) -> Dossier:
     folder = _named_folder(dossier, name)
     if dossier.folder(new_name := clean_label(new_name)) not in (None, folder):
         raise InputError(f'the dossier already has a folder "{new_name}"')
-    return _swap(dossier, folder, replace(folder, name=new_name))
+    return _swap(dossier, folder, replace(folder, name=new_name, from_note=False))
 
 
 def move_folder(dossier: Dossier, name: str, position: int) -> Dossier:

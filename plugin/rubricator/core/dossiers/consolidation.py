@@ -3,7 +3,7 @@
 import datetime
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rubricator.core.dossiers.dossier import Dossier, Entry
 from rubricator.core.dossiers.extracts import Extract
@@ -126,7 +126,7 @@ class Histories:
 
 
 def consolidate(dossier: Dossier, histories: Histories, resolved: Mapping[str, str]) -> Consolidation:
-    """`resolved` gives the id of each target that the index holds."""
+    """`resolved` gives the id of each target that the index holds. What was taken out is no part of the view."""
     sections = tuple(
         Section(folder.name, tuple(_item(entry, histories, resolved) for entry in folder.entries))
         for folder in dossier.folders
@@ -138,7 +138,7 @@ def consolidate(dossier: Dossier, histories: Histories, resolved: Mapping[str, s
                 citing[reference.target][item.entry.document] = None
     by_need = sorted(citing, key=lambda target: (-len(citing[target]), target))
     lacking = tuple(Lacking(target, act_name(target), tuple(citing[target])) for target in by_need)
-    return Consolidation(dossier, histories.day, sections, lacking)
+    return Consolidation(replace(dossier, removed=()), histories.day, sections, lacking)
 
 
 def written(day: datetime.date | None) -> str:

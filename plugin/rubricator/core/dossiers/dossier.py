@@ -1,7 +1,7 @@
 """A dossier as its readers arranged it."""
 
 import datetime
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from rubricator.core.clustering.notes import Note, Reader, Sharing
@@ -48,8 +48,11 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Folder:
+    """One that is `from_note` took its name from a reader's keyword, and so is no more public than that note."""
+
     name: str
     entries: tuple[Entry, ...] = ()
+    from_note: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,9 +124,15 @@ class Dossier:
     def is_visible_to(self, reader: Reader) -> bool:
         return self.sharing == "everyone" or self.is_open_to(reader)
 
-    def may_show(self, note: Note) -> bool:
-        """Whether all with whom it is shared may also read the note."""
-        return note.sharing == "everyone" or (self.sharing == note.sharing == "team" and self.team == note.team)
+    def check_keeps_secret(self, notes: Iterable[Note], names: Iterable[str], advice: str) -> None:
+        """No name may be the keyword of a note that some of those with whom the dossier is shared may not read."""
+        secret = {fold_label(each.text) for note in notes if not self._may_show(note) for each in note.keywords}
+        if name := next((name for name in names if fold_label(name) in secret), None):
+            raise InputError(f'"{name}" comes from a note that not all readers of this dossier may see: {advice}')
+
+    def _may_show(self, note: Note) -> bool:
+        for_same_team = self.sharing == note.sharing == "team" and self.team == note.team
+        return self.sharing == "private" or note.sharing == "everyone" or for_same_team
 
 
 def clean_comment(text: str) -> str:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from rubricator.core.clustering.passages import best_passages, shorten
 from rubricator.core.documents import Document
-from rubricator.core.links.acts import read_act
+from rubricator.core.links.acts import ENACTING_FORMULA, read_act
 from rubricator.core.links.dates import DATE, read_date
 from rubricator.core.links.eu import eu_citations
 from rubricator.core.links.link import Link
@@ -21,7 +21,6 @@ _TITLE_LENGTH = 1000
 _OPENING = 400
 _READ_FOR_SUMMARY = 20_000
 
-_ENACTING_FORMULA = re.compile(r"HA(?:S|VE)\s(?:ADOPTED|DECIDED|AGREED)")
 # A heading has a line to itself, or in text that lost its line breaks it is glued to its neighbours.
 _ARTICLE = re.compile(r"Article\s([0-9]{1,3}?)(?=[^\S\n]*\n|\s{0,3}[A-Z]|\s{0,3}1\s?\.\s)")
 _BEFORE_ARTICLE = re.compile(r"(?:\n\s?|[.:;][’'\"”]?\s?|[A-Za-z)])\Z")
@@ -100,13 +99,13 @@ def _summary(document: Document, articles: Sequence[str], analyzer: Analyzer) ->
         heading = _ARTICLE_TITLE.match(body)
         return shorten(" ".join(body[heading.end() if heading else 0 :].split()), SUMMARY_LENGTH)
     # The opening of an act only repeats its title and names its legal basis.
-    reasons = document.text.partition("Whereas")[2].lstrip(":, \n") if articles else ""
+    reasons = ENACTING_FORMULA.split(document.text)[0].partition("Whereas")[2].lstrip(":, \n") if articles else ""
     (passages,) = best_passages([replace(document, text=reasons or document.text)], analyzer, length=SUMMARY_LENGTH)
     return " ".join(" ".join(passages).split())
 
 
 def _articles(text: str) -> list[str]:
-    formula = _ENACTING_FORMULA.search(text)
+    formula = ENACTING_FORMULA.search(text)
     headings = list(_headings(text, formula.end() if formula else 0))
     if not headings:
         return []

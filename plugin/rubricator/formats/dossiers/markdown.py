@@ -14,7 +14,8 @@ _MARKERS = {
     "item": "- ",
     "subitem": "  - ",
 }
-_SPECIAL = re.compile(r"[\\`*_\[\]<>&|~#$!{}]|^[-+=:]|(?<=[0-9])[.)](?=\s|$)|:(?=//)|(?<=www)\.|@", re.MULTILINE)
+_SPECIAL = re.compile(r"[\\`*_\[\]<>&|~#$!{}]|:(?=//)|(?<=www)\.|@")
+_OPENS_BLOCK = re.compile(r"^(?:[0-9]+(?=[.)](?:\s|$))|(?=[-+=:]))", re.MULTILINE)
 _LINE_BREAK = re.compile(r"\s*\n\s*")
 
 
@@ -29,7 +30,7 @@ def write(blocks: Sequence[Block]) -> bytes:
 def _block(block: Block) -> str:
     marker = _MARKERS.get(block.style, "")
     anchor = f'<a id="{block.anchor}"></a>' if block.anchor else ""
-    lines = "".join(map(_run, block.runs)).strip().split("\n")
+    lines = _OPENS_BLOCK.sub(r"\g<0>\\", "".join(map(_run, block.runs)).strip()).split("\n")
     return marker + anchor + (f"\\\n{marker}" if block.style in ("text", "quote") else " ").join(lines)
 
 
