@@ -28,7 +28,7 @@ from rubricator.errors import InputError
 __all__ = ["LEARNERS", "STRATEGIES", "Explanation", "Model", "Quality", "Scoring"]
 
 _DOCUMENTS_AT_ONCE = 4096
-_CHARACTERS_AT_ONCE = 4_000_000
+_CHARACTERS_AT_ONCE = 7_500_000
 _SCORES_AT_ONCE = 2_000_000
 
 

@@ -14,7 +14,7 @@ from rubricator.core.text.markup import plain_text
 from rubricator.core.text.tokens import Tokens
 from rubricator.core.text.words import MAX_TERM_LENGTH, Words, language_code
 
-_REMEMBERED_CHUNKS = 200_000
+_REMEMBERED_CHUNKS = 300_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,9 +76,9 @@ class _ChunkReader:
         odd = np.flatnonzero((sizes != 1).take(chunks.numbers))
         odd_chunks = chunks.numbers[odd]
         shifts = np.concatenate([[0], np.cumsum(sizes[odd_chunks] - 1)])
-        repeats = np.ones(len(chunks.numbers), np.intp)
-        repeats[odd] = sizes[odd_chunks]
-        tokens = np.repeat(np.append(ids, np.int32(0))[firsts].take(chunks.numbers), repeats)
+        tokens = np.append(ids, np.int32(0))[firsts].take(chunks.numbers)
+        if len(odd):
+            tokens = np.repeat(tokens, sizes.astype(np.intp).take(chunks.numbers))
         tokens[ranges(odd + shifts[:-1], sizes[odd_chunks])] = ids[ranges(firsts[odd_chunks], sizes[odd_chunks])]
         bounds = chunks.bounds + shifts[np.searchsorted(odd, chunks.bounds)]
         return Tokens(list(distinct), tokens, bounds[::2], bounds[1::2], unstem)

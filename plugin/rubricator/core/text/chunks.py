@@ -62,8 +62,8 @@ def _cut(texts: list[bytes]) -> Chunks:
     lengths -= starts
 
     delegates = _alike(_windows(joined, "<u8"), starts, lengths, _LONGEST_KEYED)
-    chosen = np.flatnonzero(delegates == np.arange(len(starts), dtype=np.int32))
-    numbers = np.empty(len(starts), np.int32)
+    numbers = np.arange(len(starts), dtype=np.int32)
+    chosen = np.flatnonzero(delegates == numbers)
     numbers[chosen] = np.arange(len(chosen))
     text_starts = np.cumsum([0, *map(len, texts)]) + np.arange(len(texts) + 1)
     distinct = _spell(joined, starts[chosen], lengths[chosen])

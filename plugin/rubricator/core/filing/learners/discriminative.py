@@ -38,12 +38,15 @@ class Discriminative:
 
     def vectors(self, counts: csr_array, rarity: Floats, kinds: Ints) -> csr_array:
         """Damped counts times rarity, with each kind of feature scaled to its own length."""
-        weights = np.log1p(counts.data) * rarity.take(counts.indices)
-        blocks = np.repeat(np.arange(counts.shape[0]) * 4, np.diff(counts.indptr)) + kinds.take(counts.indices)
+        weights = np.log1p(counts.data)
+        weights *= rarity.take(counts.indices)
+        blocks = np.repeat(np.arange(counts.shape[0]) * 4, np.diff(counts.indptr))
+        blocks += kinds.take(counts.indices)
         lengths = np.sqrt(np.bincount(blocks, weights * weights, counts.shape[0] * 4)).reshape(-1, 4)
         used = np.diff(np.searchsorted(kinds, np.arange(5, dtype=kinds.dtype))) > 0
         scales = _KIND_WEIGHTS / np.linalg.norm(_KIND_WEIGHTS[used]) / np.maximum(lengths, 1e-9)
-        return with_data(counts, weights * scales.astype(np.float32).take(blocks))
+        weights *= scales.astype(np.float32).take(blocks)
+        return with_data(counts, weights)
 
     def centroids(self, lesson: Lesson) -> csr_array:
         # Compiling is slow, and classifying never needs it.
