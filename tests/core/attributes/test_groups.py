@@ -67,7 +67,7 @@ def test_seeds_are_ranked_by_the_concepts_that_nothing_covers_yet():
 
     assert ranked(economy(), {}) == [("salary", 2), ("angel", 1), ("duty", 0)]
     assert ranked(economy(), {"hourly": {"law": 1}}) == [("angel", 1), ("duty", 0)]
-    assert ranked(economy(funds="money", duty="money"), {})[0] == ("angel", 3)
+    assert ranked(economy(funds="money", duty="money"), {}) == [("salary", 2), ("angel", 3)]
 
 
 def test_discovery_finds_attributes_rather_than_subjects():
@@ -79,6 +79,8 @@ def test_discovery_finds_attributes_rather_than_subjects():
         ("prices",),
         ("repair",),
     ]
+    ends = {phrase.split()[end] for each in found for phrase in each.phrases for end in (0, -1)}
+    assert not {"the", "it", "is", "to", "with", "of", "a"} & ends
     assert all(each.phrases and "gadget" not in " ".join(each.phrases) for each in found)
 
 

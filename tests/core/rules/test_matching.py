@@ -58,6 +58,17 @@ def fired(patterns, documents):
         ("+leak oven", True),
         ("leak AND (sold OR NOT oven)", True),
         ("leak AND NOT (sold AND oven)", True),
+        ("leak -sold OR cafe", False),
+        ("leak OR -oven", True),
+        ("cafe oven AND hob -sold", False),
+        ("oven AND leak +sold", False),
+        ("cafe AND leak +sold oven", True),
+        ("leak title:-sold", True),
+        ("leak –sold", False),
+        ("«effect side»", False),
+        ("（oven leak） AND sold", True),
+        ("京", True),
+        ("阪", False),
     ],
 )
 def test_a_pattern_means_what_the_manual_says(pattern, expected):
@@ -79,6 +90,14 @@ def test_a_pattern_means_what_the_manual_says(pattern, expected):
         ("oven OR NOT hob", 0, "empty document"),
         ("oven author:ann", 5, "no field"),
         ("oven *ing", 5, "wildcard"),
+        ("oven|hob", 4, "write OR"),
+        ("oven,hob", 4, "write OR"),
+        ("oven&&hob", 4, "write AND"),
+        ("oven - hob", 5, "dash"),
+        ("oven NEAR/3 hob", 5, "near words"),
+        ("‘side effect’", 0, "double quotes"),
+        ("java c++", 5, "loses"),
+        ("/oven/i", 6, "no flags"),
         ("oven *", 5, "no letter"),
         ('"side eff*"', 9, "inside quotes"),
         ("oven hob~2", 5, "single word"),
@@ -100,6 +119,36 @@ def test_a_wrong_pattern_is_refused_with_position_and_reason(pattern, position, 
     with pytest.raises(RuleError, match=reason) as refusal:
         check(pattern)
     assert refusal.value.position == position
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "expected"),
+    [
+        ("/%/", "save 50%", True),
+        (r"/\.(pdf|doc)/", "see manual.pdf", True),
+        (r"/\.pdf/", "see manual.pdfs", False),
+        (r"/\?/", "что?", True),
+        (r"/\$/", "$5", True),
+        (r"/c\+\+/", "abc++", False),
+        ("/clair/", "éclair", False),
+        ("/über/", "darüber", False),
+        ("/“new”/", "the “new” oven", True),
+        ("股", "A股市场", True),
+        ("/DOOR.{0,30}leak/", "the Door has a leak", True),
+        ("/door.{0,30}leak/", "the door leaks", False),
+        ("/ΟΔΟΣ.{0,30}x/", "οδος x", True),
+        ("/.{30}/", "abcd " * 8, True),
+    ],
+)
+def test_a_regex_never_cuts_a_word_but_its_punctuation_may_touch_one(pattern, text, expected):
+    assert fired([pattern], [Document("1", text=text)]) == [[expected]]
+
+
+def test_many_regexes_each_keep_their_own_column():
+    patterns = [f"/a{n}.{{0,20}}z/" if n % 8 == 0 else f"/a{n}/" for n in range(1200)]
+    (row,) = fired(patterns, [Document("1", text="a3 a1199 a1192 z")])
+    assert [n for n, fires in enumerate(row) if fires and n % 8] == [3, 1199]
+    assert [n for n, fires in enumerate(row) if fires and not n % 8] == [1192]
 
 
 def test_a_regex_that_would_backtrack_for_ever_comes_to_an_end():

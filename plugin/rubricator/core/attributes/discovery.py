@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
 
 from rubricator.core.arrays import Flags, Floats, Ints
 from rubricator.core.attributes.features import Features
 from rubricator.core.attributes.markers import Markers, Masker, find_markers
+from rubricator.core.clustering.vocabulary import Role, Vocabulary
 from rubricator.core.documents import Document
 from rubricator.core.rules.mining import SharedPhrases, shared_phrases
 from rubricator.core.taxonomy import Taxonomy
@@ -17,6 +17,8 @@ from rubricator.core.text import Analyzer
 MAX_DISCOVERY_DOCUMENTS = 2000
 _MOST_CLUSTERS = 15
 _PHRASES = 6
+# Words that any text may hold are mostly filler, such as "also", but some name an attribute, as "causes" does.
+_FILLER_WEIGHT = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,8 @@ def discover(
     count: int | None = None,
 ) -> list[Discovery]:
     """The largest cluster first. Concepts' names are masked, or the clusters would be those of subjects."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+
     tokens = analyzer.documents(documents)
     if len(documents) < 2 or not len(tokens.ids):
         return []
@@ -46,12 +50,12 @@ def discover(
     points = _embed((matrix @ matrix.T).toarray(), concepts, count)
     labels = fcluster(linkage(points, "ward"), count, "maxclust")
 
-    phrases = shared_phrases(tokens, masked, 2)
+    phrases, vocabulary = shared_phrases(tokens, masked, 2), Vocabulary(analyzer.language, query="")
     found = []
     for inside in (labels == label for label in np.unique(labels)):
         members = np.flatnonzero(inside)
         typical = np.argsort(-points[members] @ points[members].mean(axis=0), kind="stable")
-        found.append(Discovery(_telling(phrases, inside), tuple(members[typical].tolist())))
+        found.append(Discovery(_telling(phrases, inside, vocabulary), tuple(members[typical].tolist())))
     return sorted(found, key=lambda each: -len(each.members))
 
 
@@ -70,15 +74,20 @@ def _embed(similarities: Floats, concepts: Sequence[str | None], dimensions: int
     return np.asarray(points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-9))
 
 
-def _telling(phrases: SharedPhrases, inside: Flags) -> tuple[str, ...]:
+def _telling(phrases: SharedPhrases, inside: Flags, vocabulary: Vocabulary) -> tuple[str, ...]:
     """Those that are far commoner in the cluster than outside it, longer ones preferred, and none part of another."""
     within = phrases.documents @ inside.astype(np.float64)
     share, elsewhere = within / inside.sum(), (np.diff(phrases.documents.indptr) - within + 1) / ((~inside).sum() + 2)
     scores = (within > 1) * share * np.log(np.maximum(share, 1e-9) / elsewhere) * phrases.lengths**0.3
-    chosen: list[str] = []
-    for number in np.argsort(-scores, kind="stable")[: 20 * _PHRASES]:
+    weighed = {}
+    for number in np.argsort(-scores, kind="stable")[: 30 * _PHRASES]:
         text = phrases.text(number)
+        roles = [word.role for word in vocabulary.words(text)]
+        if scores[number] > 0 and roles and Role.STOP not in (roles[0], roles[-1]):
+            weighed[text] = scores[number] * (1 if Role.TELLING in roles else _FILLER_WEIGHT)
+    chosen: list[str] = []
+    for text in sorted(weighed, key=weighed.__getitem__, reverse=True):
         words = {word for word in text.split() if len(word) > 3} or set(text.split())
-        if scores[number] > 0 and words.isdisjoint(" ".join(chosen).split()):
+        if words.isdisjoint(" ".join(chosen).split()):
             chosen.append(text)
     return tuple(chosen[:_PHRASES])

@@ -12,7 +12,8 @@ class AttributeQuality:
     """Figures on held-out examples, as shares. `accuracy` and `macro_f1` are for always giving an attribute.
 
     `wrong` is a share of those `given` at the error rate, and `at_most` is that with its margin. Unless the rate is
-    `supported`, the examples were too few or too hard to show that it is kept.
+    `supported`, the examples were too few or too hard to show that it is kept, or it is `broken_by` the errors of an
+    `always` or `never` rule with that pattern.
     """
 
     attributes: int
@@ -25,6 +26,7 @@ class AttributeQuality:
     wrong: float
     at_most: float
     supported: bool
+    broken_by: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

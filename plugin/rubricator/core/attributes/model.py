@@ -49,13 +49,17 @@ class AttributeExplanation:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Reading:
-    """A batch, as far as it is read before an error rate decides."""
+    """A batch, as far as it is read before an error rate decides.
+
+    No error rate holds for a `strange` document. One that is not even `familiar` cannot be read at all.
+    """
 
     masked: Flags
     scores: Floats
     fired: csr_array
     probabilities: Floats
     familiar: Flags
+    strange: Flags
     best: Ints
     confidence: Floats
 
@@ -109,7 +113,14 @@ class AttributeModel:
             return [None] * len(documents)
         return self.decide(self.read(documents, tokens, concepts), error_rate)
 
-    def read(self, documents: Sequence[Document], tokens: Tokens, concepts: Sequence[str | None]) -> Reading:
+    def read(
+        self,
+        documents: Sequence[Document],
+        tokens: Tokens,
+        concepts: Sequence[str | None],
+        strange: Flags | bool = False,
+    ) -> Reading:
+        """`strange` are the documents that are unlike the examples of every concept."""
         masked, features = self._masker(tokens, concepts), self._state.features
         scores = self._state.centroids.scores(features.matrix(tokens, masked))
         fired = self._rules.match(documents, tokens)
@@ -117,16 +128,19 @@ class AttributeModel:
         known = features.familiarity(tokens, masked)
         familiar = known > self.facts.least_familiarity
         probabilities[known == 0] = np.arange(len(self.attributes) + 1) == len(self.attributes)
-        probabilities, supported = self.hybrid.combine(probabilities, fired), self.hybrid.supported(fired)
-        best, confidence = choose(probabilities, self.scopes.allowed(concepts) | supported[:, None])
-        return Reading(masked, scores, fired, probabilities, familiar | supported, best, confidence)
+        probabilities, backed = self.hybrid.combine(probabilities, fired), self.hybrid.backed(fired)
+        best, confidence = choose(probabilities, self.scopes.allowed(concepts) | backed[:, :-1])
+        vouched = backed[np.arange(len(best)), best]
+        return Reading(masked, scores, fired, probabilities, familiar | vouched, strange & ~vouched, best, confidence)
 
-    def explain(self, document: Document, concept: str | None, error_rate: float | None) -> AttributeExplanation:
+    def explain(
+        self, document: Document, concept: str | None, error_rate: float | None, strange: Flags | bool = False
+    ) -> AttributeExplanation:
         scope = self.scopes.of(concept)
         if not self.attributes:
             return AttributeExplanation(None, "the model has no attributes", scope.kind, None, (), (), ())
         tokens = self.analyzer.documents([document])
-        reading = self.read([document], tokens, [concept])
+        reading = self.read([document], tokens, [concept], strange)
         (attribute,) = self.decide(reading, error_rate)
         chances = reading.probabilities[0, :-1].round(3)
         ranked = [at for at in np.argsort(-chances, kind="stable")[:_CANDIDATES] if chances[at] > 0]
@@ -161,11 +175,12 @@ class AttributeModel:
     def decide(self, reading: Reading, error_rate: float | None) -> list[str | None]:
         best, taught = reading.best, self.facts.calibration.taught
         if error_rate is not None:
-            sure = reading.confidence >= self.facts.curve.threshold(error_rate)
+            sure = (reading.confidence >= self.facts.curve.threshold(error_rate)) & ~reading.strange
             best = np.where(sure | self.hybrid.forced(reading.fired), best, -1)
         elif sum(taught) == 1:
-            vetoed = reading.fired @ np.array([each.rule.effect == "never" for each in self.facts.rules], dtype=bool)
-            best = np.where((best < 0) & ~vetoed, taught.index(True), best)
+            lone, rules = taught.index(True), (each.rule for each in self.facts.rules)
+            vetoes = np.array([rule.effect == "never" and rule.target == self.attributes[lone] for rule in rules], bool)
+            best = np.where((best < 0) & ~(reading.fired @ vetoes), lone, best)
         names = (*self.attributes, None)
         return [names[column] for column in np.where(reading.familiar, best, -1).tolist()]
 
@@ -177,7 +192,7 @@ class AttributeModel:
             return "it fits best" if usual else "none of the concept's usual attributes fits, and this one does"
         if sum(self.facts.calibration.taught) < 2 and not reading.fired.nnz:
             return "no rule fired, and fewer than two attributes have examples"
-        if not reading.familiar[0]:
+        if not reading.familiar[0] or (reading.strange[0] and error_rate is not None):
             return "the text is empty, or unlike the examples"
         if error_rate is None or reading.best[0] < 0:
             return "rules leave no attribute to give"

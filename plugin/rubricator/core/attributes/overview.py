@@ -66,7 +66,8 @@ def rank_seeds(
 ) -> list[SeedCandidate]:
     """Greedy set cover. A seed serves its declared group, or else its siblings and all under them.
 
-    Of the concepts that would serve the same ones, that with the most `documents` to label is chosen.
+    Of the concepts that would serve the same ones, that with the most `documents` to label is chosen. Those with none
+    come last, as there is nothing to label yet.
     """
     declared, settled = declared_groups(taxonomy, seeds, groups), memberships(taxonomy)
     taught = {group.name for group in declared if group.seeds}
@@ -82,14 +83,15 @@ def rank_seeds(
             below = set(taxonomy.subtree(concept.id)[1:]).difference(settled)
             circles.append((tuple(child for child in children if child in below), below))
 
-    queue = [(-len(served), number) for number, (_, served) in enumerate(circles)]
+    queue = [(False, -len(served), number) for number, (_, served) in enumerate(circles)]
     heapify(queue)
     ranked: list[SeedCandidate] = []
     while queue and len(ranked) < limit:
-        promised, number = heappop(queue)
+        bare, promised, number = heappop(queue)
         choices, served = [each for each in circles[number][0] if each not in covered], circles[number][1] - covered
-        if choices and len(served) < -promised:
-            heappush(queue, (-len(served), number))
+        standing = not any(map(documents.get, choices)), -len(served)
+        if choices and standing > (bare, promised):
+            heappush(queue, (*standing, number))
         elif choices:
             best = max(choices, key=lambda choice: documents.get(choice, 0))
             label = taxonomy[best].label

@@ -28,6 +28,7 @@ class Fitting:
     rows: Ints
     probabilities: Floats
     allowed: Flags
+    ruled: Flags
 
 
 def choose(probabilities: Floats, allowed: Flags) -> tuple[Ints, Floats]:
@@ -45,8 +46,8 @@ def fit_weights(lessons: Lessons, analyzer: Analyzer) -> Fitting:
     truth = incidence(np.arange(count), lessons.truth, (count, len(columns)))
     hybrid = Hybrid.fit(lessons.rules, attribute_reach(lessons.rules, columns), fired, truth, held.rows, learned)
     fired = fired[held.rows]
-    allowed = held.allowed | hybrid.supported(fired)[:, None]
-    return Fitting(calibration, hybrid, held.rows, hybrid.combine(learned, fired), allowed)
+    allowed = held.allowed | hybrid.backed(fired)[:, :-1]
+    return Fitting(calibration, hybrid, held.rows, hybrid.combine(learned, fired), allowed, hybrid.ruled(fired))
 
 
 def train(lessons: Lessons, analyzer: Analyzer) -> State:

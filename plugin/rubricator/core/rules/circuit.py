@@ -40,9 +40,11 @@ class Circuit:
             for at in (levels == level for level in np.unique(levels))
         ]
 
-    def evaluate(self, document_count: int, documents: Ints, leaves: Ints) -> csr_array:
-        """Documents by expressions, from the pairs of a document and a leaf's number that were found."""
-        holding = incidence(documents, leaves, (document_count, len(self._nodes)))
+    def __len__(self) -> int:
+        return len(self._nodes)
+
+    def evaluate(self, holding: csr_array) -> csr_array:
+        """Documents by expressions, from documents by nodes with the leaves that were found."""
         for layer in self._layers:
             sums = holding @ layer
             reached = sums.data >= self._thresholds[sums.indices]

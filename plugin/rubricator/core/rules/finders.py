@@ -52,9 +52,9 @@ class NearFinder:
 
     def find(self, tokens: Tokens) -> Matches:
         """The first occurrence of each set in each title and each text."""
-        numbers = tokens.lookup(self._vocabulary).take(tokens.ids)
-        places = np.flatnonzero(numbers >= 0)
-        terms, stride = numbers[places].astype(np.int64), len(tokens.ids)
+        numbers = tokens.lookup(self._vocabulary)
+        places = np.flatnonzero((numbers >= 0).take(tokens.ids))
+        terms, stride = numbers.take(tokens.ids.take(places)).astype(np.int64), len(tokens.ids)
         # In the order of term, then place; the last key stands for "no more".
         keys = np.append(np.sort(terms * stride + places), np.iinfo(np.int64).max)
         firsts = np.searchsorted(keys, np.arange(len(self._vocabulary) + 1) * stride)

@@ -99,11 +99,12 @@ class Hybrid:
         alphas = self._evidence.by_target(self._alphas)
         mixed[cells.rows, cells.columns] = cells.masses(cells.learned(mixed), alphas, self._betas)
 
-        never = self._reached(fired, self._never)
-        always = self._reached(fired, self._always) > never
-        forced = np.flatnonzero(np.diff(always.indptr))
-        mixed[forced] = np.maximum(mixed[forced], FLOOR) * always[forced].toarray()
-        mixed[never.nonzero()] = 0
+        forced = np.flatnonzero(self.forced(fired))
+        mixed[forced] = np.maximum(mixed[forced], FLOOR)
+        if self._never.any():
+            mixed[self._reached(fired, self._never).nonzero()] = 0
+        if len(forced):
+            mixed[forced] = self._obey(mixed[forced], fired[forced])
         combined = probabilities.copy()
         combined[rows] = mixed / np.maximum(mixed.sum(axis=1, keepdims=True), FLOOR)
         return combined
@@ -113,6 +114,26 @@ class Hybrid:
         if not self._always.any():
             return np.zeros(fired.shape[0], dtype=bool)
         return np.diff((self._reached(fired, self._always) > self._reached(fired, self._never)).indptr) > 0
+
+    def ruled(self, fired: csr_array) -> Flags:
+        """The documents for which an `always` or a `never` rule fired."""
+        return np.asarray(fired @ (self._always | self._never), dtype=bool)
+
+    @property
+    def worst(self) -> RuleWeight | None:
+        """The `always` or `never` rule that is wrong on the most examples."""
+        erring = (each for each in self.weights if each.wrong and each.rule.effect in ("always", "never"))
+        return max(erring, key=lambda each: each.wrong, default=None)
+
+    def demanded(self, fired: csr_array) -> list[tuple[int, str]]:
+        """Each document with each target of its `always` rules, unless `never` rules leave nothing of that."""
+        rows, rules = fired.multiply(self._always).nonzero()
+        left = (self._reach[rules] > self._reached(fired, self._never)[rows]).sum(axis=1) > 0
+        return [(row, self._rules[rule].target) for row, rule in zip(rows[left].tolist(), rules[left], strict=True)]
+
+    def backed(self, fired: csr_array) -> Flags:
+        """Documents by columns: those that an `always` rule speaks for, or a `for` rule that has some weight."""
+        return np.asarray(self._reached(fired, self._supporting).toarray(), dtype=bool)
 
     def supported(self, fired: csr_array) -> Flags:
         """The documents for which an `always` rule fired, or a `for` rule that has some weight."""
@@ -127,6 +148,14 @@ class Hybrid:
         self._every_rule = self._every_rule or RuleSet(self._rules, analyzer)
         fired = self._every_rule.match([document], analyzer.documents([document]))
         return tuple(self.weights[number] for number in fired.indices)
+
+    def _obey(self, masses: Floats, fired: csr_array) -> Floats:
+        """Where `always` rules disagree, those stand that reach the column with most votes, and then most mass."""
+        always = csr_array(fired.multiply(self._always), dtype=np.int32)
+        votes = (always @ self._reach).toarray() * (masses > 0)
+        best = (masses * (votes == votes.max(axis=1, keepdims=True))).argmax(axis=1)
+        standing = always.multiply(self._reach[:, best].T)
+        return np.asarray(masses * ((standing @ self._reach).toarray() == votes.max(axis=1, keepdims=True)))
 
     def _with(self, effect: Effect) -> Flags:
         return np.array([rule.effect == effect for rule in self._rules], dtype=bool)

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Ints
 from rubricator.core.documents import Document
-from rubricator.core.rules.circuit import Circuit
+from rubricator.core.rules.circuit import Circuit, incidence
 from rubricator.core.rules.expressions import FIELDS, Field, Near, Phrase, Prefix, Regex, Sought, wanted_leaves
 from rubricator.core.rules.finders import NearFinder, PrefixFinder
 from rubricator.core.rules.regexes import RegexFinder, regex_spans
@@ -62,18 +62,27 @@ class RuleSet:
         self._regexes = RegexFinder([each.text for each in regexes]) if regexes else None
 
         numbers = {each: number for number, each in enumerate(self._sought)}
-        self._leaves = {field: np.full(len(numbers), -1) for field in (*FIELDS, None)}
-        for leaf, node in self._circuit.leaves.items():
-            self._leaves[leaf.field][numbers[leaf.sought]] = node
+        cells = [
+            (2 * numbers[leaf.sought] + at, node)
+            for leaf, node in self._circuit.leaves.items()
+            for at, field in enumerate(FIELDS)
+            if leaf.field in (field, None)
+        ]
+        hits, nodes = np.array(cells, dtype=np.int32).reshape(-1, 2).T
+        self._leaves = incidence(hits, nodes, (2 * len(numbers), len(self._circuit)))
 
     def match(self, documents: Sequence[Document], tokens: Tokens) -> csr_array:
         """Documents by rules: true where a rule fires."""
         if not self._sought or not len(tokens):
             return csr_array((len(tokens), len(self.rules)), dtype=bool)
         rows, sought, in_title = map(np.concatenate, zip(*self._hits(documents, tokens), strict=True))
-        in_field = np.where(in_title, self._leaves["title"][sought], self._leaves["text"][sought])
-        rows, leaves = np.tile(rows, 2), np.concatenate([self._leaves[None][sought], in_field])
-        return self._circuit.evaluate(len(tokens), rows[leaves >= 0], leaves[leaves >= 0])
+        # A product drops the repeats without sorting them, and a stable sort only merges the finders' ordered runs.
+        order, ends = np.argsort(rows, kind="stable"), np.cumsum(np.bincount(rows + 1, minlength=len(tokens) + 1))
+        columns = (2 * sought + ~in_title).astype(np.int32).take(order)
+        hits = csr_array(
+            (np.ones(len(rows), bool), columns, ends.astype(np.int32)), (len(tokens), 2 * len(self._sought))
+        )
+        return self._circuit.evaluate(hits @ self._leaves)
 
     def highlight(self, document: Document) -> list[Highlight]:
         """What each rule that fires has found, in the order of the text."""

@@ -1,7 +1,7 @@
 """Reads a pattern, or says where and why it is wrong."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -32,9 +32,21 @@ MAX_GAP = 100
 MAX_NEAR_WORDS = 10
 
 _WORDS = Analyzer(NO_STEMMING)
-# Spreadsheets and word processors curl the quotes that editors type.
-_STRAIGHT_QUOTES = str.maketrans("“”„", '"""')
+# Word processors and keyboards have their own quotes, dashes and brackets. Only a /regex/ is meant as typed.
+_QUOTES = '"“”„«»「」'
+_PLAIN = str.maketrans(f"{_QUOTES}–—−（）", '"' * len(_QUOTES) + "---()")
+_PIECE = re.compile(rf"[{_QUOTES}][^{_QUOTES}]*[{_QUOTES}]|(?<![^\s(（:+–-])(/(?:[^\\/]|\\.)*/)|.")
 _OPERATORS = {"and": "AND", "&&": "AND", "or": "OR", "||": "OR", "not": "NOT"}
+# What would otherwise be read as other words than were meant.
+_MISTAKES = {
+    r"^!": "write NOT in place of !",
+    r"^[‘‚]": "a phrase takes double quotes",
+    r"^NEAR(/|$)": 'near words are written "like this"~5',
+    r'"': "put a space before an opening quote, and quotes on both sides of a phrase",
+    r"\?|\*(?!\Z)": "the only wildcard is a * that ends a word: use a /regex/",
+    r"&&": "write AND, between spaces",
+    r"\||[,;](?=[^\W\d])": "write OR, between spaces, or put the words in quotes",
+}
 _UNCLOSED = {'"': "the quote is never closed", "/": "the regular expression needs a closing /"}
 _NO_RANGES = "rules have no ranges: put the words in quotes"
 _UNSUPPORTED = {
@@ -63,10 +75,13 @@ def parse(pattern: str) -> Expression:
         raise RuleError(0, 'it is empty: write a word or a "phrase"')
     if len(pattern) > MAX_PATTERN_LENGTH:
         raise RuleError(MAX_PATTERN_LENGTH, f"it is longer than {MAX_PATTERN_LENGTH} characters: split the rule")
-    query = _query(pattern.translate(_STRAIGHT_QUOTES))
+    pattern = _PIECE.sub(lambda piece: piece[1] or piece[0].translate(_PLAIN), pattern)
+    query = _query(pattern)
     clause = _read(query, None, 0)
     size = 0
     for regex in _regexes(query):
+        if pattern[(end := regex.pos + len(regex.value)) : end + 1].strip() not in ("", ")"):
+            raise RuleError(end, r"a /regex/ takes no flags, as it ignores letter case; a / inside it is written \/")
         if (size := size + regex_size(regex.value[1:-1])) > MAX_REGEX_SIZE:
             raise RuleError(regex.pos, "the regular expressions are too large together: split the rule")
     if clause.negated:
@@ -93,8 +108,11 @@ def _query(pattern: str) -> tree.Item:
         raise RuleError(found.start() if found else 0, "a whole number must follow, as in ~5") from None
 
 
-def _regexes(node: tree.Item) -> list[tree.Regex]:
-    return [node] if isinstance(node, tree.Regex) else [regex for child in node.children for regex in _regexes(child)]
+def _regexes(query: tree.Item) -> list[tree.Regex]:
+    nodes = [query]
+    for node in nodes:
+        nodes += node.children
+    return sorted((node for node in nodes if isinstance(node, tree.Regex)), key=lambda node: node.pos)
 
 
 def _read(node: tree.Item, field: Field | None, depth: int) -> _Clause:
@@ -103,36 +121,55 @@ def _read(node: tree.Item, field: Field | None, depth: int) -> _Clause:
     match node:
         case tree.BaseGroup() | tree.Plus():
             return _read(node.children[0], field, depth + 1)
+        case tree.Prohibit() if node.a.pos > node.pos + 1:
+            raise RuleError(node.pos, "a dash stands alone: join it to the word to rule out, or use quotes")
         case tree.Not() | tree.Prohibit():
             return ~_read(node.a, field, depth + 1)
         case tree.SearchField() if node.name in FIELDS:
             return _read(node.expr, node.name, depth + 1)
         case tree.SearchField():
             raise RuleError(node.pos, f"there is no field `{node.name}`: use title: or text:, or put it in quotes")
-        case tree.AndOperation():
-            return _all(_read(child, field, depth + 1) for child in node.children)
-        case tree.OrOperation() | tree.UnknownOperation():
+        case tree.BaseOperation():
             return _side_by_side(node, field, depth + 1)
     return _Clause(Leaf(_sought(node), field))
 
 
 def _side_by_side(node: tree.Item, field: Field | None, depth: int) -> _Clause:
     """As in a query string: any of the clauses will do, unless some have a +; one with - or NOT rules a match out."""
-    required, excluded, optional = [], [], []
-    waiting = [node]
-    for parent in waiting:
-        for child in parent.children:
-            if isinstance(child, tree.OrOperation | tree.UnknownOperation):
-                waiting.append(child)
-            elif isinstance(child, tree.Plus):
-                required.append(_read(child, field, depth))
-            elif isinstance(child, tree.Not | tree.Prohibit) and isinstance(parent, tree.UnknownOperation):
-                excluded.append(_read(child, field, depth))
-            else:
-                optional.append(_read(child, field, depth))
+    runs: list[list[tree.Item]] = []
+    after_or = set()
+    for operation, operand in _operands(node):
+        if operation is tree.AndOperation:
+            runs[-1].append(operand)
+            continue
+        if operation is tree.OrOperation:
+            after_or.add(len(runs))
+        runs.append([operand])
+    required: list[_Clause] = []
+    excluded: list[_Clause] = []
+    optional: list[_Clause] = []
+    signs = [{type(each.expr if isinstance(each, tree.SearchField) else each) for each in run} for run in runs]
+    demanding = any(tree.Plus in each for each in signs)
+    for at, run in enumerate(runs):
+        excluding = {tree.Prohibit} if after_or & {at, at + 1} else {tree.Prohibit, tree.Not}
+        demanded = demanding and (tree.Plus in signs[at] or len(run) > 1)
+        clauses = required if demanded else excluded if signs[at] <= excluding else optional
+        clauses.append(_all(_read(each, field, depth) for each in run))
     if optional and not required:
         required = [~_all(~clause for clause in optional)]
     return _all(required + excluded)
+
+
+def _operands(node: tree.Item) -> Iterator[tuple[type, tree.Item]]:
+    """The operands in a row, each with the operation before it: luqum's own grouping goes astray at a + or -."""
+    waiting: list[tuple[type, tree.Item]] = [(tree.UnknownOperation, node)]
+    while waiting:
+        operation, node = waiting.pop()
+        if isinstance(node, tree.BaseOperation):
+            first, *others = node.children
+            waiting += [*((type(node), other) for other in reversed(others)), (operation, first)]
+        else:
+            yield operation, node
 
 
 def _all(clauses: Iterable[_Clause]) -> _Clause:
@@ -149,7 +186,7 @@ def _sought(node: tree.Item) -> Sought:
         case tree.Word():
             return _word(node.value, node.pos)
         case tree.Phrase():
-            return Phrase(_quoted(node.value, node.pos))
+            return _phrase(_quoted(node.value, node.pos))
         case tree.Proximity():
             return _near(_quoted(node.term.value, node.pos), node.degree, node.pos)
         case tree.Regex():
@@ -162,15 +199,12 @@ def _sought(node: tree.Item) -> Sought:
 def _word(text: str, position: int) -> Sought:
     if operator := _OPERATORS.get(text.lower()):
         raise RuleError(position, f"write {operator} for the operator, or put `{text}` in quotes")
-    if text.startswith("!"):
-        raise RuleError(position, "write NOT in place of !")
-    if (quote := _outside_escapes(text).find('"')) >= 0:
-        raise RuleError(position + quote, "put a space before an opening quote, and quotes on both sides of a phrase")
-    if wildcard := re.search(r"\?|\*(?!\Z)", _outside_escapes(text)):
-        raise RuleError(position + wildcard.start(), "the only wildcard is a * that ends a word: use a /regex/")
+    for mistake, reason in _MISTAKES.items():
+        if found := re.search(mistake, _outside_escapes(text)):
+            raise RuleError(position + found.start(), reason)
     words = _words(text, position)
     if not _outside_escapes(text).endswith("*"):
-        return Phrase(_unescaped(text))
+        return _phrase(_unescaped(text))
     if len(words) > 1:
         raise RuleError(position, "a prefix must be the start of a single word: use a /regex/")
     return Prefix(_unescaped(text[:-1]))
@@ -189,10 +223,17 @@ def _near(text: str, gap: int, position: int) -> Sought:
         raise RuleError(position, f"near words may be at most {MAX_GAP} apart: use AND")
     if len(words) > MAX_NEAR_WORDS:
         raise RuleError(position, f"at most {MAX_NEAR_WORDS} words can be near each other: use fewer")
-    return Near(text, gap) if gap and len(words) > 1 else Phrase(text)
+    return Near(text, gap) if gap and len(words) > 1 else _phrase(text)
+
+
+def _phrase(text: str) -> Sought:
+    # The terms of a script without spaces are pairs of letters, so no term would equal a lone letter.
+    return Regex(text) if len(text) == 1 and _WORDS.terms(text * 3) == (text * 2,) * 2 else Phrase(text)
 
 
 def _words(text: str, position: int) -> tuple[str, ...]:
+    if re.search(r"\w[+#]+(?![\w+#])", _unescaped(text)):
+        raise RuleError(position, r"a word loses its + or #: use a /regex/, such as /c\+\+/")
     if words := _WORDS.terms(_unescaped(text)):
         return words
     raise RuleError(position, f"`{text[:20]}` has no letter or digit: only a /regex/ finds other characters")

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import Bounds, minimize
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints, ranges
@@ -146,6 +145,8 @@ def weigh(
 
 def _fit(likelihood: _Likelihood, alphas: Floats, betas: Floats, alpha_range: float) -> tuple[Floats, Floats]:
     """The most probable weights, under a normal prior around the given ones."""
+    from scipy.optimize import Bounds, minimize
+
     prior = np.concatenate([np.log(alphas), betas])
     sizes, cut = [len(alphas), len(betas)], len(alphas)
     precision = np.repeat([_ALPHA_SPREAD**-2, _BETA_SPREAD**-2], sizes)
