@@ -46,6 +46,9 @@ def test_rules_are_edited_through_the_history_and_travel_as_a_table(project, cli
     project.rules.add("café", concept=project.concepts.taxonomy().at(("Filters",)), effect="never")
     saved, table = [each.rule for each in project.rules.all()], tmp_path / "rules.csv"
     cli(project, "rules", "export", "--output", table)
+    cli(project, "rules", "export", "--output", tmp_path / "rules.xlsx")
+    assert (tmp_path / "rules.xlsx").read_bytes().startswith(b"PK")
+    assert "café" in cli(project, "rules", "export").stdout
 
     project.rules.save(project.rules.draft("cost", attribute="Prices"), replacing=first.id, seen=revision(first))
     with pytest.raises(ConflictError):

@@ -1,3 +1,4 @@
+from pathlib import PurePath
 from typing import BinaryIO
 
 import click
@@ -174,10 +175,9 @@ def import_rules(file: str, replace: bool, as_json: bool) -> None:
 
 
 @rules.command()
-@click.option(
-    "--format", "form", type=click.Choice(list(TABLE_FORMATS)), default="csv", show_default=True, help="The format."
-)
+@click.option("--format", "form", type=click.Choice(list(TABLE_FORMATS)), help="By the file's ending, or else csv.")
 @click.option("--output", type=click.File("wb", atomic=True), default="-", help="A file to write instead of printing.")
-def export(form: str, output: BinaryIO) -> None:
+def export(form: str | None, output: BinaryIO) -> None:
     """Print the rules as the table that `rules import` reads."""
-    open_project().rules.export(output, form)
+    ending = PurePath(getattr(output, "name", "")).suffix[1:].lower()
+    open_project().rules.export(output, form or (ending if ending in TABLE_FORMATS else "csv"))

@@ -98,6 +98,7 @@ def test_a_pattern_means_what_the_manual_says(pattern, expected):
         ("‘side effect’", 0, "double quotes"),
         ("java c++", 5, "loses"),
         ("/oven/i", 6, "no flags"),
+        ("caf\udce9", 3, "Unicode"),
         ("oven *", 5, "no letter"),
         ('"side eff*"', 9, "inside quotes"),
         ("oven hob~2", 5, "single word"),
@@ -113,7 +114,7 @@ def test_a_pattern_means_what_the_manual_says(pattern, expected):
         ("(" * 2000 + "a" + ")" * 2000, 33, "deeper"),
         ("a " * 3000, 5000, "longer"),
     ],
-    ids=lambda value: str(value)[:20],
+    ids=lambda value: ascii(value)[:20],
 )
 def test_a_wrong_pattern_is_refused_with_position_and_reason(pattern, position, reason):
     with pytest.raises(RuleError, match=reason) as refusal:

@@ -60,8 +60,6 @@ def regex_fault(regex: str) -> str | None:
             return "the regular expression is too large: shorten its repeats and classes, or split it"
         if re2.compile(_whole_words(regex), _ALONE).search(""):
             return "the regular expression matches empty text: make it ask for at least one character"
-    except UnicodeError:
-        return "the regular expression is not valid Unicode"
     except re2.error as error:
         reason = error.args[0].decode(errors="replace")[:80]
         return f"the regular expression is not valid RE2, which has no look-around or back-references ({reason})"

@@ -75,6 +75,8 @@ def parse(pattern: str) -> Expression:
         raise RuleError(0, 'it is empty: write a word or a "phrase"')
     if len(pattern) > MAX_PATTERN_LENGTH:
         raise RuleError(MAX_PATTERN_LENGTH, f"it is longer than {MAX_PATTERN_LENGTH} characters: split the rule")
+    if broken := re.search(r"[\ud800-\udfff]", pattern):
+        raise RuleError(broken.start(), "it is not valid Unicode: type it in a terminal that uses UTF-8")
     pattern = _PIECE.sub(lambda piece: piece[1] or piece[0].translate(_PLAIN), pattern)
     query = _query(pattern)
     clause = _read(query, None, 0)
