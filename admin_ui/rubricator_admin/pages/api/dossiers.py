@@ -1,5 +1,5 @@
 import datetime
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from io import BytesIO
 from typing import Annotated
 
@@ -116,14 +116,13 @@ def share_dossier(dossier: str, body: Shared) -> ShownDossier:
 @routes.get("/dossiers/<dossier>/view", "reader")
 def consolidate_dossier(dossier: str) -> Consolidation:
     """Each document with what amends, corrects or repeals it."""
-    return _without_removed(desk().dossiers.consolidate(find(dossier).id))
+    return desk().dossiers.consolidate(find(dossier).id)
 
 
 @routes.post("/dossiers/<dossier>/visit", "reader")
 def visit_dossier(dossier: str) -> Opened:
     """The consolidated view, with the notes and what is new since your last visit."""
-    opened = desk().dossiers.open(find(dossier).id)
-    return replace(opened, view=_without_removed(opened.view))
+    return desk().dossiers.open(find(dossier).id)
 
 
 @routes.post("/dossiers/<dossier>/seen", "reader")
@@ -152,8 +151,3 @@ def find(name: str) -> Dossier:
 def show(dossier: Dossier) -> ShownDossier:
     searches = tuple(shown(RememberedSearch, each, id=each.key) for each in dossier.queries)
     return shown(ShownDossier, dossier, revision=heading_revision(dossier), searches=searches)
-
-
-def _without_removed(view: Consolidation) -> Consolidation:
-    """Whoever takes a document out before sharing expects its comments to go with it."""
-    return replace(view, dossier=replace(view.dossier, removed=()))
