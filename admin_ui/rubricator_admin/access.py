@@ -9,9 +9,9 @@ from flask_wtf.csrf import CSRFProtect
 
 from rubricator.errors import NotFoundError
 from rubricator.project import Project
-from rubricator.store.attachments import ATTACHMENTS
 from rubricator.workflows.accounts import Account, Role
 from rubricator.workflows.accounts_access import Access
+from rubricator.workflows.configuring import attached_names
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -35,10 +35,9 @@ def allow(role: Role | Literal["anyone"], *, max_bytes: int = MAX_REQUEST_BYTES)
     return declare
 
 
-def permission(app: Flask, endpoint: str) -> Permission | None:
-    return (
-        Permission("anyone") if endpoint == "static" else getattr(app.view_functions.get(endpoint), "permission", None)
-    )
+def permission(app: Flask, endpoint: str) -> Permission:
+    declared: Permission = vars(app.view_functions[endpoint])["permission"]
+    return declared
 
 
 def visitor() -> Account | None:
@@ -58,14 +57,19 @@ def project() -> Project:
 
 
 def may(endpoint: str) -> bool:
-    """Whether a view exists, and is open to whoever is signed in."""
-    needed, who = permission(current_app, endpoint), visitor()
-    return needed is not None and (needed.role == "anyone" or (who is not None and who.can(needed.role)))
+    """Whether a view is open to whoever is signed in."""
+    role, who = permission(current_app, endpoint).role, visitor()
+    return role == "anyone" or (who is not None and who.can(role))
+
+
+def may_set_up() -> bool:
+    """The language and the error rate are an admin's to set, except on the way to the first model."""
+    return account().can("admin") or project().workspace.models.publication() is None
 
 
 def attached_indices() -> list[str]:
     if "indices" not in g:
-        g.indices = sorted(each.index for each in project().workspace.collection(ATTACHMENTS).page(size=1000).items)
+        g.indices = attached_names(project().workspace)
     return list(g.indices)
 
 
@@ -96,7 +100,8 @@ def start_session(secret: str) -> None:
 
 
 def install(app: Flask) -> None:
-    if undeclared := [endpoint for endpoint in app.view_functions if permission(app, endpoint) is None]:
+    allow("anyone")(app.view_functions["static"])
+    if undeclared := [endpoint for endpoint, view in app.view_functions.items() if not hasattr(view, "permission")]:
         raise RuntimeError(f"these views declare no role with @allow: {', '.join(undeclared)}")
     app.config.update(WTF_CSRF_CHECK_DEFAULT=False, WTF_CSRF_TIME_LIMIT=None, WTF_CSRF_SSL_STRICT=False)
     csrf = CSRFProtect(app)
@@ -110,7 +115,7 @@ def install(app: Flask) -> None:
         g.account = _token_holder() if by_token else _session_holder()
         if request.endpoint is None:
             return
-        needed = permission(app, request.endpoint) or abort(403)
+        needed = permission(app, request.endpoint)
         if needed.role != "anyone" and not account().can(needed.role):
             abort(403, f"this needs the role {needed.role}, and you have the role {account().role}")
         request.max_content_length = needed.max_bytes

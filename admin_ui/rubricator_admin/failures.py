@@ -56,6 +56,7 @@ class Refusal:
     form: str
     typed: MultiDict[str, str]
     message: str
+    conflict: bool
 
 
 def refusal() -> Refusal | None:
@@ -120,7 +121,7 @@ def _form_again(message: str, status: int) -> Response | None:
         "PATH_INFO": unquote_to_bytes(address.path).decode("latin-1"),
         "QUERY_STRING": address.query,
         "wsgi.input": BytesIO(),
-        _REFUSAL: Refusal(request.form.get("_form", ""), request.form, message),
+        _REFUSAL: Refusal(request.form.get("_form", ""), request.form, message, conflict=status == 409),
     }
     with current_app.request_context(environ):
         response = current_app.full_dispatch_request()

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 import msgspec
@@ -27,6 +28,17 @@ _FIELD_LABELS = {
     "--title-field": "“Title”",
 }
 """Messages name the command line's options, which are boxes in a form here."""
+_WAYS_ON = {
+    "`rubricator concepts export` lists them": "pick one from the list, or look under Concepts",
+    "`rubricator ingest` makes one": "upload its documents again, or have an admin detach it",
+    "`rubricator models list` shows": "Publish shows",
+    "`rubricator rules list` shows them": "it may have been changed or removed, which History shows",
+    "`rubricator seeds attributes` lists them": "Seeds and attributes lists them",
+    "`rubricator status` says why": "the Overview says why",
+    "or run `rubricator concepts import`": "or import a taxonomy",
+    "run `rubricator train`": "an editor trains one under Publish",
+}
+"""They also name commands, for which there are pages."""
 
 
 def install(app: Flask) -> None:
@@ -54,6 +66,8 @@ def install(app: Flask) -> None:
         label_paths=label_paths,
         latest_job=lambda: Jobs(access.project().workspace).latest(),
         may=access.may,
+        may_set_up=access.may_set_up,
+        overtaken=overtaken,
         page_url=replies.page_url,
         plot=charts.plot,
         project_name=app.config["PROJECT"].name,
@@ -108,6 +122,8 @@ def ago(moment: datetime) -> Markup:
 def sentence(message: object) -> Markup:
     """One of our one-line messages, with a capital, a full stop, and its commands set as code."""
     text = re.sub(r"--[a-z-]+", lambda option: _FIELD_LABELS.get(option[0], option[0]), str(message))
+    for command, page in _WAYS_ON.items():
+        text = text.replace(command, page)
     if len(text) > 1000:
         text = f"{text[:300]}…{text[-300:]}"
     if re.match(r"[^\W\d_]+[ ,:] ?(?!\d)", text):
@@ -139,6 +155,15 @@ def typed(name: str, default: object = "") -> object:
 
 def typed_list(name: str, default: object = ()) -> object:
     return [value for value in g.refused.typed.getlist(name) if value] if g.get("refused") else default
+
+
+def overtaken(name: str, saved: Iterable[object]) -> bool:
+    """Whether someone else has changed the form's item, and sending it again would replace this field's values."""
+    refused = g.get("refused")
+    if not (refused and refused.conflict and refused.typed.get("seen", revision(None)) != revision(None)):
+        return False
+    typed_lines = {line for value in refused.typed.getlist(name) for line in value.splitlines()}
+    return typed_lines != {line for value in saved for line in str(value).splitlines()}
 
 
 def field_id(name: str) -> str:

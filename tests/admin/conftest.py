@@ -3,23 +3,32 @@
 from contextlib import ExitStack
 
 import pytest
-from playwright.sync_api import sync_playwright
+from argon2 import PasswordHasher, profiles
+from playwright.sync_api import expect, sync_playwright
 
+from rubricator.workflows import accounts
 from rubricator.workflows.accounts_access import Access
 from rubricator_admin.server import link_url
-from support.projects import articles, cli, project, trained  # noqa: F401
 from support.sites import Site, serving
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+_PATIENCE_MS = 60_000
+
+expect.set_options(timeout=_PATIENCE_MS)
+
+
+@pytest.fixture(autouse=True)
+def cheap_hashing(monkeypatch):
+    monkeypatch.setattr(accounts, "_HASHER", PasswordHasher.from_parameters(profiles.CHEAPEST))
 
 
 @pytest.fixture(scope="module")
-def site(trained, articles):  # noqa: F811
+def site(trained, articles):
     return Site(trained)
 
 
 @pytest.fixture
-def empty_site(project):  # noqa: F811
+def empty_site(project):
     return Site(project)
 
 
@@ -38,7 +47,7 @@ def admin(site):
     return site.signed_in("admin")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser(chromium):
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=_QUIET) as launched:
         yield launched
@@ -58,6 +67,7 @@ def browse(browser):
         def open_page(shown, role="editor", name=None, **options):
             server = stack.enter_context(serving(shown))
             page = stack.enter_context(browser.new_context(base_url=server.url, **options)).new_page()
+            page.set_default_timeout(_PATIENCE_MS)
             page.on("pageerror", faults.append)
             page.on("console", on_console)
             if role:

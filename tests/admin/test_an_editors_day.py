@@ -1,35 +1,35 @@
 """An editor's day in a browser, while a worker follows an index that another program wrote."""
 
 import re
+from functools import partial
 
 from elasticsearch.helpers import bulk
 from playwright.sync_api import expect
 
 from rubricator import sample
-from rubricator.workflows.worker import Worker, running
+from rubricator.workflows.worker import Pace, running
 from support.projects import json_lines
+from support.waiting import eventually
 
-PATIENCE = 60_000
 STRAY = {"id": "stray", "title": "Zebu quorum", "text": "Xylophone zebu quorum."}
 
 
 def test_upload_train_write_a_rule_group_review_publish_and_roll_back(browse, project, unique):
-    expect.set_options(timeout=PATIENCE)
     project.concepts.import_file(sample.CONCEPTS)
     index, articles = unique("articles"), [*json_lines(sample.ARTICLES.read_text()), STRAY]
     bulk(project.client, ({"_index": index, "_id": each["id"], "_source": each} for each in articles), refresh=True)
     project.indices.attach(index, "internal")
     page = browse(project, "editor")
-    page.set_default_timeout(PATIENCE)
+    climate_counts = partial(wait_for_facet, page, project.client, index, "Home climate")
 
     upload_and_train(page)
-    with running(Worker(project.workspace, index)):
+    with running(project.worker(index, Pace(poll=0.05))):
         before = sum(each.rubric.get("lvl0") == "Home climate" for each in project.classify(articles))
-        wait_for_facet(page, "Home climate", before)
+        climate_counts(before)
         moving = write_a_rule(page)
         group_concepts(page)
         review_by_keyboard(page)
-        wait_for_facet(page, "Home climate", before + 1)
+        climate_counts(before + 1)
 
         go(page, "Publish")
         page.get_by_role("button", name="Train a new model").click()
@@ -39,12 +39,12 @@ def test_upload_train_write_a_rule_group_review_publish_and_roll_back(browse, pr
         expect(page.locator("#moves tbody")).to_contain_text("Dehumidifiers")
         page.get_by_role("button", name="Publish it").click()
         expect(page.get_by_text("Published the model")).to_be_visible()
-        wait_for_facet(page, "Home climate", before + 1 + moving)
+        climate_counts(before + 1 + moving)
 
         go(page, "Publish")
         page.get_by_role("button", name="Roll back").click()
         expect(page.get_by_text("Rolled back to the model")).to_be_visible()
-        wait_for_facet(page, "Home climate", before + 1)
+        climate_counts(before + 1)
 
     go(page, "History")
     expect(page.get_by_role("row", name="Added a rule")).to_contain_text("editor")
@@ -130,11 +130,13 @@ def pick(page, box, label):
     page.keyboard.press("Enter")
 
 
-def wait_for_facet(page, label, count):
-    for _ in range(PATIENCE // 500):
-        go(page, "Search")
-        shown = page.locator(".facet .choice", has_text=label).locator(".figure").all_inner_texts()
-        if shown == [str(count)]:
-            return
-        page.wait_for_timeout(500)
-    raise AssertionError(f"{label} counts {shown} documents, not {count}")
+def wait_for_facet(page, client, index, label, count):
+    query = {"term": {"rubric.lvl0": label}}
+
+    def is_counted():
+        client.indices.refresh(index=index)
+        return client.count(index=index, query=query)["count"] == count
+
+    eventually(is_counted)
+    go(page, "Search")
+    expect(page.locator(".facet .choice", has_text=label).locator(".figure")).to_have_text([str(count)])

@@ -1,6 +1,7 @@
 """What only a browser can show: the guided start from end to end, and our scripts."""
 
 import re
+from threading import Event
 
 import pytest
 from playwright.sync_api import expect
@@ -9,8 +10,7 @@ from rubricator import sample
 from rubricator.core.concepts import ConceptRecord
 from rubricator.project import Project
 from rubricator.workflows.accounts_access import Access
-
-expect.set_options(timeout=60_000)
+from rubricator.workflows.jobs import Jobs, Outcome
 
 
 @pytest.fixture(scope="module")
@@ -95,6 +95,18 @@ def test_deleting_asks_first(browse, shop):
     page.get_by_role("button", name="Delete").click()
     page.get_by_role("button", name="Go ahead").click()
     expect(page.get_by_text("The concept is deleted")).to_be_visible()
+
+
+def test_the_end_of_a_job_leaves_what_is_being_typed(browse, shop):
+    page, end = browse(shop, "admin"), Event()
+    Jobs(shop.workspace).start("Waiting", lambda _: Outcome(f"Waited: {end.wait(60)}"))
+    page.goto("/settings/indices/")
+    (name := page.get_by_label("Index, alias or pattern")).fill("half-typed")
+    end.set()
+    expect(page.get_by_role("status")).to_contain_text("Waiting has ended")
+    expect(name).to_have_value("half-typed")
+    page.get_by_role("link", name="See how it went").click()
+    expect(page.get_by_text("Waited: True")).to_be_visible()
 
 
 def test_pages_fit_a_phone_and_its_menu_opens(browse, shop):

@@ -130,7 +130,7 @@ def test_accepting_a_discovered_attribute_leaves_the_labels_that_were_given(trai
     assert {(before[each], label) for each, label in changed.items()} == {(None, "renamed")}
 
 
-def test_a_new_model_is_compared_published_and_rolled_back_once(trained, articles, editor, other):
+def test_a_new_model_is_compared_published_and_rolled_back_once(trained, articles, site, editor, other):
     old = trained.workspace.published_id()
     trained.rules.add("dock", concept="Irons", effect="always")
     trained.concepts.edit("ovens", label="Cookers")
@@ -153,6 +153,12 @@ def test_a_new_model_is_compared_published_and_rolled_back_once(trained, article
 
     published = sent(editor, page, ".candidate button")
     assert trained.workspace.published_id() == new
+    assert f"has not read {movement.total} documents in “{articles}”" in text(published, "#behind")
+    assert text(editor.get("/next-step"), "h2") == "Update the documents"
+    sent(editor, published, "#behind button")
+    assert site.finished_job().state == "done"
+    assert trained.client.get(index=articles, id="help-007")["_source"]["rubric"]["concept"] == "irons"
+    assert not html(editor.get("/publish/")).css("#behind")
     assert "editor published the model" in text(sent(other, stale, ".candidate button"), "[role=alert]")
     sent(editor, published, "button[title^=Publish]")
     assert sent(editor, published, "button[title^=Publish]").status_code == 409

@@ -6,8 +6,10 @@ from io import BytesIO
 import pytest
 
 from rubricator.core.concepts import ConceptRecord
+from rubricator.core.links.settings import LinkField, LinkPattern, LinkSettings
 from rubricator.workflows.journal import revision
 from rubricator_admin.templating import percent
+from support.forms import sent
 from support.sites import html, text
 
 MARKUP = '<img src=x onerror="alert(1)"> & {{ 7 * 7 }}'
@@ -121,7 +123,10 @@ def test_the_second_of_two_editors_gets_a_conflict_and_keeps_what_they_typed(edi
     page = editor.submit("/concepts/edit", mine, page="/concepts/show?id=ovens")
     assert page.status_code == 409
     assert "Someone else changed this" in text(page, "#edit [role=alert]")
-    assert "Label nowCookers" in text(page, "#edit")
+    assert [node.text() for node in html(page).css(".saved-now")] == [
+        "Saved now: Cookers",
+        "Saved now: fan oven, wall oven, electric oven",
+    ]
     assert html(page).css_first("#edit [name=label]").attributes["value"] == "Baking ovens"
     assert concepts.taxonomy()["ovens"].label == "Cookers"
 
@@ -182,7 +187,38 @@ def test_settings_are_checked_saved_and_never_silently_overwritten(site, admin, 
     assert admin.post("/settings/save", data=form | {"learner": "oracle"}).status_code == 400
     admin.post("/settings/save", data=form | {"error_rate": "2,5", "field_text": "text, summary"})
     assert (site.project.settings.error_rate, site.project.settings.fields.text) == (0.025, ("text", "summary"))
-    assert admin.post("/settings/save", data=form).status_code == 409
+    refused = admin.post("/settings/save", data=form)
+    assert (refused.status_code, text(refused, ".saved-now")) == (409, "Saved now: 2.5 Saved now: text, summary")
+
+
+def test_link_patterns_are_added_checked_kept_and_removed(site, admin, concepts):
+    def save(**typed):
+        return sent(admin, admin.get("/settings/"), "main .primary", **typed)
+
+    refused = save(link_pattern_1="POL-(")
+    assert "is not valid RE2" in text(refused, "[role=alert]")
+    assert html(refused).css_first("[name=link_pattern_1]").attributes["value"] == "POL-("
+
+    save(link_pattern_1=r" DIN (\d+)", link_pattern_1_target=r"din-\1", link_pattern_1_relation="repeals")
+    save(link_pattern_2="POL-[0-9]+", link_field_1="supersedes", link_field_1_relation="amends", eu_citations=[])
+    patterns = LinkPattern(r" DIN (\d+)", r"din-\1", "repeals"), LinkPattern("POL-[0-9]+")
+    assert site.project.settings.links == LinkSettings(False, patterns, (LinkField("supersedes", "amends"),))
+    save(link_pattern_1="", link_field_1=" ")
+    assert site.project.settings.links == LinkSettings(False, patterns[1:])
+
+
+def test_once_a_model_is_published_an_editor_changes_neither_language_nor_error_rate(site, editor, concepts):
+    before = site.project.settings
+    assert editor.submit("/start/train", {"language": "de", "error_rate": "50"}).status_code == 409
+    editor.submit("/concepts/import", {"file": (BytesIO(b"Garten"), "tree.txt"), "language": "de"})
+    assert (site.project.settings, concepts.taxonomy().find("Garten").parents) == (before, ())
+    assert not html(editor.get("/concepts/")).css("[name=language]")
+
+
+@pytest.mark.parametrize("url", ["/rules/?concept=zzzz", "/rules/edit?id=gone", "/publish/?model=gone"])
+def test_an_old_link_leads_on_to_a_page_and_not_to_a_command(editor, url):
+    page = editor.get(url)
+    assert (page.status_code, html(page).css(".lead code")) == (404, [])
 
 
 def test_an_admin_invites_users_into_teams_but_cannot_remove_the_last_admin(site, admin):
@@ -194,6 +230,25 @@ def test_an_admin_invites_users_into_teams_but_cannot_remove_the_last_admin(site
     demoted = {"name": "admin", "role": "editor", "active": "on", "seen": revision(site.accounts.get("admin"))}
     assert "only admin" in text(admin.submit("/settings/users/edit", demoted))
     assert site.accounts.get("admin").role == "admin"
+
+
+def test_a_failed_upload_names_the_columns_and_keeps_the_field_names_to_be_mended(site, editor):
+    table = BytesIO("Überschrift;Inhalt;Rubrik\r\nOfen;Er bleibt kalt.;Küche\r\n".encode("cp1252"))
+    form, typed = "form[action$=examples]", {"field_text": "Inhlat", "field_categories": "Rubrik"}
+    url = sent(editor, editor.get("/start/"), f"{form} button", file=(table, "Beispiele.csv"), **typed).request.url
+    assert site.finished_job().state == "failed"
+    page = editor.get(url)
+    assert '"Überschrift", "Inhalt", "Rubrik"' in text(page, "[role=alert]")
+    assert {name: html(page).css_first(f"{form} [open] [name={name}]").attributes["value"] for name in typed} == typed
+
+
+def test_a_deleted_index_is_named_and_the_others_stay_within_reach(site, admin, articles, unique):
+    site.project.ingest([{"id": "1", "text": "oven"}], gone := unique("a"))
+    site.project.client.indices.delete(index=gone)
+    advice, page = admin.get("/next-step"), admin.get("/review/")
+    assert "is no longer attached" in text(admin.submit(f"/settings/indices/forget?index={gone}"))
+    assert (text(advice, "h2"), page.status_code) == ("The index is gone", 404)
+    assert text(page, "main select option") == f"{gone} {articles}"
 
 
 def test_a_page_that_is_uploaded_again_replaces_itself(site, admin, client, unique):
@@ -216,14 +271,19 @@ def test_an_admin_attaches_an_index_files_it_and_detaches_it(site, admin, editor
     assert upload(editor, new_index=index).status_code == 403
     assert "another program's documents" in text(upload(admin, new_index=index))
 
-    attach = {"name": index, "field_text": "body"}
+    attach = {"name": index, "field_text": "body", "seen": revision(None)}
     assert admin.submit("/settings/indices/attach", attach).status_code == 400
     admin.submit("/settings/indices/attach", attach | {"versioning": "internal"}, page="/settings/indices/")
+    assert "attached already" in text(admin.submit("/settings/indices/attach", attach | {"versioning": "external"}))
+    listing, save = admin.get("/settings/indices/"), f"dialog form:has([name=name][value='{index}']) .primary"
+    sent(admin, listing, save, field_title="heading")
+    assert sent(admin, listing, save, field_date="day").status_code == 409
+    assert site.project.fields(index).title == "heading"
     assert "another program's documents" in text(upload(editor, index=index))
     assert "Backlog1" in text(editor.get(f"/settings/indices/status?index={index}"), ".stat")
 
     editor.submit(f"/settings/indices/catch-up?index={index}")
-    assert site.finished_job().outcome.summary.startswith("Updated 1 document")
+    assert site.finished_job().outcome.summary == f'the index "{index}" is updated: 1 document changed'
     assert client.get(index=index, id="1")["_source"]["rubric"]["concept"] == "robot-vacuums"
 
     admin.submit(f"/settings/indices/forget?index={index}")

@@ -1,6 +1,5 @@
 """Reviewing, spot checks and the history, on the sample's unlabelled articles."""
 
-import time
 from datetime import UTC, datetime
 
 import pytest
@@ -11,7 +10,6 @@ from rubricator.errors import ConflictError, InputError
 from rubricator.store.checks import CHECKS, SpotCheck
 from rubricator.store.kinds import EXAMPLES
 from rubricator.workflows.history import History
-from rubricator.workflows.jobs import Jobs
 from rubricator.workflows.releases import Releases
 from rubricator.workflows.review import TOP, Review, example_of
 from rubricator.workflows.spot_checks import SpotChecks
@@ -176,7 +174,7 @@ def test_a_draw_stays_until_it_is_judged_and_takes_any_document_but_the_examples
     trained.indices.forget(index)
 
 
-def test_verdicts_measure_any_model_until_it_is_calibrated_on_them(trained, articles, review, editor):
+def test_verdicts_measure_any_model_until_it_is_calibrated_on_them(trained, articles, review, site, editor):
     """Leaves the project changed, so it comes last."""
     checks, wrong = SpotChecks(trained.acting_as("editor").workspace, articles), []
     assert "not measured yet" in text(editor.get("/review/measure?brief=1"), "body")
@@ -207,9 +205,7 @@ def test_verdicts_measure_any_model_until_it_is_calibrated_on_them(trained, arti
 
     assert checks.verdicts().unused == 4
     sent(editor, editor.get("/review/measure"), "form button")
-    while (job := Jobs(trained.workspace).latest()).running:
-        time.sleep(0.1)
-    recalibrated = job.outcome.model
+    recalibrated = site.finished_job().outcome.model
     assert example(trained, review, wrong[1].id).origin == "spot-check"
     comparison = Releases(trained.workspace).compare(recalibrated)
     assert comparison.other.quality.fitted == comparison.published.quality.fitted

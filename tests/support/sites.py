@@ -33,10 +33,20 @@ def text(response, selector="main"):
 
 
 class Visitor(FlaskClient):
+    _token_for_cookie = (None, None)
+
+    def _token(self):
+        """A session keeps its CSRF token for as long as its cookie stays the same."""
+        name = self.application.config["SESSION_COOKIE_NAME"]
+        token, cookie = self._token_for_cookie
+        if token is None or cookie != self.get_cookie(name):
+            token = html(self.get("/nowhere")).css_first("meta[name=csrf-token]").attributes["content"]
+            self._token_for_cookie = token, self.get_cookie(name)
+        return token
+
     def submit(self, url, data=None, *, page=None, **options):
         """Post a form as a browser does, and follow the redirect. With `page`, a refusal draws that page again."""
-        token = html(self.get("/nowhere")).css_first("meta[name=csrf-token]").attributes["content"]
-        fields = {"csrf_token": token, "_form": url, "_page": page or "", **(data or {})}
+        fields = {"csrf_token": self._token(), "_form": url, "_page": page or "", **(data or {})}
         return self.post(url, data=fields, **{"follow_redirects": True, **options})
 
 

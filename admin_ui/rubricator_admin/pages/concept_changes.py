@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from rubricator.errors import InputError
 from rubricator.formats.taxonomies import WRITERS
 from rubricator.workflows.concepts import ImportReport
-from rubricator_admin.access import MAX_UPLOAD_BYTES, allow, project
+from rubricator_admin.access import MAX_UPLOAD_BYTES, allow, may_set_up, project
 from rubricator_admin.replies import Upload, done, download, listed
 from rubricator_admin.templating import counted
 
@@ -93,7 +93,8 @@ def export() -> ResponseReturnValue:
 
 
 def _import(*, dry_run: bool) -> tuple[ImportReport, tuple[str, ...]]:
-    concepts, upload, language = project().concepts, Upload(), request.form.get("language")
+    concepts, upload = project().concepts, Upload()
+    language = request.form.get("language") if may_set_up() else project().settings.language
     with upload.opened() as paths:
         file = concepts.read(paths[0], language)
     remove = "remove_missing" in request.form

@@ -1,10 +1,14 @@
 """Reads the form fields that fields.html draws."""
 
+import re
 from dataclasses import replace
+from typing import get_args
 
 from flask import request
 
 from rubricator.core.documents import Fields
+from rubricator.core.links.link import Relation
+from rubricator.core.links.settings import LinkField, LinkPattern, LinkSettings
 from rubricator.core.text import LANGUAGES
 from rubricator.errors import InputError
 from rubricator_admin.replies import number
@@ -22,6 +26,8 @@ LANGUAGE_OPTIONS = sorted(
     ((code, _LANGUAGE_NAMES.get(code, code)) for code in LANGUAGES), key=lambda option: (option[0] == "none", option[1])
 )
 
+RELATIONS: dict[str, Relation] = {relation: relation for relation in get_args(Relation)}
+
 
 def named_fields(remembered: Fields) -> Fields:
     """An empty box keeps what is remembered."""
@@ -29,6 +35,25 @@ def named_fields(remembered: Fields) -> Fields:
     named = {name: path for name in single if (path := request.form.get(f"field_{name}", "").strip())}
     text = tuple(filter(None, map(str.strip, request.form.get("field_text", "").split(","))))
     return replace(remembered, text=text or remembered.text, **named)
+
+
+def link_settings() -> LinkSettings:
+    """An emptied row is dropped. Spaces in a pattern are part of it."""
+    form = request.form
+    patterns = (
+        LinkPattern(form[row], form.get(f"{row}_target", "").strip() or None, _relation(row))
+        for row in _filled_rows("link_pattern")
+    )
+    fields = (LinkField(form[row].strip(), _relation(row) or "cites") for row in _filled_rows("link_field"))
+    return LinkSettings("eu_citations" in form, tuple(patterns), tuple(fields))
+
+
+def _filled_rows(prefix: str) -> list[str]:
+    return [name for name, value in request.form.items() if re.fullmatch(rf"{prefix}_\d+", name) and value.strip()]
+
+
+def _relation(row: str) -> Relation | None:
+    return RELATIONS.get(request.form.get(f"{row}_relation", ""))
 
 
 def error_rate() -> float:

@@ -4,9 +4,9 @@ from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from rubricator.errors import NotFoundError
-from rubricator.workflows.overview import Spread, holdings, spread, unpublished
+from rubricator.workflows.overview import Spread, behind, holdings, spread, unpublished
 from rubricator.workflows.spot_checks import SpotChecks
-from rubricator_admin.access import account, allow, attached_index, chosen_index, may, project
+from rubricator_admin.access import account, allow, attached_index, chosen_index, project
 
 blueprint = Blueprint("overview", __name__)
 
@@ -15,7 +15,7 @@ blueprint = Blueprint("overview", __name__)
 @allow("reader")
 def index() -> ResponseReturnValue:
     if not account().can("editor"):
-        return redirect(url_for("search.index" if may("search.index") else "account.index"))
+        return redirect(url_for("search.index"))
     workspace, name = project().workspace, chosen_index()
     held = holdings(workspace)
     if held.publication is None or name is None:
@@ -30,6 +30,7 @@ def next_step() -> ResponseReturnValue:
     workspace, name = project().workspace, attached_index()
     return render_template(
         "overview/next_step.html",
+        behind=behind(workspace, name),
         live=SpotChecks(workspace, name).measure(),
         name=name,
         changes=unpublished(workspace),

@@ -3,7 +3,7 @@
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from rubricator.workflows.overview import unpublished
+from rubricator.workflows.overview import behind, unpublished
 from rubricator.workflows.releases import Releases
 from rubricator.workflows.spot_checks import SpotChecks
 from rubricator_admin.access import allow, attached_index, chosen_index, project
@@ -21,7 +21,14 @@ def index() -> ResponseReturnValue:
     if other and shelf.publication and other.id == shelf.publication.model:
         other = None
     has_concepts = bool(shelf.models or len(workspace.taxonomy()))
-    return render_template("publish/index.html", shelf=shelf, other=other, name=chosen_index(), ready=has_concepts)
+    return render_template(
+        "publish/index.html",
+        shelf=shelf,
+        other=other,
+        name=chosen_index(),
+        ready=has_concepts,
+        behind=behind(workspace),
+    )
 
 
 @blueprint.get("/unpublished")

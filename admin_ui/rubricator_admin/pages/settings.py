@@ -7,7 +7,7 @@ from rubricator.core import attributes
 from rubricator.core.model import LEARNERS, STRATEGIES
 from rubricator.workflows.configuring import change_settings
 from rubricator_admin.access import allow, project
-from rubricator_admin.pages.fields import error_rate, named_fields
+from rubricator_admin.pages.fields import RELATIONS, error_rate, link_settings, named_fields
 from rubricator_admin.replies import done, number
 
 blueprint = Blueprint("settings", __name__, url_prefix="/settings")
@@ -22,6 +22,7 @@ def index() -> ResponseReturnValue:
         settings=settings,
         learners=list(LEARNERS),
         attribute_learners=list(attributes.LEARNERS),
+        relations=RELATIONS,
         strategies=list(dict.fromkeys([*STRATEGIES, settings.strategy])),
     )
 
@@ -34,6 +35,7 @@ def save() -> ResponseReturnValue:
         project().workspace,
         seen=form["seen"],
         fields=named_fields(project().settings.fields),
+        links=link_settings(),
         error_rate=error_rate(),
         max_concepts=int(number("max_concepts", "the number of concepts")),
         **{name: form[name] for name in ("language", "learner", "attribute_learner", "strategy")},

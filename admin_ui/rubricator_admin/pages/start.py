@@ -1,8 +1,11 @@
 """Leads from an empty project to filed documents, and takes further uploads afterwards."""
 
-from flask import Blueprint, abort, render_template, request
+from typing import Any
+
+from flask import Blueprint, abort, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from rubricator.errors import ConflictError
 from rubricator.workflows.configuring import add_examples, change_settings, check_upload_index, upload_indices
 from rubricator.workflows.examples import ExampleCounts
 from rubricator.workflows.jobs import Jobs, Outcome
@@ -38,7 +41,7 @@ def examples() -> ResponseReturnValue:
         return _read(counts)
 
     Jobs(workspace).start("Reading the examples", work)
-    return done()
+    return _started("examples")
 
 
 @blueprint.post("/labelled")
@@ -55,6 +58,8 @@ def labelled() -> ResponseReturnValue:
 @blueprint.post("/train")
 @allow("editor")
 def train() -> ResponseReturnValue:
+    if project().workspace.models.publication():
+        raise ConflictError("a model has been published meanwhile: train the next one under Publish")
     change_settings(project().workspace, language=request.form["language"], error_rate=error_rate())
     return jobs.train()
 
@@ -77,7 +82,13 @@ def documents() -> ResponseReturnValue:
         return Outcome(f'Added {counted(report.indexed, "document")} to "{name}"{replaced}')
 
     Jobs(current.workspace).start("Filing the documents", work)
-    return done()
+    return _started("documents")
+
+
+def _started(upload: str) -> ResponseReturnValue:
+    """The field names stay in the URL, so that they can be mended if the job fails."""
+    names: dict[str, Any] = {name: value for name, value in request.form.items() if name.startswith("field_") and value}
+    return done(to=url_for(".index", upload=upload, **names))
 
 
 def _read(counts: ExampleCounts) -> Outcome:

@@ -59,11 +59,15 @@ each("[data-load]", (target) => {
   else load(target, target.dataset.load);
 });
 
-// The server answers 204 once there is nothing more to wait for.
+let edited = false;
+on("input", "form[method=post]", () => (edited = true));
+
+// The server answers 204 once there is nothing more to wait for. Reloading would lose what was typed meanwhile.
 each("[data-poll]", async (target) => {
   while (target.isConnected) {
     await new Promise((resolve) => setTimeout(resolve, 600));
     const response = await load(target, target.dataset.poll);
+    if (response?.status === 204 && edited) return target.replaceChildren(document.getElementById("job-ended").content);
     if (response?.status === 204) return location.replace(location.pathname + location.search);
     if (response?.status === 401) return;
   }

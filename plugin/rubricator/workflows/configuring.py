@@ -1,18 +1,20 @@
 """Changing a project's settings, and giving it examples and documents, apart from training."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast, get_args
 
 from rubricator.core.documents import Fields
 from rubricator.core.fitting import check_settings
 from rubricator.core.links.finder import LinkFinder
 from rubricator.errors import ConflictError, InputError
-from rubricator.store.attachments import ATTACHMENTS
+from rubricator.store.attachments import ATTACHMENTS, Versioning
 from rubricator.store.kinds import SETTINGS
+from rubricator.store.locks import locked
 from rubricator.workflows.examples import ExampleCounts, Examples
 from rubricator.workflows.journal import Journal, revision
 from rubricator.workflows.reading import Input, Tally
 from rubricator.workflows.training import read_examples
+from rubricator.workflows.worker import Indices
 from rubricator.workflows.workspace import Workspace
 
 
@@ -26,6 +28,22 @@ def change_settings(workspace: Workspace, *, seen: str | None = None, **values: 
         LinkFinder(new.links)
         if new != old:
             change.put(SETTINGS, new)
+
+
+def attached_names(workspace: Workspace) -> list[str]:
+    return sorted(each.index for each in workspace.collection(ATTACHMENTS).page(size=1000).items)
+
+
+def attach_index(workspace: Workspace, index: str, versioning: str | None, fields: Fields, *, seen: str) -> None:
+    """`seen` is the `journal.revision` of the attachment that was edited, or of None for a new one."""
+    if versioning not in (None, *get_args(Versioning)):
+        raise InputError("the versioning is either internal or external")
+    with locked(workspace.indices, "attachments"):
+        if seen != revision(workspace.collection(ATTACHMENTS).get(index)):
+            if seen == revision(None):
+                raise ConflictError(f'"{index}" is attached already: edit it under Settings')
+            raise ConflictError(f'someone else changed "{index}" meanwhile: look again, then repeat')
+        Indices(workspace).attach(index, cast(Versioning | None, versioning), fields)
 
 
 def upload_indices(workspace: Workspace) -> list[str]:

@@ -9,6 +9,7 @@ from rubricator.store.kinds import CONCEPTS, EXAMPLES, GROUPS, RULES, SETTINGS
 from rubricator.store.models import Publication
 from rubricator.workflows.models import Models
 from rubricator.workflows.training import load_material
+from rubricator.workflows.worker import Indices
 from rubricator.workflows.workspace import Workspace
 
 SHOWN_VALUES = 8
@@ -61,6 +62,12 @@ def spread(workspace: Workspace, index: str) -> Spread:
     counts = {name: bucket_counts(response["aggregations"][name]) for name in facets}
     total = response["hits"]["total"]["value"]
     return Spread(total, total - sum(counts["statuses"].values()), **counts)
+
+
+def behind(workspace: Workspace, index: str | None = None) -> dict[str, int]:
+    """By index, the documents that wait for the published model with no worker to bring it to them."""
+    status = Indices(workspace).status(index)
+    return {each.index: each.backlog for each in status.indices if status.model and each.backlog and not each.workers}
 
 
 def unpublished(workspace: Workspace) -> tuple[Difference, ...]:
