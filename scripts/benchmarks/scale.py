@@ -110,7 +110,7 @@ def train(url: str, project: Project, corpus: Corpus, per_leaf: int, folder: Pat
     peak = watch(url, project, ["train", examples, "--language", "none"])
     print(
         f"Training on {len(corpus.leaves) * per_leaf:,} examples under {len(project.concepts.taxonomy()):,} "
-        f"concepts, with {len(project.workspace.model().attribute_names)} attributes: "
+        f"concepts, with {len(project.workspace.model().attributes.attributes)} attributes: "
         f"{time.perf_counter() - started:.0f} s, {peak:,.0f} MB at the peak (target: 4,096 MB)\n",
         flush=True,
     )

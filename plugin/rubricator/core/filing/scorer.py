@@ -17,6 +17,7 @@ from rubricator.core.text import Tokens
 
 _MOST_WEIGHTS = 12_000_000
 _MOST_DENSE_WEIGHTS = 12_000_000
+_MOST_DENSE_PROFILES = 2_000_000
 _PROFILE_WORDS = 200
 _MOST_WORK_ON_RUNS = 1_000_000_000
 
@@ -77,9 +78,24 @@ class Scorer:
     def likeness(self, scores: Scores, ends: Ints) -> Floats:
         """How close each document's words are to those of one end's examples."""
         vectors = scores.vectors
+        if self._dense_profiles:
+            columns, table = self._dense_profiles
+            cells = np.repeat(ends * table.shape[1], np.diff(vectors.indptr))
+            cells += columns.take(vectors.indices)
+            return row_sums(vectors, vectors.data * table.take(cells))
         found = self._profile_table.places(np.repeat(ends << 32, np.diff(vectors.indptr)) + vectors.indices)
         shared = keep(vectors, found >= 0)
         return row_sums(shared, shared.data * self.profiles.data.take(found[found >= 0]))
+
+    @cached_property
+    def _dense_profiles(self) -> tuple[Ints, Floats] | None:
+        """If it is small: each feature's column in a table of the ends. The features of no profile share the last."""
+        used = np.unique(self.profiles.indices)
+        if len(used) * self.profiles.shape[0] > _MOST_DENSE_PROFILES:
+            return None
+        columns = np.full(self.profiles.shape[1], len(used), np.int32)
+        columns[used] = np.arange(len(used))
+        return columns, np.pad(self.profiles[:, used].toarray(), [(0, 0), (0, 1)])
 
     @cached_property
     def _profile_table(self) -> KeyTable:

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, hstack, vstack
 from rubricator.core.arrays import Floats, Ints, ranges
 from rubricator.core.filing.letters import letter_runs
 from rubricator.core.keys import KeyTable
-from rubricator.core.text import Tokens
+from rubricator.core.text import TermTable, Tokens
 
 WORD, PAIR, LETTERS, CONSTANT = range(4)
 _MOST_OF_A_KIND = 500_000
@@ -31,7 +31,7 @@ class Vocabulary:
         self.reading, self.words, self.pairs, self.runs = reading, words, pairs, runs
         self.kinds = np.repeat(np.arange(4, dtype=np.int8), [len(words), len(pairs), len(runs), 1])
         self._pair_table, self._run_table = KeyTable(pairs), KeyTable(runs)
-        self._numbers = {word: number for number, word in enumerate(words)}
+        self._word_table = TermTable({word: number for number, word in enumerate(words)})
 
     @classmethod
     def gather(cls, tokens: Tokens, reading: Reading) -> "Vocabulary":
@@ -39,7 +39,7 @@ class Vocabulary:
         occurrences = np.bincount(tokens.ids, minlength=len(tokens.terms))
         words = sorted(tokens.terms[term] for term in _commonest(occurrences, at_least=1).tolist())
         nothing = np.zeros(0, np.int64)
-        numbers = tokens.lookup(cls(reading, words, nothing, nothing)._numbers)
+        numbers = cls(reading, words, nothing, nothing)._word_table.numbers(tokens)
         pairs, repeats = np.unique(_pairs(tokens, numbers, reading.pairs_within)[1], return_counts=True)
         pairs = pairs[_commonest(repeats, at_least=2)]
         if not reading.letters:
@@ -67,7 +67,7 @@ class Vocabulary:
 
     def count(self, tokens: Tokens) -> csr_array:
         """Documents by features. A row's order follows its own text, so it sums alike whatever else is in the batch."""
-        numbers = tokens.lookup(self._numbers)
+        numbers = self._word_table.numbers(tokens)
         at, pairs = _pairs(tokens, numbers, self.reading.pairs_within)
         pairs = self._pair_table.places(pairs)
         at, pairs = at[pairs >= 0], pairs[pairs >= 0] + len(self.words)

@@ -3,7 +3,7 @@
 from rubricator.core.text.analyzer import Analyzer, Span
 from rubricator.core.text.markup import plain_text
 from rubricator.core.text.phrases import Matches, PhraseFinder
-from rubricator.core.text.tokens import Tokens
+from rubricator.core.text.tokens import TermTable, Tokens
 from rubricator.core.text.words import LANGUAGES, NO_STEMMING, language_code
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "Matches",
     "PhraseFinder",
     "Span",
+    "TermTable",
     "Tokens",
     "language_code",
     "plain_text",

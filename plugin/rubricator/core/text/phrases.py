@@ -7,7 +7,7 @@ import numpy as np
 
 from rubricator.core.arrays import Flags, Ints, ranges
 from rubricator.core.keys import KeyTable
-from rubricator.core.text.tokens import Tokens
+from rubricator.core.text.tokens import TermTable, Tokens
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -46,6 +46,7 @@ class PhraseFinder:
                 step = (node, self._vocabulary.setdefault(term, len(self._vocabulary)))
                 node = steps.setdefault(step, len(steps) + 1)
             last_nodes.append(node)
+        self._terms = TermTable(self._vocabulary)
         nodes, terms = np.array(list(steps), dtype=np.int64).reshape(-1, 2).T
         # Step number n leads to node n + 1.
         self._steps = KeyTable(nodes * len(self._vocabulary) + terms)
@@ -58,7 +59,7 @@ class PhraseFinder:
 
     def find(self, tokens: Tokens) -> Matches:
         """Every occurrence of every phrase, overlapping ones too. None runs from a title into its text."""
-        numbers = tokens.lookup(self._vocabulary)
+        numbers = self._terms.numbers(tokens)
         first_nodes = self._first_nodes[numbers]
         starts: Ints = np.flatnonzero((first_nodes > 0).take(tokens.ids))
         nodes: Ints = first_nodes.take(tokens.ids.take(starts)).astype(np.int64)

@@ -11,6 +11,16 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints, ranges
 
+_NOT_ASKED = -2
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Serials:
+    """A number for each of a batch's terms, which is the same in all batches of one `series`."""
+
+    series: object
+    numbers: Ints
+
 
 @dataclass(frozen=True, eq=False)
 class Tokens:
@@ -24,6 +34,7 @@ class Tokens:
     offsets: Ints
     title_ends: Ints
     _unstem: Callable[[], "Tokens"] | None = None
+    serials: Serials | None = None
 
     def __len__(self) -> int:
         return len(self.title_ends)
@@ -70,7 +81,7 @@ class Tokens:
         offsets = np.concatenate([[0], np.cumsum(lengths)])
         title_ends = offsets[:-1] + self.title_ends[documents] - starts
         ids = self.ids[ranges(starts, lengths)]
-        return Tokens(self.terms, ids, offsets, title_ends, lambda: self.unstemmed.take(documents))
+        return Tokens(self.terms, ids, offsets, title_ends, lambda: self.unstemmed.take(documents), self.serials)
 
     def followed_by(self, other: "Tokens") -> "Tokens":
         """These documents and then another batch's."""
@@ -87,3 +98,26 @@ class Tokens:
         by_term = csr_array((data, self.ids, self.offsets), shape=(len(self), len(self.terms))).tocsc()
         by_term.sum_duplicates()
         return by_term.tocsr()
+
+
+class TermTable:
+    """A vocabulary that batch after batch is looked up in. It remembers its answers, by the terms' serials."""
+
+    def __init__(self, vocabulary: Mapping[str, int]) -> None:
+        self._vocabulary = vocabulary
+        self._remembered: tuple[object, NDArray[np.int32]] = (None, np.zeros(0, np.int32))
+
+    def numbers(self, tokens: Tokens) -> NDArray[np.int32]:
+        """The same as `tokens.lookup` of the vocabulary."""
+        if tokens.serials is None:
+            return tokens.lookup(self._vocabulary)
+        serials, (series, answers) = tokens.serials.numbers, self._remembered
+        answers = answers if series is tokens.serials.series else answers[:0]
+        if (highest := serials.max(initial=0)) >= len(answers):
+            answers = np.append(answers, np.full(2 * highest + 1 - len(answers), _NOT_ASKED, np.int32))
+            self._remembered = tokens.serials.series, answers
+        numbers = answers.take(serials)
+        new = np.flatnonzero(numbers == _NOT_ASKED)
+        found = map(self._vocabulary.get, map(tokens.terms.__getitem__, new.tolist()), repeat(-1))
+        answers[serials[new]] = numbers[new] = np.fromiter(found, np.int32, len(new))
+        return numbers

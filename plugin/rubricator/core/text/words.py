@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from threading import Lock
 
 import Stemmer
@@ -83,16 +83,36 @@ class Words:
             elif term := self.term(match[2]):
                 yield term, *match.span(2)
 
+    def of_chunks(self, chunks: Sequence[bytes]) -> tuple[list[int], list[str]]:
+        """How many terms each chunk has, and all of them. Chunks in ASCII are folded already, and stemmed together."""
+        sizes, terms, plain = [], [], []
+        for chunk in chunks:
+            text = chunk.decode()
+            if chunk.isalnum():
+                sizes.append(1)
+                plain.append(text[:MAX_TERM_LENGTH])
+            elif chunk.isascii():
+                sizes.append(len(words := _WORD.findall(text)))
+                plain += [word[:MAX_TERM_LENGTH] for _, word in words]
+            else:
+                sizes.append(len(found := [term for term, _, _ in self.find(text)]))
+                terms += self._unaccented_stems(plain) + found
+                plain = []
+        return sizes, terms + self._unaccented_stems(plain)
+
     def fold(self, word: str) -> str:
         """A word without letter case or accents, and not stemmed."""
         return _normalise(word).translate(self._unaccented)
 
     def term(self, word: str) -> str:
         word = _normalise(word) if self._stemmer_reads_accents else self.fold(word)
-        return self.stem([word[:MAX_TERM_LENGTH]])[0].translate(self._unaccented)
+        return self._unaccented_stems([word[:MAX_TERM_LENGTH]])[0]
 
-    def stem(self, words: list[str]) -> list[str]:
-        if self._stemmer is None:
+    def _unaccented_stems(self, words: list[str]) -> list[str]:
+        return [stem if stem.isascii() else stem.translate(self._unaccented) for stem in self._stems(words)]
+
+    def _stems(self, words: list[str]) -> list[str]:
+        if self._stemmer is None or not words:
             return words
         with self._stemming:
             return [stem or word for stem, word in zip(self._stemmer.stemWords(words), words, strict=True)]
