@@ -61,8 +61,10 @@ class Model:
 
     @cached_property
     def quality(self) -> Quality:
-        rate = self.settings.error_rate
-        return Quality.of(self.filer.record, self.filer.calibration.curve, rate, self.attributes.quality(rate))
+        rate, filer = self.settings.error_rate, self.filer
+        return Quality.of(
+            filer.record, filer.calibration.curve, rate, self.attributes.quality(rate), filer.hybrid.worst
+        )
 
     def classify(
         self, documents: Sequence[Document], *, strategy: str | None = None, error_rate: float | None = None
@@ -137,7 +139,8 @@ class Model:
         if not self.attributes.attributes:
             return Explanation(filing, reasons)
         rate = _rate_for_attributes(strategy, error_rate)
-        return Explanation(filing, reasons, self.attributes.explain(document, filing.guess, rate))
+        attribute = self.attributes.explain(document, filing.guess, rate, scoring.verdicts.strange)
+        return Explanation(filing, reasons, attribute)
 
 
 class Scoring:
@@ -165,7 +168,7 @@ class Scoring:
 
     @cached_property
     def _reading(self) -> Reading:
-        return self._model.attributes.read(self.documents, self.tokens, self.verdicts.guesses)
+        return self._model.attributes.read(self.documents, self.tokens, self.verdicts.guesses, self.verdicts.strange)
 
 
 def _rate_for_attributes(strategy: str, error_rate: float) -> float | None:

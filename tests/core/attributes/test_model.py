@@ -1,12 +1,16 @@
+import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from rubricator import sample
 from rubricator.core.attributes import LEARNERS, AttributeModel, paper_tables
 from rubricator.core.attributes.bayes import emim
 from rubricator.core.concepts import Concept
 from rubricator.core.documents import Document, Example
+from rubricator.core.fitting import fit_model
+from rubricator.core.importing import TaxonomyBuilder
 from rubricator.core.material import Material
 from rubricator.core.rules import RuleWeight
 from rubricator.core.settings import Settings
@@ -66,6 +70,23 @@ def test_the_words_that_mark_a_concept_are_not_learned(learner):
 @pytest.mark.parametrize("text", ["", "?!", "12 34", "gadget26", "xqzt vvrk a blorp wug fnord"])
 def test_empty_and_nonsense_text_gets_no_attribute(model, text, error_rate):
     assert attribute_of(model, text, "p26", error_rate) is None
+
+
+def test_text_unlike_the_examples_of_every_concept_gets_an_attribute_only_by_rule_or_on_demand():
+    def records(path):
+        return map(json.loads, path.read_text(encoding="utf-8").splitlines())
+
+    builder = TaxonomyBuilder(Taxonomy())
+    examples = [
+        Example(e["id"], e["title"], e["text"], (builder.add_path(tuple(e["categories"][0]))[-1],), e["attribute"])
+        for e in records(sample.EXAMPLES)
+    ]
+    model = fit_model(Material(builder.build(), examples, rules=[Rule("attribute", "gifts", "title:gift")]))
+    documents = {e["title"]: Document(e["id"], e["title"], e["text"]) for e in records(sample.ARTICLES)}
+    odd = [documents["Work with us"], documents["Gift cards and promotional codes"]]
+    assert [each.attribute for each in model.classify(odd)] == [None, "gifts"]
+    assert "unlike the examples" in model.explain(odd)[0].attribute.reason
+    assert model.classify(odd, strategy="flat")[0].attribute
 
 
 def test_an_unsure_attribute_is_left_out_unless_one_is_demanded(model):
@@ -129,6 +150,9 @@ def test_a_poor_rule_changes_nothing_but_an_always_rule_is_obeyed_and_counted(mo
     assert attribute_of(forced, "call a technician") == "prices"
     assert forced.facts.rules[0].wrong > 10
     assert forced.quality(0.05).accuracy < 0.9
+    assert forced.quality(0.05).broken_by == "technician"
+    others = [each for each in NEW if "technician" not in each.text]
+    assert predict(forced, others) == predict(model, others)
 
 
 def test_a_model_without_attributes_gives_none():
@@ -138,7 +162,7 @@ def test_a_model_without_attributes_gives_none():
 
 
 def test_a_lone_attribute_is_given_only_on_demand():
-    model = fit(articles(range(5), attributes=["repair"]))
+    model = fit(articles(range(5), attributes=["repair"]), rules=[Rule("attribute", "prices", "broken", "never")])
     assert (attribute_of(model, "it is broken"), attribute_of(model, "it is broken", error_rate=None)) == (
         None,
         "repair",

@@ -3,10 +3,12 @@ import pytest
 from scipy.sparse import csr_array
 
 from rubricator.core.concepts import Concept
-from rubricator.core.documents import Document
+from rubricator.core.documents import Document, Example
 from rubricator.core.fitting import fit_model
 from rubricator.core.material import Material
+from rubricator.core.model import STRATEGIES
 from rubricator.core.rules import Hybrid, attribute_reach, concept_reach
+from rubricator.core.settings import Settings
 from rubricator.core.steering import Rule
 from rubricator.core.taxonomy import Taxonomy
 
@@ -82,3 +84,46 @@ def test_a_bare_taxonomy_files_by_rules_and_a_parent_s_rule_leaves_the_choice_of
     documents = [Document("", title) for title in ("Cooking with ovens", "Cooking", "A lawn", "Other")]
     filings = fit_model(Material(taxonomy, rules=rules)).classify(documents)
     assert [filing.concepts for filing in filings] == [("Ovens",), ("Kitchen",), ("Garden",), ()]
+
+
+@pytest.fixture(scope="module")
+def steered():
+    parents = {"Kitchen": (), "Garden": (), "ovens": ("Kitchen",), "hobs": ("Kitchen",), "fridges": ("Kitchen",)}
+    parents |= {"mowers": ("Garden",), "hoses": ("Garden",)}
+    taxonomy = Taxonomy(Concept(name, name.upper() + "X", above) for name, above in parents.items())
+    examples = [
+        Example(f"{name}{n}", "", f"{name} w{n} {name}{n % 3} v{n * 7 % 5} {name}{n % 4}", (name,))
+        for name, above in parents.items()
+        for n in range(20 * bool(above))
+    ]
+    always = {"red": "Kitchen", "green": "hobs", "blue": "hoses"}
+    rules = [Rule("concept", target, word, "always") for word, target in always.items()]
+    rules += [Rule("concept", "Garden", "grey", "never"), Rule("concept", "ovens", "pink", "never")]
+    return fit_model(Material(taxonomy, examples, rules=rules, settings=Settings(max_concepts=2)))
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_every_strategy_obeys_always_and_never_however_many_fire(steered, strategy):
+    def filed(text):
+        return set(steered.classify([Document("", text=text)], strategy=strategy)[0].concepts)
+
+    assert filed("mowers mowers1 green") == filed("zzz green") == {"hobs"}
+    assert filed("ovens ovens1 red green") == {"hobs"}
+    assert filed("ovens ovens1 green blue") == {"hobs", "hoses"}
+    assert filed("hoses hoses1 green blue grey") == {"hobs"}
+    assert set() < filed("ovens ovens1 red pink") <= {"Kitchen", "hobs", "fridges"}
+    assert not filed("mowers mowers1 grey") & {"Garden", "mowers", "hoses"}
+
+
+def test_a_bad_always_rule_is_named_and_does_not_unfile_the_other_documents():
+    names = ["ovens", "hobs", "fridges"]
+    examples = [
+        Example(f"{name}{n}", "", f"{name} w{n} {name}{n % 3} v{n % 7} {'dock' * (n % 5 == 0)}", (name,))
+        for name in names
+        for n in range(40)
+    ]
+    taxonomy = Taxonomy(Concept(name, f"Label {at}") for at, name in enumerate(names))
+    model = fit_model(Material(taxonomy, examples, rules=[Rule("concept", "hobs", "dock", "always")]))
+    assert "`dock` is wrong on 16 " in model.quality.caveat
+    assert (model.quality.outcome.supported, model.quality.outcome.wrong > 0.1) == (False, True)
+    assert model.classify([Document("", text="ovens w1 ovens2 v3")])[0].concepts == ("ovens",)

@@ -158,6 +158,7 @@ class AttributeModel:
         if not self.attributes:
             return None
         curve, held = self.facts.curve, self.facts.held_out
+        worst, others = self.hybrid.worst, curve.unruled
         point = curve.at(curve.threshold(error_rate))
         return AttributeQuality(
             attributes=len(self.attributes),
@@ -170,6 +171,9 @@ class AttributeModel:
             wrong=round(point.wrong / max(point.filed, 1), 4),
             at_most=point.at_most,
             supported=curve.supports(error_rate),
+            broken_by=worst.rule.pattern
+            if worst and others and others.supports(error_rate) and not curve.supports(error_rate)
+            else None,
         )
 
     def decide(self, reading: Reading, error_rate: float | None) -> list[str | None]:

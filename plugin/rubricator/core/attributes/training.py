@@ -65,7 +65,9 @@ def train(lessons: Lessons, analyzer: Analyzer) -> State:
         least_familiarity=_least_familiarity(lessons),
         examples=len(lessons.examples),
         by_concept=lessons.by_concept,
-        curve=Curve.measure(np.where(given < 0, -1, confidence)[:, None], (given == truth)[:, None], ones, ones),
+        curve=Curve.measure_ruled(
+            fitting.ruled, np.where(given < 0, -1, confidence)[:, None], (given == truth)[:, None], ones, ones
+        ),
         held_out=score("held out", given, truth) if len(truth) else None,
         word_order=lessons.features.word_order,
         spellings=_spellings(lessons.tokens.take(lessons.fitted)),

@@ -47,4 +47,5 @@ class Calibration:
                 np.pad(columns, [(0, 0), (0, 0), (0, len(tree.levels) - stops.shape[1])], constant_values=-1)
             )
         stops, right, specificity, depth = np.concatenate(batches, axis=1)
-        return Curve.measure(stops, right > 0, specificity, depth)
+        ruled = np.concatenate([evidence.hybrid.ruled(evidence.fired) for evidence, _ in held_out])
+        return Curve.measure_ruled(ruled, stops, right > 0, specificity, depth)

@@ -1,6 +1,6 @@
 """What each threshold does to the held-out examples, and so the threshold that keeps an error rate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, log
 
 import numpy as np
@@ -27,10 +27,25 @@ class Point:
 
 @dataclass(frozen=True, slots=True)
 class Curve:
-    """Points from the lowest threshold to the highest."""
+    """Points from the lowest threshold to the highest.
+
+    Where `always` or `never` rules erred, `unruled` is the curve of the examples that those rules left alone.
+    """
 
     held_out: int = 0
     points: tuple[Point, ...] = ()
+    unruled: "Curve | None" = None
+
+    @classmethod
+    def measure_ruled(
+        cls, ruled: Flags, confidence: Floats, right: Flags, specificity: Floats, depth: Floats
+    ) -> "Curve":
+        """As `measure`, where rules had the last word on the `ruled` examples."""
+        curve = cls.measure(confidence, right, specificity, depth)
+        if right[ruled, (confidence[ruled] >= 0.5).argmax(axis=1)].all():
+            return curve
+        rest = ~ruled
+        return replace(curve, unruled=cls.measure(confidence[rest], right[rest], specificity[rest], depth[rest]))
 
     @classmethod
     def measure(cls, confidence: Floats, right: Flags, specificity: Floats, depth: Floats) -> "Curve":
@@ -58,6 +73,9 @@ class Curve:
         """The lowest that keeps the rate. Where the examples cannot show that any does, only the obvious is filed."""
         if (threshold := self._keeping(error_rate)) is not None:
             return threshold
+        # No threshold stops a rule's errors, and holding the other documents back would only raise their share.
+        if self.unruled:
+            return self.unruled.threshold(error_rate)
         obvious = max(1 - 4 * error_rate, 0.6)
         for threshold in (obvious, *(point.threshold for point in self.points if point.threshold > obvious)):
             point = self.at(threshold)

@@ -8,6 +8,7 @@ import numpy as np
 from rubricator.core.attributes.measures import AttributeQuality
 from rubricator.core.filing.confidence import HeldOut
 from rubricator.core.filing.curve import Curve, Point, examples_needed
+from rubricator.core.rules import RuleWeight
 
 HeldOutSource = Literal["examples", "supplied", "none"]
 ERROR_RATES = (0.02, 0.05, 0.1, 0.2)
@@ -87,7 +88,14 @@ class Quality:
     attributes: AttributeQuality | None
 
     @classmethod
-    def of(cls, record: Record, curve: Curve, error_rate: float, attributes: AttributeQuality | None) -> "Quality":
+    def of(
+        cls,
+        record: Record,
+        curve: Curve,
+        error_rate: float,
+        attributes: AttributeQuality | None,
+        worst: RuleWeight | None,
+    ) -> "Quality":
         return cls(
             record.fitted,
             record.left_out,
@@ -99,7 +107,7 @@ class Quality:
             tuple(Outcome.at(rate, curve) for rate in sorted({*ERROR_RATES, error_rate})),
             curve.points[:: max(len(curve.points) // 50, 1)],
             record.concepts,
-            _caveat(record, curve, error_rate),
+            _caveat(record, curve, error_rate, worst),
             attributes,
         )
 
@@ -126,7 +134,7 @@ def judge_concepts(held_out: HeldOut, examples: dict[str, int]) -> tuple[float |
     return round(sum(concept.found for concept in concepts) / len(guesses), 4), tuple(concepts)
 
 
-def _caveat(record: Record, curve: Curve, error_rate: float) -> str | None:
+def _caveat(record: Record, curve: Curve, error_rate: float, worst: RuleWeight | None) -> str | None:
     """Why the error rate is not promised, in figures."""
     rate = f"{100 * error_rate:g}%"
     if curve.supports(error_rate):
@@ -135,6 +143,11 @@ def _caveat(record: Record, curve: Curve, error_rate: float) -> str | None:
         return "There are no examples, so documents are filed by names and rules, and no error rate is promised."
     if len(record.concepts) == 1:
         return "Only one concept has examples, so no error could show among them, and no error rate is promised."
+    if worst and curve.unruled and curve.unruled.supports(error_rate):
+        return (
+            f"An error rate of {rate} holds only where no always or never rule fires: "
+            f"`{worst.rule.pattern[:100]}` is wrong on {worst.wrong:,} of the examples. Mend it, or remove it."
+        )
     best = min((point.at_most for point in curve.points), default=1.0)
     shown = f"at best {best:.1%}" if best < 1 else "no rate at all"
     return (

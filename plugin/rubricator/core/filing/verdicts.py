@@ -43,6 +43,12 @@ class Verdicts:
     def guesses(self) -> list[str | None]:
         return self._ids(self.evidence.paths[:, 0], ~self.evidence.silent)
 
+    @cached_property
+    def strange(self) -> Flags:
+        """Documents unlike the examples, if there were enough of those to tell."""
+        gate = self.filer.calibration.gate
+        return gate.shuts_out(self.evidence) & bool(gate.limits)
+
     def threshold(self, error_rate: float) -> float:
         return self.filer.calibration.curve.threshold(error_rate) if self.filer.has_examples else _BY_NAME_THRESHOLD
 
@@ -85,8 +91,10 @@ class Verdicts:
         tree, (concepts, chances) = self.filer.tree, self._candidates
         lineage = tree.taxonomy.lineage
         threshold = self.filer.calibration.further.threshold(error_rate, self.filer.calibration.curve)
-        for row, rank in np.argwhere(chances >= threshold).tolist():
-            concept, given = tree.ids[concepts[row, rank]], chosen[row]
+        likely = np.argwhere(chances >= threshold).tolist()
+        runners_up = [(row, tree.ids[concepts[row, rank]]) for row, rank in likely]
+        for row, concept in self.evidence.hybrid.demanded(self.evidence.fired) + runners_up:
+            given = chosen[row]
             related = any(concept in lineage(other) or other in lineage(concept) for other in given)
             if 0 < len(given) < max_concepts and not related:
                 chosen[row] += (concept,)
