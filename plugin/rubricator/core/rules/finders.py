@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from rubricator.core.arrays import Ints, ranges
-from rubricator.core.text import Matches, Tokens
+from rubricator.core.text import Matches, TermTable, Tokens
 
 _ANCHORS_AT_ONCE = 50_000
 
@@ -46,13 +46,14 @@ class NearFinder:
         self._sizes = np.array([len(terms) for terms in counted], dtype=np.int64)
         self._firsts = np.cumsum(self._sizes) - self._sizes
         numbers = [self._vocabulary.setdefault(term, len(self._vocabulary)) for terms in counted for term in terms]
+        self._table = TermTable(self._vocabulary)
         self._terms = np.array(numbers, dtype=np.int64)
         self._repeats = np.array([repeats for terms in counted for repeats in terms.values()], dtype=np.int64)
         self._widths = np.array([len(terms) + gap for terms, gap in sets], dtype=np.int64)
 
     def find(self, tokens: Tokens) -> Matches:
         """The first occurrence of each set in each title and each text."""
-        numbers = tokens.lookup(self._vocabulary)
+        numbers = self._table.numbers(tokens)
         places = np.flatnonzero((numbers >= 0).take(tokens.ids))
         terms, stride = numbers.take(tokens.ids.take(places)).astype(np.int64), len(tokens.ids)
         # In the order of term, then place; the last key stands for "no more".
