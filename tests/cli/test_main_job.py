@@ -117,3 +117,8 @@ def test_the_demo_can_be_run_again_but_leaves_a_real_project_alone(cli, project,
     first, second = (cli(project, "demo", "--no-serve", "--project", project.name).stdout for _ in range(2))
     assert ("Published the model" in first, "Published" in second, "302 indexed" in second) == (True, False, True)
     assert "in use" in one_line_error(cli(trained, "demo", "--no-serve", "--project", trained.name))
+
+
+def test_an_exports_format_follows_the_files_ending(cli, trained, tmp_path):
+    cli(trained, "concepts", "export", "--output", tmp_path / "concepts.ttl")
+    assert "skos:prefLabel" in (tmp_path / "concepts.ttl").read_text()

@@ -52,6 +52,18 @@ def test_labelling_one_seed_gives_attributes_to_the_documents_of_its_siblings(ga
     assert [each.rubric["attribute"] for each in new] == ["prices", "faults", "cleaning"]
 
 
+def test_old_files_do_not_bring_back_a_renamed_attribute(gadgets, tmp_path):
+    records = [{"id": each.id, "text": each.text, "attribute": each.attribute} for each in articles([0], 2)]
+    gadgets.train(records)
+    gadgets.attributes.rename("repair", "faults")
+    gadgets.attributes.rename("faults", "Trouble")
+    gadgets.train(records)
+    (table := tmp_path / "rules.csv").write_text("attribute,pattern\nREPAIR,broken\n")
+    gadgets.rules.import_file(table)
+    uses = {each.name: (each.examples, each.rules) for each in gadgets.attributes.all()}
+    assert uses == {"cleaning": (2, 0), "prices": (2, 0), "Trouble": (2, 1)}
+
+
 def test_groups_are_declared_split_merged_and_dissolved(gadgets, cli):
     cli(gadgets, "groups", "declare", "all", "Top", "--attribute", "prices")
     seen = revision(gadgets.groups.get("all"))

@@ -3,7 +3,7 @@ from typing import BinaryIO
 
 import click
 
-from rubricator.cli.options import FILE, json_option, open_project
+from rubricator.cli.options import FILE, export_format, json_option, open_project
 from rubricator.cli.output import counted, show, show_differences, show_json, tell
 from rubricator.core.concepts import SEPARATOR
 from rubricator.formats.taxonomies import WRITERS
@@ -64,17 +64,15 @@ def _confirm_removal(preview: ImportReport) -> None:
 
 
 @concepts.command()
-@click.option(
-    "--format", "form", type=click.Choice(list(WRITERS)), default="jsonl", show_default=True, help="The format."
-)
+@click.option("--format", "form", type=click.Choice(list(WRITERS)), help="By the file's ending, or else jsonl.")
 @click.option("--output", type=click.File("wb", atomic=True), default="-", help="A file to write instead of printing.")
 @click.option("--json", is_flag=True, expose_value=False, help="The default format is JSON Lines.")
-def export(form: str, output: BinaryIO) -> None:
+def export(form: str | None, output: BinaryIO) -> None:
     """Print the taxonomy, by default as a concept record a line."""
     project = open_project()
     if not len(project.concepts.taxonomy()):
         tell(f'The project "{project.name}" has no concepts.')
-    project.concepts.export(output, form)
+    project.concepts.export(output, export_format(form, output, WRITERS, "jsonl"))
 
 
 @concepts.command()

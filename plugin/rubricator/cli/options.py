@@ -1,9 +1,10 @@
 """The options that commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import wraps
-from typing import Any, TypeVar
+from pathlib import PurePath
+from typing import Any, BinaryIO, TypeVar
 
 import click
 
@@ -41,6 +42,13 @@ strategy_option = click.option(
     shell_complete=lambda context, option, begun: [name for name in STRATEGIES if name.startswith(begun)],
     help=f"Where to stop in the tree: {', '.join(STRATEGIES)}.",
 )
+
+
+def export_format(given: str | None, output: BinaryIO, formats: Collection[str], default: str) -> str:
+    """The format that was named, or else the one that the output file's ending stands for."""
+    ending = PurePath(getattr(output, "name", "")).suffix[1:].lower()
+    ending = {"ttl": "turtle", "rdf": "rdfxml", "xml": "rdfxml"}.get(ending, ending)
+    return given or (ending if ending in formats else default)
 
 
 def connection() -> Connection:

@@ -1,10 +1,9 @@
-from pathlib import PurePath
 from typing import BinaryIO
 
 import click
 from rich.text import Text
 
-from rubricator.cli.options import FILE, Command, json_option, open_project
+from rubricator.cli.options import FILE, Command, export_format, json_option, open_project
 from rubricator.cli.output import console, counted, percent, printable, progress_bar, show, show_json, show_table
 from rubricator.cli.running import finish, reading
 from rubricator.core.rules import Sighting
@@ -179,5 +178,4 @@ def import_rules(file: str, replace: bool, as_json: bool) -> None:
 @click.option("--output", type=click.File("wb", atomic=True), default="-", help="A file to write instead of printing.")
 def export(form: str | None, output: BinaryIO) -> None:
     """Print the rules as the table that `rules import` reads."""
-    ending = PurePath(getattr(output, "name", "")).suffix[1:].lower()
-    open_project().rules.export(output, form or (ending if ending in TABLE_FORMATS else "csv"))
+    open_project().rules.export(output, export_format(form, output, TABLE_FORMATS, "csv"))

@@ -91,6 +91,8 @@ def _show_quality(report: TrainingReport) -> None:
         show(f"The strategy {report.settings.strategy} keeps no error rate; the table is for climb.")
     if (found := quality.attributes) and found.held_out:
         promise = "" if found.supported else "; that is not enough to promise the error rate"
+        if found.broken_by:
+            promise = f"; the rule `{found.broken_by}` breaks the error rate"
         given = f"{percent(found.given)} get an attribute, {percent(found.wrong)} of them a wrong one"
         show(f"Of {counted(found.held_out, 'held-out example')}, {given}{promise}.")
     if not quality.held_out:

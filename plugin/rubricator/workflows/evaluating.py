@@ -1,20 +1,25 @@
 """Measuring a model on labelled documents."""
 
+from rubricator.core.concepts import fold_label
 from rubricator.core.documents import Fields
 from rubricator.core.evaluation.judge import Case, Evaluation, Judge
 from rubricator.errors import InputError
 from rubricator.store.kinds import EXAMPLES
 from rubricator.workflows.examples import labelled
 from rubricator.workflows.reading import Input, Tally, batches, read
+from rubricator.workflows.renames import renamed_attributes
 from rubricator.workflows.workspace import Workspace
 
 
 def evaluate(workspace: Workspace, judge: Judge, inputs: Input, fields: Fields, tally: Tally) -> Evaluation:
     trained_on = workspace.models.snapshot(judge.model.id).examples
     found = labelled(read(inputs, fields, tally), fields, judge.model.taxonomy, tally)
+    known = {fold_label(name): name for name in judge.model.attributes.attributes}
+    names = known | {former: name for former, name in renamed_attributes(workspace).items() if name in known.values()}
     cases = seen = 0
     for batch in batches(found, lambda item: item.example.document):
-        judge.add([Case(item.example.document, item.paths, item.example.attribute) for item in batch])
+        attributes = (name and names.get(fold_label(name), name) for name in (item.example.attribute for item in batch))
+        judge.add([Case(item.example.document, item.paths, name) for item, name in zip(batch, attributes, strict=True)])
         cases += len(batch)
         seen += sum(item.example.key in trained_on for item in batch)
     if not cases and tally.rejected:

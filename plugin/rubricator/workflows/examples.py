@@ -15,6 +15,7 @@ from rubricator.store.collection import Page
 from rubricator.store.kinds import EXAMPLES
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.reading import Found, Tally
+from rubricator.workflows.renames import renamed_attributes
 from rubricator.workflows.workspace import Workspace
 
 _EDITORS_ORIGINS = ("seed", "editor", "spot-check")
@@ -111,6 +112,7 @@ class Examples:
     def _resolved(self, items: list[Labelled]) -> dict[str, Example]:
         """The examples by key, with concept ids. A document listed once for each of its labels gets them all."""
         spellings = {fold_label(name): name for name in self._stored.tally("attribute")}
+        spellings |= renamed_attributes(self._workspace)
         with self._journal.change("Added the concepts that new examples name") as change:
             builder = TaxonomyBuilder(self._workspace.taxonomy())
             ids = {path: builder.add_path(path)[-1] for path in sorted({path for item in items for path in item.paths})}

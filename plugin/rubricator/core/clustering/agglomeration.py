@@ -1,9 +1,8 @@
 """Average-link agglomerative clustering (Voorhees, 1986), which several classifications end in."""
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
+import scipy
 from scipy.sparse import csr_array
-from scipy.spatial.distance import squareform
 
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.clustering.results import unit_rows
@@ -21,7 +20,7 @@ def cosines(vectors: csr_array) -> Floats:
 
 def relative_cut(similarities: Floats, times: float) -> float:
     """A multiple of the similarity of the average pair."""
-    pairs = squareform(similarities, checks=False)
+    pairs = scipy.spatial.distance.squareform(similarities, checks=False)
     return min(times * float(pairs.mean()), _ALWAYS_ALIKE) if len(pairs) else _ALWAYS_ALIKE
 
 
@@ -30,7 +29,8 @@ def agglomerate(similarities: Floats, cut: float, smallest: int = 2) -> list[Int
     numbers = np.zeros(len(similarities), dtype=np.int32)
     if len(similarities) > 1:
         # Rounding makes ties fall the same way whichever library did the sums.
-        distances = np.round(np.maximum(1 - squareform(similarities, checks=False), 0), 9)
-        numbers = fcluster(linkage(distances, "average"), 1 - max(cut, _NEVER_ALIKE) + 1e-9, "distance")
+        distances = np.round(np.maximum(1 - scipy.spatial.distance.squareform(similarities, checks=False), 0), 9)
+        tree = scipy.cluster.hierarchy.linkage(distances, "average")
+        numbers = scipy.cluster.hierarchy.fcluster(tree, 1 - max(cut, _NEVER_ALIKE) + 1e-9, "distance")
     clusters = [np.flatnonzero(numbers == number) for number in np.flatnonzero(np.bincount(numbers) >= smallest)]
     return sorted(clusters, key=lambda members: (-len(members), members[0]))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.linalg import eigh
+import scipy
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints, ranges
@@ -48,7 +48,7 @@ def _abstract_concepts(snippets: csr_array) -> Floats:
     """Terms by concepts: the first singular vectors, as many as keep the threshold's share of the Frobenius norm."""
     products = (snippets @ snippets.T).toarray()
     size = len(products)
-    squares, directions = eigh(products, subset_by_index=(max(0, size - _ABSTRACT_CONCEPTS), size - 1))
+    squares, directions = scipy.linalg.eigh(products, subset_by_index=(max(0, size - _ABSTRACT_CONCEPTS), size - 1))
     squares, directions = squares[::-1], directions[:, ::-1]
     count = int(np.searchsorted(np.cumsum(squares), _CANDIDATE_LABEL_THRESHOLD**2 * np.trace(products))) + 1
     concepts: Floats = snippets.T @ (directions[:, :count] / np.sqrt(np.maximum(squares[:count], 1e-12)))

@@ -1,8 +1,8 @@
 """Suffix tree clustering (Zamir and Etzioni, 1998)."""
 
 import numpy as np
+import scipy
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.clustering.results import Draft, Results
@@ -53,7 +53,7 @@ def _merge(members: csr_array) -> Ints:
     sizes = np.diag(shared)
     by_chance = np.outer(sizes, sizes) / members.shape[1]
     alike = (shared > _MERGING_OVERLAP * np.maximum.outer(sizes, sizes)) & (shared >= _ABOVE_CHANCE * by_chance)
-    components: Ints = connected_components(csr_array(alike))[1]
+    components: Ints = scipy.sparse.csgraph.connected_components(csr_array(alike))[1]
     return components
 
 

@@ -53,6 +53,7 @@ class PhraseFinder:
         # The extra last entry serves the terms that no phrase has, whose number is -1.
         self._first_nodes = np.zeros(len(self._vocabulary) + 1, dtype=np.int32)
         self._first_nodes[terms[nodes == 0]] = np.flatnonzero(nodes == 0) + 1
+        self._inner = np.bincount(nodes, minlength=len(steps) + 1) > 0
         self._phrases = np.argsort(last_nodes, kind="stable")
         self._ending = np.bincount(np.array(last_nodes, dtype=np.int64), minlength=len(steps) + 1)
         self._first_ending = np.cumsum(self._ending) - self._ending
@@ -65,14 +66,15 @@ class PhraseFinder:
         nodes: Ints = first_nodes.take(tokens.ids.take(starts)).astype(np.int64)
         found = [np.zeros((3, 0), dtype=np.int64)]
         while len(starts):
-            length, ending = len(found), self._ending[nodes]
-            begun = np.repeat(starts, ending)
-            found.append(np.stack([self._phrases[ranges(self._first_ending[nodes], ending)], begun, begun + length]))
-            alive = tokens.continues[starts + length - 1]
-            starts, nodes = starts[alive], nodes[alive]
-            following = numbers.take(tokens.ids.take(starts + length))
-            starts, nodes, following = starts[following >= 0], nodes[following >= 0], following[following >= 0]
-            at = self._steps.places(nodes * len(self._vocabulary) + following)
-            starts, nodes = starts[at >= 0], at[at >= 0].astype(np.int64) + 1
+            length, ended = len(found), np.flatnonzero((self._ending > 0).take(nodes))
+            last = nodes.take(ended)
+            ending = self._ending.take(last)
+            begun = np.repeat(starts.take(ended), ending)
+            found.append(np.stack([self._phrases[ranges(self._first_ending[last], ending)], begun, begun + length]))
+            following = numbers.take(tokens.ids.take(starts + length, mode="clip"))
+            alive = np.flatnonzero(self._inner.take(nodes) & (following >= 0) & tokens.continues[starts + length - 1])
+            at = self._steps.places(nodes.take(alive) * len(self._vocabulary) + following.take(alive))
+            stepped = np.flatnonzero(at >= 0)
+            starts, nodes = starts.take(alive.take(stepped)), at.take(stepped).astype(np.int64) + 1
         phrases, starts, ends = np.concatenate(found, axis=1)
         return Matches(np.searchsorted(tokens.offsets, starts, side="right") - 1, phrases, starts, ends)
