@@ -120,3 +120,24 @@ def test_past_the_limit_a_sample_is_fitted_that_keeps_rare_concepts(monkeypatch)
     quality = fit(TOPICS, [*many[::6], *many[1:14:6]]).quality
     assert (quality.fitted, quality.left_out) == (50, 53)
     assert {concept.concept: concept.examples for concept in quality.concepts} == {"apples": 47, "pears": 3}
+
+
+STORIES = {
+    "cats": ["The cat sleeps in the sun", "The kitten purrs in the basket", "The cat is in the tree"],
+    "apples": ["A crisp apple of an old orchard", "A basket of a cider apple", "A tart apple of a green kind"],
+}
+
+
+@pytest.mark.parametrize("text", ["in the", "of a", "It is in the", "the best soup in the world"])
+def test_function_words_alone_file_nothing(text):
+    stories = [Example(story, "", story, (leaf,)) for leaf, each in STORIES.items() for story in each]
+    model = fit(tree("cats", "apples"), stories)
+    assert file_one(model, text).status == "unfiled"
+    assert file_one(model, "the kitten purrs").concepts == ("cats",)
+
+
+def test_function_words_count_where_the_examples_have_no_others():
+    chance = random.Random(0)
+    said = {"greeting": ["how", "are", "you", "do", "your"], "leaving": ["i", "am", "off", "out", "myself"]}
+    lines = [Example(str(n), "", " ".join(chance.sample(said[leaf], 3)), (leaf,)) for n in range(10) for leaf in said]
+    assert file_one(fit(tree(*said), lines), "how are you").concepts == ("greeting",)

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rubricator.core.documents import Document
-from rubricator.core.text import LANGUAGES, Analyzer, plain_text
+from rubricator.core.text import LANGUAGES, Analyzer, TermTable, plain_text
 from rubricator.errors import InputError
 
 
@@ -95,3 +95,16 @@ def test_long_words_that_differ_only_at_the_end_stay_apart():
 def test_a_batch_of_many_megabytes_keeps_its_documents_apart():
     tokens = Analyzer().texts(["a" + " " * 9_000_000, "b a", "", "c"])
     assert [tokens.of(number) for number in range(4)] == [["a"], ["b", "a"], [], ["c"]]
+
+
+def test_a_stem_that_gains_an_accent_is_one_term_alone_and_in_a_batch():
+    analyzer = Analyzer("tr")
+    assert analyzer.texts(["dagda"]).of(0) == list(analyzer.terms("dagda")) == ["dagi"]
+
+
+def test_a_term_table_stays_right_across_batches_analyzers_and_forgetting(monkeypatch):
+    monkeypatch.setattr("rubricator.core.text.reader._MOST_REMEMBERED", 4)
+    table, one, other = TermTable({"cat": 0, "dog": 1}), Analyzer(), Analyzer()
+    turns = [(one, "cats ate"), (one, "dogs ate cats"), (other, "dog cat"), (one, "x y z dog"), (one, "ate cat")]
+    found = [table.numbers(analyzer.texts([text])).tolist() for analyzer, text in turns]
+    assert found == [[0, -1], [1, -1, 0], [1, 0], [-1, -1, -1, 1], [-1, 0]]

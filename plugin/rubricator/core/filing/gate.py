@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rubricator.core.arrays import Flags, Floats
+from rubricator.core.arrays import Flags, Floats, Ints
 from rubricator.core.filing.evidence import Evidence
+from rubricator.core.filing.vocabulary import WORD
 
 _TURNED_AWAY = 0.004
 """The share of the held-out examples that may fail each test."""
 _FEWEST_EXAMPLES = 5
+_SELDOM = 0.02
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +20,7 @@ class Gate:
     """Three signs of familiarity: known words, likeness to the guess's examples, and the learner's best score.
 
     Each is measured in deviations from the held-out examples' mean. The first, and their sum, must reach a limit.
+    A text must also have a known word that is not among the `function_words`, which are features.
     """
 
     usually_known: float = 1.0
@@ -25,9 +28,18 @@ class Gate:
     means: tuple[float, ...] = ()
     deviations: tuple[float, ...] = ()
     limits: tuple[float, ...] = ()
+    function_words: tuple[int, ...] = ()
 
     @classmethod
-    def fit(cls, held_out: Sequence[Evidence]) -> "Gate":
+    def fit(cls, held_out: Sequence[Evidence], function_words: Ints) -> "Gate":
+        gate = replace(cls._measure(held_out), function_words=tuple(function_words.tolist()))
+        # In some collections, such as the greetings that a chatbot hears, "how are you" says all there is to say.
+        hollow = sum(int((gate._is_hollow(each) & (each.clues.scores.known == 1)).sum()) for each in held_out)
+        usual = hollow > _SELDOM * sum(len(each.rows) for each in held_out)
+        return replace(gate, function_words=()) if usual else gate
+
+    @classmethod
+    def _measure(cls, held_out: Sequence[Evidence]) -> "Gate":
         facts = np.concatenate([np.zeros((0, 4)), *(_facts(evidence)[~evidence.silent] for evidence in held_out)])
         if len(facts) < _FEWEST_EXAMPLES:
             return cls()
@@ -44,10 +56,15 @@ class Gate:
         return replace(gate, limits=_rounded(np.minimum(np.quantile(tests, _TURNED_AWAY, axis=0), far)))
 
     def shuts_out(self, evidence: Evidence) -> Flags:
-        strange = evidence.clues.scores.known == 0
+        strange = self._is_hollow(evidence)
         if self.limits:
             strange |= (self._tests(_facts(evidence)) < self.limits).any(axis=1)
         return np.asarray(evidence.silent | (strange & ~evidence.vouched_for))
+
+    def _is_hollow(self, evidence: Evidence) -> Flags:
+        telling = (evidence.clues.scorer.vocabulary.kinds == WORD).astype(np.float32)
+        telling[list(self.function_words)] = 0
+        return np.asarray(evidence.clues.scores.vectors @ telling == 0)
 
     def _signs(self, facts: Floats) -> Floats:
         known, lengths, likeness, best = facts.T

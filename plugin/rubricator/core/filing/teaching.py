@@ -46,7 +46,7 @@ def teach(material: Material, analyzer: Analyzer, tokens: Tokens, progress: Prog
     held_out = [
         (Evidence(clues, fired[rows], blend, hybrid), truth) for (rows, clues), truth in zip(held, truths, strict=True)
     ]
-    gate = Gate.fit([evidence for evidence, _ in held_out])
+    gate = Gate.fit([evidence for evidence, _ in held_out], scorer.vocabulary.words_in(analyzer.function_words()))
     calibration = Calibration(blend, hybrid.weights, Confidence.fit(held_out), gate, Further.fit(held_out))
 
     source: HeldOutSource = "supplied" if course.supplied_decide else "examples" if held else "none"

@@ -59,6 +59,11 @@ class Vocabulary:
             return self.words[feature]
         return " ".join(self.words[word] for word in divmod(int(self.pairs[feature - len(self.words)]), 2**32))
 
+    def words_in(self, tokens: Tokens) -> Ints:
+        """The features of those terms that are known words."""
+        numbers = self._word_table.numbers(tokens)
+        return np.sort(numbers[numbers >= 0])
+
     def runs_of(self, words: Sequence[str]) -> tuple[Ints, Ints]:
         """The known runs of letters in some whole words: the word's number and the run's feature."""
         owners, hashes = letter_runs(words)

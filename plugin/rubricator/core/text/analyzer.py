@@ -3,12 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import stopwords
+
 from rubricator.core.documents import Document
 from rubricator.core.text.chunks import cut
 from rubricator.core.text.markup import plain_text
 from rubricator.core.text.reader import ChunkReader
 from rubricator.core.text.tokens import Tokens
 from rubricator.core.text.words import Words, language_code
+
+_UNLISTED = {"en": "also can just may might must shall will"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +50,10 @@ class Analyzer:
     def fold(self, word: str) -> str:
         """A word without letter case or accents, and not stemmed."""
         return self._words.fold(word)
+
+    def function_words(self) -> Tokens:
+        """Words such as "the" and "of", where the language has a list of them."""
+        return self.texts([*stopwords.safe_get_stopwords(self.language), _UNLISTED.get(self.language, "")])
 
     def _tokens(self, parts: Iterable[str]) -> Tokens:
         chunks = cut(map(plain_text, parts))
