@@ -11,7 +11,13 @@ from rubricator.workflows.accounts_access import Access
 from rubricator_admin.server import link_url
 from support.sites import Site, serving
 
-_QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+_QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--process-per-site",
+]
 _PATIENCE_MS = 60_000
 
 expect.set_options(timeout=_PATIENCE_MS)
@@ -55,7 +61,7 @@ def browser(chromium):
 
 @pytest.fixture
 def browse(browser):
-    """`browse(project, role)` gives a signed-in page on a live server. A script error or CSP breach fails the test."""
+    """`browse(project, role)` gives a blank, signed-in page of a live server. Script and CSP errors fail the test."""
     faults = []
 
     def on_console(message):
@@ -66,12 +72,14 @@ def browse(browser):
 
         def open_page(shown, role="editor", name=None, **options):
             server = stack.enter_context(serving(shown))
-            page = stack.enter_context(browser.new_context(base_url=server.url, **options)).new_page()
+            context = stack.enter_context(browser.new_context(base_url=server.url, reduced_motion="reduce", **options))
+            page = context.new_page()
             page.set_default_timeout(_PATIENCE_MS)
             page.on("pageerror", faults.append)
             page.on("console", on_console)
             if role:
-                page.goto(link_url(server.url, Access(shown.workspace).sign_in_link(name or role, role)))
+                link = link_url(server.url, Access(shown.workspace).sign_in_link(name or role, role))
+                context.request.get(link, max_redirects=0)
             return page
 
         yield open_page

@@ -50,6 +50,7 @@ def test_two_editors_of_one_rule_get_a_conflict_and_keep_what_they_typed(trained
     sent(editor, first, "#rule .primary", pattern="soleplate OR creases")
     refused = sent(other, second, "#rule .primary", pattern="soleplate OR linen")
     assert (refused.status_code, text(refused, "textarea")) == (409, "soleplate OR linen")
+    assert not html(refused).css(".saved-now")
     (kept,) = trained.rules.all()
     assert kept.rule.pattern == "soleplate OR creases"
     sent(editor, editor.get(f"/rules/edit?id={kept.id}"), ".danger")
