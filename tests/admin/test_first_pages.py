@@ -56,6 +56,19 @@ def test_the_overview_notices_an_edit_and_advises_publishing(editor, concepts):
     assert text(editor.get("/next-step"), "h2") == "Publish your changes"
 
 
+def test_a_spot_check_is_advised_only_if_a_document_can_be_drawn(site, editor, unique):
+    index, example = unique("taught"), site.project.examples.of("ovens").items[0]
+
+    def advice(**document):
+        site.project.ingest([document], index)
+        return text(editor.get(f"/next-step?index={index}"), "h2")
+
+    taught = advice(id=example.id, title=example.title, text=example.text)
+    new = advice(id="new", text="The robot vacuum cannot find its dock.")
+    site.project.indices.forget(index)
+    assert (taught, new) == ("All is up to date", "Spot-check some documents")
+
+
 def test_a_reader_is_led_past_the_overview_and_offered_only_published_concepts(reader, editor, concepts):
     assert reader.get("/").status_code == 302
     concepts.add("Unannounced kettles")

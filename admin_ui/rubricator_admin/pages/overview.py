@@ -31,7 +31,7 @@ def next_step() -> ResponseReturnValue:
     return render_template(
         "overview/next_step.html",
         behind=behind(workspace, name),
-        live=SpotChecks(workspace, name).measure(),
+        checks=SpotChecks(workspace, name),
         name=name,
         changes=unpublished(workspace),
         held=holdings(workspace),
