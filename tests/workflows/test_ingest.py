@@ -10,6 +10,8 @@ from rubricator.errors import InputError
 from rubricator.project import Project
 from rubricator.store.attachments import CORRECTIONS, Correction
 from rubricator.store.connection import Connection, connect
+from rubricator.workflows import reading
+from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.reading import Tally
 from support.needs import need_feature
 from support.projects import write_lines
@@ -121,3 +123,61 @@ def test_bulk_actions_gain_a_rubric_and_the_rest_pass_through(trained, client, u
     assert helpers.bulk(client, trained.annotate(actions), refresh=True) == (5, [])
     assert "rubric" not in actions[0]["_source"]
     assert {hit.id for hit in trained.search(index, concepts=["Dishwashers"]).hits} == {"wrapped", "bare"}
+
+
+def numbered(count, text=DISHES):
+    return ({"id": number, "text": text} for number in range(count))
+
+
+def test_of_records_with_one_id_the_last_wins_though_its_batch_is_quicker(trained, client, unique, proxy, monkeypatch):
+    monkeypatch.setattr(reading, "BATCH_DOCUMENTS", 2)
+    index = unique("ordered")
+    proxy.intercept(proxy.forward, path=f"/{index}/_bulk")
+    proxy.delay(0.3, path=f"/{index}/_bulk")
+    records = [*numbered(4), {"id": 3, "text": "The last word"}]
+    Project(connect(Connection(proxy.url)), trained.name).ingest(records, index)
+    assert sources(client, index)["3"]["text"] == "The last word"
+
+
+def test_an_interruption_says_how_much_is_indexed(trained, client, unique, monkeypatch):
+    monkeypatch.setattr(reading, "BATCH_DOCUMENTS", 2)
+    index = unique("interrupted")
+
+    def records():
+        yield from numbered(7)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt, match="6 documents are indexed"):
+        trained.ingest(records(), index)
+    assert len(sources(client, index)) == 6
+
+
+def test_records_that_json_cannot_hold_are_rejected_while_the_rest_go_in(trained, client, unique):
+    index, rejections = unique("odd"), []
+    odd = [{"id": "a", "text": "oven \ud83d"}, {"id": "\ud83d", "text": DISHES}, {"id": "b", "kept": object()}]
+    report = trained.ingest([*odd, *numbered(2)], index, tally=Tally(rejections.append))
+    assert (report.indexed, report.rejected) == (2, 3)
+    assert all("cannot be written as JSON" in rejection.reason for rejection in rejections)
+    assert sources(client, index).keys() == {"0", "1"}
+
+
+def test_an_act_has_its_links_and_number_wherever_it_stands_in_a_batch(trained):
+    amending = {"id": "a", "title": "Regulation (EU) 2020/1 amending Regulation (EC) No 1907/2006"}
+    old = {"id": "b", "title": "85/374/EEC: Council Directive of 25 July 1985 on liability for products"}
+    plain = {"id": "c", "text": "Crème brûlée " * 50}
+    rubrics = [each.rubric for each in trained.classify([amending, plain, old, {"id": "d"}, amending])]
+    assert ["links" in rubric for rubric in rubrics] == [True, False, False, False, True]
+    assert rubrics[2]["celex"] == "31985L0374"
+
+
+def test_ctrl_c_on_the_command_line_gives_the_count(trained, unique, cli, monkeypatch):
+    def interrupt_the_third_batch(annotator, documents, index):
+        if next(batch_numbers) == 3:
+            raise KeyboardInterrupt
+        return rubrics(annotator, documents, index)
+
+    rubrics, batch_numbers = Annotator.rubrics, iter(range(1, 4))
+    monkeypatch.setattr(reading, "BATCH_DOCUMENTS", 5)
+    monkeypatch.setattr(Annotator, "rubrics", interrupt_the_third_batch)
+    result = cli(trained, "ingest", sample.ARTICLES, "--index", unique("stopped"))
+    assert result.exit_code == 1 and "interrupted (10 documents are indexed so far)" in result.stderr

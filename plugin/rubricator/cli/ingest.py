@@ -22,8 +22,11 @@ def ingest(files: tuple[str, ...], index: str, fields: FieldOverrides, as_json: 
     """
     project = open_project()
     wanted = fields(project.fields(index))
-    with reading("Ingesting") as tally:
-        report = project.ingest(files, index, fields=wanted, tally=tally)
+    try:
+        with reading("Ingesting") as tally:
+            report = project.ingest(files, index, fields=wanted, tally=tally)
+    except KeyboardInterrupt as stop:
+        raise click.ClickException(f"interrupted ({str(stop) or 'no count was taken'}): it is safe to repeat") from None
     (show_json if as_json else show_ingest)(report)
     if tally.without_id:
         tell(

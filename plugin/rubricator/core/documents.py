@@ -72,16 +72,18 @@ class Fields:
     def document(self, source: Source, document_id: str | None = None) -> Document:
         """Read a record. One without an id is named by its content, so that reading it again gives the same id."""
         title = text_at(source, self.title)
-        text = "\n\n".join(filter(None, (text_at(source, path) for path in self.text)))
+        text = "\n\n".join([part for path in self.text if (part := text_at(source, path))])
         return Document(document_id or self._id(source), title, text, source)
 
     def date_of(self, source: Source) -> str | None:
         return next((str(value) for value in values_at(source, self.date) if value), None)
 
     def has_id(self, source: Source) -> bool:
-        return any(value != "" for value in values_at(source, self.id))
+        return bool(_plain(source, self.id)) or any(value != "" for value in values_at(source, self.id))
 
     def _id(self, source: Source) -> str:
+        if plain := _plain(source, self.id):
+            return plain
         values = [value for value in values_at(source, self.id) if value != ""]
         if not values:
             return digest(repr(sorted((name, value) for name, value in source.items() if name != "rubric")))
@@ -106,9 +108,14 @@ def values_at(value: Any, path: str) -> Iterator[Any]:
 
 
 def text_at(source: Source, path: str) -> str:
-    if isinstance(plain := source.get(path), str) and "." not in path:
+    if (plain := _plain(source, path)) is not None:
         return plain
     values = list(values_at(source, path))
     if any(isinstance(value, Mapping) for value in values):
         raise InputError(f'"{path}" holds an object, not text: name the field inside it, as in "{path}.body"')
     return "\n".join(map(str, values))
+
+
+def _plain(source: Source, path: str) -> str | None:
+    """The usual case, which needs no walk: one string at the top."""
+    return value if isinstance(value := source.get(path), str) and "." not in path else None

@@ -37,18 +37,20 @@ class RubricWriter:
         self._placement = lru_cache(maxsize=50_000)(self._spell_out)
 
     def __call__(self, filing: Filing, fingerprint: str) -> Rubric:
-        rubric = {
-            **self._placement(filing.concepts),
-            "attribute": filing.attribute,
-            "confidence": None if filing.confidence is None else round(filing.confidence, 3),
-            "guess": filing.guess,
-            "status": filing.status,
-            "error": filing.error,
-            "model": self._model_id,
-            "fingerprint": fingerprint,
-        }
         # Lists are copied because the placement is cached and callers may change their rubric.
-        return {name: v.copy() if isinstance(v, list) else v for name, v in rubric.items() if v is not None}
+        rubric = {name: v.copy() if type(v) is list else v for name, v in self._placement(filing.concepts).items()}
+        if filing.attribute is not None:
+            rubric["attribute"] = filing.attribute
+        if filing.confidence is not None:
+            rubric["confidence"] = round(filing.confidence, 3)
+        if filing.guess is not None:
+            rubric["guess"] = filing.guess
+        rubric["status"] = filing.status
+        if filing.error is not None:
+            rubric["error"] = filing.error
+        rubric["model"] = self._model_id
+        rubric["fingerprint"] = fingerprint
+        return rubric
 
     def _spell_out(self, concepts: tuple[str, ...]) -> Rubric:
         if not concepts:

@@ -68,3 +68,11 @@ def release(indices: ProjectIndices, target: Target) -> None:
             indices.client.indices.put_mapping(
                 index=target.name, properties={"rubric": {"properties": {"model": model}}}
             )
+
+
+def disown(client: Elasticsearch, target: Target) -> None:
+    """An index that we made is taken to have internal versions. After this it is asked about, like any other."""
+    if target.made_by_us:
+        meta = {name: value for name, value in target.mapping["_meta"].items() if name != "rubricator"}
+        with engine_errors(client):
+            client.indices.put_mapping(index=target.name, meta=meta)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from rubricator.core.documents import Document
 from rubricator.core.dossiers.references import edited, link_fields
 from rubricator.core.links.finder import LinkFinder
+from rubricator.core.links.screening import naming_eu_acts
 from rubricator.core.model import Explanation, Model
 from rubricator.core.reshaping import union
 from rubricator.core.rubric import Filing, Rubric, RubricWriter
@@ -38,12 +39,16 @@ class Annotator:
         filings = self.model.classify(documents, strategy=self._strategy, error_rate=self._error_rate)
         corrections = self._corrections(documents, index) if index else {}
         edits = link_edits(self._workspace, [document.id for document in documents]) if index else {}
+        settings = self.model.settings.links
+        may_link = naming_eu_acts(documents) if settings.eu_citations else ()
         rubrics = []
-        for document, filing in zip(documents, filings, strict=True):
+        for position, (document, filing) in enumerate(zip(documents, filings, strict=True)):
             rubric = self._write(self._corrected(filing, corrections.get(document.id)), document.fingerprint)
-            own = [edit for edit in edits.get(document.id, ()) if edit.applies_to(index or "", rubric["fingerprint"])]
-            links = edited(self._links.find(document), own)
-            rubrics.append(rubric | link_fields(document, links, eu_citations=self.model.settings.links.eu_citations))
+            if settings.patterns or settings.fields or position in may_link or document.id in edits:
+                own = [e for e in edits.get(document.id, ()) if e.applies_to(index or "", rubric["fingerprint"])]
+                links = edited(self._links.find(document), own)
+                rubric |= link_fields(document, links, eu_citations=settings.eu_citations)
+            rubrics.append(rubric)
         return rubrics
 
     def explanations(self, documents: Sequence[Document]) -> list[Explanation]:

@@ -11,7 +11,10 @@ from rubricator.core.documents import Document, Fields
 from rubricator.core.model import Explanation
 from rubricator.core.rubric import Rubric, check_no_foreign_rubric
 from rubricator.errors import InputError
+from rubricator.store import claims
+from rubricator.store.targets import find_targets
 from rubricator.workflows.annotating import Annotator
+from rubricator.workflows.ingest import prepare
 from rubricator.workflows.reading import Input, Tally, batches, read
 from rubricator.workflows.workspace import Workspace
 
@@ -39,6 +42,7 @@ def annotate_actions(
 ) -> Iterator[Action]:
     """The same actions in the same order. The caller's own dictionaries are left as they are."""
     mapped: set[str] = set()
+    disowned: set[str] = set()
     pairs = ((action, _document(action, fields)) for action in actions)
     for batch in batches(pairs, lambda pair: pair[1]):
         result = [action for action, _ in batch]
@@ -48,10 +52,14 @@ def annotate_actions(
                 by_index[action.get("_index", index)][position] = document
         for name, documents in by_index.items():
             if name and name not in mapped:
-                workspace.index(name).prepare(fields, annotator.model.settings.language)
+                prepare(workspace, name, fields, annotator.model.settings.language)
                 mapped.add(name)
             for position, rubric in zip(documents, annotator.rubrics(list(documents.values()), name), strict=True):
                 result[position] = _with_rubric(result[position], rubric)
+        for name in {action.get("_index", index) for action in result if _is_external(action)} - {None, *disowned}:
+            for target in find_targets(workspace.client, name):
+                claims.disown(workspace.client, target)
+                disowned.add(name)
         yield from result
 
 
@@ -67,6 +75,10 @@ def _document(action: Action, fields: Fields) -> Document | None:
         raise InputError("an action's _source must be a dictionary to gain a rubric")
     check_no_foreign_rubric(source)
     return fields.document(source, str(metadata["_id"]) if "_id" in metadata else None)
+
+
+def _is_external(action: Action) -> bool:
+    return str(action.get("version_type") or action.get("_version_type")).startswith("external")
 
 
 def _with_rubric(action: Action, rubric: Rubric) -> Action:

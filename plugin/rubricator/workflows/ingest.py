@@ -2,14 +2,14 @@
 
 from collections import Counter, deque
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from rubricator.core.documents import Fields
 from rubricator.core.limits import MAX_ID_BYTES
 from rubricator.core.rubric import Rubric, check_no_foreign_rubric
-from rubricator.errors import EngineError, InputError
+from rubricator.errors import EngineError, InputError, RubricatorError
 from rubricator.formats.records import Rejection
 from rubricator.store import bulk, claims
 from rubricator.store.attachments import ATTACHMENTS, Attachment
@@ -19,6 +19,7 @@ from rubricator.workflows.reading import Found, Input, Tally, batches, read
 from rubricator.workflows.workspace import Workspace
 
 _FORBIDDEN = (401, 403)
+_IN_FLIGHT = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,25 +36,36 @@ class IngestReport:
 
 
 def ingest(workspace: Workspace, inputs: Input, index: str, fields: Fields, tally: Tally) -> IngestReport:
-    """The next batch is classified while the engine indexes the last. Batches are sent one by one, in order."""
+    """The next batch is classified while the engine indexes the last. Whatever stops it says how far it got."""
     annotator = Annotator(workspace)
     writer = None
-    with ThreadPoolExecutor(1) as sender:
+    with ThreadPoolExecutor(_IN_FLIGHT) as sender:
         try:
             for batch in batches(_writable(read(inputs, fields, tally), tally), lambda found: found.document):
                 writer = writer or _Writer(workspace, index, fields, annotator.model.settings.language, sender, tally)
                 writer.send(batch, annotator.rubrics([found.document for found in batch], index))
-        except InputError as error:
+            if writer:
+                writer.finish()
+        except (RubricatorError, KeyboardInterrupt) as error:
             if writer is None:
                 raise
-            writer.finish()
-            raise InputError(f"{error} ({writer.statuses.total():,} documents are indexed so far)") from None
-        if writer:
-            writer.finish()
+            writer.break_off(refresh=not isinstance(error, EngineError))
+            so_far = f"{writer.statuses.total():,} documents are indexed so far"
+            if isinstance(error, KeyboardInterrupt):
+                raise KeyboardInterrupt(so_far) from None
+            raise type(error)(f"{error} ({so_far})") from None
     statuses, replaced = (writer.statuses, writer.replaced) if writer else (Counter(), 0)
     return IngestReport(
         index, annotator.model.id, tally.read, statuses.total(), replaced, tally.rejected, dict(statuses)
     )
+
+
+def prepare(workspace: Workspace, index: str, fields: Fields, language: str) -> None:
+    """Make an index ready for documents that come with their rubric, unless another project files it."""
+    documents = workspace.index(index)
+    for target in find_targets(workspace.client, index):
+        claims.check_unclaimed(workspace.indices, target)
+    documents.prepare(fields, language)
 
 
 def attach(workspace: Workspace, index: str, fields: Fields) -> None:
@@ -73,7 +85,7 @@ def _writable(found: Iterator[Found], tally: Tally) -> Iterator[Found]:
     for each in found:
         try:
             check_no_foreign_rubric(each.document.source)
-            if len(each.document.id.encode()) > MAX_ID_BYTES:
+            if len(each.document.id.encode(errors="replace")) > MAX_ID_BYTES:
                 raise InputError(f"the id is longer than {MAX_ID_BYTES} bytes")
         except InputError as error:
             tally.reject(Rejection(each.location, str(error)))
@@ -81,53 +93,78 @@ def _writable(found: Iterator[Found], tally: Tally) -> Iterator[Found]:
             yield each
 
 
+@dataclass(frozen=True, slots=True)
+class _Sent:
+    batch: list[Found]
+    rubrics: list[Rubric]
+    ids: set[str]
+    outcomes: Future[list[bulk.Outcome]]
+
+
 class _Writer:
-    """Makes the index ready, then keeps one batch on its way and one waiting, so that the engine is never idle."""
+    """Makes the index ready, then keeps two batches on their way, so that the engine is never idle."""
 
     def __init__(
         self, workspace: Workspace, index: str, fields: Fields, language: str, sender: ThreadPoolExecutor, tally: Tally
     ) -> None:
-        self._index = workspace.index(index)
-        for target in find_targets(workspace.client, index):
-            claims.check_unclaimed(workspace.indices, target)
-        self._index.prepare(fields, language)
+        prepare(workspace, index, fields, language)
         attach(workspace, index, fields)
+        self._index = workspace.index(index)
         self._action = "create" if self._index.is_data_stream() else "index"
         self._sender = sender
         self._tally = tally
-        self._in_flight: deque[tuple[list[Found], list[Rubric], Future[list[bulk.Outcome]]]] = deque()
+        self._in_flight: deque[_Sent] = deque()
         self.statuses: Counter[str] = Counter()
         self.replaced = 0
 
     def send(self, batch: list[Found], rubrics: list[Rubric]) -> None:
-        operations = [
-            bulk.operation(self._action, {"_id": found.document.id}, {**found.document.source, "rubric": rubric})
-            for found, rubric in zip(batch, rubrics, strict=True)
-        ]
-        self._settle(leave=1)
-        before = self._in_flight[-1][2] if self._in_flight else None
-        self._in_flight.append((batch, rubrics, self._sender.submit(self._send_after, before, operations)))
+        operations = list(map(self._operation, batch, rubrics))
+        ids = {found.document.id for found in batch}
+        # Of two records with one id the later must win, and the first batch alone shapes a dynamic mapping.
+        may_overtake = self.statuses and all(ids.isdisjoint(sent.ids) for sent in self._in_flight)
+        self._settle(leave=_IN_FLIGHT - 1 if may_overtake else 0)
+        self._in_flight.append(_Sent(batch, rubrics, ids, self._sender.submit(self._write, operations)))
 
     def finish(self) -> None:
         self._settle(leave=0)
         self._index.refresh()
 
-    def _send_after(self, before: Future[list[bulk.Outcome]] | None, operations: list[bytes]) -> list[bulk.Outcome]:
-        if before:
-            before.result()  # If the engine gave that batch up, this one is not tried.
-        return bulk.send(self._index.client, operations, index=self._index.name)
+    def break_off(self, *, refresh: bool) -> None:
+        """Count what was on its way. No further error may hide the one that stopped the run."""
+        while self._in_flight:
+            with suppress(RubricatorError):
+                self._settle(leave=0)
+        if refresh:
+            with suppress(RubricatorError):
+                self._index.refresh()
+
+    def _operation(self, found: Found, rubric: Rubric) -> bytes | bulk.Outcome:
+        try:
+            return bulk.operation(self._action, {"_id": found.document.id}, {**found.document.source, "rubric": rubric})
+        except (TypeError, ValueError, RecursionError) as error:
+            return bulk.Outcome(400, f"the record cannot be written as JSON: {error}")
+
+    def _write(self, operations: list[bytes | bulk.Outcome]) -> list[bulk.Outcome]:
+        encoded = (each for each in operations if isinstance(each, bytes))
+        outcomes = iter(bulk.send(self._index.client, encoded, index=self._index.name))
+        return [next(outcomes) if isinstance(each, bytes) else each for each in operations]
 
     def _settle(self, leave: int) -> None:
         while len(self._in_flight) > leave:
-            self._count(*self._in_flight.popleft())
+            # An interruption of the wait leaves the batch to be counted later.
+            wait([self._in_flight[0].outcomes])
+            self._count(self._in_flight.popleft())
 
-    def _count(self, batch: list[Found], rubrics: list[Rubric], outcomes: Future[list[bulk.Outcome]]) -> None:
-        for found, rubric, outcome in zip(batch, rubrics, outcomes.result(), strict=True):
+    def _count(self, sent: _Sent) -> None:
+        refused = []
+        for found, rubric, outcome in zip(sent.batch, sent.rubrics, sent.outcomes.result(), strict=True):
             already_in_stream = self._action == "create" and outcome.status == 409
-            if outcome.status in _FORBIDDEN:
-                raise EngineError(f'"{self._index.name}" cannot be written to: {outcome.error}')
             if outcome.error and not already_in_stream:
-                self._tally.reject(Rejection(found.location, outcome.error))
+                refused.append((outcome.status, Rejection(found.location, outcome.error)))
             else:
                 self.statuses[rubric["status"]] += 1
                 self.replaced += outcome.status != 201
+        for status, rejection in refused:
+            if status in _FORBIDDEN:
+                raise EngineError(f'"{self._index.name}" cannot be written to: {rejection.reason}')
+            self._tally.reject(rejection)
