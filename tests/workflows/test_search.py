@@ -2,8 +2,12 @@ import pytest
 from elasticsearch import helpers
 from elasticsearch.dsl import Search
 
+from rubricator import sample
 from rubricator.core.concepts import ConceptRecord
+from rubricator.core.documents import Fields
 from rubricator.errors import InputError, NotFoundError
+from rubricator.project import Project
+from rubricator.store.connection import Connection, connect
 
 
 @pytest.fixture(scope="module")
@@ -118,3 +122,19 @@ def test_another_programs_index_is_searched_or_its_fault_named(trained, client, 
     client.index(index=(index := unique("unmapped")), document={"rubric": {"path": ["kitchen"]}}, refresh=True)
     with pytest.raises(InputError, match="another mapping"):
         trained.search(index)
+
+
+def test_a_search_takes_two_requests_and_sees_a_new_model_and_new_fields_at_once(project, unique, proxy):
+    index = unique("fresh")
+    project.train(sample.EXAMPLES)
+    project.ingest(sample.ARTICLES, index)
+    reader = Project(connect(Connection(proxy.url)), project.name)
+    assert "Kitchen" in [node.label for node in reader.search(index).facets.concepts]
+    proxy.requests.clear()
+    assert reader.search(index, "oven").hits[0].title
+    assert len(proxy.requests) == 2
+    project.concepts.edit("Kitchen", label="Galley")
+    project.train()
+    assert "Galley" in [node.label for node in reader.search(index).facets.concepts]
+    project.indices.attach(index, fields=Fields(title="headline"))
+    assert not reader.search(index, "oven").hits[0].title

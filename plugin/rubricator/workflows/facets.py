@@ -1,9 +1,12 @@
 """Concept and attribute filters, and the facets that count under them. Building a request is apart from sending it."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeVar
 
+import msgspec
 from elasticsearch.dsl import Q, Search
 from elasticsearch.dsl.response import Response
 
@@ -20,8 +23,8 @@ MAX_FACET_VALUES = 60_000
 _FIELDS = {"rubric_concepts": "rubric.path", "rubric_attributes": "rubric.attribute"}
 
 
-@dataclass(frozen=True, slots=True)
-class ConceptCount:
+# One reply may hold tens of thousands, and a struct is made several times as fast as a frozen dataclass.
+class ConceptCount(msgspec.Struct, frozen=True, gc=False):
     """`count` is the number of documents at or under the concept."""
 
     id: str
@@ -80,22 +83,33 @@ class Facets:
         )
 
     def _tree(self, counts: dict[str, int]) -> tuple[ConceptCount, ...]:
-        taxonomy = self._taxonomy
-        counts = counts | {step: counts.get(step, 0) for chosen in self.concepts for step in taxonomy.lineage(chosen)}
-        below: dict[str | None, list[str]] = {}
+        taxonomy, chosen = self._taxonomy, self.concepts
+        counts = counts | {step: 0 for each in chosen for step in taxonomy.lineage(each) if step not in counts}
+        labels, parents = _outline(taxonomy)
+        top, below = [], defaultdict(list)
         for concept_id in counts:
             # Documents filed by an older model may name concepts that have since moved or gone; those show at the top.
-            parents = taxonomy[concept_id].parents if concept_id in taxonomy else ()
-            shown: list[str | None] = [parent for parent in parents if parent in counts]
-            for parent in shown or [None]:
-                below.setdefault(parent, []).append(concept_id)
+            is_placed = False
+            for parent in parents.get(concept_id, ()):
+                if parent in counts:
+                    below[parent].append(concept_id)
+                    is_placed = True
+            if not is_placed:
+                top.append(concept_id)
 
-        def node(concept_id: str) -> ConceptCount:
-            label = taxonomy[concept_id].label if concept_id in taxonomy else concept_id
-            children = tuple(map(node, below[concept_id])) if concept_id in below else ()
-            return ConceptCount(concept_id, label, counts[concept_id], concept_id in self.concepts, children)
+        def nodes(ids: list[str]) -> tuple[ConceptCount, ...]:
+            return tuple(
+                ConceptCount(i, labels.get(i, i), counts[i], i in chosen, nodes(below[i]) if i in below else ())
+                for i in ids
+            )
 
-        return tuple(map(node, below.get(None, ())))
+        return nodes(top)
+
+
+@lru_cache(maxsize=2)
+def _outline(taxonomy: Taxonomy) -> tuple[dict[str, str], dict[str, tuple[str, ...]]]:
+    """Each concept's label, and its parents."""
+    return {each.id: each.label for each in taxonomy}, {each.id: each.parents for each in taxonomy}
 
 
 def _counts(aggregation: Json) -> dict[str, int]:

@@ -10,8 +10,10 @@ from rubricator.core.concepts import fold_label, listed
 from rubricator.core.documents import Document, Fields
 from rubricator.core.excerpts import Excerpt, excerpt, marked
 from rubricator.core.rubric import Rubric, rubric_in
+from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer
 from rubricator.errors import InputError, NotFoundError
+from rubricator.store.stamps import search_stamp
 from rubricator.workflows.facets import FacetCounts, Facets, Json
 from rubricator.workflows.workspace import Workspace
 
@@ -58,15 +60,14 @@ def search(
     """`filters` are further queries that hits and facet counts must both pass."""
     if min(size, offset) < 0 or size + offset > MAX_WINDOW:
         raise InputError(f"pages reach only the first {MAX_WINDOW:,} results: narrow the search")
-    fields = workspace.fields(index)
-    facets = Facets(workspace.published_taxonomy(), concepts, _attributes(workspace, index, listed(attributes)))
+    fields, taxonomy, analyzer = _context(workspace, index)
+    facets = Facets(taxonomy, concepts, _attributes(workspace, index, listed(attributes)))
     request: Search[Any] = Search().query("bool", must=text_query(query, fields), filter=list(filters))
     request = request.extra(size=size, from_=offset, track_total_hits=True)
     request = request.source([fields.title, *fields.text, fields.date, "rubric"])
     response = workspace.index(index).search(facets.apply(request).to_dict())
     if query.strip() and not response["hits"]["total"]["value"]:
         workspace.index(index).check_has_text(fields)
-    analyzer = workspace.analyzer()
     terms = set(analyzer.terms(query))
     hits = tuple(read_hit(hit, fields, analyzer, terms) for hit in response["hits"]["hits"])
     return Results(response["hits"]["total"]["value"], hits, facets.read(response))
@@ -108,6 +109,15 @@ def read_hit(
         snippet_marks=snippet.marks,
         date=fields.date_of(document.source),
         rubric=rubric_in(document.source),
+    )
+
+
+def _context(workspace: Workspace, index: str) -> tuple[Fields, Taxonomy, Analyzer]:
+    """One request if the last search was of the same index and nothing has changed, in place of four."""
+    return workspace.cached(
+        "search",
+        search_stamp(workspace.indices, workspace.index(index).name),
+        lambda: (workspace.fields(index), workspace.published_taxonomy(), workspace.analyzer()),
     )
 
 
