@@ -161,7 +161,9 @@ class Supervisor:
         return process
 
 
-def chaos(project: Project, supervisor: Supervisor, engine: PrivateEngine | None, options: argparse.Namespace) -> None:
+def chaos(
+    project: Project, model: str, supervisor: Supervisor, engine: PrivateEngine | None, options: argparse.Namespace
+) -> None:
     chance = random.Random(options.seed)
 
     def kill_for(seconds: float) -> None:
@@ -180,9 +182,7 @@ def chaos(project: Project, supervisor: Supervisor, engine: PrivateEngine | None
         project.client.cluster.health(wait_for_status="yellow", timeout="120s")
     kill_for(options.seconds / 3)
     print("Publishing a model", file=sys.stderr)
-    project.concepts.edit("Kitchen", label="Cooking and cooling")
-    project.concepts.merge("Vented dryers", "Tumble dryers")
-    project.train(error_rate=0.1)
+    project.models.publish(model)
     kill_for(options.seconds / 3)
 
 
@@ -191,6 +191,9 @@ def run(url: str, engine: PrivateEngine | None, options: argparse.Namespace, sta
     stack.callback(project.delete)
     project.concepts.import_file(sample.CONCEPTS)
     project.train(sample.EXAMPLES)
+    project.concepts.edit("Kitchen", label="Cooking and cooling")
+    project.concepts.merge("Vented dryers", "Tumble dryers")
+    next_model = project.train(error_rate=0.1, publish=False).model
     applications = [Application(project, each, options.documents, options.seed) for each in ("internal", "external")]
     indices = [application.index for application in applications]
     stack.callback(project.client.indices.delete, index=indices)
@@ -200,7 +203,7 @@ def run(url: str, engine: PrivateEngine | None, options: argparse.Namespace, sta
     with ThreadPoolExecutor() as threads:
         writing = [threads.submit(application.run, stop) for application in applications]
         try:
-            chaos(project, supervisor, engine, options)
+            chaos(project, next_model, supervisor, engine, options)
             # One worker of each index stays dead, so its share must be taken over.
             supervisor.kill(0)
             supervisor.kill(1)
@@ -215,7 +218,7 @@ def run(url: str, engine: PrivateEngine | None, options: argparse.Namespace, sta
         audits = [application.audit() for application in applications]
         if not any(audit["misfiled"] for audit in audits) or time.monotonic() > ended + 90:
             break
-        time.sleep(1)
+        time.sleep(0.3)
     print(f"{supervisor.killed} workers killed, {supervisor.crashed} crashed; engine restarted: {bool(engine)}")
     print(f"Settled {time.monotonic() - ended:.0f} s after the last write")
     for application, audit in zip(applications, audits, strict=True):

@@ -14,6 +14,7 @@ from rubricator.store.progress import HEARTBEATS, Heartbeat
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.worker import running
 from support.needs import need_feature
+from support.owner import Owner
 
 ACT = {"title": "Regulation (EU) 2020/1 amending Regulation (EC) No 1907/2006", "text": "It applies from 1 May 2021."}
 
@@ -111,8 +112,8 @@ def test_an_idle_worker_neither_searches_nor_refreshes_the_index(owner, proxy, e
     assert all("_stats" in request.path for request in proxy.requests if request.path.startswith(f"/{owner.index}"))
 
 
-def test_a_new_model_rewrites_only_the_documents_whose_filing_changed(edited, owner_of, unique, eventually):
-    owner = owner_of(edited, unique()).fill(200)
+def test_a_new_model_rewrites_only_the_documents_whose_filing_changed(edited, unique, eventually):
+    owner = Owner(edited, unique()).fill(200)
     with owner.followed() as worker:
         eventually(lambda: worker.counts.written == 200)
         before = owner.hits()
@@ -127,8 +128,8 @@ def test_a_new_model_rewrites_only_the_documents_whose_filing_changed(edited, ow
     assert all((hit["_source"]["rubric"]["model"] == worker.model) == (id_ in rewritten) for id_, hit in after.items())
 
 
-def test_a_merged_concept_leaves_the_documents(edited, owner_of, unique):
-    owner = owner_of(edited, unique()).fill(220)
+def test_a_merged_concept_leaves_the_documents(edited, unique):
+    owner = Owner(edited, unique()).fill(220)
     owner.catch_up()
     freezers = edited.concepts.taxonomy().find("Freezers").id
     naming = {"multi_match": {"query": freezers, "fields": ["rubric.path", "rubric.guess"]}}
@@ -140,8 +141,8 @@ def test_a_merged_concept_leaves_the_documents(edited, owner_of, unique):
     assert owner.misfiled() == []
 
 
-def test_a_model_that_cannot_be_loaded_leaves_the_old_one_at_work(edited, owner_of, unique, proxy, eventually):
-    owner = owner_of(edited, unique()).fill(1)
+def test_a_model_that_cannot_be_loaded_leaves_the_old_one_at_work(edited, unique, proxy, eventually):
+    owner = Owner(edited, unique()).fill(1)
     with owner.followed(via=proxy) as worker:
         old = worker.model
         proxy.refuse(
@@ -230,6 +231,31 @@ def test_a_filtered_alias_is_kept_to(owner, unique):
     assert owner.rubric("open") and not owner.rubric("0")
 
 
+def test_documents_that_a_wider_filter_lets_in_are_filed(owner, unique):
+    alias = owner.other(unique("alias"))
+    owner.create(aliases={alias.index: {"filter": {"ids": {"values": ["0"]}}}}).fill(3)
+    assert alias.catch_up().counts.written == 1
+    owner.client.indices.put_alias(index=owner.index, name=unique("unrelated"), filter={"match_none": {}})
+    assert alias.catch_up().counts.read == 0
+    owner.client.indices.put_alias(index=owner.index, name=alias.index, filter={"ids": {"values": ["0", "1"]}})
+    assert alias.catch_up().counts.written == 1
+    assert owner.rubric("1") and not owner.rubric("2")
+
+
+def test_a_correction_undone_while_its_index_is_closed_arrives_when_it_opens(owner):
+    closed = owner.other(f"{owner.index}-0").create(aliases={owner.index: {}}).fill(1)
+    owner.other(f"{owner.index}-1").create(aliases={owner.index: {}})
+    correct(closed, "0", "Irons")
+    owner.catch_up()
+    assert closed.rubric("0")["status"] == "editor"
+    owner.client.indices.close(index=closed.index)
+    undo(owner)
+    owner.catch_up()
+    owner.client.indices.open(index=closed.index)
+    owner.catch_up()
+    assert closed.misfiled() == []
+
+
 def test_a_data_stream_is_followed_across_a_rollover(owner, eventually):
     need_feature(owner.client, "data streams")
     owner.client.indices.put_index_template(name=owner.index, index_patterns=[owner.index], data_stream={})
@@ -245,12 +271,16 @@ def test_a_data_stream_is_followed_across_a_rollover(owner, eventually):
     assert owner.indices.detach(owner.index).written == 2
 
 
-def test_workers_divide_the_shards_between_them(owner, eventually, classified):
+def test_workers_divide_the_shards_between_them(owner, eventually, classified, caplog):
+    caplog.set_level("INFO", "rubricator.worker")
     owner.create(number_of_shards=4)
     first, second = owner.worker(beat=0.5), owner.worker(beat=0.5)
     with running(first), running(second):
         eventually(lambda: len(owner.indices.status(owner.index).indices[0].workers) == 2)
-        time.sleep(1.2)
+        eventually(lambda: sum(vars(record).get("event") == "workers changed" for record in caplog.records) == 2)
+        # A round that began before may still take every shard.
+        seen = owner.indices.status(owner.index).indices[0].workers[0].seen
+        eventually(lambda: owner.indices.status(owner.index).indices[0].workers[0].seen > seen)
         owner.fill(100)
         eventually(lambda: first.counts.written + second.counts.written == 100)
     assert first.counts.written and second.counts.written

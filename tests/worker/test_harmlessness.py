@@ -6,7 +6,7 @@ from dataclasses import replace
 from urllib.request import urlopen
 
 import pytest
-from elasticsearch import NotFoundError
+from elasticsearch import NotFoundError, helpers
 
 from rubricator.core.documents import Fields
 from rubricator.core.model import Model
@@ -69,6 +69,13 @@ def test_an_index_that_we_made_needs_no_versioning(owner):
     assert (counts.written, counts.unchanged) == (1, 1)
 
 
+def test_an_index_that_we_made_for_externally_versioned_actions_needs_its_versioning(owner):
+    action = {"_index": owner.index, "_id": "a", "_source": owner.article(0), **versions("external", 7)}
+    helpers.bulk(owner.client, owner.project.annotate([action]))
+    with pytest.raises(VersioningNeededError):
+        owner.indices.attach(owner.index)
+
+
 def test_external_versions_stay_so_that_the_owners_next_write_is_taken(owner):
     owner.put("a", owner.article(0), **versions("external", 7))
     owner.catch_up("external")
@@ -99,7 +106,7 @@ def test_a_delete_that_the_engine_has_forgotten_is_not_undone(owner, proxy):
     def delete_and_forget():
         owner.client.indices.put_settings(index=owner.index, settings={"gc_deletes": "0s"})
         owner.client.delete(index=owner.index, id="a", refresh=True, **versions("external", 2))
-        time.sleep(0.5)
+        time.sleep(0.25)  # The engine's clock ticks five times a second.
 
     proxy.before(delete_and_forget, path=f"/{owner.index}/_mget")
     owner.catch_up("external", via=proxy)
@@ -151,6 +158,27 @@ def test_numbers_keep_their_every_digit_and_detaching_gives_the_source_back(owne
     assert raw("a").startswith(source[:-1] + ',"rubric":{')
     owner.indices.detach(owner.index)
     assert raw("a") == source
+
+
+@pytest.mark.parametrize("number", ["12345678.5", "0.0005"])
+def test_numbers_that_the_engine_would_give_an_exponent_keep_their_spelling(owner, raw, number):
+    source = f'{{"text":"The dishwasher will not drain","code":{number}}}'
+    owner.put("a", source.encode())
+    owner.catch_up()
+    assert raw("a").startswith(source[:-1] + ',"rubric":{')
+
+
+@both
+def test_a_document_nested_to_the_engines_limit_blocks_nothing(owner, raw, versioning):
+    owner.create({"properties": {"kept": {"enabled": False}}}).fill(2)
+    sources = {
+        str(depth): '{"text":"oven","kept":{"a":' + "[" * depth + "]" * depth + "}}" for depth in (600, 960, 990)
+    }
+    for id_, source in sources.items():
+        owner.put(id_, source.encode())
+    assert owner.catch_up(versioning).counts.read == 5
+    assert owner.rubric("0") and owner.rubric("1")
+    assert all(raw(id_).startswith(source[:-1]) for id_, source in sources.items())
 
 
 def test_a_long_decimal_is_left_alone_where_only_a_partial_update_is_safe(owner, raw, final_pipeline):
@@ -209,6 +237,12 @@ def test_features_of_larger_servers_are_refused_by_their_settings(owner):
     semantic = replace(plain, fields={"summary": {"type": "semantic_text"}})
     assert semantic.hazard("internal") is None and "semantic_text" in semantic.hazard("external")
     assert "sequence numbers" in replace(plain, settings={"index.disable_sequence_numbers": "true"}).hazard("internal")
+    for settings, why in (
+        ({"index.mapping.source.mode": "disabled"}, "leaves fields out"),
+        ({"index.mapping.source.mode": "SYNTHETIC"}, "rebuilds _source"),
+        ({"index.derived_source.enabled": "true"}, "rebuilds _source"),
+    ):
+        assert why in replace(plain, settings=settings).hazard("internal")
 
 
 def test_one_unsafe_index_behind_a_pattern_leaves_all_untouched(owner):
@@ -223,6 +257,7 @@ def test_one_unsafe_index_behind_a_pattern_leaves_all_untouched(owner):
 def test_read_only_and_closed_indices_behind_an_alias_are_passed_over(owner):
     aliases = {owner.index: {}}
     old, closed, current = (owner.other(f"{owner.index}-{n}").create(aliases=aliases).fill(1) for n in range(3))
+    owner.client.indices.refresh(index=old.index)
     owner.client.indices.add_block(index=old.index, block="write")
     owner.client.indices.close(index=closed.index)
     report = owner.catch_up()
@@ -299,6 +334,8 @@ def test_a_second_project_is_refused_until_the_first_lets_go(owner, unique):
     Indices(second.workspace).attach(owner.index, "internal")
     with pytest.raises(ConflictError, match=second.name):
         owner.project.ingest([owner.article(0)], owner.index)
+    with pytest.raises(ConflictError, match=second.name):
+        next(owner.project.annotate([{"_index": owner.index, "_source": owner.article(0)}]))
     second.delete()
     assert owner.catch_up().counts.written == 1
 

@@ -1,5 +1,8 @@
 """An engine that throttles, goes away, or will not show its checkpoints."""
 
+import json
+from dataclasses import replace
+
 import pytest
 
 from rubricator.errors import UnavailableError
@@ -32,7 +35,7 @@ def test_throttled_and_lost_writes_are_all_made_in_the_end(owner, proxy, version
 
 
 def test_throttled_items_of_a_batch_are_sent_again_and_the_others_are_not(owner, proxy):
-    worker = owner.fill(30).worker(via=proxy)
+    worker = owner.fill(30).worker(via=proxy, beat=60)
 
     def throttle_the_next_try(request):
         proxy.throttle_items(every=3)
@@ -49,6 +52,43 @@ def test_a_document_too_large_for_a_gateway_blocks_nothing(owner, proxy):
     proxy.intercept(lambda each: refusal if len(each.body) > 20_000 else proxy.forward(each), times=None, path="_bulk")
     counts = owner.catch_up("external", via=proxy).counts
     assert (counts.written, counts.left_alone) == (6, 1)
+
+
+def failing_with(proxy, error_type):
+    """Answers 500 for the document "0", whose write is not forwarded."""
+
+    def answer(request):
+        lines = request.body.splitlines(keepends=True)
+        if b'"_id":"0"' not in lines[0]:
+            return proxy.forward(request)
+        items = [{"update": {"status": 500, "error": {"type": error_type, "reason": "it broke"}}}]
+        if lines[2:]:
+            items += json.loads(proxy.forward(replace(request, body=b"".join(lines[2:]))).body)["items"]
+        return Reply(200, JSON, json.dumps({"items": items}).encode())
+
+    return answer
+
+
+def test_a_document_that_always_meets_an_internal_error_blocks_nothing(owner, proxy):
+    proxy.intercept(failing_with(proxy, "null_pointer_exception"), times=None, path="pipeline=_none")
+    counts = owner.fill(3).catch_up(via=proxy).counts
+    assert (counts.written, counts.left_alone) == (2, 1)
+
+
+def test_an_internal_error_of_the_cluster_is_waited_out(owner, proxy):
+    proxy.intercept(failing_with(proxy, "node_closed_exception"), times=4, path="pipeline=_none")
+    assert owner.fill(3).catch_up(via=proxy).counts.failed == 0
+    assert owner.misfiled() == []
+
+
+def test_a_page_that_is_too_much_for_the_engine_is_made_smaller(owner, proxy):
+    breaker = Reply(429, JSON, b'{"error":{"root_cause":[],"type":"circuit_breaking_exception","reason":"too large"}}')
+
+    def answer(request):
+        return breaker if json.loads(request.body)["size"] > 5 else proxy.forward(request)
+
+    proxy.intercept(answer, times=None, path="preference=_shards")
+    assert owner.fill(4).catch_up(via=proxy, patience=5).counts.written == 4
 
 
 def test_it_carries_on_by_itself_after_an_outage(owner, proxy, eventually):

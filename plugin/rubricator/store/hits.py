@@ -84,8 +84,8 @@ class HitReader:
         try:
             found = self._search(name, body | {"_source": {"exclude_vectors": False} if vectors else True}, parameters)
             sources = [bytes(hit.source) for hit in found]
-        except msgspec.DecodeError:
-            # One source that is not strict JSON spoils the whole reply.
+        except (msgspec.DecodeError, RecursionError):
+            # One source that is not strict JSON, or is nested too deeply, spoils the whole reply.
             found = self._search(name, body | {"_source": False}, parameters)
             sources = [self._source(hit, vectors) for hit in found]
         return [

@@ -1,7 +1,9 @@
 """Writing rubrics into documents that belong to another program, whose own writes and deletes always win."""
 
+import re
 import secrets
 import time
+from collections import Counter
 from collections.abc import Sequence
 
 import msgspec
@@ -23,9 +25,11 @@ OVERTAKEN = (404, 409)
 
 _TOO_LARGE = 413
 _PATIENCE_SECONDS = 3.0
+_TRIES = 3
 FRESH_SECONDS = 5
 """The most that may pass between the recheck and the write, and again while the write waits for its shard."""
 _OF_THE_INDEX = ("security_exception", "cluster_block_exception", "index_closed_exception", "index_not_found_exception")
+_OF_THE_CLUSTER = re.compile("node|transport|shard|primary|engine|translog|closed|corrupt|timeout|i_o_|file_system")
 
 
 class Rewriter:
@@ -60,13 +64,21 @@ class Rewriter:
             else:
                 operations[position] = self._operation(hit, rubric)
 
+        tries: Counter[int] = Counter()
+
         def attempt() -> None:
             waiting = [position for position in operations if position not in outcomes]
             for chunk in bulk.chunks([operations[position] for position in waiting]):
                 sent, waiting = waiting[: len(chunk)], waiting[len(chunk) :]
                 results = self._send_in_parts([rubrics[position][0] for position in sent], chunk)
-                outcomes.update(pair for pair in zip(sent, results, strict=True) if not _may_pass(pair[1]))
-                if throttled := next(filter(_may_pass, results), None):
+                throttled = None
+                for position, outcome in zip(sent, results, strict=True):
+                    tries[position] += _may_be_its_own_fault(outcome)
+                    if _may_pass(outcome) and tries[position] < _TRIES:
+                        throttled = outcome
+                    else:
+                        outcomes[position] = outcome
+                if throttled:
                     raise UnavailableError(f'"{self._target.name}" takes no writes just now: {throttled.error}')
 
         patiently(self._client, attempt, _PATIENCE_SECONDS)
@@ -138,3 +150,8 @@ def rounding(target: Target, hit: Hit) -> str | None:
 
 def _may_pass(outcome: Outcome) -> bool:
     return outcome.status in refusals.PASSING or outcome.status >= 500
+
+
+def _may_be_its_own_fault(outcome: Outcome) -> bool:
+    """An internal error that one document meets again and again must not hold up its shard for ever."""
+    return outcome.status == 500 and not _OF_THE_CLUSTER.search(outcome.error_type or "")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from elasticsearch import Elasticsearch
 
-from rubricator.errors import UnavailableError
+from rubricator.errors import EngineError, UnavailableError
 from rubricator.store.connection import engine_errors
 from rubricator.store.hits import REQUEST_SECONDS, Hit, HitReader, window
 from rubricator.store.scrolling import Json
@@ -112,7 +112,12 @@ class Shard:
         filters += [{"exists": {"field": having}}] if having else []
         size = min(self._page, most, window(self.target))
         body = {"query": self._query(filters), "sort": [{"_seq_no": "asc"}], "size": size}
-        hits = self._reader.search(self.target.through, [self.target], body, **self._where())
+        try:
+            hits = self._reader.search(self.target.through, [self.target], body, **self._where())
+        except EngineError:
+            # After small documents, a page of large ones may be more than the engine can ever give at once.
+            self._page = max(1, size // 4)
+            raise
         if hits:
             fitting = PAGE_BYTES * len(hits) // sum(len(hit.body.raw) for hit in hits)
             self._page = max(1, min(fitting, PAGE_DOCUMENTS, max(self._page, 4 * len(hits))))

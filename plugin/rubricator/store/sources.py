@@ -31,7 +31,9 @@ class Verbatim:
         respelt = []
 
         def number(text: str) -> float:
-            if repr(value := float(text)) != text:
+            value = float(text)
+            # The engine spells a double as Java does, with an exponent outside this range.
+            if repr(value) != text or not (value == 0 or 1e-3 <= abs(value) < 1e7):
                 respelt.append(text)
             return value
 

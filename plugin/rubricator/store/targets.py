@@ -1,7 +1,9 @@
 """The concrete indices behind a name, and what their settings allow a program that rewrites documents to do."""
 
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
 from elasticsearch import Elasticsearch
 
@@ -24,12 +26,16 @@ _SECONDS = {"nanos": 1e-9, "micros": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 360
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    """One concrete index. It is searched `through` the user's name where that may be an alias with a filter."""
+    """One concrete index. It is searched `through` the user's name where that may be an alias with a filter.
+
+    `filters` spells out those of the aliases that the name takes in.
+    """
 
     name: str
     uuid: str
     shards: int
     through: str
+    filters: str
     in_data_stream: bool
     hides_vectors: bool
     settings: Mapping[str, str]
@@ -46,9 +52,13 @@ class Target:
         number = value.rstrip("abcdefghijklmnopqrstuvwxyz")
         return float(number) * _SECONDS[value.removeprefix(number)]
 
+    @property
+    def is_closed(self) -> bool:
+        return self._is_on("index.verified_before_close")
+
     def closed_to_writes(self) -> str | None:
         """Why the index cannot be written to for now. This endangers nothing, and may pass."""
-        if self._is_on("index.verified_before_close"):
+        if self.is_closed:
             return "is closed: open it"
         if block := next((block for block in _BLOCKS if self._is_on(f"index.blocks.{block}")), None):
             return f"is read-only: lift index.blocks.{block}"
@@ -57,10 +67,13 @@ class Target:
     def hazard(self, versioning: Versioning) -> str | None:
         """Why writing a rubric into its documents would do harm, or cannot work, and the way out."""
         source = self.mapping.get("_source", {})
-        if source.get("enabled") is False or source.get("excludes") or source.get("includes"):
+        mode = str(source.get("mode") or self.settings.get("index.mapping.source.mode")).lower()
+        if source.get("enabled") is False or mode == "disabled" or source.get("excludes") or source.get("includes"):
             return f"leaves fields out of _source, and any rewrite would lose them: {ANNOTATE_FIRST}"
         if self._is_on("index.append_only.enabled") or self.settings.get("index.mode") == "time_series":
             return f"is append-only: {ANNOTATE_FIRST}"
+        if mode == "synthetic" or self._is_on("index.derived_source.enabled"):
+            return f"rebuilds _source from its fields, so a rewrite would index other values: {ANNOTATE_FIRST}"
         if self._is_on("index.disable_sequence_numbers"):
             return f"has no sequence numbers, so a concurrent write could be lost: {ANNOTATE_FIRST}"
         if self._has_other_rubric():
@@ -137,12 +150,18 @@ def _target(client: Elasticsearch, name: str, concrete: str, about: Json) -> Tar
         uuid=_identity(settings),
         shards=int(shards),
         through=name if narrowed else concrete,
+        filters=_filters(name, about["aliases"]),
         in_data_stream=in_data_stream,
         hides_vectors=has_vectors and recent and not is_opensearch(client),
         settings=settings,
         mapping=mapping,
         fields=fields,
     )
+
+
+def _filters(name: str, aliases: Json) -> str:
+    named = (alias for alias in aliases if any(fnmatchcase(alias, part) for part in name.split(",")))
+    return json.dumps({alias: aliases[alias].get("filter") for alias in named}, sort_keys=True)
 
 
 def _identity(settings: Mapping[str, str]) -> str:

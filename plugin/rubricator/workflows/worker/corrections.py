@@ -15,6 +15,9 @@ from rubricator.workflows.worker.layout import Layout
 from rubricator.workflows.worker.revising import Reviser
 from rubricator.workflows.workspace import Workspace
 
+_UNSETTLED = "unsettled"
+"""Noted for a correction that has not reached every index. It differs from any revision, and from none."""
+
 
 def locate(workspace: Workspace, index: str, targets: Sequence[Target], ids: Sequence[str]) -> dict[str, list[str]]:
     """The ids that each concrete index holds."""
@@ -50,13 +53,15 @@ class CorrectionWatch:
             revisions[edit.source].append(revision(edit))
         wanted = {document: digest(*sorted(each)) for document, each in revisions.items()}
         changed = {document for document, _ in wanted.items() ^ self._applied.items()}
+        # A closed index does not tell which documents it holds, so all are looked for again once it is open.
+        waiting = set(changed) if any(target.is_closed for target in layout.targets) else set()
         counts, usable = Counts(), {target.name: target for target in layout.usable}
         for name, ids in locate(self._workspace, self._index, layout.targets, sorted(changed)).items():
             if name in usable:
                 counts += reannotate(self._workspace.client, reviser, usable[name], ids)
             else:
-                changed -= set(ids)
-        self._record({document: wanted.get(document) for document in changed})
+                waiting.update(ids)
+        self._record({document: _UNSETTLED if document in waiting else wanted.get(document) for document in changed})
         self._stamp = stamp
         return counts
 

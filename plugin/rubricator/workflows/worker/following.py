@@ -119,11 +119,14 @@ class Follower:
         in_flight: tuple[Plan, Future[Result], int] | None = None
         try:
             while after < until and (in_flight is None or time.monotonic() < deadline) and tools.throttle.wait():
-                hits, after = self.shard.read(after, until, skip=self._own_writes, most=tools.throttle.page)
-                tools.throttle.spend(len(hits))
-                plan = reviser.plan(hits)
-                if in_flight:
-                    yield self._settle(*in_flight)
+                try:
+                    hits, after = self.shard.read(after, until, skip=self._own_writes, most=tools.throttle.page)
+                    tools.throttle.spend(len(hits))
+                    plan = reviser.plan(hits)
+                finally:
+                    # Even if this page fails the last one counts, or the same two could be tried for ever.
+                    if in_flight:
+                        yield self._settle(*in_flight)
                 in_flight = plan, tools.sender.submit(apply, rewriter, plan, reviser), after
             if in_flight:
                 yield self._settle(*in_flight)

@@ -12,6 +12,7 @@ from rubricator.core.rubric import Rubric, Status
 from rubricator.errors import EngineError, InputError
 from rubricator.store.attachments import Attachment
 from rubricator.store.hits import Hit
+from rubricator.store.targets import Target
 from rubricator.workflows.annotating import Annotator
 
 _NOT_THE_FILING = ("confidence", "guess", "model")
@@ -38,9 +39,9 @@ class Plan:
     left_alone: dict[str, str] = field(default_factory=dict)
 
 
-def basis(model: str, attachment: Attachment) -> str:
-    """A name for all that decides the filing of a given source, apart from corrections."""
-    return digest(model, msgspec.json.encode(attachment).decode())
+def basis(model: str, attachment: Attachment, target: Target) -> str:
+    """A name for all that decides which documents are filed, and how, apart from corrections."""
+    return digest(model, msgspec.json.encode(attachment).decode(), target.filters)
 
 
 def stored_rubric(hit: Hit) -> Rubric | None:
@@ -69,7 +70,6 @@ class Reviser:
     def __init__(self, annotator: Annotator, attachment: Attachment) -> None:
         self.model = annotator.model
         self.attachment = attachment
-        self.basis = basis(self.model.id, attachment)
         self._annotator = annotator
 
     def plan(self, hits: Sequence[Hit]) -> Plan:
@@ -81,7 +81,7 @@ class Reviser:
                 continue
             try:
                 readable.append((hit, self._document(hit)))
-            except InputError as error:
+            except (InputError, RecursionError) as error:
                 self._decide(plan, hit, self.failed(str(error)))
         rubrics = self._rubrics([document for _, document in readable]) if readable else []
         for (hit, _), rubric in zip(readable, rubrics, strict=True):

@@ -8,7 +8,7 @@ from rubricator.store.shards import Head, Heads, Shard, refresh
 from rubricator.store.targets import Target
 from rubricator.workflows.worker.following import Follower, Tools
 from rubricator.workflows.worker.pace import Backoff
-from rubricator.workflows.worker.revising import Reviser
+from rubricator.workflows.worker.revising import Reviser, basis
 
 Share = tuple[Target, int]
 
@@ -41,7 +41,8 @@ class Shares:
         for follower in self.followers:
             if follower.backoff.is_due:
                 with self._apart(follower):
-                    follower.aim(self._searchable(follower, heads, refreshed), reviser.basis)
+                    head = self._searchable(follower, heads, refreshed)
+                    follower.aim(head, basis(reviser.model.id, reviser.attachment, follower.shard.target))
                     ready.append(follower)
         behind = [follower for follower in ready if follower.is_behind]
         for follower in behind:

@@ -56,7 +56,7 @@ def index_status(workspace: Workspace, attachment: Attachment, model: str) -> In
     try:
         targets = find_targets(workspace.client, attachment.index)
         problems += _problems(workspace, attachment, targets)
-        if readable := [target for target in targets if "index.verified_before_close" not in target.settings]:
+        if readable := [target for target in targets if not target.is_closed]:
             status = _with_documents(workspace, attachment, model, readable, status)
     except RubricatorError as error:
         problems.append(str(error))
@@ -84,23 +84,22 @@ def _with_documents(
         for number in range(target.shards)
     }
     cursors = workspace.collection(CURSORS).get_many(list(shards))
-    wanted = basis(model, attachment)
     failed = {"term": {"rubric.status": "failed"}}
     request = {"query": failed, "size": _SAMPLE, "_source": ["rubric.error"]}
     hits = search_open(workspace.client, attachment.index, request)
     return replace(
         status,
         documents=search_open(workspace.client, attachment.index, {"size": 0})["total"]["value"],
-        backlog=sum(_backlog(shard, cursors.get(key), model, wanted) for key, shard in shards.items()),
+        backlog=sum(_backlog(shard, cursors.get(key), model, attachment) for key, shard in shards.items()),
         failed=hits["total"]["value"],
         failures=tuple(Failure(hit["_id"], hit["_source"].get("rubric", {}).get("error", "")) for hit in hits["hits"]),
         left_alone=tuple(Failure(*entry) for cursor in cursors.values() for entry in cursor.left_alone.items()),
     )
 
 
-def _backlog(shard: Shard, cursor: Cursor | None, model: str, wanted: str) -> int:
+def _backlog(shard: Shard, cursor: Cursor | None, model: str, attachment: Attachment) -> int:
     if cursor is None:
         return shard.count((-1, None), unless={"term": {"rubric.model": model}})
-    if cursor.basis != wanted:
+    if cursor.basis != basis(model, attachment, shard.target):
         return shard.count((-1, None))
     return shard.count((cursor.position, None), (cursor.swept, cursor.sweep_end))
