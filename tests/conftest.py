@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import uuid
 from contextlib import ExitStack
 from pathlib import Path
@@ -32,6 +33,8 @@ _MARKERS = {"engine_url": "engine", "chromium": "browser", "corpora": "corpora"}
 
 
 def pytest_configure(config):
+    # A shell's background job ignores Ctrl-C, and would pass that on to the commands that tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The controlling process owns the run's engine. pytest-xdist's workers inherit its home, and any may start it.
     if not hasattr(config, "workerinput"):
         stack = ExitStack()

@@ -215,7 +215,6 @@ class Project:
 
         Their indices gain its mapping; name the `index` here if the actions do not.
         """
-        fields = fields or self.fields(index)
         return classifying.annotate_actions(self.workspace, Annotator(self.workspace), actions, fields, index)
 
     def search(

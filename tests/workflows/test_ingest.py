@@ -97,9 +97,11 @@ def test_a_data_stream_takes_each_document_once(trained, client, unique):
     assert (report.indexed, report.rejected, trained.search(stream, concepts=["Dishwashers"]).total) == (1, 0, 1)
 
 
-def test_an_indexs_fields_are_remembered_for_search(trained, unique):
+def test_an_indexs_fields_are_remembered_for_search_and_bulk_actions(trained, unique):
     trained.ingest([{"sku": "007", "body": DISHES}], index := unique("shop"), fields=Fields(id="sku", text=("body",)))
     assert [hit.id for hit in trained.search(index, "spray").hits] == ["007"]
+    (action,) = trained.annotate([{"_index": index, "body": DISHES}])
+    assert "dishwashers" in action["rubric"]["path"]
 
 
 def test_an_editors_correction_outlives_ingesting_again(trained, client, unique):

@@ -50,6 +50,10 @@ class Collection(Generic[T]):
         self.index = indices.name(kind.name)
         self._prefix = f"{kind.name}/" if mappings.is_shared(kind.name) else ""
 
+    def address(self, key: str) -> Json:
+        """Where an item is, for a request that reads several kinds at once."""
+        return {"_index": self.index, "_id": self._prefix + key}
+
     def get(self, key: str) -> T | None:
         return self.get_many([key]).get(key)
 

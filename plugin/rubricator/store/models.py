@@ -66,9 +66,9 @@ def _chunk_key(model: str, part: str, number: int) -> str:
     return f"{model}:{part}:{number}"
 
 
-_POINTER = "published"
+POINTER = "published"
 _MODELS = Kind("models", ModelInfo, lambda info: info.id)
-_PUBLICATION = Kind("publication", Publication, lambda publication: _POINTER)
+PUBLICATION = Kind("publication", Publication, lambda publication: POINTER)
 _PARTS = Kind("parts", _Chunk, lambda chunk: _chunk_key(chunk.model, chunk.part, chunk.number))
 _CENTROIDS = Kind("centroids", _StoredCentroid, lambda c: f"{c.model}:{digest(c.kind, c.target)}")
 
@@ -77,7 +77,7 @@ class ModelStore:
     def __init__(self, indices: ProjectIndices) -> None:
         self._indices = indices
         self._infos = Collection(indices, _MODELS)
-        self._pointer = Collection(indices, _PUBLICATION)
+        self._pointer = Collection(indices, PUBLICATION)
         self._parts = Collection(indices, _PARTS)
         self._centroids = Collection(indices, _CENTROIDS)
 
@@ -130,7 +130,7 @@ class ModelStore:
         return sorted((info for info in self._infos.scan() if info.chunks), key=lambda info: info.trained, reverse=True)
 
     def publication(self) -> Publication | None:
-        return self._pointer.get(_POINTER)
+        return self._pointer.get(POINTER)
 
     def publish(self, model: str, author: str) -> None:
         with locked(self._indices, "models"):

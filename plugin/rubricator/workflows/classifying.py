@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from elasticsearch.helpers import expand_action
@@ -38,12 +39,17 @@ def classify(
 
 
 def annotate_actions(
-    workspace: Workspace, annotator: Annotator, actions: Iterable[Action], fields: Fields, index: str | None
+    workspace: Workspace, annotator: Annotator, actions: Iterable[Action], fields: Fields | None, index: str | None
 ) -> Iterator[Action]:
     """The same actions in the same order. The caller's own dictionaries are left as they are."""
     mapped: set[str] = set()
     disowned: set[str] = set()
-    pairs = ((action, _document(action, fields)) for action in actions)
+
+    @cache
+    def fields_of(name: str | None) -> Fields:
+        return fields or (workspace.fields(name) if name else workspace.settings().fields)
+
+    pairs = ((action, _document(action, fields_of(action.get("_index", index)))) for action in map(_checked, actions))
     for batch in batches(pairs, lambda pair: pair[1]):
         result = [action for action, _ in batch]
         by_index: dict[str | None, dict[int, Document]] = defaultdict(dict)
@@ -52,7 +58,7 @@ def annotate_actions(
                 by_index[action.get("_index", index)][position] = document
         for name, documents in by_index.items():
             if name and name not in mapped:
-                prepare(workspace, name, fields, annotator.model.settings.language)
+                prepare(workspace, name, fields_of(name), annotator.model.settings.language)
                 mapped.add(name)
             for position, rubric in zip(documents, annotator.rubrics(list(documents.values()), name), strict=True):
                 result[position] = _with_rubric(result[position], rubric)
@@ -63,10 +69,14 @@ def annotate_actions(
         yield from result
 
 
-def _document(action: Action, fields: Fields) -> Document | None:
-    """The document that an action writes whole. Deletes and partial updates have none: those are the worker's."""
+def _checked(action: object) -> Action:
     if not isinstance(action, Mapping):
         raise InputError(f"a bulk action must be a dictionary to gain a rubric, not {type(action).__name__}")
+    return action
+
+
+def _document(action: Action, fields: Fields) -> Document | None:
+    """The document that an action writes whole. Deletes and partial updates have none: those are the worker's."""
     header, source = expand_action(dict(action))
     ((operation, metadata),) = header.items()
     if operation not in ("index", "create"):
