@@ -48,12 +48,13 @@ class Corpus:
         self.leaves = np.arange(TOPS + MIDDLES, CONCEPTS)
 
     def concepts(self) -> Iterator[Json]:
-        for leaf in self.leaves:
+        for leaf in self.leaves.tolist():
             yield {"path": self._path(leaf), "group": f"group {leaf % MIDDLES % GROUPS}"}
 
     def examples(self, per_leaf: int) -> Iterator[Json]:
         leaves = np.repeat(self.leaves, per_leaf)
-        for number, (leaf, (record, attribute)) in enumerate(zip(leaves, self._records(leaves), strict=True)):
+        records = self._records(leaves)
+        for number, (leaf, (record, attribute)) in enumerate(zip(leaves.tolist(), records, strict=True)):
             seed = {"attribute": f"attribute {attribute}"} if leaf // MIDDLES % SEED_EVERY == 2 else {}
             yield {"id": f"e{number}", **record, "categories": [self._path(leaf)], **seed}
 

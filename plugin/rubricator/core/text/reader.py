@@ -25,10 +25,11 @@ class ChunkReader:
 
     def read(self, chunks: Chunks, unstem: Callable[[], Tokens] | None = None) -> Tokens:
         with self._remembering:
-            memory = self._memory
+            # Put back only after use, so that a memory left half written by Ctrl-C is never read again.
+            memory, self._memory = self._memory, _Memory(self._words)
             sizes, serials = memory.recall(chunks.distinct)
-            if len(memory) > _MOST_REMEMBERED:
-                self._memory = _Memory(self._words)
+            if len(memory) <= _MOST_REMEMBERED:
+                self._memory = memory
         distinct, ids = _in_order_of_appearance(serials)
         firsts = np.cumsum(sizes) - sizes
         # Nearly every chunk is one term. Room is made only around those that are not.
