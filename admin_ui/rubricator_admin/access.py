@@ -9,9 +9,9 @@ from flask_wtf.csrf import CSRFProtect
 
 from rubricator.errors import NotFoundError
 from rubricator.project import Project
-from rubricator.workflows.accounts import Account, Role
-from rubricator.workflows.accounts_access import Access
-from rubricator.workflows.configuring import attached_names
+from rubricator.workflows.accounts.access import Access
+from rubricator.workflows.accounts.users import Account, Role
+from rubricator.workflows.editing.configuring import attached_names
 
 View = TypeVar("View", bound=Callable[..., Any])
 

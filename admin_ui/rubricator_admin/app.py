@@ -8,7 +8,7 @@ from typing import Any
 from flask import Flask, Response, request
 
 from rubricator.project import Project
-from rubricator.workflows.accounts_access import SESSION_LIFETIME, Access
+from rubricator.workflows.accounts.access import SESSION_LIFETIME, Access
 from rubricator_admin import access, failures, templating
 from rubricator_admin.pages import PAGES
 

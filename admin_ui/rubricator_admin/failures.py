@@ -18,7 +18,7 @@ from rubricator.errors import (
     RubricatorError,
     UnavailableError,
 )
-from rubricator.workflows.accounts_throttle import ThrottledError
+from rubricator.workflows.accounts.throttle import ThrottledError
 from rubricator_admin.access import is_api, visitor
 from rubricator_admin.replies import here, is_fragment, json_reply, local_url
 

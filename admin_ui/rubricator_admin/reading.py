@@ -8,9 +8,9 @@ from flask import request, url_for
 from rubricator.core.clustering.notes import Sharing
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.dossiers.dossier import Query
-from rubricator.workflows.queries import settled
-from rubricator.workflows.readers import Desk
-from rubricator.workflows.viewpoints import Viewpoint
+from rubricator.workflows.readers.desk import Desk
+from rubricator.workflows.readers.queries import settled
+from rubricator.workflows.readers.viewpoints import Viewpoint
 from rubricator_admin.access import account, attached_index, project
 from rubricator_admin.replies import listed
 

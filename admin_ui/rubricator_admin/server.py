@@ -14,7 +14,7 @@ from waitress.wasyncore import close_all
 
 from rubricator.errors import InputError, RubricatorError
 from rubricator.project import Project
-from rubricator.workflows.accounts_access import Access
+from rubricator.workflows.accounts.access import Access
 from rubricator_admin.access import MAX_UPLOAD_BYTES
 from rubricator_admin.app import LOOPBACK_NAMES, create_app
 

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from rubricator.core.links.settings import LinkField, LinkPattern, LinkSettings
     from rubricator.project import Project
     from rubricator.store.connection import Connection
-    from rubricator.workflows.clustering import cluster_lists
-    from rubricator.workflows.linking import find_links
+    from rubricator.workflows.readers.clustering import cluster_lists
+    from rubricator.workflows.readers.linking import find_links
     from rubricator.workflows.reading import Tally
 else:
     _HOMES = {
@@ -29,8 +29,8 @@ else:
         "Fields": "core.documents",
         "Project": "project",
         "Tally": "workflows.reading",
-        "cluster_lists": "workflows.clustering",
-        "find_links": "workflows.linking",
+        "cluster_lists": "workflows.readers.clustering",
+        "find_links": "workflows.readers.linking",
         "Profile": "core.clustering.profile",
         "LinkSettings": "core.links.settings",
         "LinkPattern": "core.links.settings",

@@ -20,22 +20,22 @@ from rubricator.errors import UnavailableError
 from rubricator.store.connection import Connection, connect
 from rubricator.workflows import backups, classifying, evaluating, ingest, search, training
 from rubricator.workflows.annotating import Annotator
-from rubricator.workflows.answers import Answers
-from rubricator.workflows.asking import Answer, Asker
-from rubricator.workflows.attributes import Attributes
 from rubricator.workflows.classifying import Action, Classified
-from rubricator.workflows.concepts import Concepts
+from rubricator.workflows.editing.attributes import Attributes
+from rubricator.workflows.editing.concepts import Concepts
+from rubricator.workflows.editing.groups import Groups
+from rubricator.workflows.editing.rules import Rules
+from rubricator.workflows.editing.seeds import Seeds
 from rubricator.workflows.examples import Examples
 from rubricator.workflows.facets import Facets
-from rubricator.workflows.groups import Groups
 from rubricator.workflows.history import History
 from rubricator.workflows.models import Models
-from rubricator.workflows.readers import Desk
+from rubricator.workflows.questions.answers import Answers
+from rubricator.workflows.questions.asking import Answer, Asker
+from rubricator.workflows.readers.desk import Desk
+from rubricator.workflows.readers.references import References
+from rubricator.workflows.readers.viewpoints import BannedLabels
 from rubricator.workflows.reading import FilePath, Input, Tally
-from rubricator.workflows.references import References
-from rubricator.workflows.rules import Rules
-from rubricator.workflows.seeds import Seeds
-from rubricator.workflows.viewpoints import BannedLabels
 from rubricator.workflows.worker import Indices, Pace, Worker
 from rubricator.workflows.workspace import Workspace
 

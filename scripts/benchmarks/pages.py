@@ -18,7 +18,7 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 from rubricator.core.concepts import ConceptRecord
 from rubricator.project import Project
-from rubricator.workflows.accounts_access import Access
+from rubricator.workflows.accounts.access import Access
 from rubricator_admin.server import Server, link_url
 
 HEALTH_PAGES = (

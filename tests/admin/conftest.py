@@ -6,8 +6,8 @@ import pytest
 from argon2 import PasswordHasher, profiles
 from playwright.sync_api import expect, sync_playwright
 
-from rubricator.workflows import accounts
-from rubricator.workflows.accounts_access import Access
+from rubricator.workflows.accounts import users as accounts
+from rubricator.workflows.accounts.access import Access
 from rubricator_admin.server import link_url
 from support.sites import Site, serving
 

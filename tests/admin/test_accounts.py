@@ -6,8 +6,9 @@ import pytest
 
 from rubricator.errors import InputError, NotFoundError, RubricatorError
 from rubricator.project import Project
-from rubricator.workflows import accounts_access, accounts_throttle
-from rubricator.workflows.accounts_throttle import Throttle, ThrottledError
+from rubricator.workflows.accounts import access as accounts_access
+from rubricator.workflows.accounts import throttle as accounts_throttle
+from rubricator.workflows.accounts.throttle import Throttle, ThrottledError
 from support.sites import Site, html, text
 
 PASSWORD = "plum kettle orbit"

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from rubricator import sample
 from rubricator.core.concepts import ConceptRecord
 from rubricator.project import Project
-from rubricator.workflows.accounts_access import Access
+from rubricator.workflows.accounts.access import Access
 from rubricator.workflows.jobs import Jobs, Outcome
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from rubricator.core.documents import Document
 from rubricator.core.moves import moves
-from rubricator.workflows.releases import Releases
+from rubricator.workflows.editing.releases import Releases
 from support.forms import piece, sent
 from support.sites import html, text
 

@@ -4,7 +4,7 @@ import pytest
 from flask import Flask
 
 from rubricator.project import Project
-from rubricator.workflows.accounts import ROLES
+from rubricator.workflows.accounts.users import ROLES
 from rubricator_admin import access
 from rubricator_admin.access import permission
 from support.sites import Site

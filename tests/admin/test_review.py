@@ -9,10 +9,10 @@ from rubricator.core.live_rate import LiveRate
 from rubricator.errors import ConflictError, InputError
 from rubricator.store.checks import CHECKS, SpotCheck
 from rubricator.store.kinds import EXAMPLES
+from rubricator.workflows.editing.releases import Releases
+from rubricator.workflows.editing.review import TOP, Review, example_of
+from rubricator.workflows.editing.spot_checks import SpotChecks
 from rubricator.workflows.history import History
-from rubricator.workflows.releases import Releases
-from rubricator.workflows.review import TOP, Review, example_of
-from rubricator.workflows.spot_checks import SpotChecks
 from rubricator.workflows.worker import Worker
 from support.forms import sent
 from support.sites import html, text

@@ -2,7 +2,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from rubricator.workflows.browsing import is_question
+from rubricator.workflows.readers.browsing import is_question
 from support.acts import JOURNEYS, TRANSPORT, acts, law  # noqa: F401
 from support.sites import Site, html, text
 

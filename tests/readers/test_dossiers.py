@@ -8,7 +8,7 @@ from rubricator.core.clustering.profile import Profile
 from rubricator.errors import ConflictError, InputError, NotAllowedError, NotFoundError
 from rubricator.project import Project
 from rubricator.store.connection import Connection, connect
-from rubricator.workflows.dossiers import heading_revision
+from rubricator.workflows.readers.dossiers import heading_revision
 from support.acts import CAGES, CORRIGENDUM, HEAT, HENS, JOURNEYS, OLD_SLAUGHTER, RICE, TRANSPORT
 
 

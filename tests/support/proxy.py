@@ -69,9 +69,9 @@ class Proxy:
         headers = {"content-type": "application/json", "x-elastic-product": "Elasticsearch"}
         self.intercept(lambda _: Reply(status, headers, body), times, path)
 
-    def throttle_items(self, every=2, times=1):
+    def throttle_items(self, every=2, times=1, path="_bulk"):
         """Rejects the first item of a bulk request, and each `every`-th after it, with 429. The rest go in."""
-        self.intercept(lambda request: self._throttled(request, every), times, "_bulk")
+        self.intercept(lambda request: self._throttled(request, every), times, path)
 
     def before(self, action, times=1, path=""):
         """Calls `action()` just before the request reaches the engine."""

@@ -7,8 +7,8 @@ from flask.testing import FlaskClient
 from jinja2 import MemcachedBytecodeCache
 from selectolax.lexbor import LexborHTMLParser
 
-from rubricator.workflows.accounts import Accounts
-from rubricator.workflows.accounts_access import Access
+from rubricator.workflows.accounts.access import Access
+from rubricator.workflows.accounts.users import Accounts
 from rubricator.workflows.jobs import Jobs
 from rubricator_admin import create_app
 from rubricator_admin.server import Server, link_url

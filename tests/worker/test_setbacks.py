@@ -38,7 +38,7 @@ def test_throttled_items_of_a_batch_are_sent_again_and_the_others_are_not(owner,
     worker = owner.fill(30).worker(via=proxy, beat=60)
 
     def throttle_the_next_try(request):
-        proxy.throttle_items(every=3)
+        proxy.throttle_items(every=3, path="pipeline=_none")
 
     proxy.intercept(throttle_the_next_try, path="pipeline=_none")
     assert worker.catch_up().counts.written == 30

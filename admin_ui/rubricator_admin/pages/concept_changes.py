@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from rubricator.errors import InputError
 from rubricator.formats.taxonomies import WRITERS
-from rubricator.workflows.concepts import ImportReport
+from rubricator.workflows.editing.concepts import ImportReport
 from rubricator_admin.access import MAX_UPLOAD_BYTES, allow, may_set_up, project
 from rubricator_admin.replies import Upload, done, download, listed
 from rubricator_admin.templating import counted

@@ -7,9 +7,9 @@ from rubricator.core.concepts import Concept
 from rubricator.core.excerpts import excerpt
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import NotFoundError
-from rubricator.workflows.concept_lookup import suggest
-from rubricator.workflows.concept_pages import ConceptPages
-from rubricator.workflows.rules import Rules
+from rubricator.workflows.editing.concept_lookup import suggest
+from rubricator.workflows.editing.concept_pages import ConceptPages
+from rubricator.workflows.editing.rules import Rules
 from rubricator_admin.access import allow, chosen_index, project
 from rubricator_admin.replies import Paging, is_fragment
 

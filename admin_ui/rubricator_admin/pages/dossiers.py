@@ -10,8 +10,8 @@ from rubricator.core.documents import digest
 from rubricator.core.dossiers.dossier import MAX_RANK, TOP, Dossier
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.formats.dossiers import FORMATS
-from rubricator.workflows.dossiers import heading_revision
-from rubricator.workflows.queries import describe
+from rubricator.workflows.readers.dossiers import heading_revision
+from rubricator.workflows.readers.queries import describe
 from rubricator_admin.access import allow, attached_index, attached_indices, project
 from rubricator_admin.reading import SearchState, desk, requested_sharing
 from rubricator_admin.replies import Paging, done, download, local_url, number

@@ -4,8 +4,8 @@ from flask import Blueprint, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from rubricator.errors import InputError, NotFoundError
-from rubricator.workflows.accounts import MIN_PASSWORD_LENGTH
-from rubricator.workflows.accounts_access import Access
+from rubricator.workflows.accounts.access import Access
+from rubricator.workflows.accounts.users import MIN_PASSWORD_LENGTH
 from rubricator_admin.access import allow, project, start_session, visitor
 from rubricator_admin.replies import done, local_url
 

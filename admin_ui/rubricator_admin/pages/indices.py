@@ -3,7 +3,7 @@
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from rubricator.workflows.configuring import attach_index
+from rubricator.workflows.editing.configuring import attach_index
 from rubricator.workflows.jobs import Jobs, Outcome
 from rubricator.workflows.reading import Tally
 from rubricator_admin.access import allow, attached_index, project

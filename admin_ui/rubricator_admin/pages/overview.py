@@ -4,8 +4,8 @@ from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from rubricator.errors import NotFoundError
-from rubricator.workflows.overview import Spread, behind, holdings, spread, unpublished
-from rubricator.workflows.spot_checks import SpotChecks
+from rubricator.workflows.editing.overview import Spread, behind, holdings, spread, unpublished
+from rubricator.workflows.editing.spot_checks import SpotChecks
 from rubricator_admin.access import account, allow, attached_index, chosen_index, project
 
 blueprint = Blueprint("overview", __name__)

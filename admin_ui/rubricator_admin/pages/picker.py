@@ -3,7 +3,7 @@
 from flask import Blueprint, request
 from werkzeug import Response
 
-from rubricator.workflows.concept_lookup import suggest
+from rubricator.workflows.editing.concept_lookup import suggest
 from rubricator_admin.access import account, allow, project
 from rubricator_admin.replies import json_reply
 

@@ -3,9 +3,9 @@
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from rubricator.workflows.overview import behind, unpublished
-from rubricator.workflows.releases import Releases
-from rubricator.workflows.spot_checks import SpotChecks
+from rubricator.workflows.editing.overview import behind, unpublished
+from rubricator.workflows.editing.releases import Releases
+from rubricator.workflows.editing.spot_checks import SpotChecks
 from rubricator_admin.access import allow, attached_index, chosen_index, project
 from rubricator_admin.replies import Paging, done
 

@@ -9,8 +9,8 @@ from flask.typing import ResponseReturnValue
 from rubricator.core.rules import RuleError, check
 from rubricator.core.steering import Rule
 from rubricator.errors import ConflictError, InputError, NotFoundError
+from rubricator.workflows.editing.suggestions import attribute_names, open_suggestions
 from rubricator.workflows.journal import revision
-from rubricator.workflows.suggestions import attribute_names, open_suggestions
 from rubricator_admin.access import MAX_UPLOAD_BYTES, allow, attached_index, chosen_index, project
 from rubricator_admin.failures import refusal
 from rubricator_admin.replies import Paging, Upload, done, download, is_fragment

@@ -4,7 +4,7 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from rubricator.errors import InputError
-from rubricator.workflows.suggestions import attribute_names
+from rubricator.workflows.editing.suggestions import attribute_names
 from rubricator_admin.access import allow, chosen_index, project
 from rubricator_admin.replies import Paging, done, is_fragment, listed
 from rubricator_admin.templating import counted

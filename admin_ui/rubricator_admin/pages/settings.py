@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from rubricator.core import attributes
 from rubricator.core.model import LEARNERS, STRATEGIES
-from rubricator.workflows.configuring import change_settings
+from rubricator.workflows.editing.configuring import change_settings
 from rubricator_admin.access import allow, project
 from rubricator_admin.pages.fields import RELATIONS, error_rate, link_settings, named_fields
 from rubricator_admin.replies import done, number

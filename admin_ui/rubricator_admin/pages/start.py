@@ -6,10 +6,10 @@ from flask import Blueprint, abort, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from rubricator.errors import ConflictError
-from rubricator.workflows.configuring import add_examples, change_settings, check_upload_index, upload_indices
+from rubricator.workflows.editing.configuring import add_examples, change_settings, check_upload_index, upload_indices
+from rubricator.workflows.editing.overview import holdings
 from rubricator.workflows.examples import ExampleCounts
 from rubricator.workflows.jobs import Jobs, Outcome
-from rubricator.workflows.overview import holdings
 from rubricator.workflows.reading import Tally
 from rubricator_admin.access import MAX_UPLOAD_BYTES, account, allow, attached_index, project
 from rubricator_admin.pages import jobs

@@ -4,7 +4,7 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from rubricator.core.documents import Document
-from rubricator.workflows.trying import any_document, try_text
+from rubricator.workflows.editing.trying import any_document, try_text
 from rubricator_admin.access import allow, attached_index, project
 from rubricator_admin.pages.fields import error_rate
 from rubricator_admin.replies import is_fragment

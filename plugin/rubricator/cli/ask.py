@@ -7,7 +7,7 @@ from rubricator.cli.options import FILE, index_option, json_option, open_project
 from rubricator.cli.output import show, show_json
 from rubricator.cli.running import finish, reading
 from rubricator.cli.search import show_hit
-from rubricator.workflows.asking import MAX_ANSWERS, Answer
+from rubricator.workflows.questions.asking import MAX_ANSWERS, Answer
 
 _WIDENED = {
     "concept": "The concept has no answer with that attribute; these are its other documents.",

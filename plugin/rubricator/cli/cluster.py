@@ -13,7 +13,7 @@ from rubricator.core.clustering.clusterers import CLUSTERERS
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.documents import Fields
 from rubricator.errors import InputError
-from rubricator.workflows.clustering import cluster_lists
+from rubricator.workflows.readers.clustering import cluster_lists
 
 ProfileOverrides = Callable[[Profile], Profile]
 

@@ -7,7 +7,7 @@ from rubricator.cli.options import FILE, export_format, json_option, open_projec
 from rubricator.cli.output import counted, show, show_differences, show_json, tell
 from rubricator.core.concepts import SEPARATOR
 from rubricator.formats.taxonomies import WRITERS
-from rubricator.workflows.concepts import ImportReport
+from rubricator.workflows.editing.concepts import ImportReport
 
 
 @click.group()

@@ -10,8 +10,8 @@ from rubricator.core.clustering.notes import Sharing
 from rubricator.core.dossiers.arranging import ORDERS
 from rubricator.core.dossiers.dossier import MAX_RANK, TOP, Dossier
 from rubricator.formats.dossiers import FORMATS
-from rubricator.workflows.dossiers import DEFAULT_HITS
-from rubricator.workflows.readers import Desk
+from rubricator.workflows.readers.desk import Desk
+from rubricator.workflows.readers.dossiers import DEFAULT_HITS
 
 _dossier = click.argument("dossier")
 _document = click.argument("document")

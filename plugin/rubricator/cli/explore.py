@@ -9,8 +9,8 @@ from rubricator.cli.reading_as import Narrowed, desk_options, filter_options
 from rubricator.core.clustering.passages import shorten
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.clustering.results import MAX_HITS
-from rubricator.workflows.readers import Desk
-from rubricator.workflows.viewpoints import DEFAULT_HITS, Viewpoint
+from rubricator.workflows.readers.desk import Desk
+from rubricator.workflows.readers.viewpoints import DEFAULT_HITS, Viewpoint
 
 _TITLES_SHOWN = 3
 

@@ -12,16 +12,15 @@ from rubricator.core.documents import Fields
 from rubricator.core.links.link import Link, Relation
 from rubricator.core.links.settings import LinkField, LinkPattern, LinkSettings
 from rubricator.formats.tables import write_table
-from rubricator.workflows.linking import find_links
+from rubricator.workflows.readers.linking import find_links
 
 _RELATION = click.Choice(get_args(Relation))
 _COLUMNS = ("source", "relation", "target", "sentence")
 
-
-@click.command()
-@click.argument("files", nargs=-1, required=True, type=FILE)
-@click.option("--pattern", "patterns", multiple=True, metavar="RE2", help="A citation; its first group is the id.")
-@click.option(
+pattern_option = click.option(
+    "--pattern", "patterns", multiple=True, metavar="RE2", help="A citation; its first group is the id."
+)
+link_field_option = click.option(
     "--link-field",
     "link_fields",
     multiple=True,
@@ -29,6 +28,12 @@ _COLUMNS = ("source", "relation", "target", "sentence")
     metavar="RELATION PATH",
     help="A field that lists the ids of documents in this relation.",
 )
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=FILE)
+@pattern_option
+@link_field_option
 @click.option("--eu/--no-eu", default=True, help="Whether to read the citations of EU acts.")
 @click.option("--sentences", is_flag=True, help="Add a column with the sentence that each link came from.")
 @json_option

@@ -9,7 +9,7 @@ import click
 
 from rubricator.cli.options import Command, open_project
 from rubricator.core.dossiers.dossier import Query
-from rubricator.workflows.notes import SHARINGS
+from rubricator.workflows.readers.notes import SHARINGS
 
 SHARING = click.Choice(SHARINGS)
 

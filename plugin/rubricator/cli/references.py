@@ -4,12 +4,13 @@ from typing import get_args
 
 import click
 
+from rubricator.cli.links import link_field_option, pattern_option
 from rubricator.cli.options import index_option, json_option, open_project
 from rubricator.cli.output import show, show_json
 from rubricator.core.dossiers.consolidation import written
 from rubricator.core.links.link import Link, Relation
 from rubricator.core.links.settings import LinkField, LinkPattern, LinkSettings
-from rubricator.workflows.references import Linked
+from rubricator.workflows.readers.references import Linked
 
 _RELATION = click.Choice(get_args(Relation))
 
@@ -83,15 +84,8 @@ def reject(source: str, relation: Relation, target: str, index: str) -> None:
 
 
 @references.command()
-@click.option("--pattern", "patterns", multiple=True, metavar="RE2", help="A citation; its first group is the id.")
-@click.option(
-    "--link-field",
-    "link_fields",
-    multiple=True,
-    type=(_RELATION, str),
-    metavar="RELATION PATH",
-    help="A field that lists the ids of documents in this relation.",
-)
+@pattern_option
+@link_field_option
 @click.option("--eu/--no-eu", default=None, help="Whether to read the citations of EU acts.")
 @click.option("--reset", is_flag=True, help="First forget the patterns and fields given earlier.")
 @json_option

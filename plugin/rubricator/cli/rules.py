@@ -8,8 +8,8 @@ from rubricator.cli.output import console, counted, percent, printable, progress
 from rubricator.cli.running import finish, reading
 from rubricator.core.rules import Sighting
 from rubricator.formats.tables import TABLE_FORMATS
-from rubricator.workflows.rule_trials import TrialReport
-from rubricator.workflows.rules import EFFECTS, ListedRule, target_name
+from rubricator.workflows.editing.rule_trials import TrialReport
+from rubricator.workflows.editing.rules import EFFECTS, ListedRule, target_name
 
 _SHORT_ID = 8
 

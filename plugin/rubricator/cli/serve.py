@@ -2,7 +2,7 @@ import click
 
 from rubricator.cli.options import open_project
 from rubricator.cli.output import show, tell
-from rubricator.workflows.accounts_access import Access
+from rubricator.workflows.accounts.access import Access
 from rubricator_admin.server import DEFAULT_PORT, Server, link_url
 
 

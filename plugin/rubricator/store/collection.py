@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from elasticsearch import ApiError
 
+from rubricator.core.paging import Page
 from rubricator.errors import ConflictError, EngineError, UnavailableError
 from rubricator.store import bulk, mappings
 from rubricator.store.connection import engine_errors
@@ -32,12 +33,6 @@ class Kind(Generic[T]):
 def plain_kind(name: str) -> Kind[Json]:
     """Any kind as plain JSON, for code that copies items without knowing them. It has to supply their keys."""
     return Kind(name, dict, repr)
-
-
-@dataclass(frozen=True)
-class Page(Generic[T]):
-    total: int
-    items: tuple[T, ...]
 
 
 class Collection(Generic[T]):

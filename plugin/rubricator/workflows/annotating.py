@@ -12,7 +12,7 @@ from rubricator.core.reshaping import union
 from rubricator.core.rubric import Filing, Rubric, RubricWriter
 from rubricator.store.attachments import CORRECTIONS, Correction
 from rubricator.store.retrying import patiently
-from rubricator.workflows.references import link_edits
+from rubricator.workflows.readers.references import link_edits
 from rubricator.workflows.workspace import Workspace
 
 

@@ -4,7 +4,7 @@ from rubricator import sample
 from rubricator.core.documents import Fields
 from rubricator.errors import ConflictError
 from rubricator.store.attachments import ATTACHMENTS
-from rubricator.workflows.concepts import Concepts
+from rubricator.workflows.editing.concepts import Concepts
 from rubricator.workflows.ingest import IngestReport, attach, ingest
 from rubricator.workflows.reading import Tally
 from rubricator.workflows.training import TrainingReport, train

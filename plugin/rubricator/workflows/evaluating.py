@@ -5,9 +5,9 @@ from rubricator.core.documents import Fields
 from rubricator.core.evaluation.judge import Case, Evaluation, Judge
 from rubricator.errors import InputError
 from rubricator.store.kinds import EXAMPLES
+from rubricator.workflows.editing.renames import renamed_attributes
 from rubricator.workflows.examples import labelled
 from rubricator.workflows.reading import Input, Tally, batches, read
-from rubricator.workflows.renames import renamed_attributes
 from rubricator.workflows.workspace import Workspace
 
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 from rubricator.core.concepts import Path, clean_label, fold_label
 from rubricator.core.documents import Example, Fields, Origin
 from rubricator.core.importing import TaxonomyBuilder, clean_path
+from rubricator.core.paging import Page
 from rubricator.core.reshaping import union
 from rubricator.core.taxonomy import Taxonomy
-from rubricator.errors import InputError
+from rubricator.errors import InputError, NotFoundError
 from rubricator.formats.labels import read_labels
 from rubricator.formats.records import Rejection
-from rubricator.store.collection import Page
 from rubricator.store.kinds import EXAMPLES
+from rubricator.workflows.editing.renames import renamed_attributes
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.reading import Found, Tally
-from rubricator.workflows.renames import renamed_attributes
 from rubricator.workflows.workspace import Workspace
 
 _EDITORS_ORIGINS = ("seed", "editor", "spot-check")
@@ -88,6 +88,8 @@ class Examples:
 
     def remove(self, *keys: str) -> None:
         with self._journal.change(f"Removed {len(keys):,} of the examples") as change:
+            if missing := set(keys) - self._stored.get_many(keys).keys():
+                raise NotFoundError(f'no example has the key "{min(missing)}"')
             change.delete(EXAMPLES, *keys)
 
     def add(self, items: list[Labelled], tally: Tally, *, replace_all: bool = False) -> ExampleCounts:

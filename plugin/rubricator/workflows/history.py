@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from rubricator.core.paging import Page
 from rubricator.errors import ConflictError, RubricatorError
 from rubricator.store.attachments import ATTACHMENTS, CORRECTIONS
-from rubricator.store.collection import Page
 from rubricator.store.scrolling import Json
 from rubricator.workflows.journal import HISTORY, Entry, Journal
 from rubricator.workflows.worker import Indices

@@ -1,6 +1,6 @@
+from rubricator.core.paging import Page
 from rubricator.core.questions.lexicon import Cue
-from rubricator.store.collection import Page
-from rubricator.workflows.answers import Pin
+from rubricator.workflows.questions.answers import Pin
 from rubricator_admin.access import attached_indices, project
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import ConceptName, Given, Name, Names, OneDocument, Paged

@@ -6,9 +6,9 @@ from msgspec import Meta, field
 from rubricator.core.clustering.clusterers import CLUSTERERS, Clustering
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.clustering.results import MAX_HITS
-from rubricator.store.collection import Page
-from rubricator.workflows.clustering import cluster_lists
-from rubricator.workflows.viewpoints import DEFAULT_HITS, Viewpoint
+from rubricator.core.paging import Page
+from rubricator.workflows.readers.clustering import cluster_lists
+from rubricator.workflows.readers.viewpoints import DEFAULT_HITS, Viewpoint
 from rubricator_admin.access import project
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import (

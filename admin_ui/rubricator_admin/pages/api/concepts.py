@@ -7,11 +7,11 @@ from werkzeug import Response
 
 from rubricator.core.concepts import Annotation, Concept, ConceptRecord
 from rubricator.core.packing import WeightedTerm
+from rubricator.core.paging import Page
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.formats.taxonomies import WRITERS
-from rubricator.store.collection import Page
-from rubricator.workflows.concept_lookup import suggest
-from rubricator.workflows.concepts import ImportReport
+from rubricator.workflows.editing.concept_lookup import suggest
+from rubricator.workflows.editing.concepts import ImportReport
 from rubricator.workflows.journal import revision
 from rubricator_admin.access import account, project
 from rubricator_admin.pages.api.routing import Resource

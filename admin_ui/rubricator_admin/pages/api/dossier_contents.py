@@ -4,7 +4,7 @@ from msgspec import Meta
 
 from rubricator.core.dossiers.arranging import ORDERS
 from rubricator.core.dossiers.dossier import MAX_ENTRIES, MAX_RANK, TOP, Comment
-from rubricator.workflows.dossiers import DEFAULT_HITS
+from rubricator.workflows.readers.dossiers import DEFAULT_HITS
 from rubricator_admin.pages.api.clusters import Clustered
 from rubricator_admin.pages.api.dossiers import ShownDossier, find, show
 from rubricator_admin.pages.api.routing import Resource

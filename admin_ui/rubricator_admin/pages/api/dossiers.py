@@ -8,9 +8,9 @@ from werkzeug import Response
 from rubricator.core.clustering.notes import Sharing
 from rubricator.core.dossiers.consolidation import Consolidation
 from rubricator.core.dossiers.dossier import Dossier, Folder, Query
+from rubricator.core.paging import Page
 from rubricator.formats.dossiers import FORMATS
-from rubricator.store.collection import Page
-from rubricator.workflows.dossiers import Opened, heading_revision
+from rubricator.workflows.readers.dossiers import Opened, heading_revision
 from rubricator_admin.access import attached_index, attached_indices
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import Given, InIndex, Name, Paged, Revision, Text, one_of, shown

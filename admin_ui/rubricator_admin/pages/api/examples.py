@@ -4,11 +4,9 @@ from typing import Annotated
 from msgspec import Meta
 
 from rubricator.core.documents import Origin
-from rubricator.errors import NotFoundError
-from rubricator.store.collection import Page
-from rubricator.store.kinds import EXAMPLES
-from rubricator.workflows.attributes import examples_of
-from rubricator.workflows.configuring import add_examples
+from rubricator.core.paging import Page
+from rubricator.workflows.editing.attributes import examples_of
+from rubricator.workflows.editing.configuring import add_examples
 from rubricator.workflows.examples import ExampleCounts
 from rubricator.workflows.reading import Tally
 from rubricator_admin.access import project
@@ -66,6 +64,4 @@ def add_labelled_documents(body: NewExamples) -> ExampleCounts:
 @routes.delete("/examples/<key>", "editor")
 def remove_example(key: str) -> None:
     """Remove an example."""
-    if project().workspace.collection(EXAMPLES).get(key) is None:
-        raise NotFoundError(f'no example has the key "{key}"')
     project().examples.remove(key)

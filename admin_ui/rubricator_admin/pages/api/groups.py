@@ -2,9 +2,9 @@ from dataclasses import dataclass
 
 from rubricator.core.attributes.groups import AlphaGroup
 from rubricator.core.concepts import clean_label, fold_label
+from rubricator.core.paging import Page
 from rubricator.errors import ConflictError
-from rubricator.store.collection import Page
-from rubricator.workflows.groups import GridPage
+from rubricator.workflows.editing.groups import GridPage
 from rubricator.workflows.journal import revision
 from rubricator_admin.access import project
 from rubricator_admin.pages.api.routing import Resource

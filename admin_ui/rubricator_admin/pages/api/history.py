@@ -1,4 +1,4 @@
-from rubricator.store.collection import Page
+from rubricator.core.paging import Page
 from rubricator.workflows.history import History, Undone
 from rubricator.workflows.journal import Entry
 from rubricator_admin.access import project

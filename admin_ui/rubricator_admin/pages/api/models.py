@@ -3,12 +3,12 @@ from typing import Annotated
 from msgspec import Meta
 
 from rubricator.core.changes import Difference
+from rubricator.core.paging import Page
 from rubricator.errors import NotFoundError
-from rubricator.store.collection import Page
+from rubricator.workflows.editing.overview import unpublished
+from rubricator.workflows.editing.releases import Comparison, Movement, Releases, Shelf
 from rubricator.workflows.jobs import Job, Jobs, Outcome
-from rubricator.workflows.overview import unpublished
 from rubricator.workflows.reading import Tally
-from rubricator.workflows.releases import Comparison, Movement, Releases, Shelf
 from rubricator_admin.access import project
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import Given, InIndex, Name, whole

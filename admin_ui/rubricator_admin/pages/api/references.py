@@ -1,7 +1,7 @@
 import datetime
 
 from rubricator.core.links.link import Link, Relation
-from rubricator.workflows.references import DocumentLinks
+from rubricator.workflows.readers.references import DocumentLinks
 from rubricator_admin.access import project
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import Name, OneDocument, Text, shown

@@ -5,13 +5,13 @@ from rubricator.core.documents import Document
 from rubricator.core.excerpts import Excerpt
 from rubricator.core.live_rate import LiveRate
 from rubricator.core.model import Explanation
+from rubricator.core.paging import Page
 from rubricator.core.rubric import Rubric
 from rubricator.core.shortlist import Shortlist
 from rubricator.errors import NotFoundError
 from rubricator.store.attachments import Correction
-from rubricator.store.collection import Page
-from rubricator.workflows.review import Decision, Review
-from rubricator.workflows.spot_checks import SpotChecks, Verdicts
+from rubricator.workflows.editing.review import Decision, Review
+from rubricator.workflows.editing.spot_checks import SpotChecks, Verdicts
 from rubricator_admin.access import project
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import (

@@ -3,11 +3,11 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from rubricator.core.paging import Page
 from rubricator.core.rules import RuleWeight, Suggestion
 from rubricator.core.steering import Effect, Rule, TargetKind
-from rubricator.store.collection import Page
+from rubricator.workflows.editing.rule_trials import TrialReport
 from rubricator.workflows.journal import revision
-from rubricator.workflows.rule_trials import TrialReport
 from rubricator_admin.access import project
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import ConceptName, Given, Name, Paged, Revision, Seen, Text, shown, whole

@@ -5,10 +5,10 @@ from msgspec import Meta
 
 from rubricator.core.rubric import Rubric
 from rubricator.errors import InputError
-from rubricator.workflows import browsing
 from rubricator.workflows import search as searching
-from rubricator.workflows.asking import MAX_ANSWERS, Answer
-from rubricator.workflows.extracts import Shelf
+from rubricator.workflows.questions.asking import MAX_ANSWERS, Answer
+from rubricator.workflows.readers import browsing
+from rubricator.workflows.readers.extracts import Shelf
 from rubricator_admin.access import project
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import InIndex, Names, OneDocument, Position, Size, Words, shown

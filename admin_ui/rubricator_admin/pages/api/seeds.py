@@ -4,9 +4,9 @@ from typing import Annotated
 from msgspec import Meta
 
 from rubricator.core.attributes.overview import SeedCandidate
-from rubricator.store.collection import Page
-from rubricator.workflows.attributes import AttributeUse
-from rubricator.workflows.seeds import CandidateAttribute, SeedDocument
+from rubricator.core.paging import Page
+from rubricator.workflows.editing.attributes import AttributeUse
+from rubricator.workflows.editing.seeds import CandidateAttribute, SeedDocument
 from rubricator_admin.access import project
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import ConceptName, Given, Name, Names, Paged, Size, whole

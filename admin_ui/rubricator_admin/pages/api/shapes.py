@@ -9,8 +9,8 @@ from msgspec import Meta, Struct, structs
 
 from rubricator.core.dossiers.dossier import Query
 from rubricator.core.limits import MAX_NESTING
+from rubricator.core.paging import Page
 from rubricator.errors import InputError
-from rubricator.store.collection import Page
 from rubricator.workflows.search import MAX_QUERY_LENGTH, MAX_WINDOW
 from rubricator_admin.access import account, attached_index, attached_indices
 

@@ -7,10 +7,10 @@ from rubricator.core import attributes
 from rubricator.core.model import LEARNERS, STRATEGIES
 from rubricator.core.settings import Settings
 from rubricator.core.text import language_code
-from rubricator.workflows.accounts import Role
-from rubricator.workflows.configuring import change_settings
+from rubricator.workflows.accounts.users import Role
+from rubricator.workflows.editing.configuring import change_settings
+from rubricator.workflows.editing.overview import Spread, spread
 from rubricator.workflows.journal import revision
-from rubricator.workflows.overview import Spread, spread
 from rubricator.workflows.worker.status import Status
 from rubricator_admin.access import account, attached_indices, project
 from rubricator_admin.pages.api.routing import Resource

@@ -10,7 +10,7 @@ from rubricator.core.excerpts import marked
 from rubricator.core.links.link import Link, Relation
 from rubricator.core.text import plain_text
 from rubricator.errors import InputError
-from rubricator.workflows.extracts import Shelf
+from rubricator.workflows.readers.extracts import Shelf
 from rubricator_admin.access import allow, attached_index, project
 from rubricator_admin.pages.search.routes import blueprint
 from rubricator_admin.reading import desk, requested_sharing

@@ -9,9 +9,9 @@ from flask.typing import ResponseReturnValue
 from rubricator.core.dossiers.dossier import Query
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import NotFoundError
-from rubricator.workflows import browsing
-from rubricator.workflows.asking import Answer
 from rubricator.workflows.facets import ConceptCount, Json
+from rubricator.workflows.questions.asking import Answer
+from rubricator.workflows.readers import browsing
 from rubricator.workflows.search import Hit, Results, search
 from rubricator_admin.access import allow, attached_index, attached_indices, project
 from rubricator_admin.pages.search.clusters import cluster_settings

@@ -86,10 +86,15 @@ def _why_it_stopped(verdicts: Verdicts, strategy: str, error_rate: float) -> tup
     if verdicts.filer.calibration.gate.shuts_out(evidence)[0]:
         return "unfamiliar", "It is unlike the examples, so the error rate would not hold for it."
 
-    def told(step: int) -> str:
-        return f'"{tree.taxonomy[tree.ids[path[step]]].label}" is {verdicts.chances[0, step]:.1%} sure'
+    threshold = verdicts.threshold(error_rate)
 
-    needed = f"the {verdicts.threshold(error_rate):.1%} needed"
+    def told(step: int) -> str:
+        chance = float(verdicts.chances[0, step])
+        # A near miss must not be rounded up to the threshold.
+        shown = min(chance, round(threshold, 3) - 0.001) if chance < threshold else chance
+        return f'"{tree.taxonomy[tree.ids[path[step]]].label}" is {max(shown, 0):.1%} sure'
+
+    needed = f"the {threshold:.1%} needed"
     if node == UNFILED:
         highest = max(np.flatnonzero(verdicts.standing.confidence[0] >= 0), default=0)
         return "unsure", f"At best {told(int(highest))}, short of {needed}."

@@ -2,9 +2,9 @@
 
 from rubricator.core.clustering.notes import Reader
 from rubricator.errors import InputError
-from rubricator.workflows.dossiers import Dossiers
-from rubricator.workflows.notes import Notes
-from rubricator.workflows.viewpoints import Viewpoints
+from rubricator.workflows.readers.dossiers import Dossiers
+from rubricator.workflows.readers.notes import Notes
+from rubricator.workflows.readers.viewpoints import Viewpoints
 from rubricator.workflows.workspace import Workspace
 
 

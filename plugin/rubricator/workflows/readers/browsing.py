@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from rubricator.core.dossiers.dossier import Query
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.workflows.facets import Json
-from rubricator.workflows.queries import engine_query
+from rubricator.workflows.readers.queries import engine_query
 from rubricator.workflows.workspace import Workspace
 
 _QUESTION = re.compile(

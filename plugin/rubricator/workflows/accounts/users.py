@@ -13,7 +13,7 @@ from rubricator.core.concepts import clean_label, fold_label
 from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.store.collection import Kind
 from rubricator.store.locks import locked
-from rubricator.workflows.accounts_credentials import Credentials
+from rubricator.workflows.accounts.credentials import Credentials
 from rubricator.workflows.journal import revision
 from rubricator.workflows.workspace import Workspace
 

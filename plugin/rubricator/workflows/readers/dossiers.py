@@ -16,12 +16,12 @@ from rubricator.errors import ConflictError, InputError, NotAllowedError, NotFou
 from rubricator.formats.dossiers import write_dossier
 from rubricator.store.readers import DOSSIERS
 from rubricator.store.updating import update
-from rubricator.workflows.consolidating import Consolidator
 from rubricator.workflows.journal import revision
-from rubricator.workflows.notes import Notes, team_for
-from rubricator.workflows.queries import settled
-from rubricator.workflows.viewpoints import Viewpoint
-from rubricator.workflows.visits import Visits
+from rubricator.workflows.readers.consolidating import Consolidator
+from rubricator.workflows.readers.notes import Notes, team_for
+from rubricator.workflows.readers.queries import settled
+from rubricator.workflows.readers.viewpoints import Viewpoint
+from rubricator.workflows.readers.visits import Visits
 from rubricator.workflows.workspace import Workspace
 
 DEFAULT_HITS = 20

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from rubricator.core.documents import Document, digest
-from rubricator.store.collection import Page
+from rubricator.core.paging import Page
 from rubricator.store.scrolling import Json
 from rubricator.workflows.search import hit_document
 from rubricator.workflows.workspace import Workspace

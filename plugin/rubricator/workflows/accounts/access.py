@@ -5,9 +5,9 @@ from datetime import timedelta
 
 from rubricator.core.concepts import clean_label
 from rubricator.errors import InputError, NotFoundError
-from rubricator.workflows.accounts import Account, Accounts, check_name, check_password, check_role, fold_name
-from rubricator.workflows.accounts_credentials import Credential, Credentials, Purpose
-from rubricator.workflows.accounts_throttle import Throttle
+from rubricator.workflows.accounts.credentials import Credential, Credentials, Purpose
+from rubricator.workflows.accounts.throttle import Throttle
+from rubricator.workflows.accounts.users import Account, Accounts, check_name, check_password, check_role, fold_name
 from rubricator.workflows.workspace import Workspace
 
 SESSION_LIFETIME = timedelta(days=7)

@@ -17,9 +17,9 @@ from rubricator.errors import ConflictError, InputError
 from rubricator.store.attachments import CORRECTIONS
 from rubricator.store.checks import CHECKS, SpotCheck, check_key
 from rubricator.store.kinds import CONCEPTS, EXAMPLES
-from rubricator.workflows.drawing import Shuffled
+from rubricator.workflows.editing.drawing import Shuffled
+from rubricator.workflows.editing.review import Decision, Review, example_of
 from rubricator.workflows.journal import Journal
-from rubricator.workflows.review import Decision, Review, example_of
 from rubricator.workflows.search import MAX_WINDOW
 from rubricator.workflows.workspace import Workspace
 

@@ -11,7 +11,7 @@ from rubricator.core.excerpts import Excerpt, excerpt
 from rubricator.core.rubric import concepts_of
 from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.store.kinds import EXAMPLES, GROUPS
-from rubricator.workflows.attributes import Attributes, examples_of
+from rubricator.workflows.editing.attributes import Attributes, examples_of
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.search import hit_document
 from rubricator.workflows.workspace import Workspace

@@ -11,10 +11,10 @@ from rubricator.core.steering import Cues
 from rubricator.errors import NotFoundError
 from rubricator.store.attachments import CORRECTIONS
 from rubricator.store.kinds import CONCEPTS, EXAMPLES, GROUPS, RULES
-from rubricator.workflows.answers import CUES, PINS
+from rubricator.workflows.editing.renames import remember_rename
 from rubricator.workflows.examples import Examples
 from rubricator.workflows.journal import Change, Journal
-from rubricator.workflows.renames import remember_rename
+from rubricator.workflows.questions.answers import CUES, PINS
 from rubricator.workflows.workspace import Workspace
 
 

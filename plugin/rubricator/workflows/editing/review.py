@@ -8,6 +8,7 @@ from rubricator.core.concepts import format_path
 from rubricator.core.documents import Document, Example, digest
 from rubricator.core.excerpts import Excerpt, marked
 from rubricator.core.model import Explanation
+from rubricator.core.paging import Page
 from rubricator.core.reshaping import union
 from rubricator.core.rubric import Rubric
 from rubricator.core.shortlist import Shortlist, shortlist
@@ -15,11 +16,10 @@ from rubricator.core.text import plain_text
 from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.store.attachments import CORRECTIONS, Correction
 from rubricator.store.checks import CHECKS, check_key
-from rubricator.store.collection import Page
 from rubricator.store.kinds import EXAMPLES
 from rubricator.store.scrolling import Json
-from rubricator.workflows.attributes import Attributes
-from rubricator.workflows.drawing import Shuffled
+from rubricator.workflows.editing.attributes import Attributes
+from rubricator.workflows.editing.drawing import Shuffled
 from rubricator.workflows.history import History, refile
 from rubricator.workflows.journal import Change, Journal, revision
 from rubricator.workflows.search import MAX_WINDOW

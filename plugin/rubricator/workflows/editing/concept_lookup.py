@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from rubricator.core.limits import MAX_LABEL_LENGTH
+from rubricator.core.paging import Page
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer
-from rubricator.store.collection import Page
 from rubricator.workflows.workspace import Workspace
 
 _MOST_WORDS = 10

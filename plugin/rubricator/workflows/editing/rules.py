@@ -13,11 +13,11 @@ from rubricator.errors import ConflictError, InputError, NotFoundError, Rubricat
 from rubricator.formats.records import Rejection
 from rubricator.formats.tables import read_table, write_table
 from rubricator.store.kinds import RULES
-from rubricator.workflows.attributes import Attributes, Spellings
+from rubricator.workflows.editing.attributes import Attributes, Spellings
+from rubricator.workflows.editing.renames import renamed_attributes
+from rubricator.workflows.editing.rule_trials import TrialReport, run_trial
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.reading import FilePath, Tally
-from rubricator.workflows.renames import renamed_attributes
-from rubricator.workflows.rule_trials import TrialReport, run_trial
 from rubricator.workflows.training import load_material
 from rubricator.workflows.workspace import Workspace
 

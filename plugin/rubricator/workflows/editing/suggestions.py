@@ -2,7 +2,7 @@
 
 from rubricator.core.rules import Suggestion
 from rubricator.store.kinds import CONCEPTS, EXAMPLES, GROUPS, RULES
-from rubricator.workflows.rules import Rules
+from rubricator.workflows.editing.rules import Rules
 from rubricator.workflows.workspace import Workspace
 
 

@@ -10,7 +10,7 @@ from rubricator.core.moves import Direction, Move, moves
 from rubricator.errors import ConflictError
 from rubricator.store.locks import locked
 from rubricator.store.models import ModelInfo, Publication
-from rubricator.workflows.drawing import Shuffled
+from rubricator.workflows.editing.drawing import Shuffled
 from rubricator.workflows.models import Models
 from rubricator.workflows.training import load_material
 from rubricator.workflows.workspace import Workspace

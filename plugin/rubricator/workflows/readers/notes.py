@@ -9,8 +9,8 @@ from rubricator.core.concepts import clean_label, fold_label
 from rubricator.core.dossiers.dossier import clean_comment
 from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.store.readers import NOTES, StoredNote, note_key
-from rubricator.workflows.extracts import Shelf
 from rubricator.workflows.journal import revision
+from rubricator.workflows.readers.extracts import Shelf
 from rubricator.workflows.search import MAX_WINDOW
 from rubricator.workflows.workspace import Workspace
 

@@ -13,8 +13,8 @@ from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer
 from rubricator.errors import NotFoundError
 from rubricator.store.kinds import EXAMPLES
-from rubricator.workflows.answers import Answers, Pin
-from rubricator.workflows.overview import bucket_counts
+from rubricator.workflows.editing.overview import bucket_counts
+from rubricator.workflows.questions.answers import Answers, Pin
 from rubricator.workflows.search import Hit, read_hit
 from rubricator.workflows.workspace import Workspace
 

@@ -19,8 +19,8 @@ from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.store.kinds import SETTINGS
 from rubricator.store.readers import LINK_EDITS
 from rubricator.store.retrying import patiently
-from rubricator.workflows.extracts import Shelf
 from rubricator.workflows.journal import Journal
+from rubricator.workflows.readers.extracts import Shelf
 from rubricator.workflows.search import MAX_WINDOW
 from rubricator.workflows.workspace import Workspace
 

@@ -11,7 +11,7 @@ from rubricator.core.reshaping import union
 from rubricator.core.steering import Group
 from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.store.kinds import CONCEPTS, GROUPS
-from rubricator.workflows.attributes import Attributes
+from rubricator.workflows.editing.attributes import Attributes
 from rubricator.workflows.journal import Change, Journal, revision
 from rubricator.workflows.workspace import Workspace
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from rubricator.core.dossiers.consolidation import Consolidation, Histories, consolidate
 from rubricator.core.dossiers.dossier import Dossier, Query
 from rubricator.core.dossiers.news import Match
-from rubricator.workflows.queries import engine_query
-from rubricator.workflows.references import LinkedShelf
+from rubricator.workflows.readers.queries import engine_query
+from rubricator.workflows.readers.references import LinkedShelf
 from rubricator.workflows.workspace import Workspace
 
 MAX_WATCHED = 2000

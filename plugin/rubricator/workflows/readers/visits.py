@@ -11,7 +11,7 @@ from rubricator.core.dossiers.dossier import TOP, Dossier, Entry, Folder, Query
 from rubricator.core.dossiers.news import News, Sight, Visit
 from rubricator.store.readers import VISITS
 from rubricator.store.updating import update
-from rubricator.workflows.consolidating import MAX_WATCHED, Consolidator
+from rubricator.workflows.readers.consolidating import MAX_WATCHED, Consolidator
 from rubricator.workflows.workspace import Workspace
 
 MAX_MATCHES_SHOWN = 50

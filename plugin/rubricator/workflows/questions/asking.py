@@ -11,9 +11,9 @@ from rubricator.core.questions.ranking import Candidate, asked_for, rank
 from rubricator.core.questions.reader import Reading, Topic, check_question
 from rubricator.errors import InputError
 from rubricator.formats.records import Rejection
-from rubricator.workflows.answer_search import AnswerSearch, Scope, Step, steps
-from rubricator.workflows.answers import Answers
 from rubricator.workflows.facets import Json
+from rubricator.workflows.questions.answer_search import AnswerSearch, Scope, Step, steps
+from rubricator.workflows.questions.answers import Answers
 from rubricator.workflows.reading import Input, Tally, read
 from rubricator.workflows.search import Hit, hit_document, read_hit
 from rubricator.workflows.workspace import Workspace

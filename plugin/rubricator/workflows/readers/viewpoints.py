@@ -15,11 +15,11 @@ from rubricator.core.documents import Document, digest
 from rubricator.core.dossiers.dossier import Query
 from rubricator.errors import InputError, NotFoundError
 from rubricator.store.readers import BANS, PROFILES, Ban, StoredProfile, ban_key
-from rubricator.workflows.extracts import STAMPED, Shelf, stamp
 from rubricator.workflows.facets import Json
 from rubricator.workflows.journal import Journal
-from rubricator.workflows.notes import Notes
-from rubricator.workflows.queries import engine_query, settled
+from rubricator.workflows.readers.extracts import STAMPED, Shelf, stamp
+from rubricator.workflows.readers.notes import Notes
+from rubricator.workflows.readers.queries import engine_query, settled
 from rubricator.workflows.search import MAX_WINDOW
 from rubricator.workflows.workspace import Workspace
 

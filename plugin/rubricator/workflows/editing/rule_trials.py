@@ -14,7 +14,7 @@ from rubricator.core.rubric import Filing
 from rubricator.core.rules import RuleSet, Sighting, Trial, sighting, try_rule
 from rubricator.core.steering import Rule
 from rubricator.core.text import Tokens
-from rubricator.workflows.attributes import examples_of
+from rubricator.workflows.editing.attributes import examples_of
 from rubricator.workflows.reading import Tally, batches, read_index
 from rubricator.workflows.workspace import Workspace
 

@@ -1,0 +1,1 @@
+"""Answering questions, and editors' word on the answers."""

@@ -1,0 +1,1 @@
+"""What readers do with results: clusters, notes, links and dossiers."""
