@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
+from operator import attrgetter
 
 import stopwords
 
@@ -34,7 +36,7 @@ class Analyzer:
         self._whole = ChunkReader(Words(self.language, stemming=False))
 
     def documents(self, documents: Iterable[Document]) -> Tokens:
-        return self._tokens(part for document in documents for part in (document.title, document.text))
+        return self._tokens(chain.from_iterable(map(attrgetter("title", "text"), documents)))
 
     def texts(self, texts: Iterable[str]) -> Tokens:
         """Plain strings, as documents without a title."""

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -65,7 +65,7 @@ def _cut(texts: list[bytes]) -> Chunks:
     numbers = np.arange(len(starts), dtype=np.int32)
     chosen = np.flatnonzero(delegates == numbers)
     numbers[chosen] = np.arange(len(chosen))
-    text_starts = np.cumsum([0, *map(len, texts)]) + np.arange(len(texts) + 1)
+    text_starts = np.cumsum(np.fromiter(chain([-1], map(len, texts)), np.int64) + 1)
     distinct = _spell(joined, starts[chosen], lengths[chosen])
     return Chunks(distinct, numbers.take(delegates), np.searchsorted(starts, text_starts))
 

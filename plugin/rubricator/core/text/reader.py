@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Sequence
-from itertools import repeat
+from itertools import compress, count, filterfalse, repeat
 from threading import Lock
 
 import numpy as np
@@ -41,15 +41,13 @@ class ChunkReader:
             tokens = np.repeat(tokens, sizes.take(chunks.numbers))
         tokens[ranges(odd + shifts[:-1], sizes[odd_chunks])] = ids[ranges(firsts[odd_chunks], sizes[odd_chunks])]
         bounds = chunks.bounds + shifts[np.searchsorted(odd, chunks.bounds)]
-        terms = list(map(memory.terms.__getitem__, distinct.tolist()))
-        return Tokens(terms, tokens, bounds[::2], bounds[1::2], unstem, Serials(memory.series, distinct))
+        return Tokens(Serials(memory.terms, distinct), tokens, bounds[::2], bounds[1::2], unstem)
 
 
 class _Memory:
     """Only ever added to. A term's serial is its place in `terms`."""
 
     def __init__(self, words: Words) -> None:
-        self.series = object()
         self.terms: list[str] = []
         self._words = words
         self._serials: dict[str, int] = {}
@@ -72,15 +70,14 @@ class _Memory:
 
     def _learn(self, chunks: list[bytes]) -> None:
         sizes, terms = self._words.of_chunks(chunks)
-        unseen = [term for term in dict.fromkeys(terms) if term not in self._serials]
-        self._serials.update(zip(unseen, range(len(self.terms), len(self.terms) + len(unseen)), strict=True))
+        unseen = list(dict.fromkeys(filterfalse(self._serials.__contains__, terms)))
+        self._serials.update(zip(unseen, count(len(self.terms))))
         self.terms += unseen
         first = len(self._starts) - 1
         self._starts.extend((np.cumsum(sizes, dtype=np.int64) + len(self._contents)).tolist())
         self._contents.extend(map(self._serials.__getitem__, terms))
-        self._chunks.update(
-            (chunk, number) for number, chunk in enumerate(chunks, first) if len(chunk) <= MAX_TERM_LENGTH
-        )
+        short = np.fromiter(map(len, chunks), np.int64, len(chunks)) <= MAX_TERM_LENGTH
+        self._chunks.update(compress(zip(chunks, count(first)), short.tolist()))
 
 
 def _in_order_of_appearance(serials: Ints) -> tuple[Ints, Ints]:

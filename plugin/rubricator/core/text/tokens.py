@@ -16,9 +16,9 @@ _NOT_ASKED = -2
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Serials:
-    """A number for each of a batch's terms, which is the same in all batches of one `series`."""
+    """A batch's terms, as places in a `series` of terms that other batches may share, and that only ever grows."""
 
-    series: object
+    series: Sequence[str]
     numbers: Ints
 
 
@@ -29,15 +29,18 @@ class Tokens:
     An id is a place in `terms`, the batch's distinct terms, so it means nothing in another batch.
     """
 
-    terms: Sequence[str]
+    serials: Serials
     ids: NDArray[np.int32]
     offsets: Ints
     title_ends: Ints
     _unstem: Callable[[], "Tokens"] | None = None
-    serials: Serials | None = None
 
     def __len__(self) -> int:
         return len(self.title_ends)
+
+    @cached_property
+    def terms(self) -> Sequence[str]:
+        return list(map(self.serials.series.__getitem__, self.serials.numbers.tolist()))
 
     @cached_property
     def unstemmed(self) -> "Tokens":
@@ -81,7 +84,7 @@ class Tokens:
         offsets = np.concatenate([[0], np.cumsum(lengths)])
         title_ends = offsets[:-1] + self.title_ends[documents] - starts
         ids = self.ids[ranges(starts, lengths)]
-        return Tokens(self.terms, ids, offsets, title_ends, lambda: self.unstemmed.take(documents), self.serials)
+        return Tokens(self.serials, ids, offsets, title_ends, lambda: self.unstemmed.take(documents))
 
     def followed_by(self, other: "Tokens") -> "Tokens":
         """These documents and then another batch's."""
@@ -89,7 +92,8 @@ class Tokens:
         ids = np.concatenate([self.ids, other.lookup(numbers)[other.ids]])
         offsets = np.concatenate([self.offsets, other.offsets[1:] + len(self.ids)])
         title_ends = np.concatenate([self.title_ends, other.title_ends + len(self.ids)])
-        return Tokens(list(numbers), ids, offsets, title_ends, lambda: self.unstemmed.followed_by(other.unstemmed))
+        serials = Serials(list(numbers), np.arange(len(numbers)))
+        return Tokens(serials, ids, offsets, title_ends, lambda: self.unstemmed.followed_by(other.unstemmed))
 
     def counts(self, weights: Floats | None = None) -> csr_array:
         """Documents by `terms`: how often each occurs, or the sum of its tokens' weights."""
@@ -109,8 +113,6 @@ class TermTable:
 
     def numbers(self, tokens: Tokens) -> NDArray[np.int32]:
         """The same as `tokens.lookup` of the vocabulary."""
-        if tokens.serials is None:
-            return tokens.lookup(self._vocabulary)
         serials, (series, answers) = tokens.serials.numbers, self._remembered
         answers = answers if series is tokens.serials.series else answers[:0]
         if (highest := serials.max(initial=0)) >= len(answers):
@@ -118,6 +120,6 @@ class TermTable:
             self._remembered = tokens.serials.series, answers
         numbers = answers.take(serials)
         new = np.flatnonzero(numbers == _NOT_ASKED)
-        found = map(self._vocabulary.get, map(tokens.terms.__getitem__, new.tolist()), repeat(-1))
+        found = map(self._vocabulary.get, map(tokens.serials.series.__getitem__, serials[new].tolist()), repeat(-1))
         answers[serials[new]] = numbers[new] = np.fromiter(found, np.int32, len(new))
         return numbers
