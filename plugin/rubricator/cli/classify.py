@@ -2,7 +2,15 @@ import sys
 
 import click
 
-from rubricator.cli.options import ERROR_RATE, FILE, FieldOverrides, field_options, open_project, strategy_option
+from rubricator.cli.options import (
+    ERROR_RATE,
+    FILE,
+    FieldOverrides,
+    always_json_option,
+    field_options,
+    open_project,
+    strategy_option,
+)
 from rubricator.cli.output import show_json
 from rubricator.cli.running import finish, reading
 
@@ -12,7 +20,7 @@ from rubricator.cli.running import finish, reading
 @strategy_option
 @click.option("--error-rate", type=ERROR_RATE, help="The share of filed documents that may be wrong, for this run.")
 @click.option("--explain", is_flag=True, help="Add the probabilities, the deciding words and why it stopped.")
-@click.option("--json", is_flag=True, expose_value=False, help="The output is always JSON.")
+@always_json_option
 @field_options
 def classify(
     files: tuple[str, ...], strategy: str | None, error_rate: float | None, explain: bool, fields: FieldOverrides

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from rubricator.cli.options import FILE, Command, FieldOverrides, field_options
+from rubricator.cli.options import FILE, Command, FieldOverrides, always_json_option, field_options
 from rubricator.cli.output import show_json
 from rubricator.cli.running import finish, reading
 from rubricator.core.clustering.clusterers import CLUSTERERS
@@ -16,6 +16,10 @@ from rubricator.errors import InputError
 from rubricator.workflows.readers.clustering import cluster_lists
 
 ProfileOverrides = Callable[[Profile], Profile]
+
+keyword_field_option = click.option(
+    "--keyword-field", metavar="PATH", help="The field by which `metadata` clusters, instead of concepts."
+)
 
 
 def _read_weights(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, float]:
@@ -62,9 +66,9 @@ def profile_options(command: Command) -> Command:
 @click.argument("file", type=FILE)
 @profile_options
 @click.option("--language", default="en", metavar="CODE", help="The language of the results; en unless given.")
-@click.option("--keyword-field", metavar="PATH", help="The field by which `metadata` clusters, instead of concepts.")
+@keyword_field_option
 @click.option("--ban", "banned", multiple=True, metavar="LABEL", help="A label that no cluster may have.")
-@click.option("--json", is_flag=True, expose_value=False, help="The output is always JSON.")
+@always_json_option
 @field_options
 def cluster(
     file: str,

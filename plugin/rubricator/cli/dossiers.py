@@ -3,7 +3,7 @@ from typing import BinaryIO
 import click
 
 from rubricator.cli import dossier_text
-from rubricator.cli.options import index_option, json_option
+from rubricator.cli.options import export_format, index_option, json_option
 from rubricator.cli.output import counted, show, show_json, show_table
 from rubricator.cli.reading_as import SHARING, Narrowed, desk_options, filter_options, team_option
 from rubricator.core.clustering.notes import Sharing
@@ -98,9 +98,7 @@ def news(desk: Desk, dossier: str, keep: bool, as_json: bool) -> None:
 @desk_options
 def export(desk: Desk, dossier: str, form: str | None, output: BinaryIO) -> None:
     """Write the consolidated view with contents, extracts and cross-references."""
-    name = str(getattr(output, "name", "")).lower()
-    by_name = next((each for each in FORMATS if name.endswith(FORMATS[each].suffix)), "html")
-    desk.dossiers.export(dossier, output, form or by_name)
+    desk.dossiers.export(dossier, output, export_format(form, output, FORMATS, "html"))
 
 
 @dossiers.command()

@@ -2,7 +2,7 @@ from dataclasses import asdict
 
 import click
 
-from rubricator.cli.cluster import ProfileOverrides, profile_options
+from rubricator.cli.cluster import ProfileOverrides, keyword_field_option, profile_options
 from rubricator.cli.options import index_option, json_option
 from rubricator.cli.output import counted, show, show_json, tell
 from rubricator.cli.reading_as import Narrowed, desk_options, filter_options
@@ -20,7 +20,7 @@ _TITLES_SHOWN = 3
 @index_option
 @filter_options
 @profile_options
-@click.option("--keyword-field", metavar="PATH", help="The field by which `metadata` clusters, instead of concepts.")
+@keyword_field_option
 @click.option(
     "--size",
     default=DEFAULT_HITS,

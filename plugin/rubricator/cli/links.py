@@ -14,7 +14,7 @@ from rubricator.core.links.settings import LinkField, LinkPattern, LinkSettings
 from rubricator.formats.tables import write_table
 from rubricator.workflows.readers.linking import find_links
 
-_RELATION = click.Choice(get_args(Relation))
+RELATION = click.Choice(get_args(Relation))
 _COLUMNS = ("source", "relation", "target", "sentence")
 
 pattern_option = click.option(
@@ -24,7 +24,7 @@ link_field_option = click.option(
     "--link-field",
     "link_fields",
     multiple=True,
-    type=(_RELATION, str),
+    type=(RELATION, str),
     metavar="RELATION PATH",
     help="A field that lists the ids of documents in this relation.",
 )

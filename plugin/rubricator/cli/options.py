@@ -23,6 +23,7 @@ FILE = click.Path(allow_dash=True)
 ERROR_RATE = click.FloatRange(0, 1, min_open=True, max_open=True)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+always_json_option = click.option("--json", is_flag=True, expose_value=False, help="The output is always JSON.")
 index_option = click.option("--index", required=True, metavar="NAME", help="The index of your documents.")
 
 
@@ -47,7 +48,7 @@ strategy_option = click.option(
 def export_format(given: str | None, output: BinaryIO, formats: Collection[str], default: str) -> str:
     """The format that was named, or else the one that the output file's ending stands for."""
     ending = PurePath(getattr(output, "name", "")).suffix[1:].lower()
-    ending = {"ttl": "turtle", "rdf": "rdfxml", "xml": "rdfxml"}.get(ending, ending)
+    ending = {"md": "markdown", "ttl": "turtle", "rdf": "rdfxml", "xml": "rdfxml"}.get(ending, ending)
     return given or (ending if ending in formats else default)
 
 

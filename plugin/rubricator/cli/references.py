@@ -1,18 +1,15 @@
 import datetime
 from dataclasses import replace
-from typing import get_args
 
 import click
 
-from rubricator.cli.links import link_field_option, pattern_option
+from rubricator.cli.links import RELATION, link_field_option, pattern_option
 from rubricator.cli.options import index_option, json_option, open_project
 from rubricator.cli.output import show, show_json
 from rubricator.core.dossiers.consolidation import written
 from rubricator.core.links.link import Link, Relation
 from rubricator.core.links.settings import LinkField, LinkPattern, LinkSettings
 from rubricator.workflows.readers.references import Linked
-
-_RELATION = click.Choice(get_args(Relation))
 
 
 @click.group()
@@ -52,7 +49,7 @@ def show_links(document: str, index: str, as_json: bool) -> None:
 
 @references.command()
 @click.argument("source")
-@click.argument("relation", type=_RELATION)
+@click.argument("relation", type=RELATION)
 @click.argument("target")
 @index_option
 @click.option("--sentence", default="", metavar="TEXT", help="The words that make the link.")
@@ -74,7 +71,7 @@ def add(
 
 @references.command()
 @click.argument("source")
-@click.argument("relation", type=_RELATION)
+@click.argument("relation", type=RELATION)
 @click.argument("target")
 @index_option
 def reject(source: str, relation: Relation, target: str, index: str) -> None:

@@ -39,10 +39,10 @@ def search(
     """
     project = open_project()
     results = project.search(index, " ".join(query), concepts=concepts, attributes=attributes, size=size, offset=offset)
-    (show_json if as_json else show_results)(results)
+    (show_json if as_json else _show_results)(results)
 
 
-def show_results(results: Results) -> None:
+def _show_results(results: Results) -> None:
     show(counted(results.total, "document"))
     for hit in results.hits:
         show_hit(hit)
@@ -59,13 +59,13 @@ def show_hit(hit: Hit) -> None:
     filing = [*(label_paths(hit.rubric) or ["unfiled"]), *filter(None, [hit.rubric.get("attribute")])]
     out = console()
     out.print()
-    out.print(Text.assemble(highlighted(hit.title, hit.title_marks, "bold"), (printable(f"  [{hit.id}]"), "dim")))
+    out.print(Text.assemble(_highlighted(hit.title, hit.title_marks, "bold"), (printable(f"  [{hit.id}]"), "dim")))
     out.print(Text(printable("  " + " · ".join(filing)), "cyan"))
     if hit.snippet:
-        out.print(Padding.indent(highlighted(hit.snippet, hit.snippet_marks), 2))
+        out.print(Padding.indent(_highlighted(hit.snippet, hit.snippet_marks), 2))
 
 
-def highlighted(text: str, marks: Sequence[tuple[int, int]], style: str = "") -> Text:
+def _highlighted(text: str, marks: Sequence[tuple[int, int]], style: str = "") -> Text:
     styled = Text(printable(text), style)
     for start, end in marks:
         styled.stylize("bold yellow", start, end)

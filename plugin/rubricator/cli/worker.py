@@ -15,7 +15,7 @@ from rubricator.cli.options import FieldOverrides, field_options, index_option, 
 from rubricator.cli.output import counted, show, show_json, tell
 from rubricator.core.rubric import Rubric, label_paths
 from rubricator.store.attachments import Versioning
-from rubricator.workflows.worker import VERSIONING_HELP, Pace, Report, VersioningNeededError, Worker, running
+from rubricator.workflows.worker import VERSIONING_HELP, Pace, Report, VersioningNeededError, running
 from rubricator.workflows.worker.events import LOG
 from rubricator.workflows.worker.indices import Change
 from rubricator.workflows.worker.metrics import serving_metrics
@@ -68,7 +68,7 @@ def worker(
     if dry_run:
         _show_changes(indices.preview(index, versioning, wanted, max_rate=max_rate), as_json)
         return
-    job = Worker(project.workspace, index, Pace(max_rate))
+    job = project.worker(index, Pace(max_rate))
     with ExitStack() as stack:
         if metrics_port:
             stack.enter_context(serving_metrics(job, indices, metrics_host, metrics_port))

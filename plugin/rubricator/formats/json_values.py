@@ -43,12 +43,12 @@ def parse_record(text: str, location: Location) -> Record | Rejection:
         return Rejection(location, _explain(text, error))
     if not isinstance(source, dict):
         return Rejection(location, 'a record must be a JSON object, as in {"id": "1", "text": "…"}')
-    if _is_too_deep(source):
+    if is_too_deep(source):
         return Rejection(location, TOO_DEEP)
     return Record(source, location)
 
 
-def _is_too_deep(source: dict[str, Any]) -> bool:
+def is_too_deep(source: dict[str, Any]) -> bool:
     level: list[Any] = [source]
     for _ in range(MAX_NESTING):
         level = [

@@ -1,5 +1,5 @@
 from rubricator.core.paging import Page
-from rubricator.workflows.history import History, Undone
+from rubricator.workflows.history import Undone
 from rubricator.workflows.journal import Entry
 from rubricator_admin.access import project
 from rubricator_admin.pages.api.routing import Resource
@@ -16,7 +16,7 @@ class HistoryOptions(Paged, kw_only=True):
 @routes.get("/history", "editor")
 def list_history(query: HistoryOptions) -> Page[Entry]:
     """The editors' changes, the latest first."""
-    return History(project().workspace).entries(author=query.author, words=query.q, **query.window())
+    return project().history.entries(author=query.author, words=query.q, **query.window())
 
 
 @routes.post("/history/<entry>/undo", "editor")
@@ -25,4 +25,4 @@ def undo(entry: str) -> Undone:
 
     If a later change builds on it, you get 409.
     """
-    return History(project().workspace).undo(entry)
+    return project().history.undo(entry)

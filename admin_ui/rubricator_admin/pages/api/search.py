@@ -11,7 +11,7 @@ from rubricator.workflows.readers import browsing
 from rubricator.workflows.readers.extracts import Shelf
 from rubricator_admin.access import project
 from rubricator_admin.pages.api.routing import Resource
-from rubricator_admin.pages.api.shapes import InIndex, Names, OneDocument, Position, Size, Words, shown
+from rubricator_admin.pages.api.shapes import InIndex, Names, Offset, OneDocument, Size, Words, shown
 
 routes = Resource("Searching", "Words, facets and questions, in the attached indices.")
 
@@ -22,7 +22,7 @@ class SearchOptions(InIndex, kw_only=True):
     attribute: Names = ()
     broader: Literal["all", "likely"] | None = None
     size: Size = 10
-    offset: Position = 0
+    offset: Offset = 0
 
 
 class Question(InIndex, kw_only=True):

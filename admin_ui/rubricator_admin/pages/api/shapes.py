@@ -1,16 +1,16 @@
 """The types that requests and replies have in common."""
 
 import dataclasses
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, TypeVar
 
 from flask import abort
 from msgspec import Meta, Struct, structs
 
 from rubricator.core.dossiers.dossier import Query
-from rubricator.core.limits import MAX_NESTING
 from rubricator.core.paging import Page
 from rubricator.errors import InputError
+from rubricator.formats.json_values import TOO_DEEP, is_too_deep
 from rubricator.workflows.search import MAX_QUERY_LENGTH, MAX_WINDOW
 from rubricator_admin.access import account, attached_index, attached_indices
 
@@ -25,7 +25,7 @@ Names = Annotated[tuple[Name, ...], Meta(max_length=1000)]
 Text = Annotated[str, Meta(max_length=5000)]
 Words = Annotated[str, Meta(max_length=MAX_QUERY_LENGTH)]
 Size = Annotated[int, Meta(ge=0, le=MAX_PAGE_SIZE)]
-Position = Annotated[int, Meta(ge=0, le=10**6)]
+Offset = Annotated[int, Meta(ge=0, le=10**6)]
 Rate = Annotated[float, Meta(gt=0, lt=1)]
 ConceptName = Annotated[Name, Meta(description="An id, a path as in `Top > Leaf`, or an unambiguous label.")]
 IndexName = Annotated[Name, Meta(description="An attached index. It may be left out if only one is attached.")]
@@ -67,7 +67,7 @@ class Seen(Given, kw_only=True):
 
 class Paged(Given, kw_only=True):
     size: Size = 100
-    offset: Position = 0
+    offset: Offset = 0
 
     def cut(self, items: Sequence[T]) -> Page[T]:
         return Page(len(items), tuple(items[self.offset : self.offset + self.size]))
@@ -112,13 +112,9 @@ def editors_only(what: str) -> None:
         abort(403, f"{what} needs the role editor, and you have the role {account().role}")
 
 
-def check_nesting(records: Iterable[Mapping[str, Any]]) -> None:
-    level: list[Any] = list(records)
-    for _ in range(MAX_NESTING):
-        inside = (value for each in level for value in (each.values() if isinstance(each, dict) else each))
-        level = [value for value in inside if isinstance(value, dict | list)]
-    if level:
-        raise InputError(f"a record is nested more than {MAX_NESTING} deep")
+def check_nesting(records: Iterable[dict[str, Any]]) -> None:
+    if any(map(is_too_deep, records)):
+        raise InputError(TOO_DEEP)
 
 
 def only_index(name: str | None) -> str:
