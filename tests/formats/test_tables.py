@@ -5,7 +5,7 @@ from datetime import datetime
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from rubricator.errors import InputError
@@ -176,6 +176,7 @@ cells = (
 
 @pytest.mark.parametrize("format", TABLE_FORMATS)
 @given(rows=st.lists(st.tuples(cells, cells).filter(any), max_size=4))
+@example(rows=[("a_x000D_b", "_x005F_x0001\x01")])
 def test_an_exported_table_reads_back_as_it_was(tmp_path_factory, format, rows):
     path = tmp_path_factory.getbasetemp() / f"any.{format}"
     with path.open("wb") as stream:

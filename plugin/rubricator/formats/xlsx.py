@@ -14,8 +14,9 @@ from rubricator.formats.records import Location
 
 _MAX_CELL_LENGTH = 32_767
 # XML has no way to write most control characters, so Excel spells them _xHHHH_ (ECMA-376, ST_Xstring).
-_ESCAPE = re.compile(r"_x(00[01][0-9A-F]|FFF[EF])_")
-_UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+# Text that looks like such a spelling has its underscore spelt so too.
+_ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")
+_UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
 def read(file: Input, known: Known) -> list[Table]:
