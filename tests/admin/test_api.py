@@ -258,7 +258,9 @@ class TestDossiers:
         assert contents(ada(f"POST {path}/documents/sort", {"order": "rank"})) == {"": ["help-007", "help-002"]}
         ada(f"POST {path}/folders", {"name": "a/b"})
         ada(f"POST {path}/documents/move", {"document": "help-002", "folder": "a/b"})
-        ada(f"POST {path}/folders/move", {"name": "a/b", "position": 0})
+        ada(f"POST {path}/folders/move", {"name": "a/b", "position": 0}, 400)
+        moved = ada(f"POST {path}/folders/move", {"name": "a/b", "position": 1})
+        assert moved["folders"][1]["name"] == "a/b"
         renamed = ada(f"POST {path}/folders/rename", {"name": "a/b", "new_name": "Hoses"})
         assert contents(renamed) == {"": ["help-007"], "Hoses": ["help-002"]}
         ada(f"DELETE {path}/folders", name="Hoses")

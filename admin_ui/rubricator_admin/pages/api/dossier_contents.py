@@ -13,16 +13,16 @@ from rubricator_admin.pages.api.shapes import (
     Given,
     Name,
     Names,
-    Position,
     Searched,
     Text,
     one_of,
 )
 from rubricator_admin.reading import desk
 
-routes = Resource("Dossier contents", "Filling and arranging a dossier. Positions count from 0.")
+routes = Resource("Dossier contents", "Filling and arranging a dossier. Positions count from 1.")
 
 FolderName = Annotated[str, Meta(max_length=MAX_NAME_LENGTH, description="An empty name means no folder.")]
+Position = Annotated[int, Meta(ge=1, le=MAX_ENTRIES)]
 
 
 class AddedDocuments(Given, kw_only=True):
