@@ -57,6 +57,11 @@ def test_a_record_with_results_of_its_own_is_no_envelope(save, read):
     assert read(save("a.json", json.dumps(record))) == [record]
 
 
+def test_a_record_with_the_users_own_field_names_is_no_envelope(save, read):
+    record = {"sku": "A1", "about": {"name": "Oven"}, "documents": [{"url": "manual.pdf"}]}
+    assert read(save("a.json", json.dumps([record])), id="code", text=("about.name",)) == [record]
+
+
 @pytest.mark.parametrize(
     ("line", "reason"),
     [

@@ -51,6 +51,18 @@ def test_an_encoding_that_would_come_out_as_nonsense_is_refused(save, read, cont
         read(save("a.csv", content))
 
 
+def test_an_accent_after_a_megabyte_of_ascii_is_read_rightly_or_rejected(save, read):
+    head = f"text\n{'x' * 2**20}\n"
+    assert read(save("a.csv", f"{head}Café\n"))[1] == {"text": "Café"}
+    assert read(save("a.csv", f"{head}Café\n".encode("cp1252")))[1] == (3, files.UNDECODABLE)
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_a_separator_inside_a_quoted_heading_is_text(save, read, separator):
+    content = f'text{separator}"Size (cm|in; w,h)"\nOven{separator}60\n'
+    assert read(save("a.csv", content)) == [{"text": "Oven", "Size (cm|in; w,h)": "60"}]
+
+
 def test_other_columns_are_kept_and_empty_cells_left_out(save, read):
     path = save("a.csv", "Summary,Price (€),Note,,Note\nHot,5,,x,y\n")
     assert read(path, text=("summary",)) == [{"summary": "Hot", "Price (€)": "5", "column_4": "x", "Note_5": "y"}]

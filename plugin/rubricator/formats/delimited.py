@@ -16,7 +16,7 @@ from rubricator.formats.records import Location, Rejection
 
 # A spreadsheet runs a cell that starts with one of these; an apostrophe before it makes it text (OWASP, CSV Injection).
 _FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]")
-_SEPARATORS = "\t;|,"
+_SEPARATORS = "\t;,|"
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,7 @@ class Delimited:
         sniffer = csv.Sniffer()
         sniffer.preferred = list(_SEPARATORS)
         try:
-            return sniffer.sniff(re.sub("[\"']", "", heading[:5000]), _SEPARATORS).delimiter
+            return sniffer.sniff(re.sub('"[^"]*"|[\'"]', "", heading[:5000]), _SEPARATORS).delimiter
         except csv.Error:
             return self.separator
 

@@ -27,7 +27,7 @@ Reader = Callable[[Input, Fields], Iterator[Record | Rejection]]
 PageReader = Callable[[Input], Page]
 
 READERS: Mapping[str, Reader] = {
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), lambda file, _: json_stream.read(file)),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), json_stream.read),
     **dict.fromkeys((".csv", ".tsv", ".xlsx"), document_tables.read),
 }
 """Files that hold many records."""

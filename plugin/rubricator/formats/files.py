@@ -28,7 +28,7 @@ UNDECODABLE = "some bytes are not text in the file's encoding: save the file as 
 
 _HEAD_BYTES = 2**20
 # With more candidates, a few accents in Windows-1252 are taken for Cyrillic or Hebrew.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _DECLARED = re.compile(rb"""<(meta|\?xml)[^>]*(charset|encoding)=["']?(?!utf|unicode)\w""", re.IGNORECASE)
 # Any bytes decode as Windows-1252. These would come out as nonsense: UTF-8, or a word in another alphabet.
 _NOT_WESTERN = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80|[\xc0-\xff]{5}|(\x82[\x9f-\xf1]){3}")
@@ -78,10 +78,11 @@ class Input:
 
     def _encoding(self) -> str:
         candidates = None if _DECLARED.search(self.head[:2048]) else _ENCODINGS
-        found = chardet.detect(self.head, max_bytes=_HEAD_BYTES, include_encodings=candidates, prefer_superset=True)
-        if found["encoding"] == "Windows-1252" and _NOT_WESTERN.search(self.head):
+        found = chardet.detect(self.head, max_bytes=_HEAD_BYTES, include_encodings=candidates)["encoding"]
+        if found == "Windows-1252" and _NOT_WESTERN.search(self.head):
             raise InputError(f"{self.name} mixes encodings, or has one that it does not declare: save it as UTF-8")
-        return found["encoding"] or "utf-8"
+        # Past an ASCII head, only UTF-8 will show whether the rest is read rightly.
+        return "utf-8" if found in ("ascii", None) else found
 
 
 @contextmanager

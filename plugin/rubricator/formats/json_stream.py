@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import TextIO
 
-from rubricator.core.documents import Source
+from rubricator.core.documents import Fields, Source
 from rubricator.core.limits import MAX_RECORD_BYTES
 from rubricator.errors import InputError
 from rubricator.formats import json_lines
@@ -22,24 +22,26 @@ _SPACE = re.compile(r"\s*")
 _scan = json.JSONDecoder(parse_int=str, parse_float=str, strict=False).raw_decode
 
 
-def read(file: Input) -> Iterator[Record | Rejection]:
+def read(file: Input, fields: Fields | None = None) -> Iterator[Record | Rejection]:
     """Each kind of JSON is often saved under the other's extension, so the content decides."""
     opening = file.opening()
     if _SPREAD_OUT.match(opening) or (file.suffix == ".json" and not _RECORD_A_LINE.match(opening)):
         records = _read_values(_Cursor(file.name, file.text(json_encoding(file))))
     else:
         records = json_lines.read(file)
+    named = (fields.id, fields.title, *fields.text) if fields else ()
+    own = _OWN_FIELDS | {*named, *(path.partition(".")[0] for path in named)}
     for record in records:
-        if file.suffix == ".json" and isinstance(record, Record) and (inner := _unwrapped(record.source)):
+        if file.suffix == ".json" and isinstance(record, Record) and (inner := _unwrapped(record.source, own)):
             yield from (Record(source, record.location) for source in inner)
         else:
             yield record
 
 
-def _unwrapped(source: Source) -> list[Source] | None:
+def _unwrapped(source: Source, own_fields: set[str]) -> list[Source] | None:
     """The records in an envelope such as `{"count": 2, "articles": [{…}, {…}]}`."""
     names = source.keys() & _ENVELOPES
-    if len(names) != 1 or not source.keys().isdisjoint(_OWN_FIELDS):
+    if len(names) != 1 or not source.keys().isdisjoint(own_fields):
         return None
     inner = source[names.pop()]
     return inner if isinstance(inner, list) and all(isinstance(each, dict) for each in inner) else None

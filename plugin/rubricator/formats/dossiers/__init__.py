@@ -27,4 +27,6 @@ FORMATS: Mapping[str, Format] = {
 def write_dossier(view: Consolidation, form: str, stream: BinaryIO) -> None:
     if form not in FORMATS:
         raise InputError(f'there is no format "{form}": choose from {", ".join(FORMATS)}')
-    stream.write(FORMATS[form].write(outline(view)))
+    # The stream may open its file on first use, and a failure must not empty an earlier export.
+    content = FORMATS[form].write(outline(view))
+    stream.write(content)
