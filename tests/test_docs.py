@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 import pytest
 
+from rubricator import sample
 from rubricator.cli import COMMANDS, main
 from rubricator.core.settings import Settings
 
@@ -95,3 +96,27 @@ def test_the_python_examples_run_as_written(engine_url, unique, monkeypatch):
     names = {}
     exec("".join(blocks("python.md", "python")).replace('"articles"', repr(unique("articles"))), names)
     assert names["response"].hits.total.value > 0
+
+
+def test_the_python_examples_that_need_no_engine_run_as_written(capsys):
+    names = {}
+    exec("".join(blocks("clusters.md", "python") + blocks("links.md", "python")), names)
+    assert "Sports cars" in capsys.readouterr().out
+    assert names["settings"].patterns
+
+
+def test_the_python_examples_for_editors_and_operators_run_as_written(engine_url, project, unique, monkeypatch):
+    monkeypatch.setenv("RUBRICATOR_URL", engine_url)
+    monkeypatch.setenv("RUBRICATOR_PROJECT", project.name)
+    project.train(sample.EXAMPLES)
+    project.ingest([sample.EXAMPLES, sample.ARTICLES], index := unique("articles"))
+    pages = ("rules.md", "attributes.md", "production.md", "admin.md")
+    code = "".join(block for page in pages for block in blocks(page, "python"))
+    exec(code.replace('"articles"', repr(index)).replace('"default"', repr(project.name)), {"project": project})
+    assert "setting up" in [each.name for each in project.attributes.all()]
+
+
+def test_the_links_example_prints_what_its_page_shows():
+    command, shown = blocks("links.md", "console")[0].removeprefix("$ ").split("\n", 1)
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    assert subprocess.run(command, shell=True, env=environment, capture_output=True, text=True).stdout == shown
