@@ -9,6 +9,7 @@ import pytest
 from rubricator.core.documents import Fields
 from rubricator.errors import InputError
 from rubricator.formats.documents import read_records, total_bytes
+from support.needs import missing
 
 TEXT = "Descaling\nRun the programme once a month.\nAfterwards\nRinse twice."
 
@@ -146,7 +147,7 @@ def test_sub_folders_are_categories_and_a_bad_file_costs_only_itself(save, tmp_p
 
 def test_a_scanned_page_goes_through_tesseract(scan, read):
     if not shutil.which("tesseract"):
-        pytest.skip("Tesseract is not installed")
+        missing("Tesseract on the PATH")
     assert [source["text"] for source in read(scan)] == ["Typed words.\nRinse the filter twice."]
 
 
