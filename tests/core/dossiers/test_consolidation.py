@@ -3,12 +3,13 @@ from dataclasses import replace
 
 import pytest
 
-from rubricator.core.documents import Fields
+from rubricator.core.documents import Document, Fields
 from rubricator.core.dossiers import news
 from rubricator.core.dossiers.consolidation import Histories, consolidate
 from rubricator.core.dossiers.dossier import Dossier, Entry, Folder
 from rubricator.core.dossiers.extracts import Extract, extract
-from rubricator.core.dossiers.references import act_name
+from rubricator.core.dossiers.references import act_name, link_fields
+from rubricator.core.links.eu import eu_citations
 from rubricator.core.links.finder import LinkFinder
 from rubricator.core.links.link import Link
 from rubricator.core.links.settings import LinkPattern, LinkSettings
@@ -128,9 +129,23 @@ def test_news_last_for_a_visit_and_go_after_a_pause():
         ("32005R0001", "Regulation 1/2005"),
         ("31971R1408", "Regulation 1408/71"),
         ("32016R0679", "Regulation 2016/679"),
+        ("32006R2023", "Regulation No 2023/2006"),
         ("31993L0013", "Directive 93/13"),
         ("POL-7", "POL-7"),
     ],
 )
 def test_acts_are_named_as_lawyers_cite_them(celex, name):
     assert act_name(celex) == name
+
+
+@pytest.mark.parametrize("year", [1962, 1991, 1999, 2005, 2014, 2015, 2026])
+def test_the_name_of_a_regulation_reads_back_as_that_regulation(year):
+    for celex in (f"3{year}R{number:04}" for number in (1, 60, 96, 679, *range(1990, 2110))):
+        assert [citation.target for citation in eu_citations(act_name(celex))] == [celex]
+
+
+def test_an_act_in_html_is_known_by_its_heading():
+    text = "<p>COUNCIL REGULATION (EC) No 1/2005 of 22 December 2004</p><p>on transport</p><p>Having regard to it</p>"
+    assert link_fields(Document("doc1", text=text), (), eu_citations=True) == {"celex": "32005R0001"}
+    found = read({"id": "doc1", "text": text})
+    assert (found.name, found.date) == ("32005R0001", datetime.date(2004, 12, 22))

@@ -52,7 +52,7 @@ def extract(document: Document, date: str | None, links: Sequence[Link], analyze
     act = read_act(document)
     text = plain_text(document.text)
     articles = _articles(text) if act else []
-    title = " ".join(plain_text(act.title if act and act.title else document.title).split())
+    title = " ".join((act.title if act and act.title else plain_text(document.title)).split())
     changes = [link for link in links if link.relation != "cites"]
     day = _day(date) or (act.date if act else None)
     if act and title.lower().startswith("corrigendum"):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import msgspec
 
 from rubricator.core.documents import Document, digest
+from rubricator.core.links import eu
 from rubricator.core.links.acts import read_act
 from rubricator.core.links.link import Link, Relation
 from rubricator.core.rubric import Rubric
@@ -80,7 +81,12 @@ def act_name(target: str) -> str:
         return target
     year, letter, number = int(parts[1]), parts[2], int(parts[3])
     written = year % 100 if year < 1999 else year
-    return f"{_KINDS[letter]} " + (f"{number}/{written}" if letter == "R" and year < 2015 else f"{written}/{number}")
+    if letter != "R" or year >= 2015:
+        return f"{_KINDS[letter]} {written}/{number}"
+    # Without its "No", Regulation No 2023/2006 would be an act of 2023.
+    name = f"Regulation {number}/{written}"
+    is_clear = any(citation.target == target for citation in eu.eu_citations(name))
+    return name if is_clear else f"Regulation No {number}/{written}"
 
 
 def official_page(target: str) -> str | None:

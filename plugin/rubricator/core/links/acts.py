@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from rubricator.core.documents import Document
 from rubricator.core.links.dates import DATE, read_date
 from rubricator.core.links.eu import AUTHORS, CELEX, ISSUER, KIND, TREATY, celex_number, eu_citations, full_year
+from rubricator.core.text import plain_text
 
 HEAD_LENGTH = 4000
 ENACTING_FORMULA = re.compile(r"HA(?:S|VE)\s(?:ADOPTED|DECIDED|AGREED)")
@@ -36,7 +37,7 @@ class Act:
 
 def read_act(document: Document) -> Act | None:
     """The act that a document is, whatever its id; None for any other document, such as an article about an act."""
-    title, head = document.title[:HEAD_LENGTH], document.text[:HEAD_LENGTH]
+    title, head = plain_text(document.title)[:HEAD_LENGTH], plain_text(document.text)[:HEAD_LENGTH]
     stated = _CELEX_LINE.search(f"{title}\n{head[:200]}")
     celex = document.id if _CELEX.fullmatch(document.id) else stated and stated[1]
     if heading := _HEADING.match(title):

@@ -20,6 +20,8 @@ _LETTERS = {
 }
 _FIRST_YEAR, _LAST_YEAR = 1952, 2099
 _YEAR_FIRST_SINCE = 2015
+# A later "year" is more likely a number, as in "Regulation 2073/2005". The clock would make links change by themselves.
+_LAST_LIKELY_YEAR = 2030
 _ERAS = {"EEC": range(_FIRST_YEAR, 1995), "EC": range(1993, 2011), "EU": range(2009, _LAST_YEAR + 1)}
 
 KIND = "|".join(kind.replace(" ", r"\s") for kind in _LETTERS)
@@ -44,8 +46,8 @@ _NEXT_IN_LIST = re.compile(
     rf"{AUTHORS}?(?:\s?\([0-9*]{{1,3}}\))?(?P<joint>\s?,\s{{0,3}}(?:and\s|or\s)?|\s{{1,3}}(?:and|or)\s{{1,3}}){_NUMBER}",
     re.IGNORECASE,
 )
-_LAST_WORDS = "|".join(kind.split()[-1] for kind in _LETTERS)
-_ANY_CITATION = re2.compile(rf"(?i:{_LAST_WORDS})(?:[^0-9]|&#[0-9]+;){{0,48}}[0-9]+[^0-9]?(?:/|of)|{CELEX}".encode())
+LAST_WORDS = "|".join(kind.split()[-1] for kind in _LETTERS)
+_ANY_CITATION = re2.compile(rf"(?i:{LAST_WORDS})(?:[^0-9]|&#[0-9]+;){{0,48}}[0-9]+[^0-9]?(?:/|of)|{CELEX}".encode())
 
 
 def may_cite_eu_acts(text: str) -> bool:
@@ -98,7 +100,7 @@ def _listed(text: str, opening: re.Match[str]) -> Iterator[Citation]:
 def _read_number(letter: str, treaty: str, match: re.Match[str]) -> str | None:
     """Until 2015 regulations, and decisions with "No", had the number first; all else has the year first.
 
-    Writers often add or drop the "No", so the usual order gives way when its year cannot be right.
+    Writers often add or drop the "No", so the usual order gives way when its year is the less likely.
     """
     if not treaty and letter not in "RL":
         return None  # Every committee and court numbers its own decisions.
@@ -108,6 +110,10 @@ def _read_number(letter: str, treaty: str, match: re.Match[str]) -> str | None:
         readings.append((year, int(second)))
     if (year := full_year(second)) and year < _YEAR_FIRST_SINCE and letter != "L":
         readings.insert(0 if match["no"] else len(readings), (year, int(first)))
-    readings.sort(key=lambda reading: treaty in _ERAS and reading[0] not in _ERAS[treaty])
+    readings.sort(key=lambda reading: _doubts(reading[0], treaty))
     letter = "E" if letter == "F" and treaty == "CFSP" else letter
     return next((f"3{year}{letter}{number:04}" for year, number in readings if number), None)
+
+
+def _doubts(year: int, treaty: str) -> int:
+    return (treaty in _ERAS and year not in _ERAS[treaty]) + (year > _LAST_LIKELY_YEAR)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import chain, islice
 from operator import attrgetter
 from typing import get_args
@@ -50,10 +49,10 @@ class LinkFinder:
         settings = self._settings
         if not (settings.patterns or settings.fields or (settings.eu_citations and may_cite_eu_acts(text))):
             return ()
-        document = replace(document, title=plain_text(document.title), text=plain_text(document.text))
-        text = tidy(f"{document.title}\n\n{document.text}")
+        title = plain_text(document.title)
+        text = tidy(f"{title}\n\n{plain_text(document.text)}")
         citations = self._citations(text)
-        act = read_act(document) or Act(" ".join(document.title[:HEAD_LENGTH].split()))
+        act = read_act(document) or Act(" ".join(title[:HEAD_LENGTH].split()))
         findings = chain(self._in_fields(document), self._in_words(act, text, citations))
         return _best([finding for finding in findings if finding[1].target not in (document.id, act.celex)])
 

@@ -7,10 +7,9 @@ from itertools import accumulate
 import re2
 
 from rubricator.core.documents import Document
-from rubricator.core.links.eu import CELEX, KIND
+from rubricator.core.links.eu import CELEX, LAST_WORDS
 
-_KINDS = "|".join(kind.rpartition(r"\s")[2] for kind in KIND.split("|"))
-_HINT = re2.compile(rf"(?i:{_KINDS})|{CELEX}".encode())
+_HINT = re2.compile(rf"(?i:{LAST_WORDS})|{CELEX}".encode())
 
 
 def naming_eu_acts(documents: Sequence[Document]) -> set[int]:
