@@ -33,7 +33,11 @@ def fit(examples, taxonomy=TAXONOMY, **rest):
 def predict(model, examples, error_rate=0.05):
     documents = [each.document for each in examples]
     concepts = [next(iter(each.concepts), None) for each in examples]
-    return model.predict(documents, ANALYZER.documents(documents), concepts, error_rate)
+    return model.decide(model.read(documents, ANALYZER.documents(documents), concepts), error_rate)
+
+
+def top_terms(model):
+    return {centroid.target: centroid.top_terms for centroid in model.pack().centroids}
 
 
 def attribute_of(model, text, concept=None, error_rate=0.05):
@@ -61,7 +65,7 @@ def test_emim_is_one_bit_for_a_word_that_tells_two_attributes_apart_and_none_for
 def test_the_words_that_mark_a_concept_are_not_learned(learner):
     marked = [replace(each, text=f"{each.text} turbo") for each in articles([0], 5, ["repair", "prices"])]
     model = fit(marked + articles(range(1, 6), 5, ["cleaning"]), settings=Settings(attribute_learner=learner))
-    words = {word for name in model.attributes for each in model.centroid(name).top_terms for word in each.term.split()}
+    words = {word for terms in top_terms(model).values() for each in terms for word in each.term.split()}
     assert "technician" in words
     assert not {"turbo", "gadget0", "gadget1"} & words
 
@@ -157,7 +161,7 @@ def test_a_poor_rule_changes_nothing_but_an_always_rule_is_obeyed_and_counted(mo
 
 def test_a_model_without_attributes_gives_none():
     model = fit([replace(each, attribute=None) for each in NEW])
-    assert predict(AttributeModel.unpack(model.pack(), TAXONOMY, ANALYZER), NEW[:2], None) == [None, None]
+    assert AttributeModel.unpack(model.pack(), TAXONOMY, ANALYZER).attributes == ()
     assert model.quality(0.05) is None
 
 
@@ -183,7 +187,20 @@ def test_editors_examples_are_only_fitted_and_calibration_examples_only_held_out
     model = fit(articles(range(10), origin="editor") + held)
     assert model.quality(0.05).held_out == len(held)
     assert "p21" not in model.facts.seeds
-    assert not model.centroid("unseen").top_terms
+    assert not top_terms(model)["unseen"]
+
+
+def test_supplied_examples_that_nearly_repeat_fitted_ones_are_not_held_out():
+    fitted = articles(range(10), origin="editor")
+    repeats = [replace(each, text=f"{each.text}!", origin="calibration") for each in fitted]
+    new = articles([0], 3, origin="calibration")[2::3]
+    assert fit(fitted + repeats + new).quality(0.05).held_out == len(new)
+
+
+def test_the_error_rate_does_not_change_what_is_fitted():
+    examples = articles(range(10)) + articles(range(10, 30), origin="calibration")
+    lax, strict = (fit(examples, settings=Settings(error_rate=rate)) for rate in (0.05, 0.01))
+    assert lax.pack().digest() == strict.pack().digest()
 
 
 def test_the_same_material_gives_the_same_model_and_packing_loses_nothing(model):

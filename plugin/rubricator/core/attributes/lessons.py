@@ -13,13 +13,14 @@ from rubricator.core.attributes.learner import Centroids
 from rubricator.core.attributes.learners import learner_named
 from rubricator.core.attributes.markers import Markers, Masker, find_markers
 from rubricator.core.attributes.scopes import SIGNALS, Scopes
-from rubricator.core.filing.curve import examples_needed
 from rubricator.core.filing.holdout import deal, repeat_groups
 from rubricator.core.material import Material
 from rubricator.core.text import Analyzer, Tokens
 
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 5000
+# Twice what a rate of 5% needs. The project's own rate must not matter, for it can change without training.
+_ENOUGH_SUPPLIED = 90
 # Past this share of examples whose attribute no other fold has, holding out by concept would measure nothing.
 _MOST_STRANDED = 0.1
 
@@ -31,7 +32,6 @@ class Rehearsal:
     rows: Ints
     scores: Floats
     signals: Floats
-    inside: Flags
     allowed: Flags
 
 
@@ -72,17 +72,13 @@ class Lessons:
     def rehearse(self) -> Rehearsal:
         nothing = np.zeros((0, len(self.attributes)), dtype=bool)
         signals = np.zeros((*nothing.shape, len(SIGNALS)), dtype=np.float32)
-        parts: list[tuple[Ints, Floats, Floats, Flags, Flags]] = [
-            (np.arange(0), nothing * 0.0, signals, nothing, nothing)
-        ]
+        parts: list[tuple[Ints, Floats, Floats, Flags]] = [(np.arange(0), nothing * 0.0, signals, nothing)]
         for fitted, held in self._splits():
             if len(held) and len(np.unique(self.truth[fitted])) > 1:
                 seeds = count_seeds(self.examples[row] for row in fitted)
                 scopes = Scopes(self.material.taxonomy, seeds, self.material.groups, self.attributes)
                 concepts, scores = [self.concepts[row] for row in held], self.learn(fitted).scores(self._matrix[held])
-                parts.append(
-                    (held, scores, scopes.signals(concepts), scopes.inside(concepts), scopes.allowed(concepts))
-                )
+                parts.append((held, scores, scopes.signals(concepts), scopes.allowed(concepts)))
         return Rehearsal(*map(np.concatenate, zip(*parts, strict=True)))
 
     def halves(self) -> Flags:
@@ -96,15 +92,21 @@ class Lessons:
 
     def _splits(self) -> Iterator[tuple[Ints, Ints]]:
         """The rows to fit and to hold out. The user's own held-out examples replace the folds if there are enough."""
-        seen = {self.examples[row].document.fingerprint for row in self.fitted}
-        supplied = np.flatnonzero([example.document.fingerprint not in seen for example in self.examples])
+        supplied = self._supplied()
         yield self.fitted, supplied
-        if len(supplied) >= 2 * examples_needed(self.material.settings.error_rate):
+        if len(supplied) >= _ENOUGH_SUPPLIED:
             return
         folds, usable = deal(self._repeats, self.truth, _FOLDS), np.isin(self._origins, ["data", "seed"])
         for fold in range(_FOLDS):
             if (usable & (folds < fold)).sum() < _ENOUGH_HELD_OUT:
                 yield self.fitted[folds[self.fitted] != fold], np.flatnonzero(usable & (folds == fold))
+
+    def _supplied(self) -> Ints:
+        """The rows given to be held out, but for repeats and near-repeats of fitted ones."""
+        if len(self.fitted) == len(self.examples):
+            return np.arange(0)
+        groups = repeat_groups(self.tokens)
+        return np.flatnonzero(~np.isin(groups, groups[self.fitted]))
 
     def _units(self) -> tuple[Ints, bool]:
         """Which examples stay together: a concept's, if possible, because new concepts are what the model is for."""
