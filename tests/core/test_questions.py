@@ -1,6 +1,6 @@
 import pytest
 
-from rubricator.core.concepts import ConceptRecord
+from rubricator.core.concepts import Concept, ConceptRecord
 from rubricator.core.documents import Example
 from rubricator.core.importing import merge_records
 from rubricator.core.material import Material
@@ -64,6 +64,16 @@ def read(question, edits=()):
 )
 def test_a_question_becomes_a_concept_and_an_attribute(question, concept, attribute):
     assert read(question) == (concept, attribute)
+
+
+@pytest.mark.parametrize(
+    ("question", "concepts"),
+    [("What is C?", ["C"]), ("What is C++?", ["C++"]), ("Is C# hard?", ["C#"]), ("What is net income?", [])],
+)
+def test_signs_tell_the_names_in_a_question_apart(question, concepts):
+    taxonomy = Taxonomy(Concept(label, label) for label in ("C", "C++", "C#", ".Net"))
+    topics = QuestionReader(taxonomy, LEXICON, "en", ()).read(question).topics
+    assert [concept for topic in topics for concept in topic.concepts] == concepts
 
 
 def test_editors_add_and_remove_cues():

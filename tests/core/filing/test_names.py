@@ -40,6 +40,32 @@ def test_a_bare_taxonomy_files_by_names(bare, title, text, expected):
     assert file_one(bare, text, title).concepts == expected
 
 
+@pytest.mark.parametrize(
+    ("labels", "title", "text", "expected"),
+    [
+        ("C++,C#", "Vitamin C", "", ()),
+        ("C++", "Vitamin C", "", ()),
+        ("C", "Templates in C++", "", ()),
+        ("C,C++,C#", "Pointers in C.", "", ("C",)),
+        ("C,C++,C#", "Templates in c++17", "", ("C++",)),
+        ("C,C++,C#", "", "<p>Events in <b>C#</b></p>", ("C#",)),
+        ("C,C++,C#", "C++", "It grew out of C, and led to C#.", ("C++",)),
+        ("C,C++,C#", "学习C++语言", "", ("C++",)),
+        ("C++ programming", "C programming", "", ()),
+        (".NET", "Net income", "See example.net...net", ()),
+        (".NET,Net", "Moving to .net 8", "", (".NET",)),
+        (".NET,Net", "Mending a net", "", ("Net",)),
+        (".NET", "Hosting ASP.NET", "", (".NET",)),
+        ("ASP.NET", "Hosting asp.net", "", ("ASP.NET",)),
+        ("Notepad,Notepad++", "Plugins for Notepad++", "", ("Notepad++",)),
+        ("LGBTQ+ rights", "LGBTQ rights", "", ("LGBTQ+ rights",)),
+    ],
+)
+def test_signs_tell_names_apart(labels, title, text, expected):
+    model = fit(Taxonomy(Concept(label, label) for label in [*labels.split(","), "Java"]))
+    assert file_one(model, text, title).concepts == expected
+
+
 def test_without_examples_nothing_is_promised(bare):
     assert file_one(bare, "acne").confidence is None
     assert not bare.quality.outcome.supported

@@ -12,7 +12,8 @@ from rubricator.core.concepts import Concept
 from rubricator.core.documents import Document
 from rubricator.core.filing.sparse import keep, rows_of
 from rubricator.core.filing.tree import Tree
-from rubricator.core.text import Analyzer, Matches, PhraseFinder, Tokens
+from rubricator.core.text import Analyzer, Matches, PhraseFinder, Tokens, plain_text
+from rubricator.core.text.signs import has_signs, required_signs, signs_agree, word_signs
 
 _LABEL, _SYNONYM, _PART = 1.0, 0.8, 0.6
 _NOTATION = re.compile(r"^\d[\d.]*\s+(?=\D)")
@@ -47,7 +48,11 @@ class Names:
         self._above = keep(lineages, lineages.indices != rows_of(lineages))
         self._acronyms = np.array([_is_acronym(text) for text in self.texts], dtype=bool)
         tokens = analyzer.texts(self.texts)
-        self._finder = PhraseFinder(map(tokens.of, range(len(tokens))))
+        terms = list(map(tokens.of, range(len(tokens))))
+        self._finder = PhraseFinder(terms)
+        self._analyzer = analyzer
+        self._signs = required_signs(self.texts, terms, analyzer)
+        self._signed = np.isin(np.arange(len(terms)), list(self._signs))
 
     def whole(self) -> Ints:
         """The labels and synonyms, without the parts of labels."""
@@ -55,7 +60,8 @@ class Names:
 
     def matches(self, documents: Sequence[Document], tokens: Tokens) -> Matches:
         found = self._finder.find(tokens)
-        return found.take(self._capitals_agree(documents, found)).longest()
+        found = found.take(self._capitals_agree(documents, found))
+        return found.take(self._signs_agree(documents, tokens, found)).longest()
 
     def mentions(self, documents: Sequence[Document], tokens: Tokens) -> Mentions:
         found = self.matches(documents, tokens)
@@ -92,6 +98,22 @@ class Names:
         pairs = list(zip(found.documents[doubtful].tolist(), found.phrases[doubtful].tolist(), strict=True))
         written = {(row, name): _has_word(documents[row], self.texts[name]) for row, name in set(pairs)}
         agree[doubtful] = [written[pair] for pair in pairs]
+        return agree
+
+    def _signs_agree(self, documents: Sequence[Document], tokens: Tokens, found: Matches) -> Flags:
+        """Terms have lost their signs too, but "C++" is not the C of "Vitamin C"."""
+        agree = ~self._signed[found.phrases]
+        written: dict[int, list[str]] = {}
+        for at in np.flatnonzero(~agree).tolist():
+            row = int(found.documents[at])
+            if row not in written:
+                parts = plain_text(documents[row].title), plain_text(documents[row].text)
+                if any(map(has_signs, parts)):
+                    written[row] = [signs for part in parts for signs in word_signs(part, self._analyzer)]
+                else:
+                    written[row] = [""] * int(tokens.lengths[row])
+            words = slice(found.starts[at] - tokens.offsets[row], found.ends[at] - tokens.offsets[row])
+            agree[at] = signs_agree(self._signs[int(found.phrases[at])], written[row][words])
         return agree
 
 

@@ -3,11 +3,12 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rubricator.core.clustering.vocabulary import Role, Vocabulary
 from rubricator.core.questions.words import Word
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.text.signs import Signs, required_signs
 
 _SLACK = 3
 """How many other words may stand among those of a name."""
@@ -37,6 +38,12 @@ class _Name:
     terms: tuple[str, ...]
     telling: frozenset[str]
     is_label: bool
+    signs: Signs = ()
+
+    def admits(self, word: Word) -> bool:
+        """Whether a word with one of its terms has the right signs: "C#" does not name C++."""
+        wanted = [signs for term, signs in zip(self.terms, self.signs, strict=False) if term == word.term]
+        return not wanted or None in wanted or word.signs in wanted
 
 
 class MentionFinder:
@@ -50,6 +57,9 @@ class MentionFinder:
             for concept in taxonomy
             for written in (concept.label, *concept.synonyms)
         ]
+        texts, terms = [name.written for name in self._names], [name.terms for name in self._names]
+        for number, signs in required_signs(texts, terms, vocabulary.analyzer).items():
+            self._names[number] = replace(self._names[number], signs=signs)
         self._holders: dict[str, list[int]] = defaultdict(list)
         for number, name in enumerate(self._names):
             for term in name.telling:
@@ -81,7 +91,7 @@ class MentionFinder:
     def _mention(
         self, name: _Name, total: float, words: Sequence[Word], places: dict[str, list[int]]
     ) -> Mention | None:
-        candidates = sorted(place for term in name.telling for place in places.get(term, ()))
+        candidates = sorted(at for term in name.telling for at in places.get(term, ()) if name.admits(words[at]))
         found = []
         for start in candidates:
             window = {words[at].term: at for at in reversed(candidates) if 0 <= at - start < len(name.terms) + _SLACK}

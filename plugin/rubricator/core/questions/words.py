@@ -11,6 +11,7 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import extractOne
 
 from rubricator.core.clustering.vocabulary import Role, Vocabulary
+from rubricator.core.text.signs import signs_at
 
 _SHORTEST_CORRECTED = 5
 _TWO_MISTAKES_FROM = 9
@@ -35,6 +36,7 @@ class Word:
     role: Role
     stress: float
     meant: str | None = None
+    signs: str = ""
 
 
 class Speller:
@@ -64,7 +66,7 @@ class Speller:
             stress = 1 if asking[bisect_right(places, word.start)] or not any(asking) else _BACKGROUND
             meant = self._correction(written, word.term) if word.role is Role.TELLING else None
             term = self._vocabulary.analyzer.terms(meant)[0] if meant else word.term
-            words.append(Word(written, term, word.role, stress, meant))
+            words.append(Word(written, term, word.role, stress, meant, signs_at(question, word.start, word.end)))
             if len(words) > 1 and (joined := self._joined(*words[-2:])):
                 words[-2:] = [joined]
         return words
