@@ -81,8 +81,8 @@ def clean_label(label: str) -> str:
 
 
 def fold_label(label: str) -> str:
-    """What is left of a label when letter case, width, spacing and the way `>` is written do not count."""
-    return " ".join(unicodedata.normalize("NFKC", label).replace(">", "›").split()).casefold()
+    """What is left of a label when case, width, spacing, invisible characters and the form of `>` do not count."""
+    return " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", label)).replace(">", "›").split()).casefold()
 
 
 def format_path(labels: Path) -> str:

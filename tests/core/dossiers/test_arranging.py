@@ -30,6 +30,10 @@ def test_a_document_moves_to_the_given_place(position, order):
     assert layout(arranging.move(holding("abc"), "c", position=position)) == {"": order}
 
 
+def test_invisible_characters_do_not_make_another_folder():
+    assert layout(arranging.move(holding("ab"), "a", "Re\u00adport")) == {"": "b", "Report": "a"}
+
+
 def test_a_removed_document_comes_back_with_its_rank_and_comments():
     comment = Comment("1", "bob", "See Article 2", NOW)
     dossier = arranging.remove(arranging.rank(arranging.comment(holding("ab"), "a", comment), "a", 4), "a")
