@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,7 +8,7 @@ from rubricator.core import reshaping
 from rubricator.core.changes import concept_differences
 from rubricator.core.concepts import Concept, ConceptRecord, parse_path
 from rubricator.core.importing import TaxonomyBuilder, merge_records, read_release
-from rubricator.core.limits import MAX_DEPTH
+from rubricator.core.limits import MAX_DEPTH, MAX_PATHS_PER_CONCEPT
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import InputError, NotFoundError
 
@@ -56,6 +58,16 @@ def test_a_path_past_the_depth_limit_is_refused():
         grown(tuple(map(str, range(MAX_DEPTH + 1))))
 
 
+def test_a_concept_with_more_paths_than_the_limit_is_refused():
+    def under(count):
+        tops = [Concept(str(number), str(number)) for number in range(count)]
+        return Taxonomy([*tops, Concept("taps", "Taps", tuple(top.id for top in tops))])
+
+    assert len(under(MAX_PATHS_PER_CONCEPT).paths("taps")) == 1000
+    with pytest.raises(InputError, match='more than 1000 paths lead to "Taps"'):
+        under(MAX_PATHS_PER_CONCEPT + 1)
+
+
 def test_a_shared_id_gives_several_parents():
     records = [ConceptRecord(("Kitchen", "Taps"), id="t"), ConceptRecord(("Bathroom", "Taps"), id="t")]
     assert merge_records(Taxonomy(), records).paths("t") == (("kitchen", "t"), ("bathroom", "t"))
@@ -103,6 +115,34 @@ def test_merging_takes_the_names_and_joins_children_of_one_label(home):
     assert merged["dishwashers"].synonyms == ("Dryers",)
     assert merged.children("dishwashers") == ("filters",)
     assert merged.current("dryers-filters") == merged.at(("Laundry", "Dryers", "Filters")) == "filters"
+
+
+def test_a_concept_that_is_merged_away_takes_in_no_namesake():
+    merged = reshaping.merged(grown("G > P > A > P > A"), "a", "g")
+    assert [merged.labels(concept.id) for concept in merged] == [("G",), ("G", "P"), ("G", "P", "A")]
+    assert [merged.current(old) for old in ("a", "a-p", "p-a")] == ["g", "p", "p-a"]
+
+
+@st.composite
+def tangles(draw):
+    """Concepts with few labels between them, and perhaps several parents."""
+    concepts = []
+    for number in range(draw(st.integers(2, 8))):
+        parents = draw(st.sets(st.sampled_from([each.id for each in concepts[-3:]]), max_size=2)) if concepts else ()
+        concepts.append(Concept(str(number), draw(st.sampled_from("AP")), tuple(sorted(parents))))
+    return Taxonomy(concepts)
+
+
+@given(tangles())
+def test_no_merge_or_deletion_among_namesakes_loses_a_concept(taxonomy):
+    for source in taxonomy:
+        for target in [None, *taxonomy]:
+            with suppress(InputError):
+                if target:
+                    after = reshaping.merged(taxonomy, source.id, target.id)
+                else:
+                    after = reshaping.without(taxonomy, source.id)
+                assert all(after.current(each.id) in after for each in taxonomy if target or each != source)
 
 
 def test_deleting_moves_children_and_examples_up(home):

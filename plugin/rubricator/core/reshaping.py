@@ -25,7 +25,9 @@ def merged(taxonomy: Taxonomy, source: str, target: str) -> Taxonomy:
     """The target takes the source's children, names and id. Children that have the same label merge too."""
     if target in taxonomy.subtree(source):
         raise InputError(f'"{taxonomy[source].label}" cannot be merged into itself or a concept under it')
-    return reshape(taxonomy, {each.id: each for each in taxonomy}, _pairs(taxonomy, source, target))
+    return reshape(
+        taxonomy, {each.id: each for each in taxonomy}, {source: target} | _twins(taxonomy, source, target, {source})
+    )
 
 
 def without(taxonomy: Taxonomy, concept_id: str) -> Taxonomy:
@@ -38,7 +40,7 @@ def without(taxonomy: Taxonomy, concept_id: str) -> Taxonomy:
     del concepts[concept_id]
     if gone.parents:
         concepts[gone.parents[0]] = _standing_in(concepts[gone.parents[0]], gone)
-    return reshape(taxonomy, concepts, _twins(taxonomy, concept_id, gone.places[0].parent))
+    return reshape(taxonomy, concepts, _twins(taxonomy, concept_id, gone.places[0].parent, {concept_id}))
 
 
 def only(taxonomy: Taxonomy, kept: Container[str]) -> Taxonomy:
@@ -56,7 +58,10 @@ def reshape(before: Taxonomy, concepts: Mapping[str, Concept], merges: Mapping[s
     merges = merges or {}
     kept = {concept_id: concept for concept_id, concept in concepts.items() if concept_id not in merges}
     for source, target in merges.items():
-        kept[target] = _absorbing(kept[target], concepts[source])
+        heir = target
+        while heir in merges:
+            heir = merges[heir]
+        kept[heir] = _absorbing(kept[heir], concepts[source])
     successors = {old: concept.id for concept in kept.values() for old in concept.replaces if old not in kept}
 
     def mended(concept: Concept) -> Concept:
@@ -83,18 +88,18 @@ def union(*groups: Iterable[T]) -> tuple[T, ...]:
     return tuple(dict.fromkeys(item for group in groups for item in group))
 
 
-def _pairs(taxonomy: Taxonomy, source: str, target: str) -> dict[str, str]:
-    return {source: target} | _twins(taxonomy, source, target)
+def _twins(taxonomy: Taxonomy, source: str, target: str | None, leaving: set[str]) -> dict[str, str]:
+    """The merges that are due when the source's children join the target's.
 
-
-def _twins(taxonomy: Taxonomy, source: str, target: str | None) -> dict[str, str]:
-    """The merges that are due when the source's children join the target's."""
+    Each adds its source to those `leaving`, which take part in no further merge, so that none runs in a circle.
+    """
     pairs: dict[str, str] = {}
-    twins = {fold_label(taxonomy[child].label): child for child in taxonomy.children(target) if child != source}
+    twins = {fold_label(taxonomy[child].label): child for child in taxonomy.children(target) if child not in leaving}
     for child in taxonomy.children(source):
         twin = twins.get(fold_label(taxonomy[child].label), child)
-        if twin != child and twin not in taxonomy.subtree(child):
-            pairs |= _pairs(taxonomy, child, twin)
+        if leaving.isdisjoint((child, twin)) and twin not in taxonomy.subtree(child):
+            leaving.add(child)
+            pairs |= {child: twin} | _twins(taxonomy, child, twin, leaving)
     return pairs
 
 

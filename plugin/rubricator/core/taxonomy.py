@@ -65,7 +65,7 @@ class Taxonomy:
         return tuple(found)
 
     def current(self, concept_id: str) -> str | None:
-        """The id itself, that of the concept which replaced it, or None if it was deleted."""
+        """The id itself, or its heir's: what it was merged into, or the parent of a deleted one. Otherwise None."""
         return concept_id if concept_id in self else self._successors.get(concept_id)
 
     def child(self, parent: str | None, label: str) -> str | None:
