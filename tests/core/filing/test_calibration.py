@@ -122,6 +122,12 @@ def test_past_the_limit_a_sample_is_fitted_that_keeps_rare_concepts(monkeypatch)
     assert {concept.concept: concept.examples for concept in quality.concepts} == {"apples": 47, "pears": 3}
 
 
+def test_a_sample_keeps_every_example_that_an_editor_labelled(monkeypatch):
+    monkeypatch.setattr(sampling, "MOST_EXAMPLES", 150)
+    labelled = examples(60, seed=1, origin="seed") + examples(30, seed=2, origin="editor")
+    assert set(sampling.within_reach(examples(600) + labelled)) >= set(labelled)
+
+
 STORIES = {
     "cats": ["The cat sleeps in the sun", "The kitten purrs in the basket", "The cat is in the tree"],
     "apples": ["A crisp apple of an old orchard", "A basket of a cider apple", "A tart apple of a green kind"],

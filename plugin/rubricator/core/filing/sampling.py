@@ -24,6 +24,6 @@ def within_reach(examples: Sequence[Example]) -> Sequence[Example]:
     for example in map(examples.__getitem__, shuffled.tolist()):
         label = (example.concepts[:1], example.attribute)
         seen[label] = seen.get(label, 0) + 1
-        turns.append(min(seen[label], 6) if example.origin in ("data", "seed") else 0)
+        turns.append(min(seen[label], 6) if example.origin == "data" else 0)
     ranked = shuffled[np.argsort(turns, kind="stable")][:MOST_EXAMPLES]
     return [examples[row] for row in np.sort(ranked[np.cumsum(sizes[ranked]) <= MOST_CHARACTERS])]
