@@ -76,3 +76,11 @@ def test_an_excerpt_shows_where_most_of_the_words_are():
     found = excerpt(analyzer, text, set(analyzer.terms("pump leak")))
     assert [piece for piece, lit in found.pieces() if lit] == ["pumps", "leaking"]
     assert len(found.text) < 250
+
+
+@pytest.mark.parametrize("opening", ["", "2024 "])
+def test_an_excerpt_shows_the_match_in_text_without_spaces(opening):
+    analyzer = Analyzer("zh")
+    found = excerpt(analyzer, opening + "字" * 600 + "水泵" + "字" * 400, set(analyzer.terms("水泵")))
+    assert found.text == "… " + "字" * 40 + "水泵" + "字" * 198 + " …"
+    assert [piece for piece, lit in found.pieces() if lit] == ["水泵"]

@@ -9,6 +9,7 @@ from rubricator.core.text import Analyzer, Span, plain_text
 
 _SEARCHED_CHARACTERS = 30_000
 _LEAD_IN = 40
+_LONGEST_WORD = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +43,17 @@ def excerpt(analyzer: Analyzer, text: str, terms: Collection[str], length: int =
     text = " ".join(plain_text(text)[:_SEARCHED_CHARACTERS].split())
     start = 0
     if len(text) > length and (found := _found(analyzer, text, terms)):
-        start = text.rfind(" ", 0, max(0, _densest(found, length - _LEAD_IN) - _LEAD_IN)) + 1
+        start = _word_start(text, max(0, _densest(found, length - _LEAD_IN) - _LEAD_IN))
     end = start + length
     if end < len(text):
-        end = max(text.rfind(" ", start, end), end - _LEAD_IN)
+        end = start + len(text[start : _word_start(text, end)].rstrip())
     return marked(analyzer, ("… " if start else "") + text[start:end] + (" …" if end < len(text) else ""), terms)
+
+
+def _word_start(text: str, at: int) -> int:
+    """Where the word at a place begins. Text without spaces can be cut anywhere."""
+    start = text.rfind(" ", 0, at) + 1
+    return start if at - start <= _LONGEST_WORD else at
 
 
 def _found(analyzer: Analyzer, text: str, terms: Collection[str]) -> list[Span]:

@@ -1,7 +1,8 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rubricator.core.clustering.passages import best_passages
+from rubricator.core.clustering.passages import best_passages, shorten
 from rubricator.core.documents import Document
 from rubricator.core.text import Analyzer
 
@@ -28,3 +29,10 @@ def test_passages_keep_to_the_length_and_any_text_has_one(texts, length):
     for text, passages in zip(texts, found, strict=True):
         assert sum(map(len, passages)) <= length
         assert bool(passages) == bool(text.strip())
+
+
+@pytest.mark.parametrize(
+    ("text", "short"), [("2024 " + "字" * 500, "2024 " + "字" * 14 + "…"), (HORSES, "Horses on long…")]
+)
+def test_text_is_cut_between_words_unless_that_loses_most_of_it(text, short):
+    assert shorten(text, 20) == short

@@ -13,6 +13,7 @@ MAX_PASSAGE_LENGTH = 300
 _READ_IN_ALL = 2_000_000
 _READ_OF_EACH = 3000
 _FULL_SENTENCE = 12
+_LONGEST_WORD = 40
 _COPY_OF_TITLE = 0.8
 # A line break before a small letter is only a wrapped line.
 _SENTENCE_END = re.compile(r"([.!?;](?<!\bNo\.)(?<!\b\w\.))\s+(?![a-z])|([。！？])|\n(?![a-z])")
@@ -39,10 +40,11 @@ def best_passages(
 
 
 def shorten(text: str, length: int) -> str:
-    """Text cut between words, with a mark where it was cut."""
+    """Text with a mark where it was cut: between words, unless there is no space near."""
     if len(text) <= length:
         return text
-    return (text[:length].rpartition(" ")[0] or text[: length - 1]) + "…"
+    space = text.rfind(" ", max(length // 2, length - _LONGEST_WORD), length)
+    return text[: space if space > 0 else length - 1] + "…"
 
 
 def _sentences(text: str, length: int) -> list[str]:
