@@ -18,11 +18,10 @@ from rubricator.core.attributes.state import State
 from rubricator.core.attributes.training import choose, train
 from rubricator.core.documents import Document
 from rubricator.core.material import Material, Progress, silent
-from rubricator.core.packing import Centroid, PackedModel, WeightedTerm
+from rubricator.core.packing import PackedModel, WeightedTerm
 from rubricator.core.rules import Hybrid, RuleWeight, attribute_reach
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer, Tokens
-from rubricator.errors import NotFoundError
 
 _CANDIDATES = 3
 _WORDS = 8
@@ -65,7 +64,7 @@ class Reading:
 
 
 class AttributeModel:
-    """Immutable; threads may share one. A document's `concept` is where it was filed or else the guess, if any."""
+    """Immutable; threads may share one. A document's `concept` is its guess, wherever it was filed."""
 
     def __init__(self, state: State, taxonomy: Taxonomy, analyzer: Analyzer) -> None:
         self.facts = facts = state.facts
@@ -100,19 +99,6 @@ class AttributeModel:
     def attributes_of(self, concept: str | None) -> tuple[str, ...]:
         return self.scopes.of(concept).attributes
 
-    def centroid(self, attribute: str) -> Centroid:
-        if attribute not in self.attributes:
-            raise NotFoundError(f'the model has no attribute "{attribute}": `rubricator seeds attributes` lists them')
-        return self._state.centroid(self.attributes.index(attribute))
-
-    def predict(
-        self, documents: Sequence[Document], tokens: Tokens, concepts: Sequence[str | None], error_rate: float | None
-    ) -> list[str | None]:
-        """Without an error rate, every document that can be read gets an attribute."""
-        if not self.attributes or not documents:
-            return [None] * len(documents)
-        return self.decide(self.read(documents, tokens, concepts), error_rate)
-
     def read(
         self,
         documents: Sequence[Document],
@@ -137,8 +123,6 @@ class AttributeModel:
         self, document: Document, concept: str | None, error_rate: float | None, strange: Flags | bool = False
     ) -> AttributeExplanation:
         scope = self.scopes.of(concept)
-        if not self.attributes:
-            return AttributeExplanation(None, "the model has no attributes", scope.kind, None, (), (), ())
         tokens = self.analyzer.documents([document])
         reading = self.read([document], tokens, [concept], strange)
         (attribute,) = self.decide(reading, error_rate)
@@ -160,6 +144,7 @@ class AttributeModel:
         curve, held = self.facts.curve, self.facts.held_out
         worst, others = self.hybrid.worst, curve.unruled
         point = curve.at(curve.threshold(error_rate))
+        given, wrong = curve.shares(point)
         return AttributeQuality(
             attributes=len(self.attributes),
             examples=self.facts.examples,
@@ -167,8 +152,8 @@ class AttributeModel:
             by_concept=self.facts.by_concept,
             accuracy=held.accuracy if held else None,
             macro_f1=held.f_score if held else None,
-            given=round(point.filed / max(curve.held_out, 1), 4),
-            wrong=round(point.wrong / max(point.filed, 1), 4),
+            given=given,
+            wrong=wrong,
             at_most=point.at_most,
             supported=curve.supports(error_rate),
             broken_by=worst.rule.pattern
@@ -177,6 +162,7 @@ class AttributeModel:
         )
 
     def decide(self, reading: Reading, error_rate: float | None) -> list[str | None]:
+        """Without an error rate, every document that can be read gets an attribute."""
         best, taught = reading.best, self.facts.calibration.taught
         if error_rate is not None:
             sure = (reading.confidence >= self.facts.curve.threshold(error_rate)) & ~reading.strange

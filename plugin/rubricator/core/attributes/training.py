@@ -70,7 +70,7 @@ def train(lessons: Lessons, analyzer: Analyzer) -> State:
         ),
         held_out=score("held out", given, truth) if len(truth) else None,
         word_order=lessons.features.word_order,
-        spellings=_spellings(lessons.tokens.take(lessons.fitted)),
+        spellings=_differing_spellings(lessons.tokens.take(lessons.fitted)),
     )
     return State(facts, lessons.features, lessons.learn(lessons.fitted))
 
@@ -79,11 +79,6 @@ def _least_familiarity(lessons: Lessons) -> float:
     return round(_FAMILIAR_ENOUGH * float(np.quantile(lessons.familiarity(), 0.05)), 4) if lessons.examples else 0.0
 
 
-def _spellings(tokens: Tokens) -> dict[str, str]:
-    if not len(tokens.ids):
-        return {}
-    words = tokens.unstemmed
-    _, firsts, counts = np.unique(words.ids, return_index=True, return_counts=True)
-    commonest_last = firsts[np.lexsort((firsts, counts))]
-    spellings = {tokens.terms[tokens.ids[at]]: words.terms[words.ids[at]] for at in commonest_last.tolist()}
-    return {term: word for term, word in sorted(spellings.items()) if term != word}
+def _differing_spellings(tokens: Tokens) -> dict[str, str]:
+    spellings = ((tokens.terms[term], word) for term, word in tokens.spellings().items())
+    return {term: word for term, word in sorted(spellings) if term != word}

@@ -93,6 +93,10 @@ class Curve:
     def at(self, threshold: float) -> Point:
         return next((point for point in self.points if point.threshold >= threshold), Point(threshold))
 
+    def shares(self, point: Point) -> tuple[float, float]:
+        """The share of the held-out examples that are filed, and the share of those that are wrong."""
+        return round(point.filed / max(self.held_out, 1), 4), round(point.wrong / max(point.filed, 1), 4)
+
 
 def upper_bound(wrong: int, filed: int) -> float:
     """The highest true error rate that is likely to show so few errors (Clopper and Pearson, one-sided)."""

@@ -35,7 +35,7 @@ class Outcome:
     def at(cls, error_rate: float, curve: Curve) -> "Outcome":
         threshold = curve.threshold(error_rate)
         point = curve.at(threshold)
-        shares = round(point.filed / max(curve.held_out, 1), 4), round(point.wrong / max(point.filed, 1), 4)
+        shares = curve.shares(point)
         supported = curve.supports(error_rate)
         return cls(error_rate, supported, threshold, *shares, point.at_most, point.specificity, point.depth)
 

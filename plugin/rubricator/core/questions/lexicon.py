@@ -24,7 +24,7 @@ _WORTH = {Role.TELLING: 1.0, Role.COMMON: 0.5}
 
 @dataclass(frozen=True, slots=True)
 class Cue:
-    """A word as people write it, and how strongly it asks for an attribute, from 0 to 1."""
+    """A word as people write it, and how strongly it asks for an attribute: up to 1 if learned, more if an editor's."""
 
     word: str
     weight: float
@@ -55,7 +55,7 @@ def learn_lexicon(material: Material) -> Lexicon:
 
     attributes, by_attribute = _membership([example.attribute for example in examples])
     strength = _strength(tokens, by_attribute)[:, widespread]
-    spellings = _spellings(tokens)
+    spellings = tokens.spellings()
     vocabulary = Vocabulary(material.settings.language, "")
     cues = {}
     for attribute, weights in zip(attributes, strength, strict=True):
@@ -87,13 +87,6 @@ def _strength(tokens: Tokens, by_attribute: csr_array) -> Floats:
     prior = np.minimum(sizes * len(sizes) / max(sizes.sum(), 1), 1) ** 0.25
     strength: Floats = prior * np.sqrt(frequency) * np.maximum(exclusive - 1 / max(len(sizes), 2), 0)
     return strength
-
-
-def _spellings(tokens: Tokens) -> dict[int, str]:
-    """The commonest whole word behind each term."""
-    whole = tokens.unstemmed
-    _, first, counts = np.unique(whole.ids, return_index=True, return_counts=True)
-    return {int(tokens.ids[at]): whole.terms[whole.ids[at]] for at in first[np.argsort(counts, kind="stable")]}
 
 
 def _cue(vocabulary: Vocabulary, word: str, strength: float) -> Cue:

@@ -25,7 +25,6 @@ _HIGHLIGHTED_CHARACTERS = 100_000
 class Highlight:
     """Characters of a title or text, as `plain_text` gives it, that made a rule fire."""
 
-    rule: Rule
     field: Field
     start: int
     end: int
@@ -91,14 +90,13 @@ class RuleSet:
         for field, text in zip(FIELDS, (document.title, document.text), strict=True):
             spans = self._spans(text) if fired else {}
             found = [
-                (span, rule)
+                span
                 for rule in fired
                 for leaf in wanted_leaves(parse(rule.pattern))
                 if leaf.field in (field, None)
                 for span in spans.get(leaf.sought, ())
             ]
-            ordered = sorted(dict.fromkeys(found), key=lambda each: each[0])
-            highlights += [Highlight(rule, field, *span) for span, rule in ordered]
+            highlights += [Highlight(field, *span) for span in sorted(set(found))]
         return highlights
 
     def _hits(self, documents: Sequence[Document], tokens: Tokens) -> Iterator[tuple[Ints, Ints, Flags]]:

@@ -74,6 +74,13 @@ class Tokens:
         """One document's terms, in order."""
         return [self.terms[term] for term in self.ids[self.offsets[document] : self.offsets[document + 1]].tolist()]
 
+    def spellings(self) -> dict[int, str]:
+        """The commonest whole word behind each id that occurs; of equals, the last to appear."""
+        words = self.unstemmed
+        _, firsts, counts = np.unique(words.ids, return_index=True, return_counts=True)
+        commonest_last = firsts[np.lexsort((firsts, counts))]
+        return {int(self.ids[at]): words.terms[words.ids[at]] for at in commonest_last.tolist()}
+
     def lookup(self, vocabulary: Mapping[str, int]) -> NDArray[np.int32]:
         """For each of `terms`, its number in a vocabulary, or -1. Index it with `ids` to number the tokens."""
         return np.fromiter(map(vocabulary.get, self.terms, repeat(-1)), np.int32, len(self.terms))
