@@ -13,8 +13,8 @@ from rubricator.core.filing.sampling import within_reach
 from rubricator.core.filing.teaching import teach
 from rubricator.core.material import Material, silent
 from rubricator.core.rules import concept_reach
-from rubricator.core.rules.circuit import incidence
 from rubricator.core.rules.suggestions import Mine, Suggestion, suggest
+from rubricator.core.sparse import incidence
 from rubricator.core.steering import Rule, TargetKind
 from rubricator.core.text import Analyzer
 

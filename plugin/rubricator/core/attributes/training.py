@@ -12,7 +12,7 @@ from rubricator.core.attributes.measures import score
 from rubricator.core.attributes.state import Facts, State
 from rubricator.core.filing.curve import Curve
 from rubricator.core.rules import Hybrid, RuleSet, attribute_reach
-from rubricator.core.rules.circuit import incidence
+from rubricator.core.sparse import incidence
 from rubricator.core.text import Analyzer, Tokens
 
 # Text is unfamiliar when it has less than this part of the known words that the oddest twentieth of examples has.

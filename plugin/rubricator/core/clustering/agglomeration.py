@@ -5,7 +5,7 @@ import scipy
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
-from rubricator.core.clustering.results import unit_rows
+from rubricator.core.sparse import unit_rows
 
 _ALWAYS_ALIKE = 0.9
 _NEVER_ALIKE = 1e-6
@@ -13,7 +13,7 @@ _NEVER_ALIKE = 1e-6
 
 def cosines(vectors: csr_array) -> Floats:
     """Between all rows (Belaïd and Alusse, equation 1). An empty row is like no other."""
-    unit = unit_rows(vectors)
+    unit = unit_rows(vectors, np.float64)
     similarities: Floats = (unit @ unit.T).toarray()
     return similarities
 

@@ -7,7 +7,8 @@ import scipy
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints, ranges
-from rubricator.core.clustering.results import Draft, Results, unit_rows
+from rubricator.core.clustering.results import Draft, Results
+from rubricator.core.sparse import unit_rows
 
 _CANDIDATE_LABEL_THRESHOLD = 0.95
 _ABSTRACT_CONCEPTS = 20
@@ -22,7 +23,7 @@ def lingo(results: Results) -> list[Draft]:
     if not len(phrases):
         return []
     frequent = results.words.holders > 1
-    snippets = unit_rows(csr_array(results.vectors * frequent))
+    snippets = unit_rows(csr_array(results.vectors * frequent), np.float64)
     candidates = _as_vectors(results, phrases)
 
     # Of phrases that are about as close to a concept, the one that reads better wins.
@@ -41,7 +42,7 @@ def _as_vectors(results: Results, phrases: Ints) -> csr_array:
     terms = results.words.ids[ranges(results.tree.firsts[phrases], lengths)]
     rows = np.repeat(np.arange(len(phrases)), lengths)
     shape = (len(phrases), len(results.words.terms))
-    return unit_rows(csr_array((results.term_weights[terms], (rows, terms)), shape=shape))
+    return unit_rows(csr_array((results.term_weights[terms], (rows, terms)), shape=shape), np.float64)
 
 
 def _abstract_concepts(snippets: csr_array) -> Floats:

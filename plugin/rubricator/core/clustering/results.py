@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Protocol
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.clustering.drafting import are_laws
@@ -106,11 +106,6 @@ class Results:
 class Clusterer(Protocol):
     def __call__(self, results: Results, /) -> list[Draft]:
         """The clusters that choose their labels first come first."""
-
-
-def unit_rows(matrix: csr_array) -> csr_array:
-    norms = np.sqrt((matrix * matrix).sum(axis=1))
-    return csr_array(diags_array(1 / np.where(norms > 0, norms, 1)) @ matrix)
 
 
 def name_drafts(drafts: Sequence[Draft]) -> list[tuple[Label, Ints]]:

@@ -15,9 +15,10 @@ from rubricator.core.filing.leaning import best_share, counted_centroids
 from rubricator.core.filing.learners import learner_named
 from rubricator.core.filing.names import Names
 from rubricator.core.filing.scorer import Scorer, lesson_of
-from rubricator.core.filing.tree import Tree, marks
+from rubricator.core.filing.tree import Tree
 from rubricator.core.filing.vocabulary import Vocabulary
 from rubricator.core.material import Material
+from rubricator.core.sparse import marks
 from rubricator.core.text import Analyzer, Tokens
 
 _ENOUGH_HELD_OUT = ((5e8, 12_000), (4e9, 5_000), (np.inf, 1_700))

@@ -9,8 +9,7 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats
 from rubricator.core.filing.learners import Lesson
-from rubricator.core.filing.sparse import divide_rows, keep, with_data
-from rubricator.core.filing.tree import marks
+from rubricator.core.sparse import divide_rows, keep, marks, with_data
 
 _SHARES = (1.0, 2.0, 4.0, 8.0)
 _SMOOTHING = 0.1

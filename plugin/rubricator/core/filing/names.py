@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 from rubricator.core.arrays import Flags, Floats, Ints, places, ranges
 from rubricator.core.concepts import Concept
 from rubricator.core.documents import Document
-from rubricator.core.filing.sparse import keep, rows_of
 from rubricator.core.filing.tree import Tree
+from rubricator.core.sparse import keep, rows_of
 from rubricator.core.text import Analyzer, Matches, PhraseFinder, Tokens, plain_text
 from rubricator.core.text.signs import has_signs, required_signs, signs_agree, word_signs
 

@@ -9,10 +9,10 @@ from scipy.sparse import csr_array
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.filing.learners import Learner, Lesson
 from rubricator.core.filing.learners.base import sharing
-from rubricator.core.filing.sparse import divide_rows, keep, row_sums, rows_of, strongest, unit_rows, with_data
-from rubricator.core.filing.tree import Tree, marks
+from rubricator.core.filing.tree import Tree
 from rubricator.core.filing.vocabulary import LETTERS, WORD, Vocabulary
 from rubricator.core.keys import KeyTable
+from rubricator.core.sparse import divide_rows, keep, marks, row_sums, rows_of, strongest, unit_rows, with_data
 from rubricator.core.text import Tokens
 
 _MOST_WEIGHTS = 12_000_000

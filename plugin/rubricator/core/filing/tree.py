@@ -1,13 +1,13 @@
 """The taxonomy as arrays."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.sparse import marks
 from rubricator.core.taxonomy import Taxonomy
 
 
@@ -96,10 +96,3 @@ class Tree:
 
     def is_parent(self, parents: Ints, nodes: Ints) -> Flags:
         return np.asarray((self.parents[nodes] == parents[:, None]).any(axis=1))
-
-
-def marks(rows: Sequence[set[int]], width: int) -> csr_array:
-    """A matrix with ones at the given columns of each row."""
-    columns = np.fromiter(chain.from_iterable(map(sorted, rows)), np.int32)
-    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-    return csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(rows), width))

@@ -5,14 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from rubricator.core.arrays import Ints
 from rubricator.core.rules.expressions import AllOf, Expression, Leaf
-
-
-def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:
-    """A matrix that is true at the given cells."""
-    cells = rows.astype(np.int32, copy=False), columns.astype(np.int32, copy=False)
-    return csr_array((np.ones(len(rows), dtype=bool), cells), shape=shape)
+from rubricator.core.sparse import incidence
 
 
 class Circuit:

@@ -9,9 +9,9 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints
 from rubricator.core.documents import Document
-from rubricator.core.rules.circuit import incidence
 from rubricator.core.rules.ruleset import RuleSet
 from rubricator.core.rules.weighing import FLOOR, Evidence, weigh
+from rubricator.core.sparse import marks
 from rubricator.core.steering import Effect, Rule
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer
@@ -37,18 +37,12 @@ def concept_reach(rules: Sequence[Rule], taxonomy: Taxonomy, columns: Sequence[s
     numbers = {concept: number for number, concept in enumerate(columns)}
     targets = {rule.target for rule in rules}
     below = {target: [numbers[each] for each in taxonomy.subtree(target) if each in numbers] for target in targets}
-    return _reach([below[rule.target] for rule in rules], len(columns))
+    return marks([below[rule.target] for rule in rules], len(columns), bool)
 
 
 def attribute_reach(rules: Sequence[Rule], columns: Sequence[str]) -> csr_array:
     numbers = {attribute: number for number, attribute in enumerate(columns)}
-    return _reach([[numbers[rule.target]] for rule in rules], len(columns))
-
-
-def _reach(reached: list[list[int]], width: int) -> csr_array:
-    rows = np.repeat(np.arange(len(reached)), np.array([len(each) for each in reached], dtype=np.int64))
-    columns = np.array([column for each in reached for column in each], dtype=np.int64)
-    return incidence(rows, columns, (len(reached), width))
+    return marks([[numbers[rule.target]] for rule in rules], len(columns), bool)
 
 
 class Hybrid:

@@ -10,11 +10,12 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Ints
 from rubricator.core.documents import Document
-from rubricator.core.rules.circuit import Circuit, incidence
+from rubricator.core.rules.circuit import Circuit
 from rubricator.core.rules.expressions import FIELDS, Field, Near, Phrase, Prefix, Regex, Sought, wanted_leaves
 from rubricator.core.rules.finders import NearFinder, PrefixFinder
 from rubricator.core.rules.regexes import RegexFinder, regex_spans
 from rubricator.core.rules.syntax import parse
+from rubricator.core.sparse import incidence
 from rubricator.core.steering import Rule
 from rubricator.core.text import Analyzer, Matches, PhraseFinder, Tokens, plain_text
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints, ranges
-from rubricator.core.rules.circuit import incidence
+from rubricator.core.sparse import incidence
 from rubricator.core.steering import Rule
 
 FLOOR = 1e-9

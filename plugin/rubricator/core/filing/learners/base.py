@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
-from rubricator.core.filing.sparse import keep, with_data
 from rubricator.core.filing.tree import Tree
 from rubricator.core.filing.vocabulary import CONSTANT, Reading
+from rubricator.core.sparse import keep, with_data
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -5,8 +5,8 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.filing.learners.base import Lesson, sharing
-from rubricator.core.filing.sparse import keep, with_data
 from rubricator.core.filing.vocabulary import Reading
+from rubricator.core.sparse import keep, with_data
 
 _SHORT_TEXT = 100
 _MUCH_TEXT = 1_500_000

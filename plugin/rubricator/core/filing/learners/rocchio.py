@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.filing.learners.base import Lesson, PlainWords
-from rubricator.core.filing.sparse import keep, rows_of, unit_rows, with_data
+from rubricator.core.sparse import keep, rows_of, unit_rows, with_data
 
 _TOWARDS, _AWAY = 16, 4
 

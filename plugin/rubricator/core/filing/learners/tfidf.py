@@ -4,7 +4,7 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.filing.learners.base import Lesson, PlainWords
-from rubricator.core.filing.sparse import unit_rows, with_data
+from rubricator.core.sparse import unit_rows, with_data
 
 
 class Tfidf(PlainWords):

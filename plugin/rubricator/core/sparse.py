@@ -1,0 +1,63 @@
+"""Building sparse matrices, and operations on their rows."""
+
+from collections.abc import Collection, Sequence
+from itertools import chain
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rubricator.core.arrays import Flags, Floats, Ints
+
+Precision = type[np.float32] | type[np.float64]
+
+
+def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:
+    """A matrix that is true at the given cells."""
+    cells = rows.astype(np.int32, copy=False), columns.astype(np.int32, copy=False)
+    return csr_array((np.ones(len(rows), dtype=bool), cells), shape=shape)
+
+
+def marks(rows: Sequence[Collection[int]], width: int, dtype: Precision | type[bool] = np.float32) -> csr_array:
+    """A matrix with ones at the given columns of each row."""
+    columns = np.fromiter(chain.from_iterable(map(sorted, rows)), np.int32)
+    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    return csr_array((np.ones(len(columns), dtype), columns, starts), shape=(len(rows), width))
+
+
+def rows_of(matrix: csr_array) -> Ints:
+    """The row of each stored entry."""
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def with_data(matrix: csr_array, data: Floats, dtype: Precision = np.float32) -> csr_array:
+    return csr_array((data.astype(dtype, copy=False), matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def keep(matrix: csr_array, chosen: Flags) -> csr_array:
+    """Only some of the stored entries."""
+    at = np.flatnonzero(chosen)
+    starts = np.searchsorted(at, matrix.indptr).astype(np.int32)
+    return csr_array((matrix.data[at], matrix.indices[at].astype(np.int32), starts), shape=matrix.shape)
+
+
+def row_sums(matrix: csr_array, data: Floats, dtype: Precision = np.float32) -> Floats:
+    """The sum for each row of some value of its entries."""
+    return np.asarray(with_data(matrix, data, dtype) @ np.ones(matrix.shape[1], dtype))
+
+
+def divide_rows(matrix: csr_array, divisors: Floats, dtype: Precision = np.float32) -> csr_array:
+    return with_data(matrix, matrix.data / np.repeat(np.maximum(divisors, 1e-12), np.diff(matrix.indptr)), dtype)
+
+
+def unit_rows(matrix: csr_array, dtype: Precision = np.float32) -> csr_array:
+    return divide_rows(matrix, np.sqrt(row_sums(matrix, matrix.data**2, dtype)), dtype)
+
+
+def strongest(matrix: csr_array, count: int) -> csr_array:
+    """The entries of each row that are furthest from zero."""
+    chosen = np.ones(matrix.nnz, dtype=bool)
+    for row in np.flatnonzero(np.diff(matrix.indptr) > count):
+        entries = slice(matrix.indptr[row], matrix.indptr[row + 1])
+        sizes = np.abs(matrix.data[entries])
+        chosen[entries] = sizes >= np.partition(sizes, -count)[-count]
+    return keep(matrix, chosen)
