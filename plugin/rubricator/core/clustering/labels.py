@@ -10,9 +10,9 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints
 from rubricator.core.clustering.suffixes import SuffixTree
-from rubricator.core.clustering.vocabulary import Role, Vocabulary
 from rubricator.core.clustering.wordstream import WordStream
 from rubricator.core.concepts import fold_label
+from rubricator.core.vocabulary import Role, Vocabulary
 
 OTHER = "Other"
 MAX_LABEL_WORDS = 5

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from rubricator.core.clustering.vocabulary import Role, Vocabulary
 from rubricator.core.questions.lexicon import Cue, Lexicon
 from rubricator.core.questions.words import Word
 from rubricator.core.steering import Cues
+from rubricator.core.vocabulary import Role, Vocabulary
 
 _NAME_WEIGHT = 1.0
 _EDITOR_WEIGHT = 1.5

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats
-from rubricator.core.clustering.vocabulary import Role, Vocabulary
 from rubricator.core.documents import Document
 from rubricator.core.material import Material
 from rubricator.core.text import Analyzer, Tokens
+from rubricator.core.vocabulary import Role, Vocabulary
 
 _CUES_EACH = 200
 _EXAMPLES_READ = 20_000

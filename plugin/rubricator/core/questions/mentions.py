@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from rubricator.core.clustering.vocabulary import Role, Vocabulary
 from rubricator.core.questions.words import Word
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text.signs import Signs, required_signs
+from rubricator.core.vocabulary import Role, Vocabulary
 
 _SLACK = 3
 """How many other words may stand among those of a name."""

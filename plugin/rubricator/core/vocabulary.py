@@ -1,4 +1,4 @@
-"""The words that say nothing about a cluster."""
+"""Which words tell something, in a cluster's label, a question or a heading."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -7,7 +7,7 @@ from functools import lru_cache
 import stopwords
 import stopwordsiso
 
-from rubricator.core.clustering.drafting import FORMULAE, GENERALITIES
+from rubricator.core.drafting import FORMULAE, GENERALITIES
 from rubricator.core.text import NO_STEMMING, Analyzer
 
 
