@@ -33,7 +33,7 @@ def fit(examples, taxonomy=TAXONOMY, **rest):
 def predict(model, examples, error_rate=0.05):
     documents = [each.document for each in examples]
     concepts = [next(iter(each.concepts), None) for each in examples]
-    return model.decide(model.read(documents, ANALYZER.documents(documents), concepts), error_rate)
+    return model.predict(documents, ANALYZER.documents(documents), concepts, error_rate)
 
 
 def top_terms(model):
@@ -161,7 +161,7 @@ def test_a_poor_rule_changes_nothing_but_an_always_rule_is_obeyed_and_counted(mo
 
 def test_a_model_without_attributes_gives_none():
     model = fit([replace(each, attribute=None) for each in NEW])
-    assert AttributeModel.unpack(model.pack(), TAXONOMY, ANALYZER).attributes == ()
+    assert predict(AttributeModel.unpack(model.pack(), TAXONOMY, ANALYZER), NEW[:2], None) == [None, None]
     assert model.quality(0.05) is None
 
 

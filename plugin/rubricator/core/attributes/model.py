@@ -64,7 +64,7 @@ class Reading:
 
 
 class AttributeModel:
-    """Immutable; threads may share one. A document's `concept` is its guess, wherever it was filed."""
+    """Immutable; threads may share one. A document's `concept` is the filer's guess, or an editor's choice."""
 
     def __init__(self, state: State, taxonomy: Taxonomy, analyzer: Analyzer) -> None:
         self.facts = facts = state.facts
@@ -98,6 +98,14 @@ class AttributeModel:
 
     def attributes_of(self, concept: str | None) -> tuple[str, ...]:
         return self.scopes.of(concept).attributes
+
+    def predict(
+        self, documents: Sequence[Document], tokens: Tokens, concepts: Sequence[str | None], error_rate: float | None
+    ) -> list[str | None]:
+        """Without an error rate, every document that can be read gets an attribute."""
+        if not self.attributes or not documents:
+            return [None] * len(documents)
+        return self.decide(self.read(documents, tokens, concepts), error_rate)
 
     def read(
         self,
@@ -162,7 +170,6 @@ class AttributeModel:
         )
 
     def decide(self, reading: Reading, error_rate: float | None) -> list[str | None]:
-        """Without an error rate, every document that can be read gets an attribute."""
         best, taught = reading.best, self.facts.calibration.taught
         if error_rate is not None:
             sure = (reading.confidence >= self.facts.curve.threshold(error_rate)) & ~reading.strange

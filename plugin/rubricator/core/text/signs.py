@@ -36,8 +36,8 @@ def required_signs(names: Sequence[str], terms: Sequence[Sequence[str]], analyze
     That is a lone letter, a short word with signs, or one of names that differ only in signs: "LGBTQ+" is none.
     """
     alike = defaultdict(list)
-    for number, own in enumerate(terms):
-        alike[tuple(own)].append(number)
+    for number, phrase in enumerate(terms):
+        alike[tuple(phrase)].append(number)
     required = {}
     for shared, numbers in alike.items():
         is_letter = len(shared) == 1 and len(shared[0]) == 1 and shared[0].isascii()
