@@ -2,7 +2,6 @@ import pytest
 
 from rubricator.core.concepts import Concept, ConceptRecord
 from rubricator.core.documents import Example
-from rubricator.core.importing import merge_records
 from rubricator.core.material import Material
 from rubricator.core.questions.answering import answering_paragraph
 from rubricator.core.questions.lexicon import learn_lexicon
@@ -11,6 +10,7 @@ from rubricator.core.steering import Cues
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer
 from rubricator.errors import InputError
+from support.taxonomies import merge_records
 
 TAXONOMY = merge_records(
     Taxonomy(),

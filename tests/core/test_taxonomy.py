@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 from rubricator.core import reshaping
 from rubricator.core.changes import concept_differences
 from rubricator.core.concepts import Concept, ConceptRecord, parse_path
-from rubricator.core.importing import TaxonomyBuilder, merge_records, read_release
+from rubricator.core.importing import TaxonomyBuilder, read_release
 from rubricator.core.limits import MAX_DEPTH, MAX_PATHS_PER_CONCEPT
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import InputError, NotFoundError
+from support.taxonomies import merge_records
 
 
 def grown(*paths, base=None):

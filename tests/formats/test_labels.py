@@ -2,10 +2,10 @@ import pytest
 
 from rubricator.core.concepts import Concept, ConceptRecord
 from rubricator.core.documents import Fields
-from rubricator.core.importing import merge_records
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import InputError
 from rubricator.formats.labels import Labels, read_labels
+from support.taxonomies import merge_records
 
 TWO = [("A", "B"), ("C",)]
 

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rubricator.core.concepts import Annotation, Concept, clean_label, format_path
-from rubricator.core.importing import merge_records
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import InputError
 from rubricator.formats.taxonomies import WRITERS, read_concepts, write_concepts
+from support.taxonomies import merge_records
 
 PREFIXES = """@prefix skos: <http://www.w3.org/2004/02/skos/core#> . @prefix dct: <http://purl.org/dc/terms/> .
 @prefix xl: <http://www.w3.org/2008/05/skos-xl#> . @prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix : <urn:x:> .

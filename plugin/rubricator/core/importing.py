@@ -66,11 +66,6 @@ def _slug(label: str) -> str:
     return unicodedata.normalize("NFC", "-".join(words))[:50].rstrip("-") or "concept"
 
 
-def merge_records(taxonomy: Taxonomy, records: Iterable[ConceptRecord]) -> Taxonomy:
-    """The taxonomy after reading a file of concepts. Those that the file lacks stay."""
-    return read_release(taxonomy, records)[0]
-
-
 def read_release(taxonomy: Taxonomy, records: Iterable[ConceptRecord]) -> tuple[Taxonomy, set[str]]:
     """The taxonomy with the records merged in, and the ids that the records name or lie under.
 
