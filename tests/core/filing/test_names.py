@@ -52,6 +52,7 @@ def test_a_bare_taxonomy_files_by_names(bare, title, text, expected):
         ("C,C++,C#", "C++", "It grew out of C, and led to C#.", ("C++",)),
         ("C,C++,C#", "学习C++语言", "", ("C++",)),
         ("C++ programming", "C programming", "", ()),
+        ("C,C++,C#", "On .NET and F#", "Größe, naïve a+ <b>and</b> then C++", ("C++",)),
         (".NET", "Net income", "See example.net...net", ()),
         (".NET,Net", "Moving to .net 8", "", (".NET",)),
         (".NET,Net", "Mending a net", "", ("Net",)),

@@ -13,7 +13,7 @@ from rubricator.core.documents import Document
 from rubricator.core.filing.tree import Tree
 from rubricator.core.sparse import keep, rows_of
 from rubricator.core.text import Analyzer, Matches, PhraseFinder, Tokens, plain_text
-from rubricator.core.text.signs import has_signs, required_signs, signs_agree, word_signs
+from rubricator.core.text.signs import required_signs, signed_words, signs_agree
 
 _LABEL, _SYNONYM, _PART = 1.0, 0.8, 0.6
 _NOTATION = re.compile(r"^\d[\d.]*\s+(?=\D)")
@@ -103,17 +103,16 @@ class Names:
     def _signs_agree(self, documents: Sequence[Document], tokens: Tokens, found: Matches) -> Flags:
         """Terms have lost their signs too, but "C++" is not the C of "Vitamin C"."""
         agree = ~self._signed[found.phrases]
-        written: dict[int, list[str]] = {}
-        for at in np.flatnonzero(~agree).tolist():
+        doubtful = np.flatnonzero(~agree)
+        if not len(doubtful):
+            return agree
+        rows = np.unique(found.documents[doubtful]).tolist()
+        texts = [f"{plain_text(documents[row].title)}\n{plain_text(documents[row].text)}" for row in rows]
+        written = dict(zip(rows, signed_words(texts, self._analyzer), strict=True))
+        for at in doubtful.tolist():
             row = int(found.documents[at])
-            if row not in written:
-                parts = plain_text(documents[row].title), plain_text(documents[row].text)
-                if any(map(has_signs, parts)):
-                    written[row] = [signs for part in parts for signs in word_signs(part, self._analyzer)]
-                else:
-                    written[row] = [""] * int(tokens.lengths[row])
-            words = slice(found.starts[at] - tokens.offsets[row], found.ends[at] - tokens.offsets[row])
-            agree[at] = signs_agree(self._signs[int(found.phrases[at])], written[row][words])
+            words = range(found.starts[at] - tokens.offsets[row], found.ends[at] - tokens.offsets[row])
+            agree[at] = signs_agree(self._signs[int(found.phrases[at])], [written[row].get(word, "") for word in words])
         return agree
 
 

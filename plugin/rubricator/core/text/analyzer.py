@@ -42,6 +42,11 @@ class Analyzer:
         """Plain strings, as documents without a title."""
         return self._tokens(part for text in texts for part in ("", text))
 
+    def lengths(self, texts: Iterable[str]) -> list[int]:
+        """The number of terms in each text, which has passed through `plain_text` already."""
+        lengths: list[int] = self._stemmed.read(cut(part for text in texts for part in ("", text))).lengths.tolist()
+        return lengths
+
     def terms(self, text: str) -> tuple[str, ...]:
         return tuple(term for term, _, _ in self._words.find(plain_text(text)))
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import accumulate, islice, pairwise
 
 from rubricator.core.text.analyzer import Analyzer
 
@@ -15,7 +16,7 @@ Signs = tuple[str | None, ...]
 """What each word of a name must carry, or None where anything will do."""
 
 
-def has_signs(text: str) -> bool:
+def _has_signs(text: str) -> bool:
     return bool(_DOT.search(text) or _ENDING.search(text))
 
 
@@ -25,9 +26,18 @@ def signs_at(text: str, start: int, end: int) -> str:
     return ("." if start and _DOT.match(text, start - 1) else "") + (ending[0] if ending else "")
 
 
-def word_signs(text: str, analyzer: Analyzer) -> list[str]:
-    """Those of each word of a plain text."""
-    return [signs_at(text, span.start, span.end) for span in analyzer.spans(text)]
+def signed_words(texts: Sequence[str], analyzer: Analyzer) -> list[dict[int, str]]:
+    """For each plain text, the signs of the words that have any, by their number. Words are counted between signs."""
+    found = [sorted([*_DOT.finditer(text), *_ENDING.finditer(text)], key=re.Match.start) for text in texts]
+    cuts = ([0, *map(re.Match.start, signs)] for signs in found)
+    pieces = (text[start:end] for text, at in zip(texts, cuts, strict=True) for start, end in pairwise(at))
+    lengths = iter(analyzer.lengths(pieces))
+    signed: list[dict[int, str]] = [{} for _ in texts]
+    for words, signs in zip(signed, found, strict=True):
+        for sign, before in zip(signs, accumulate(islice(lengths, len(signs))), strict=True):
+            number = before if sign[0] == "." else before - 1
+            words[number] = words.get(number, "") + sign[0]
+    return signed
 
 
 def required_signs(names: Sequence[str], terms: Sequence[Sequence[str]], analyzer: Analyzer) -> dict[int, Signs]:
@@ -41,7 +51,7 @@ def required_signs(names: Sequence[str], terms: Sequence[Sequence[str]], analyze
     required = {}
     for shared, numbers in alike.items():
         is_letter = len(shared) == 1 and len(shared[0]) == 1 and shared[0].isascii()
-        if is_letter or any(has_signs(names[number]) for number in numbers):
+        if is_letter or any(_has_signs(names[number]) for number in numbers):
             signs = {number: _of_name(names[number], analyzer) for number in numbers}
             rivals = len({tuple(sign or "" for sign in own) for own in signs.values()}) > 1
             for number, own in signs.items():
@@ -57,4 +67,5 @@ def signs_agree(required: Signs, found: Sequence[str]) -> bool:
 
 def _of_name(name: str, analyzer: Analyzer) -> Signs:
     """After "ASP", the word "NET" needs no dot to be known."""
-    return tuple(None if at and signs == "." else signs for at, signs in enumerate(word_signs(name, analyzer)))
+    found = (signs_at(name, span.start, span.end) for span in analyzer.spans(name))
+    return tuple(None if at and signs == "." else signs for at, signs in enumerate(found))
