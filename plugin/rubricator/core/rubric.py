@@ -74,12 +74,19 @@ def _one_or_many(values: list[str]) -> str | list[str]:
 def rubric_in(source: Source) -> Rubric:
     """A record's rubric; empty if it has none, or a field of its own by that name."""
     present = source.get("rubric")
-    return dict(present) if isinstance(present, Mapping) and present.get("status") in get_args(Status) else {}
+    is_ours = isinstance(present, Mapping) and present.get("status") in get_args(Status) and "fingerprint" in present
+    return dict(source["rubric"]) if is_ours else {}
+
+
+def has_foreign_rubric(source: Source) -> bool:
+    """An earlier rubric of ours may be replaced; a user's own field of that name, or under it, may not."""
+    if any(isinstance(name, str) and name.startswith("rubric.") for name in source):
+        return True
+    return source.get("rubric") not in (None, {}) and not rubric_in(source)
 
 
 def check_no_foreign_rubric(source: Source) -> None:
-    """An earlier rubric of ours may be replaced; a user's own field of that name may not."""
-    if source.get("rubric") and not rubric_in(source):
+    if has_foreign_rubric(source):
         raise InputError('the record has a field "rubric" of its own, which would be overwritten: rename it')
 
 

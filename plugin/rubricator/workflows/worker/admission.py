@@ -1,5 +1,6 @@
 """Deciding whether an index may be written to, before anything in it is touched."""
 
+from rubricator.core.rubric import has_foreign_rubric
 from rubricator.errors import ConflictError, EngineError, InputError
 from rubricator.store import claims
 from rubricator.store.attachments import Attachment, Versioning
@@ -7,7 +8,6 @@ from rubricator.store.claims import Claim
 from rubricator.store.hits import HitReader, window
 from rubricator.store.rewriting import Rewriter
 from rubricator.store.targets import Target
-from rubricator.workflows.worker.revising import has_own_rubric
 from rubricator.workflows.workspace import Workspace
 
 VERSIONING_HELP = (
@@ -60,7 +60,7 @@ def try_out(workspace: Workspace, attachment: Attachment, target: Target) -> Non
         return
     # Where fields are not mapped by themselves, our mapping would make the engine reject the owner's own `rubric`.
     sample = HitReader(workspace.client).search(target.name, [target], {"size": min(_SAMPLE, window(target))})
-    if hit := next((hit for hit in sample if has_own_rubric(hit)), None):
+    if hit := next((hit for hit in sample if has_foreign_rubric(hit.body.source or {})), None):
         raise InputError(
             f'the document "{hit.id}" in "{target.name}" has a field "rubric" of its own: '
             "copy the index to one where that has another name"

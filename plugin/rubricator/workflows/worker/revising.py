@@ -1,14 +1,13 @@
 """Which documents need a write: those whose text or filing has changed, and no others."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import get_args
 
 import msgspec
 
 from rubricator.core.documents import Document, digest
 from rubricator.core.limits import MAX_RECORD_BYTES
-from rubricator.core.rubric import Rubric, Status
+from rubricator.core.rubric import Rubric, has_foreign_rubric, rubric_in
 from rubricator.errors import EngineError, InputError
 from rubricator.store.attachments import Attachment
 from rubricator.store.hits import Hit
@@ -46,24 +45,14 @@ def basis(model: str, attachment: Attachment, target: Target) -> str:
 
 def stored_rubric(hit: Hit) -> Rubric | None:
     """The rubric that we gave a document, without the nulls of cleared fields."""
-    rubric = (hit.body.source or {}).get("rubric")
-    if isinstance(rubric, Mapping) and rubric.get("status") in get_args(Status) and "fingerprint" in rubric:
-        return {name: value for name, value in rubric.items() if value is not None}
-    return None
-
-
-def has_own_rubric(hit: Hit) -> bool:
-    source = hit.body.source or {}
-    if any(name.startswith("rubric.") for name in source):
-        return True
-    return source.get("rubric") not in (None, {}) and stored_rubric(hit) is None
+    return {name: value for name, value in rubric_in(hit.body.source or {}).items() if value is not None} or None
 
 
 def obstacle(hit: Hit) -> str | None:
     """Why not even `failed` may be written into a document."""
     if hit.body.source is None:
         return "its source is not standard JSON"
-    return 'it has a field "rubric" of its own' if has_own_rubric(hit) else None
+    return 'it has a field "rubric" of its own' if has_foreign_rubric(hit.body.source) else None
 
 
 class Reviser:
