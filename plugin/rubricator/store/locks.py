@@ -1,9 +1,10 @@
 """A lease in the engine, so that one process at a time changes a project."""
 
+import secrets
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Event, Thread
 
 from rubricator.errors import ConflictError, RubricatorError
@@ -20,6 +21,7 @@ _PATIENCE_SECONDS = 90
 class Lease:
     name: str
     until: float
+    holder: str = ""
 
 
 LOCKS = Kind("locks", Lease, lambda lease: lease.name)
@@ -30,7 +32,8 @@ def locked(indices: ProjectIndices, name: str) -> Iterator[None]:
     leases = Collection(indices, LOCKS)
     indices.writable(LOCKS.name)
     done = Event()
-    keeper = Thread(target=_keep, args=(leases, name, _acquire(leases, name), done), daemon=True)
+    own = Lease(name, 0, secrets.token_hex(8))
+    keeper = Thread(target=_keep, args=(leases, own, _acquire(leases, own), done), daemon=True)
     keeper.start()
     try:
         yield
@@ -39,24 +42,34 @@ def locked(indices: ProjectIndices, name: str) -> Iterator[None]:
         keeper.join()
 
 
-def _acquire(leases: Collection[Lease], name: str) -> Revision:
+def _acquire(leases: Collection[Lease], own: Lease) -> Revision:
     give_up = time.monotonic() + _PATIENCE_SECONDS
     while time.monotonic() < give_up:
-        lease, revision = leases.get_versioned([name]).get(name, (None, None))
+        lease, revision = leases.get_versioned([own.name]).get(own.name, (None, None))
         if lease is None or lease.until < time.time():
             with suppress(ConflictError):
-                return _extend(leases, name, revision)
+                return leases.put_if(_extended(own), revision, refresh=False)
         time.sleep(0.1)
     raise ConflictError("someone else keeps the project busy with changes: try again in a minute")
 
 
-def _keep(leases: Collection[Lease], name: str, revision: Revision, done: Event) -> None:
-    """Renew the lease until the work is done, then give it back. If the engine is away, it runs out by itself."""
+def _keep(leases: Collection[Lease], own: Lease, revision: Revision | None, done: Event) -> None:
+    """Renew the lease until the work is done, then give it back. If the engine stays away, it runs out by itself."""
+    while not done.wait(LEASE_SECONDS / (3 if revision else 30)):
+        revision = _write(leases, _extended(own), revision)
+    _write(leases, own, revision)
+
+
+def _write(leases: Collection[Lease], own: Lease, revision: Revision | None) -> Revision | None:
+    """None if it failed. A write whose reply is lost may still have been made, so the revision is then read again."""
     with suppress(RubricatorError):
-        while not done.wait(LEASE_SECONDS / 3):
-            revision = _extend(leases, name, revision)
-        leases.put_if(Lease(name, 0), revision, refresh=False)
+        if revision is None:
+            lease, revision = leases.get_versioned([own.name]).get(own.name, (None, None))
+            if lease is None or lease.holder != own.holder:
+                return None
+        return leases.put_if(own, revision, refresh=False)
+    return None
 
 
-def _extend(leases: Collection[Lease], name: str, revision: Revision | None) -> Revision:
-    return leases.put_if(Lease(name, time.time() + LEASE_SECONDS), revision, refresh=False)
+def _extended(own: Lease) -> Lease:
+    return replace(own, until=time.time() + LEASE_SECONDS)
