@@ -92,11 +92,13 @@ class Collection(Generic[T]):
         buckets = response.get("aggregations", {}).get("values", {}).get("buckets", ())
         return {bucket["key"]: bucket["doc_count"] for bucket in buckets}
 
-    def stamp(self) -> tuple[int, ...]:
+    def stamp(self) -> tuple[int | str, ...]:
         """Something cheap to read that changes whenever the collection does."""
         newest = [{"_seq_no": {"order": "desc", "unmapped_type": "long"}}]
         hits = self._search(size=1, source=False, sort=newest)["hits"]
-        return hits["total"]["value"], *(hit["sort"][0] for hit in hits["hits"])
+        if not hits["hits"]:
+            return ()
+        return self._indices.identity(self._kind.name), hits["total"]["value"], hits["hits"][0]["sort"][0]
 
     def put(self, *items: T, refresh: bool = True) -> None:
         self.write(((self._kind.key(item), item) for item in items), refresh=refresh)

@@ -1,6 +1,7 @@
 """The indices of one project: `rubricator.<project>.<mapping>`, each made when it is first written to."""
 
 import re
+import secrets
 
 from elasticsearch import BadRequestError, Elasticsearch
 
@@ -38,10 +39,19 @@ class ProjectIndices:
     def writable(self, kind: str) -> str:
         """The name of a kind's index, which is made from its mapping if it does not exist."""
         if (name := self.name(kind)) not in self._made:
-            mapping = {**mappings.load(mappings.homes()[kind]), "dynamic": False, "_meta": {"format": mappings.FORMAT}}
+            meta = {"format": mappings.FORMAT, "identity": secrets.token_hex(8)}
+            mapping = {**mappings.load(mappings.homes()[kind]), "dynamic": False, "_meta": meta}
             create_index(self.client, name, mapping, {"number_of_shards": 1, "auto_expand_replicas": "0-1"})
             self._made.add(name)
         return name
+
+    def identity(self, kind: str) -> str:
+        """Tells a kind's index from an earlier one of its name. Reading the engine's UUID takes another privilege."""
+        with engine_errors(self.client):
+            found = self.client.indices.get_mapping(
+                index=self.name(kind), ignore_unavailable=True, filter_path="*.mappings._meta.identity"
+            ).body
+        return next((str(index["mappings"]["_meta"]["identity"]) for index in found.values()), "")
 
     def delete(self) -> None:
         if names := self.existing():
