@@ -106,7 +106,7 @@ class DocumentIndex:
         lacking = []
         for name, mapping in self.mappings().items():
             present = mapping.get("properties", {}).get("rubric")
-            if present is not None and not _fits(present, ours):
+            if mappings.maps_foreign_rubric(mapping):
                 raise InputError(
                     f'the index "{name}" already has a field "rubric" with another mapping: '
                     "copy its documents to a new index, under another field name if the field is your own"
@@ -178,11 +178,3 @@ class DocumentIndex:
                 if error.error != "invalid_index_name_exception":
                     raise
                 raise InputError(f'"{self.name}" cannot name an index: {error.body["error"]["reason"]}') from None
-
-
-def _fits(present: Json, ours: Json) -> bool:
-    """Whether a mapping holds nothing but fields of ours, with our types."""
-    if present.get("type", "object") != ours.get("type", "object"):
-        return False
-    known = ours.get("properties", {})
-    return all(name in known and _fits(field, known[name]) for name, field in present.get("properties", {}).items())

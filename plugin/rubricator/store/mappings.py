@@ -1,5 +1,6 @@
 """The JSON files that every index is made from."""
 
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -29,3 +30,20 @@ def homes() -> dict[str, str]:
 
 def is_shared(kind: str) -> bool:
     return list(homes().values()).count(homes()[kind]) > 1
+
+
+def fields_in(mapping: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
+    """Every field of a mapping, objects too, with its dotted path."""
+    for name, field in mapping.get("properties", {}).items():
+        yield prefix + name, field
+        yield from fields_in(field, f"{prefix}{name}.")
+
+
+def maps_foreign_rubric(mapping: dict[str, Any]) -> bool:
+    """Whether `rubric` holds anything but fields of ours, with our types."""
+    ours = dict(fields_in({"properties": {"rubric": load("rubric")}}))
+    return any(
+        path not in ours or field.get("type", "object") != ours[path].get("type", "object")
+        for path, field in (*fields_in(mapping), *mapping.get("runtime", {}).items())
+        if path.partition(".")[0] == "rubric"
+    )

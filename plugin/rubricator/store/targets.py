@@ -1,7 +1,7 @@
 """The concrete indices behind a name, and what their settings allow a program that rewrites documents to do."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
@@ -76,7 +76,7 @@ class Target:
             return f"rebuilds _source from its fields, so a rewrite would index other values: {ANNOTATE_FIRST}"
         if self._is_on("index.disable_sequence_numbers"):
             return f"has no sequence numbers, so a concurrent write could be lost: {ANNOTATE_FIRST}"
-        if self._has_other_rubric():
+        if mappings.maps_foreign_rubric(self.mapping):
             return 'already has a field "rubric" with another mapping: copy it to an index where that has another name'
         return self._external_hazard() if versioning == "external" else None
 
@@ -96,14 +96,6 @@ class Target:
         if self.gc_deletes < LEAST_GC_DELETES:
             return f"forgets deletes so soon that one could be undone: set index.gc_deletes to {LEAST_GC_DELETES:.0f}s"
         return None
-
-    def _has_other_rubric(self) -> bool:
-        ours = dict(_fields({"properties": {"rubric": mappings.load("rubric")}}))
-        return any(
-            path not in ours or field.get("type", "object") != ours[path].get("type", "object")
-            for path, field in (*self.fields.items(), *self.mapping.get("runtime", {}).items())
-            if path.partition(".")[0] == "rubric"
-        )
 
     def _is_on(self, setting: str) -> bool:
         return self.settings.get(setting) == "true"
@@ -138,7 +130,7 @@ def search_open(client: Elasticsearch, name: str, body: Json) -> Json:
 
 def _target(client: Elasticsearch, name: str, concrete: str, about: Json) -> Target:
     settings, mapping = about["settings"], about["mappings"]
-    fields = dict(_fields(mapping))
+    fields = dict(mappings.fields_in(mapping))
     in_data_stream = "data_stream" in about
     narrowed = in_data_stream or any("filter" in alias for alias in about["aliases"].values())
     # Serverless projects keep these two settings to themselves.
@@ -166,9 +158,3 @@ def _filters(name: str, aliases: Json) -> str:
 
 def _identity(settings: Mapping[str, str]) -> str:
     return settings.get("index.uuid") or settings.get("index.creation_date", "")
-
-
-def _fields(mapping: Json, prefix: str = "") -> Iterator[tuple[str, Json]]:
-    for name, field in mapping.get("properties", {}).items():
-        yield prefix + name, field
-        yield from _fields(field, f"{prefix}{name}.")
