@@ -6,8 +6,11 @@ import pytest
 
 from rubricator import sample
 from rubricator.errors import ConflictError, InputError, NotFoundError
+from rubricator.project import Project
 from rubricator.store import mappings
+from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.collection import plain_kind
+from rubricator.store.connection import Connection, connect
 
 
 def everything(project):
@@ -42,6 +45,18 @@ def test_a_project_that_holds_anything_is_overwritten_only_when_told(saved, proj
     assert cli(project, "restore", "-", "--replace", input=saved.read_bytes()).exit_code == 0
     assert ("mine" in project.concepts.taxonomy(), len(project.concepts.taxonomy())) == (False, 30)
     assert client.indices.get_settings(index=index)[index]["settings"]["index"]["uuid"] in str(before)
+
+
+def test_a_worker_finds_its_index_and_a_model_throughout_a_restore(trained, articles, saved, proxy):
+    seen = set()
+
+    def look():
+        attached = trained.workspace.collection(ATTACHMENTS).get(articles)
+        seen.add((attached is not None, trained.workspace.models.publication() is not None))
+
+    proxy.before(look, times=None, path="_bulk")
+    Project(connect(Connection(proxy.url)), trained.name).restore(saved, replace=True)
+    assert seen == {(True, True)}
 
 
 def test_a_backup_replaces_only_another_backup_and_may_be_piped(trained, saved, cli, tmp_path):

@@ -1,7 +1,7 @@
 """A whole project as one file. The indices of the user's documents are not part of it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from itertools import groupby
 
@@ -10,11 +10,14 @@ from rubricator.formats.backups import Header, Item, open_backup, write_backup
 from rubricator.store import mappings
 from rubricator.store.collection import plain_kind
 from rubricator.store.locks import locked
+from rubricator.store.scrolling import Json
 from rubricator.workflows.reading import FilePath
 from rubricator.workflows.workspace import Workspace
 
 _PASSING = {"locks", "jobs", "workers", "cursors", "applied", "credentials", "attempts", "secrets"}
 """Work in progress is not content, and restoring sessions and tokens would revive those that were revoked."""
+
+_BULKY = {"parts", "edits"}
 
 
 def backup(workspace: Workspace, path: FilePath) -> dict[str, int]:
@@ -26,7 +29,7 @@ def backup(workspace: Workspace, path: FilePath) -> dict[str, int]:
     def items() -> Iterator[Item]:
         # The pointer comes last, so that a restored project names its model only once all of it is there.
         for kind in sorted(_kinds_in_use(workspace), key=lambda kind: kind == "publication"):
-            for key, value in workspace.collection(plain_kind(kind)).items(size=20 if kind == "parts" else 500):
+            for key, value in workspace.collection(plain_kind(kind)).items(size=20 if kind in _BULKY else 500):
                 counts[kind] += 1
                 yield Item(kind, key, value)
 
@@ -47,17 +50,28 @@ def restore(workspace: Workspace, path: FilePath, *, replace: bool = False) -> d
                 "or add --replace to overwrite it"
             )
         with locked(workspace.indices, "edits"), locked(workspace.indices, "models"):
-            _empty(workspace)
-            for kind, items in groupby(saved.items(mappings.FORMAT), key=lambda item: item.kind):
-                workspace.collection(plain_kind(kind)).write((item.key, item.value) for item in items)
+            _overwrite(workspace, saved.items(mappings.FORMAT))
     return dict(counts)
 
 
-def _empty(workspace: Workspace) -> None:
-    """The indices stay: a running worker or admin UI would make a deleted one again, without its mapping."""
-    for kind in sorted(mappings.homes().keys() - {"locks"}, key=lambda kind: kind != "publication"):
-        collection = workspace.collection(plain_kind(kind))
-        collection.delete(*collection.keys())
+def _overwrite(workspace: Workspace, items: Iterable[Item]) -> None:
+    """What the backup lacks goes last, so that a running worker never finds its index detached or its model gone.
+
+    The indices stay: a running worker or admin UI would make a deleted one again, without its mapping.
+    """
+    stored = {kind: workspace.collection(plain_kind(kind)) for kind in mappings.homes().keys() - {"locks"}}
+    for kind in _PASSING & stored.keys():
+        stored[kind].delete(*stored[kind].keys())
+    surplus = {kind: set(stored[kind].keys()) for kind in stored.keys() - _PASSING}
+
+    def noted(item: Item) -> tuple[str, Json]:
+        surplus.get(item.kind, set()).discard(item.key)
+        return item.key, item.value
+
+    for kind, run in groupby(items, key=lambda item: item.kind):
+        workspace.collection(plain_kind(kind)).write(map(noted, run))
+    for kind in sorted(surplus, key=lambda kind: (kind != "publication", kind != "models")):
+        stored[kind].delete(*surplus[kind])
 
 
 def _kinds_in_use(workspace: Workspace) -> list[str]:
