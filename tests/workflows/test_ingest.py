@@ -12,7 +12,9 @@ from rubricator.store.attachments import CORRECTIONS, Correction
 from rubricator.store.connection import Connection, connect
 from rubricator.workflows import reading
 from rubricator.workflows.annotating import Annotator
+from rubricator.workflows.editing.review import Review
 from rubricator.workflows.reading import Tally
+from support import manuals
 from support.needs import need_feature
 from support.projects import write_lines
 
@@ -111,6 +113,31 @@ def test_an_editors_correction_outlives_ingesting_again(trained, client, unique)
     trained.ingest([{"id": "a", "text": DISHES}], index)
     rubric = sources(client, index)["a"]["rubric"]
     assert (rubric["status"], rubric["path"], rubric["attribute"]) == ("editor", ["laundry"], "installation")
+
+
+def test_a_corrected_document_gets_no_attribute_that_its_new_concept_cannot_have(project, client, unique):
+    examples = manuals.articles(range(5), 6) + manuals.articles([5], 6, ["prices", "cleaning"])
+    records = [
+        {"id": each.id, "text": each.text, "categories": [[f"Gadget{each.id[1]}"]], "attribute": each.attribute}
+        for each in examples
+    ]
+    project.train(records)
+    project.ingest([each for each in records if each["id"] == "p0-repair-0"], index := unique())
+    assert sources(client, index)["p0-repair-0"]["rubric"]["attribute"] == "repair"
+    Review(project.workspace, index).decide("p0-repair-0", ["Gadget5"])
+    assert sources(client, index)["p0-repair-0"]["rubric"].get("attribute") is None
+
+
+@pytest.mark.parametrize("own", [{"rubric": {"status": "failed", "score": 3}}, {"rubric": 0}, {"rubric.score": 3}])
+def test_a_records_own_rubric_is_never_replaced_however_like_ours_it_looks(trained, own):
+    with pytest.raises(InputError, match='"rubric" of its own'):
+        list(trained.annotate([{"_source": {"text": DISHES, **own}}]))
+
+
+def test_a_new_index_finds_a_word_by_another_of_its_forms(trained, client, unique):
+    need_feature(client, "language analysers")
+    trained.ingest([{"id": "a", "text": "The hose is leaking"}], index := unique())
+    assert [hit.id for hit in trained.search(index, "leaks").hits] == ["a"]
 
 
 def test_bulk_actions_gain_a_rubric_and_the_rest_pass_through(trained, client, unique):

@@ -21,19 +21,23 @@ class Attachment:
 
 @dataclass(frozen=True, slots=True)
 class Correction:
-    """An editor's word on one document. With `concepts` or `attribute` None, the model's stands."""
+    """An editor's word on a document. Without `concepts` it belongs nowhere; without `attribute`, the model chooses."""
 
     index: str
     id: str
     fingerprint: str
-    concepts: tuple[str, ...] | None
+    concepts: tuple[str, ...]
     attribute: str | None
     author: str
     at: datetime
 
     @property
     def key(self) -> str:
-        return digest(self.index, self.id)
+        return correction_key(self.index, self.id)
+
+
+def correction_key(index: str, document: str) -> str:
+    return digest(index, document)
 
 
 ATTACHMENTS = Kind("attachments", Attachment, lambda attachment: attachment.index)

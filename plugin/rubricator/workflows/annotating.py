@@ -43,7 +43,7 @@ class Annotator:
         may_link = naming_eu_acts(documents) if settings.eu_citations else ()
         rubrics = []
         for position, (document, filing) in enumerate(zip(documents, filings, strict=True)):
-            rubric = self._write(self._corrected(filing, corrections.get(document.id)), document.fingerprint)
+            rubric = self._write(self._corrected(document, filing, corrections.get(document.id)), document.fingerprint)
             if settings.patterns or settings.fields or position in may_link or document.id in edits:
                 own = [e for e in edits.get(document.id, ()) if e.applies_to(index or "", rubric["fingerprint"])]
                 links = edited(self._links.find(document), own)
@@ -66,13 +66,20 @@ class Annotator:
             if correction.index == index or correction.fingerprint == by_id[correction.id].fingerprint
         }
 
-    def _corrected(self, filing: Filing, correction: Correction | None) -> Filing:
+    def _corrected(self, document: Document, filing: Filing, correction: Correction | None) -> Filing:
         if correction is None:
             return filing
         filing = replace(filing, attribute=correction.attribute or filing.attribute)
-        if correction.concepts is None:
-            return filing
         concepts = union(filter(None, map(self.model.taxonomy.current, correction.concepts)))
         if correction.concepts and not concepts:
             return filing
-        return replace(filing, status="editor", concepts=concepts, confidence=None)
+        attribute = correction.attribute or self._attribute_under(concepts, document, filing.attribute)
+        return replace(filing, status="editor", concepts=concepts, attribute=attribute, confidence=None)
+
+    def _attribute_under(self, concepts: Sequence[str], document: Document, chosen: str | None) -> str | None:
+        """The model chose under its own guess, so it chooses again if the editor's concepts lack that attribute."""
+        attributes = self.model.attributes
+        if chosen is None or not concepts or any(chosen in attributes.attributes_of(each) for each in concepts):
+            return chosen
+        _, error_rate = self.model.choices(self._strategy, self._error_rate)
+        return attributes.predict([document], self.model.analyzer.documents([document]), concepts[:1], error_rate)[0]
