@@ -1,22 +1,42 @@
 """What the search and dossier pages have in common."""
 
 from dataclasses import dataclass, replace
+from io import BytesIO
 from typing import Any, cast
 
 from flask import request, url_for
+from werkzeug import Response
 
 from rubricator.core.clustering.notes import Sharing
 from rubricator.core.clustering.profile import Profile
-from rubricator.core.dossiers.dossier import Query
+from rubricator.core.dossiers.dossier import Dossier, Query
+from rubricator.formats.dossiers import FORMATS
 from rubricator.workflows.readers.desk import Desk
 from rubricator.workflows.readers.queries import settled
 from rubricator.workflows.readers.viewpoints import Viewpoint
 from rubricator_admin.access import account, attached_index, project
-from rubricator_admin.replies import listed
+from rubricator_admin.replies import download, listed
+
+_LONGEST_FILE_NAME = 80
 
 
 def desk() -> Desk:
     return project().reader(account().name, account().teams)
+
+
+def find_dossier(name: str) -> Dossier:
+    """A dossier is a way into its index, so that must still be attached."""
+    dossier = desk().dossiers.get(name)
+    attached_index(dossier.index)
+    return dossier
+
+
+def dossier_download(name: str, form: str) -> Response:
+    found, stream = find_dossier(name), BytesIO()
+    desk().dossiers.export(found.id, stream, form)
+    response = download(stream.getvalue(), found.title[:_LONGEST_FILE_NAME] + FORMATS[form].suffix)
+    response.mimetype = FORMATS[form].media_type
+    return response
 
 
 @dataclass(frozen=True, slots=True)

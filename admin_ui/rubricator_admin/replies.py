@@ -93,10 +93,10 @@ class Paging:
 
 
 class Upload:
-    """The files of one field, kept under their own names in a temporary folder until `opened` ends."""
+    """The files of a form, kept under their own names in a temporary folder until `opened` ends."""
 
-    def __init__(self, field: str = "file") -> None:
-        files = [file for file in request.files.getlist(field) if file.filename]
+    def __init__(self) -> None:
+        files = [file for file in request.files.getlist("file") if file.filename]
         if not files:
             raise InputError("choose a file first")
         self._folder = TemporaryDirectory(prefix="rubricator-")

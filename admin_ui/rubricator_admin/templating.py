@@ -14,6 +14,7 @@ from markupsafe import Markup, escape
 from rubricator.core.excerpts import Excerpt
 from rubricator.core.rubric import label_paths
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.workflows.figures import counted, percent
 from rubricator.workflows.jobs import Jobs
 from rubricator.workflows.journal import revision
 from rubricator_admin import access, charts, failures, replies
@@ -22,7 +23,6 @@ from rubricator_admin.pages.fields import LANGUAGE_OPTIONS
 
 _UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
 _FIELD_LABELS = {
-    "--attribute-field": "“Attribute” under “Field names”",
     "--category-field": "“Concepts” under “Field names”",
     "--fields": "“Text” under “Field names”",
     "--title-field": "“Title”",
@@ -33,7 +33,6 @@ _WAYS_ON = {
     "`rubricator ingest` makes one": "upload its documents again, or have an admin detach it",
     "`rubricator models list` shows": "Publish shows",
     "`rubricator rules list` shows them": "it may have been changed or removed, which History shows",
-    "`rubricator seeds attributes` lists them": "Seeds and attributes lists them",
     "`rubricator status` says why": "the Overview says why",
     "or run `rubricator concepts import`": "or import a taxonomy",
     "run `rubricator train`": "an editor trains one under Publish",
@@ -95,21 +94,8 @@ def number(value: float | None) -> str:
     return "–" if value is None else f"{value:,.0f}"
 
 
-def percent(share: float | None, digits: int = 1) -> str:
-    """Rounding never turns a few into none, or nearly all into all."""
-    if share is None:
-        return "–"
-    step = 10 ** -(digits + 2)
-    sign, share = ("<", step) if 0 < share < step / 2 else (">", 1 - step) if 1 - step / 2 <= share < 1 else ("", share)
-    return f"{sign}{share:.{digits}%}".replace(".0%", "%")
-
-
 def readable_json(value: object) -> str:
     return msgspec.json.format(msgspec.json.encode(value)).decode()
-
-
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def ago(moment: datetime) -> Markup:

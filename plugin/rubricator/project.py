@@ -3,12 +3,12 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from copy import copy
-from dataclasses import replace
 from typing import Self
 
 from elasticsearch import Elasticsearch
 
 from rubricator.core.clustering.notes import Reader
+from rubricator.core.concepts import listed
 from rubricator.core.documents import Fields
 from rubricator.core.evaluation.judge import Evaluation, Judge
 from rubricator.core.material import silent
@@ -147,21 +147,19 @@ class Project:
         tally: Tally | None = None,
     ) -> training.TrainingReport:
         """Add the examples in `inputs` or in an `index`, then train on all there are. Options are remembered."""
-        old = self.settings
-        settings = replace(
-            old,
-            fields=fields or old.fields,
-            language=language_code(language or old.language),
-            learner=learner or old.learner,
-            attribute_learner=attribute_learner or old.attribute_learner,
-            strategy=strategy or old.strategy,
-            error_rate=old.error_rate if error_rate is None else error_rate,
-            max_concepts=old.max_concepts if max_concepts is None else max_concepts,
-        )
+        options = {
+            "fields": fields or self.workspace.example_fields(None if inputs else index),
+            "language": language and language_code(language),
+            "learner": learner,
+            "attribute_learner": attribute_learner,
+            "strategy": strategy,
+            "error_rate": error_rate,
+            "max_concepts": max_concepts,
+        }
         return training.train(
             self.workspace,
-            settings,
             tally or Tally.strict(),
+            options={name: value for name, value in options.items() if value not in (None, "")},
             inputs=inputs,
             index=index,
             calibrate=calibrate,
@@ -249,7 +247,7 @@ class Project:
 
     def reader(self, name: str, teams: Iterable[str] = ()) -> Desk:
         """One reader's notes, result clusters and dossiers."""
-        return Desk(self.workspace, Reader(name, tuple(teams)))
+        return Desk(self.workspace, Reader(name, listed(teams)))
 
     def fields(self, index: str | None = None) -> Fields:
         """Where the records of an index, or else the examples, keep their parts."""

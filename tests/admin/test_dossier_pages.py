@@ -93,6 +93,15 @@ def test_a_refused_save_leaves_no_empty_dossier(law, shelved):  # noqa: F811
     assert [each.size for each in law.reader("fay").dossiers.all() if each.owner == "fay"] == [2]
 
 
+def test_a_document_goes_only_into_a_dossier_on_its_index(law, shelved, unique):  # noqa: F811
+    law.ingest([HENS], other := unique())
+    dossier = law.reader("gus").dossiers.create("Elsewhere", other)
+    form = {"index": shelved, "what": "document", "document": HENS["id"], "dossier": dossier.id}
+    status = Site(law).signed_in("reader", "gus").submit("/dossiers/gather", form).status_code
+    law.indices.forget(other)
+    assert status == 400
+
+
 def test_users_text_stays_text_on_every_page(law, unique):  # noqa: F811
     record = {"id": f"a/../{MARKUP}?#", "title": "a <ACME> b", "text": f"{SLAUGHTER['text']} <ACME>"}
     law.ingest([record], index := unique())

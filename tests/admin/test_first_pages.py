@@ -7,8 +7,8 @@ import pytest
 
 from rubricator.core.concepts import ConceptRecord
 from rubricator.core.links.settings import LinkField, LinkPattern, LinkSettings
+from rubricator.workflows.figures import percent
 from rubricator.workflows.journal import revision
-from rubricator_admin.templating import percent
 from support.forms import sent
 from support.sites import html, text
 

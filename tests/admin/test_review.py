@@ -10,8 +10,9 @@ from rubricator.errors import ConflictError, InputError
 from rubricator.store.checks import CHECKS, SpotCheck
 from rubricator.store.kinds import EXAMPLES
 from rubricator.workflows.editing.releases import Releases
-from rubricator.workflows.editing.review import TOP, Review, example_of
+from rubricator.workflows.editing.review import TOP, Review
 from rubricator.workflows.editing.spot_checks import SpotChecks
+from rubricator.workflows.examples import example_of
 from rubricator.workflows.history import History
 from rubricator.workflows.worker import Worker
 from support.forms import sent
@@ -96,7 +97,7 @@ def test_the_second_of_two_editors_is_told_what_the_first_chose(trained, review,
     assert refused.status_code == 409
     assert 'editor filed "Fjord" under no concept' in text(refused, "[role=alert]")
     now = rubric(review, "stray-2")
-    assert (now["status"], now.get("concept"), example(trained, review, "stray-2")) == ("editor", None, None)
+    assert (now["status"], now.get("concept"), example(trained, review, "stray-2").concepts) == ("editor", None, ())
     undo_latest(trained)
 
 

@@ -81,6 +81,19 @@ def test_metadata_clusters_by_any_keyword_field(law, readers, unique):
     }
 
 
+@pytest.mark.parametrize("field", ["text", "rubric.fingerprint", "unmapped"])
+def test_metadata_shows_no_field_but_those_on_offer(readers, shelved, field):
+    with pytest.raises(InputError, match="is no keyword field"):
+        labels(readers[0], shelved, "metadata", keyword_field=field)
+
+
+def test_clusters_go_only_into_a_dossier_on_their_index(readers, shelved, acts):
+    ann = readers[0]
+    dossier = ann.dossiers.create("Elsewhere", acts)
+    with pytest.raises(InputError, match=f'holds documents of "{acts}"'):
+        ann.dossiers.add_clusters(dossier.id, ann.viewpoints.cluster(shelved, "welfare"))
+
+
 def test_clusters_follow_the_index_and_say_how_many_hits_they_cover(law, readers, acts):
     viewpoints = readers[0].viewpoints
     assert TRANSPORT["id"] in viewpoints.cluster(acts, Query("transport")).titles

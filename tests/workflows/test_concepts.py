@@ -34,6 +34,13 @@ def test_a_merge_takes_examples_and_rules_along_and_can_be_undone(home):
     assert [rule.target for rule in rules.scan()] == ["hobs"]
 
 
+def test_a_merge_keeps_the_rule_of_the_concept_that_stays(home):
+    home.rules.add("gas", concept="Hobs", effect="never")
+    kept = home.rules.add("gas", concept="Cooktops", effect="always")
+    home.concepts.merge("Hobs", "Cooktops")
+    assert [each.rule for each in home.rules.all()] == [kept]
+
+
 def test_the_second_of_two_editors_gets_a_conflict(home):
     seen = revision(home.concepts.taxonomy()["hobs"])
     home.concepts.edit("hobs", label="Rings", seen=seen)

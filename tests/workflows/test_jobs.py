@@ -52,11 +52,12 @@ def test_a_failed_job_says_why_with_the_first_rejections(workspace, error, told)
     assert job.error.startswith(told)
 
 
-def test_a_silent_job_counts_as_dead_and_cannot_overwrite_its_successor(workspace, proxy):
+def test_a_silent_job_counts_as_dead_and_cannot_overwrite_its_successor(workspace, proxy, monkeypatch):
     cut_off, release = Jobs(Project(connect(Connection(proxy.url)), workspace.indices.project).workspace), Event()
     thread = cut_off.start("Silent", waiting_for(release))
-    with proxy.outage():
-        impatient = Jobs(workspace, dead_after=timedelta(0))
+    with proxy.outage(), monkeypatch.context() as patch:
+        patch.setattr("rubricator.workflows.jobs.DEAD_AFTER", timedelta(0))
+        impatient = Jobs(workspace)
         assert "has stopped" in impatient.latest().error
         impatient.start("Successor", lambda tally: Outcome("Took over")).join()
     release.set()

@@ -4,12 +4,16 @@ from dataclasses import replace
 import pytest
 
 from rubricator import sample
+from rubricator.core.concepts import Concept
 from rubricator.core.documents import Example, Fields
-from rubricator.errors import EngineError, InputError, NotFoundError
+from rubricator.errors import ConflictError, EngineError, InputError, NotFoundError
 from rubricator.project import Project
 from rubricator.store.collection import plain_kind
-from rubricator.store.kinds import EXAMPLES
+from rubricator.store.connection import Connection, connect
+from rubricator.store.kinds import CONCEPTS, EXAMPLES
+from rubricator.store.locks import LOCKS
 from rubricator.store.models import KEPT_MODELS
+from rubricator.workflows.editing.configuring import change_settings
 from rubricator.workflows.examples import ExampleCounts
 from rubricator.workflows.reading import Tally
 from rubricator.workflows.training import read_examples
@@ -141,6 +145,8 @@ def test_an_unpublished_model_waits_and_earlier_ones_can_be_restored(project):
     assert project.classify_text("oven")["model"] == first
     project.models.publish(second.model)
     assert project.classify_text("oven")["model"] == second.model
+    with pytest.raises(ConflictError, match=f"published the model {second.model}"):
+        project.models.roll_back(seen=first)
     assert project.models.roll_back() == project.classify_text("oven")["model"] == first
 
 
@@ -153,12 +159,57 @@ def test_old_models_are_pruned_with_their_centroids_but_never_the_published_one(
         assert set(project.workspace.collection(plain_kind(kind)).tally("model")) == kept
 
 
-def test_a_damaged_model_is_never_loaded(project, client):
+def test_a_damaged_model_is_never_loaded_and_training_mends_it(project, client):
     model = project.train(RECORDS).model
     centroids = project.workspace.collection(plain_kind("centroids"))
     centroids.delete(centroids.keys()[0])
     with pytest.raises(EngineError, match=f'"{model}" is damaged'):
         Project(client, project.name).classify_text("oven")
+    assert project.train().model == Project(client, project.name).classify_text("oven")["model"] == model
+    parts = project.workspace.collection(plain_kind("parts"))
+    parts.delete(*parts.keys())
+    assert project.train().model == Project(client, project.name).classify_text("oven")["model"] == model
+    centroids.delete(centroids.keys()[0])
+    assert Project(client, project.name).train(error_rate=0.2).published
+
+
+def test_a_model_is_written_under_the_lock_that_a_backup_takes(project, proxy):
+    leases, held = project.workspace.collection(LOCKS), []
+
+    def note(request):
+        if b'"part"' in request.body:
+            held.append(bool(lease := leases.get("models")) and lease.until > 0)
+        return proxy.forward(request)
+
+    proxy.intercept(note, times=None, path="_bulk")
+    Project(connect(Connection(proxy.url)), project.name).train(RECORDS)
+    assert set(held) == {True}
+
+
+def test_settings_that_are_saved_during_a_training_stay(project):
+    def meanwhile(step, share):
+        if step == "Storing the model":
+            change_settings(project.workspace, error_rate=0.2)
+
+    project.train(RECORDS, max_concepts=2, tally=Tally(on_progress=meanwhile))
+    assert (project.settings.error_rate, project.settings.max_concepts) == (0.2, 2)
+
+
+def test_nothing_is_remembered_of_a_deleted_project(project):
+    project.concepts.add("Old")
+    assert "old" in project.concepts.taxonomy()
+    project.delete()
+    project.workspace.collection(CONCEPTS).put(Concept("new", "New"))
+    assert [each.id for each in project.concepts.taxonomy()] == ["new"]
+
+
+def test_an_index_is_read_by_its_own_fields_and_the_projects_labels(project, cli, unique):
+    project.train([{"text": "Rake", "shelf": "Garden"}], fields=Fields(categories="shelf"))
+    project.ingest(
+        [{"id": "k", "body": "Kettle", "shelf": "Kitchen"}], index := unique(), fields=Fields(text=("body",))
+    )
+    assert cli(project, "train", "--index", index).exit_code == 0
+    assert ("k", "Kettle", ["Kitchen"]) in labels(project)
 
 
 def test_a_centroid_is_one_document_with_readable_terms(trained, client):

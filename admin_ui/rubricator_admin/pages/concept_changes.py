@@ -5,12 +5,10 @@ from io import BytesIO
 from flask import Blueprint, flash, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from rubricator.errors import InputError
-from rubricator.formats.taxonomies import WRITERS
 from rubricator.workflows.editing.concepts import ImportReport
+from rubricator.workflows.figures import counted
 from rubricator_admin.access import MAX_UPLOAD_BYTES, allow, may_set_up, project
 from rubricator_admin.replies import Upload, done, download, listed
-from rubricator_admin.templating import counted
 
 blueprint = Blueprint("concept_changes", __name__, url_prefix="/concepts")
 
@@ -86,8 +84,7 @@ def preview() -> ResponseReturnValue:
 @blueprint.get("/export")
 @allow("editor")
 def export() -> ResponseReturnValue:
-    if (form := request.args.get("format", "csv")) not in WRITERS:
-        raise InputError(f'there is no format "{form}": choose from {", ".join(WRITERS)}')
+    form = request.args.get("format", "csv")
     project().concepts.export(stream := BytesIO(), form)
     return download(stream.getvalue(), f"{project().name}-concepts.{_SUFFIXES.get(form, form)}")
 

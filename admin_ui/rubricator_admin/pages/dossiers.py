@@ -1,7 +1,6 @@
 """A reader's dossiers: the list, the consolidated view, and arranging one."""
 
 from dataclasses import dataclass
-from io import BytesIO
 
 from flask import Blueprint, abort, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -9,19 +8,17 @@ from flask.typing import ResponseReturnValue
 from rubricator.core.documents import digest
 from rubricator.core.dossiers.dossier import MAX_RANK, TOP, Dossier
 from rubricator.core.taxonomy import Taxonomy
-from rubricator.formats.dossiers import FORMATS
-from rubricator.workflows.readers.dossiers import heading_revision
+from rubricator.workflows.figures import counted
+from rubricator.workflows.readers.dossiers import check_same_index, heading_revision
 from rubricator.workflows.readers.queries import describe
 from rubricator_admin.access import allow, attached_index, attached_indices, project
-from rubricator_admin.reading import SearchState, desk, requested_sharing
-from rubricator_admin.replies import Paging, done, download, local_url, number
-from rubricator_admin.templating import counted
+from rubricator_admin.reading import SearchState, desk, dossier_download, find_dossier, requested_sharing
+from rubricator_admin.replies import Paging, done, local_url, number
 
 blueprint = Blueprint("dossiers", __name__, url_prefix="/dossiers")
 
 _READ_PER_PAGE = 20
 _ARRANGED_PER_PAGE = 100
-_LONGEST_FILE_NAME = 80
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +69,7 @@ def gather() -> ResponseReturnValue:
     """Add a document, a search or clusters to a dossier, which may be a new one."""
     form, dossiers, state = request.form, desk().dossiers, SearchState.requested()
     chosen = form.get("dossier")
-    dossier = _find(chosen) if chosen else dossiers.create(form.get("title", ""), state.index)
+    dossier = find_dossier(chosen) if chosen else dossiers.create(form.get("title", ""), state.index)
     try:
         grown = _fill(dossier, state)
     except Exception:
@@ -88,7 +85,7 @@ def gather() -> ResponseReturnValue:
 @blueprint.get("/<dossier>")
 @allow("reader")
 def show(dossier: str) -> ResponseReturnValue:
-    opened = desk().dossiers.open(_find(dossier).id)
+    opened = desk().dossiers.open(find_dossier(dossier).id)
     context = _context(opened.view.dossier, _READ_PER_PAGE)
     return render_template("dossiers/show.html", view=opened.view, news=opened.news, notes=opened.notes, **context)
 
@@ -96,21 +93,19 @@ def show(dossier: str) -> ResponseReturnValue:
 @blueprint.get("/<dossier>/arrange")
 @allow("reader")
 def arrange(dossier: str) -> ResponseReturnValue:
-    return render_template("dossiers/arrange.html", **_context(_find(dossier), _ARRANGED_PER_PAGE))
+    return render_template("dossiers/arrange.html", **_context(find_dossier(dossier), _ARRANGED_PER_PAGE))
 
 
 @blueprint.get("/<dossier>/export")
 @allow("reader")
 def export(dossier: str) -> ResponseReturnValue:
-    found, form, stream = _find(dossier), request.args.get("format", "html"), BytesIO()
-    desk().dossiers.export(found.id, stream, form)
-    return download(stream.getvalue(), found.title[:_LONGEST_FILE_NAME] + FORMATS[form].suffix)
+    return dossier_download(dossier, request.args.get("format", "html"))
 
 
 @blueprint.post("/<dossier>/entry")
 @allow("reader")
 def entry(dossier: str) -> ResponseReturnValue:
-    form, dossiers, key = request.form, desk().dossiers, _find(dossier).id
+    form, dossiers, key = request.form, desk().dossiers, find_dossier(dossier).id
     document = form["document"]
     if "add" in form:
         dossiers.add(key, form.getlist("document"))
@@ -135,7 +130,7 @@ def entry(dossier: str) -> ResponseReturnValue:
 @blueprint.post("/<dossier>/change")
 @allow("reader")
 def change(dossier: str) -> ResponseReturnValue:
-    form, dossiers, key = request.form, desk().dossiers, _find(dossier).id
+    form, dossiers, key = request.form, desk().dossiers, find_dossier(dossier).id
     actions = {
         "describe": lambda: dossiers.describe(
             key, title=form["title"], description=form["description"], seen=form["seen"]
@@ -155,25 +150,19 @@ def change(dossier: str) -> ResponseReturnValue:
 @blueprint.post("/<dossier>/seen")
 @allow("reader")
 def seen(dossier: str) -> ResponseReturnValue:
-    desk().dossiers.mark_seen(_find(dossier).id)
+    desk().dossiers.mark_seen(find_dossier(dossier).id)
     return done()
 
 
 @blueprint.post("/<dossier>/delete")
 @allow("reader")
 def delete(dossier: str) -> ResponseReturnValue:
-    desk().dossiers.delete(_find(dossier).id)
+    desk().dossiers.delete(find_dossier(dossier).id)
     return done("The dossier is deleted", url_for(".index"))
 
 
-def _find(name: str) -> Dossier:
-    """A dossier is a way into its index, so that must still be attached."""
-    dossier = desk().dossiers.get(name)
-    attached_index(dossier.index)
-    return dossier
-
-
 def _fill(dossier: Dossier, state: SearchState) -> Dossier:
+    check_same_index(dossier, state.index)
     form, dossiers = request.form, desk().dossiers
     what, folder = form["what"], form.get("folder", TOP)
     if what == "document":

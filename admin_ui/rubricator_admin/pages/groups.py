@@ -3,7 +3,7 @@
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from rubricator.errors import ConflictError, InputError, NotFoundError
+from rubricator.errors import InputError
 from rubricator_admin.access import allow, project
 from rubricator_admin.replies import Paging, done, is_fragment, listed
 
@@ -54,8 +54,7 @@ def show() -> ResponseReturnValue:
 @blueprint.post("/create")
 @allow("editor")
 def create() -> ResponseReturnValue:
-    name = _unused(request.form["name"])
-    group = project().groups.declare(name, _concepts(), attributes=_attributes() or None)
+    group = project().groups.create(request.form["name"], _concepts(), attributes=_attributes() or None)
     return _show("The group is made", group.name)
 
 
@@ -63,8 +62,6 @@ def create() -> ResponseReturnValue:
 @allow("editor")
 def accept() -> ResponseReturnValue:
     proposal, name = request.form["proposal"], request.form.get("name", "").strip()
-    if name and name != proposal:
-        _unused(name)
     group = project().groups.accept(proposal, name=name, seen=request.form["seen"])
     return done(f'The group "{group.name}" now has {len(group.concepts):,} concepts')
 
@@ -87,9 +84,7 @@ def attributes() -> ResponseReturnValue:
 @allow("editor")
 def rename() -> ResponseReturnValue:
     name, new = request.form["name"], request.form["new"]
-    if new.strip().casefold() != name.casefold():
-        _unused(new)
-    return _show("The group is renamed", project().groups.merge(name, new, seen=request.form["seen"]).name)
+    return _show("The group is renamed", project().groups.rename(name, new, seen=request.form["seen"]).name)
 
 
 @blueprint.post("/merge")
@@ -108,7 +103,7 @@ def split() -> ResponseReturnValue:
     if "out" in form:
         groups.remove(form["name"], _concepts(), seen=form["seen"])
         return done("The concepts are taken out of the group")
-    group = groups.split(form["name"], _unused(form["new"]), _concepts(), seen=form["seen"])
+    group = groups.split(form["name"], form["new"], _concepts(), seen=form["seen"])
     return _show(f'This group is split off "{form["name"]}"', group.name)
 
 
@@ -117,17 +112,6 @@ def split() -> ResponseReturnValue:
 def dissolve() -> ResponseReturnValue:
     project().groups.remove(request.form["name"], seen=request.form["seen"])
     return done(f'The group "{request.form["name"]}" is dissolved. The history can bring it back', url_for(".index"))
-
-
-def _unused(name: str) -> str:
-    """Under a name that is taken, the workflows would add to that group."""
-    if not name.strip():
-        raise InputError("give the new group a name")
-    try:
-        taken = project().groups.get(name)
-    except NotFoundError:
-        return name
-    raise ConflictError(f'there is a group "{taken.name}" already: choose another name')
 
 
 def _concepts() -> list[str]:

@@ -4,12 +4,12 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from rubricator.workflows.editing.configuring import attach_index
+from rubricator.workflows.figures import counted
 from rubricator.workflows.jobs import Jobs, Outcome
 from rubricator.workflows.reading import Tally
 from rubricator_admin.access import allow, attached_index, project
 from rubricator_admin.pages.fields import named_fields
 from rubricator_admin.replies import done, listed
-from rubricator_admin.templating import counted
 
 blueprint = Blueprint("indices", __name__, url_prefix="/settings/indices")
 

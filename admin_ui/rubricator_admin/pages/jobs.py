@@ -3,12 +3,11 @@
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
+from rubricator.workflows.figures import counted
 from rubricator.workflows.jobs import Jobs, Outcome
-from rubricator.workflows.reading import Tally
 from rubricator.workflows.training import TrainingReport
 from rubricator_admin.access import allow, project
 from rubricator_admin.replies import done
-from rubricator_admin.templating import counted
 
 blueprint = Blueprint("jobs", __name__, url_prefix="/jobs")
 
@@ -16,12 +15,7 @@ blueprint = Blueprint("jobs", __name__, url_prefix="/jobs")
 @blueprint.post("/train")
 @allow("editor")
 def train() -> ResponseReturnValue:
-    current, publish = project(), "publish" in request.form
-
-    def work(tally: Tally) -> Outcome:
-        return trained(current.train(publish=publish, tally=tally))
-
-    Jobs(current.workspace).start("Training", work)
+    start_training(publish="publish" in request.form)
     return done()
 
 
@@ -37,6 +31,11 @@ def progress() -> ResponseReturnValue:
 def dismiss() -> ResponseReturnValue:
     Jobs(project().workspace).dismiss()
     return done()
+
+
+def start_training(*, publish: bool) -> None:
+    current = project()
+    Jobs(current.workspace).start("Training", lambda tally: trained(current.train(publish=publish, tally=tally)))
 
 
 def trained(report: TrainingReport) -> Outcome:

@@ -74,6 +74,6 @@ def moves() -> ResponseReturnValue:
 @allow("editor")
 def publish() -> ResponseReturnValue:
     model = request.form["model"]
-    Releases(project().workspace).publish(model, seen=request.form["seen"])
+    project().models.publish(model, seen=request.form["seen"])
     what = f"Rolled back to the model {model}" if "back" in request.form else f"Published the model {model}"
     return done(what, url_for(".index", index=chosen_index()))

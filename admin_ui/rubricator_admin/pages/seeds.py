@@ -5,9 +5,9 @@ from flask.typing import ResponseReturnValue
 
 from rubricator.errors import InputError
 from rubricator.workflows.editing.suggestions import attribute_names
+from rubricator.workflows.figures import counted
 from rubricator_admin.access import allow, chosen_index, project
 from rubricator_admin.replies import Paging, done, is_fragment, listed
-from rubricator_admin.templating import counted
 
 blueprint = Blueprint("seeds", __name__, url_prefix="/seeds")
 

@@ -9,13 +9,13 @@ from rubricator.errors import ConflictError
 from rubricator.workflows.editing.configuring import add_examples, change_settings, check_upload_index, upload_indices
 from rubricator.workflows.editing.overview import holdings
 from rubricator.workflows.examples import ExampleCounts
+from rubricator.workflows.figures import counted
 from rubricator.workflows.jobs import Jobs, Outcome
 from rubricator.workflows.reading import Tally
 from rubricator_admin.access import MAX_UPLOAD_BYTES, account, allow, attached_index, project
 from rubricator_admin.pages import jobs
 from rubricator_admin.pages.fields import error_rate, named_fields
 from rubricator_admin.replies import Upload, done
-from rubricator_admin.templating import counted
 
 blueprint = Blueprint("start", __name__, url_prefix="/start")
 

@@ -1,13 +1,15 @@
 import sys
+from dataclasses import replace
 from typing import BinaryIO
 
 import click
 
 from rubricator.cli.options import FILE, export_format, json_option, open_project
-from rubricator.cli.output import counted, show, show_differences, show_json, tell
+from rubricator.cli.output import show, show_differences, show_json, tell
 from rubricator.core.concepts import SEPARATOR
 from rubricator.formats.taxonomies import WRITERS
 from rubricator.workflows.editing.concepts import ImportReport
+from rubricator.workflows.figures import counted
 
 
 @click.group()
@@ -44,7 +46,7 @@ def import_concepts(
         _confirm_removal(desk.import_records(source.records, dry_run=True))
     report = desk.import_records(source.records, language=language, remove_missing=remove_missing, dry_run=dry_run)
     if as_json:
-        show_json(report)
+        show_json(replace(report, notices=source.notices))
         return
     show(f"The project {'would have' if dry_run else 'has'} {counted(report.concepts, 'concept')}.")
     show_differences(report.changes)

@@ -1,10 +1,11 @@
 import click
 
 from rubricator.cli.options import index_option, json_option, open_project
-from rubricator.cli.output import counted, progress_bar, show, show_json, tell
+from rubricator.cli.output import progress_bar, show, show_json, tell
 from rubricator.cli.worker import asking_for_versioning, logging_events, max_rate_option, versioning_option
 from rubricator.store.attachments import Versioning
 from rubricator.store.progress import Counts
+from rubricator.workflows.figures import counted
 
 
 @click.command()

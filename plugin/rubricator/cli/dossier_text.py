@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from textwrap import indent
 
-from rubricator.cli.output import counted
 from rubricator.core.clustering.passages import shorten
 from rubricator.core.dossiers.consolidation import Consolidation, Item, written
 from rubricator.core.dossiers.dossier import Dossier
 from rubricator.core.dossiers.news import News
+from rubricator.workflows.figures import counted
 
 _TITLE_LENGTH = 150
 

@@ -12,10 +12,11 @@ from rubricator.cli.options import (
     open_project,
     strategy_option,
 )
-from rubricator.cli.output import counted, show, show_json, show_table, tell
+from rubricator.cli.output import show, show_json, show_table, tell
 from rubricator.cli.running import finish, reading
 from rubricator.core.evaluation.tables import caveats, tables
 from rubricator.formats.report import write_report
+from rubricator.workflows.figures import counted
 
 
 @click.command()

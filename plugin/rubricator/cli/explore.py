@@ -4,11 +4,12 @@ import click
 
 from rubricator.cli.cluster import ProfileOverrides, keyword_field_option, profile_options
 from rubricator.cli.options import index_option, json_option
-from rubricator.cli.output import counted, show, show_json, tell
+from rubricator.cli.output import show, show_json, tell
 from rubricator.cli.reading_as import Narrowed, desk_options, filter_options
 from rubricator.core.clustering.passages import shorten
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.clustering.results import MAX_HITS
+from rubricator.workflows.figures import counted
 from rubricator.workflows.readers.desk import Desk
 from rubricator.workflows.readers.viewpoints import DEFAULT_HITS, Viewpoint
 

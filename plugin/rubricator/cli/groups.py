@@ -3,8 +3,9 @@ from collections.abc import Sequence
 import click
 
 from rubricator.cli.options import json_option, open_project
-from rubricator.cli.output import counted, percent, show, show_json, show_table, tell
+from rubricator.cli.output import show, show_json, show_table, tell
 from rubricator.core.attributes.groups import AlphaGroup
+from rubricator.workflows.figures import counted, percent
 
 
 @click.group()

@@ -1,8 +1,9 @@
 import click
 
 from rubricator.cli.options import FILE, FieldOverrides, field_options, index_option, json_option, open_project
-from rubricator.cli.output import counted, show, show_json, tell
+from rubricator.cli.output import show, show_json, tell
 from rubricator.cli.running import finish, reading
+from rubricator.workflows.figures import counted
 from rubricator.workflows.ingest import IngestReport
 
 

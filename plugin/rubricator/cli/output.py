@@ -61,14 +61,6 @@ def show_differences(differences: Iterable[Difference], *, most: int = 5) -> Non
             show(f"    … and {len(difference.items) - most:,} more")
 
 
-def percent(share: float | None) -> str:
-    return "–" if share is None else f"{share:.1%}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 @contextmanager
 def progress_bar(description: str, *, quiet: bool = False) -> Iterator[Callable[[str, float | None], None]]:
     """A bar on a terminal, and nothing elsewhere. Call what it gives with a status and the share done, if known."""

@@ -1,5 +1,4 @@
 import datetime
-from dataclasses import replace
 
 import click
 
@@ -8,7 +7,7 @@ from rubricator.cli.options import index_option, json_option, open_project
 from rubricator.cli.output import show, show_json
 from rubricator.core.dossiers.consolidation import written
 from rubricator.core.links.link import Link, Relation
-from rubricator.core.links.settings import LinkField, LinkPattern, LinkSettings
+from rubricator.core.links.settings import LinkField, LinkPattern
 from rubricator.workflows.readers.references import Linked
 
 
@@ -96,15 +95,8 @@ def settings(
     """Show or extend how links are found. Changes go live with the next `train`."""
     desk = open_project().references
     old = desk.settings()
-    new = LinkSettings() if reset else old
-    new = replace(
-        new,
-        eu_citations=new.eu_citations if eu is None else eu,
-        patterns=tuple(dict.fromkeys([*new.patterns, *map(LinkPattern, patterns)])),
-        fields=tuple(dict.fromkeys([*new.fields, *(LinkField(path, relation) for relation, path in link_fields)])),
-    )
-    if new != old:
-        desk.configure(new)
+    fields = [LinkField(path, relation) for relation, path in link_fields]
+    new = desk.extend(map(LinkPattern, patterns), fields, eu_citations=eu, reset=reset)
     if as_json:
         show_json(new)
         return

@@ -4,12 +4,13 @@ import click
 from rich.text import Text
 
 from rubricator.cli.options import FILE, Command, export_format, json_option, open_project
-from rubricator.cli.output import console, counted, percent, printable, progress_bar, show, show_json, show_table
+from rubricator.cli.output import console, printable, progress_bar, show, show_json, show_table
 from rubricator.cli.running import finish, reading
 from rubricator.core.rules import Sighting
 from rubricator.formats.tables import TABLE_FORMATS
 from rubricator.workflows.editing.rule_trials import TrialReport
 from rubricator.workflows.editing.rules import EFFECTS, ListedRule, target_name
+from rubricator.workflows.figures import counted, percent
 
 _SHORT_ID = 8
 

@@ -5,8 +5,9 @@ from contextlib import contextmanager
 
 import click
 
-from rubricator.cli.output import counted, progress_bar, tell
+from rubricator.cli.output import progress_bar, tell
 from rubricator.core.documents import Fields
+from rubricator.workflows.figures import counted
 from rubricator.workflows.reading import Tally
 
 

@@ -5,29 +5,22 @@ from rich.padding import Padding
 from rich.text import Text
 
 from rubricator.cli.options import index_option, json_option, open_project
-from rubricator.cli.output import console, counted, printable, show, show_json
+from rubricator.cli.output import console, printable, show, show_json
+from rubricator.cli.reading_as import Narrowed, filter_options
 from rubricator.core.rubric import label_paths
 from rubricator.workflows.facets import ConceptCount
+from rubricator.workflows.figures import counted
 from rubricator.workflows.search import Hit, Results
 
 
 @click.command()
 @click.argument("query", nargs=-1)
 @index_option
-@click.option("--concept", "concepts", multiple=True, metavar="C", help="Keep to a subtree: an id, path or label.")
-@click.option("--attribute", "attributes", multiple=True, metavar="A", help="Keep to an attribute.")
+@filter_options
 @click.option("--size", default=10, show_default=True, type=click.IntRange(0), help="How many hits to show.")
 @click.option("--offset", default=0, type=click.IntRange(0), help="How many hits to pass over.")
 @json_option
-def search(
-    query: tuple[str, ...],
-    index: str,
-    concepts: tuple[str, ...],
-    attributes: tuple[str, ...],
-    size: int,
-    offset: int,
-    as_json: bool,
-) -> None:
+def search(query: tuple[str, ...], index: str, narrowed: Narrowed, size: int, offset: int, as_json: bool) -> None:
     """Search by words, concepts and attributes, with facets.
 
     Several concepts, or several attributes, mean any of them.
@@ -37,8 +30,10 @@ def search(
       rubricator search leak --index articles
       rubricator search --index articles --concept "Kitchen > Dishwashers" --attribute troubleshooting
     """
-    project = open_project()
-    results = project.search(index, " ".join(query), concepts=concepts, attributes=attributes, size=size, offset=offset)
+    wanted = narrowed(query)
+    results = open_project().search(
+        index, wanted.text, concepts=wanted.concepts, attributes=wanted.attributes, size=size, offset=offset
+    )
     (show_json if as_json else _show_results)(results)
 
 

@@ -1,7 +1,8 @@
 import click
 
 from rubricator.cli.options import json_option, open_project
-from rubricator.cli.output import counted, show, show_json, show_table, tell
+from rubricator.cli.output import show, show_json, show_table, tell
+from rubricator.workflows.figures import counted
 
 index_option = click.option("--index", metavar="NAME", help="Use the documents of this index, not the examples.")
 

@@ -11,10 +11,11 @@ from rubricator.cli.options import (
     open_project,
     strategy_option,
 )
-from rubricator.cli.output import counted, percent, show, show_differences, show_json, show_table
+from rubricator.cli.output import show, show_differences, show_json, show_table
 from rubricator.cli.running import finish, reading
 from rubricator.core import attributes
 from rubricator.core.model import LEARNERS
+from rubricator.workflows.figures import counted, percent
 from rubricator.workflows.training import TrainingReport
 
 
@@ -46,8 +47,9 @@ def train(files: tuple[str, ...], fields: FieldOverrides, as_json: bool, **optio
       rubricator train --error-rate 0.02
     """
     project = open_project()
+    remembered = project.workspace.example_fields(None if files else options["index"])
     with reading("Training") as tally:
-        report = project.train(files, fields=fields(project.fields()), tally=tally, **options)
+        report = project.train(files, fields=fields(remembered), tally=tally, **options)
     (show_json if as_json else show_training)(report)
     finish(tally)
 

@@ -12,9 +12,10 @@ from typing import TypeVar
 import click
 
 from rubricator.cli.options import FieldOverrides, field_options, index_option, json_option, open_project
-from rubricator.cli.output import counted, show, show_json, tell
+from rubricator.cli.output import show, show_json, tell
 from rubricator.core.rubric import Rubric, label_paths
 from rubricator.store.attachments import Versioning
+from rubricator.workflows.figures import counted
 from rubricator.workflows.worker import VERSIONING_HELP, Pace, Report, VersioningNeededError, running
 from rubricator.workflows.worker.events import LOG
 from rubricator.workflows.worker.indices import Change

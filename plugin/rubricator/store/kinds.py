@@ -1,15 +1,20 @@
 """The kinds of item that make up a project's training material."""
 
 from rubricator.core.concepts import Concept
-from rubricator.core.documents import Example
+from rubricator.core.documents import Example, digest
 from rubricator.core.settings import Settings
 from rubricator.core.steering import Group, Rule
 from rubricator.store.collection import Kind
 
 SETTINGS_KEY = "settings"
 
+
+def group_key(name: str) -> str:
+    return digest(name)
+
+
 SETTINGS = Kind("settings", Settings, lambda settings: SETTINGS_KEY)
 CONCEPTS = Kind("concepts", Concept, lambda concept: concept.id)
 EXAMPLES = Kind("examples", Example, lambda example: example.key)
 RULES = Kind("rules", Rule, lambda rule: rule.id)
-GROUPS = Kind("groups", Group, lambda group: group.name)
+GROUPS = Kind("groups", Group, lambda group: group_key(group.name))

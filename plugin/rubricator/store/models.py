@@ -12,7 +12,7 @@ from rubricator.core.documents import digest
 from rubricator.core.packing import Centroid, PackedModel
 from rubricator.core.questions.lexicon import Lexicon
 from rubricator.core.settings import Settings
-from rubricator.errors import EngineError, NotFoundError
+from rubricator.errors import ConflictError, EngineError, NotFoundError
 from rubricator.store.collection import Collection, Kind
 from rubricator.store.indices import ProjectIndices
 from rubricator.store.locks import locked
@@ -66,11 +66,19 @@ def _chunk_key(model: str, part: str, number: int) -> str:
     return f"{model}:{part}:{number}"
 
 
+def _centroid_key(model: str, kind: str, target: str) -> str:
+    return f"{model}:{digest(kind, target)}"
+
+
 POINTER = "published"
 _MODELS = Kind("models", ModelInfo, lambda info: info.id)
 PUBLICATION = Kind("publication", Publication, lambda publication: POINTER)
 _PARTS = Kind("parts", _Chunk, lambda chunk: _chunk_key(chunk.model, chunk.part, chunk.number))
-_CENTROIDS = Kind("centroids", _StoredCentroid, lambda c: f"{c.model}:{digest(c.kind, c.target)}")
+_CENTROIDS = Kind("centroids", _StoredCentroid, lambda c: _centroid_key(c.model, c.kind, c.target))
+
+
+class DamagedModelError(EngineError):
+    """A stored model lacks a part, or no longer has the content that it is named for."""
 
 
 class ModelStore:
@@ -82,23 +90,21 @@ class ModelStore:
         self._centroids = Collection(indices, _CENTROIDS)
 
     def save(self, packed: PackedModel, snapshot: Snapshot, lexicon: Lexicon, author: str) -> ModelInfo:
-        """Write a model without publishing it. Nothing lists it until all of it is there."""
+        """Write a model without publishing it; writing it again mends it. Nothing lists it until it is whole."""
         model = packed.digest()
         info = ModelInfo(
             model, datetime.now(UTC), author, snapshot.settings, len(snapshot.concepts), len(snapshot.examples)
         )
-        known = self._infos.get(model)
-        chunks = dict(known.chunks) if known else {}
-        if not chunks:
-            self._infos.put(info)
-            chunks = {name: self._put_part(model, name, data) for name, data in packed.parts.items()}
+        parts = {**packed.parts, _SNAPSHOT: msgspec.json.encode(snapshot), _LEXICON: msgspec.json.encode(lexicon)}
+        with locked(self._indices, "models"):
+            if self._infos.get(model) is None:
+                self._infos.put(info)
+            chunks = {name: self._put_part(model, name, data) for name, data in parts.items()}
             self._centroids.put(
                 *(_StoredCentroid(c.kind, c.target, c.label, c.top_terms, c.weights, model) for c in packed.centroids)
             )
-        for name, value in ((_SNAPSHOT, snapshot), (_LEXICON, lexicon)):
-            chunks[name] = self._put_part(model, name, msgspec.json.encode(value))
-        self._parts.refresh()
-        self._infos.put(info := replace(info, chunks=chunks))
+            self._parts.refresh()
+            self._infos.put(info := replace(info, chunks=chunks))
         return info
 
     def load(self, model: str) -> PackedModel:
@@ -117,7 +123,7 @@ class ModelStore:
         return msgspec.json.decode(self._part(self.info(model), _LEXICON), type=Lexicon)
 
     def centroid(self, model: str, kind: str, target: str) -> Centroid | None:
-        return self._centroids.get(f"{model}:{digest(kind, target)}")
+        return self._centroids.get(_centroid_key(model, kind, target))
 
     def info(self, model: str) -> ModelInfo:
         info = self._infos.get(model) if model else None
@@ -132,10 +138,13 @@ class ModelStore:
     def publication(self) -> Publication | None:
         return self._pointer.get(POINTER)
 
-    def publish(self, model: str, author: str) -> None:
+    def publish(self, model: str, author: str, seen: str | None = None) -> None:
         with locked(self._indices, "models"):
             self.info(model)
             current = self.publication()
+            if current and seen not in (None, current.model):
+                who = current.author or "someone"
+                raise ConflictError(f"meanwhile {who} published the model {current.model}: compare again, then repeat")
             earlier = [each for each in (current.model, *current.earlier) if each != model] if current else []
             self._pointer.put(Publication(model, datetime.now(UTC), author, tuple(earlier[: KEPT_MODELS - 1])))
 
@@ -170,5 +179,5 @@ class ModelStore:
         except zlib.error:
             raise self._damaged(info.id) from None
 
-    def _damaged(self, model: str) -> EngineError:
-        return EngineError(f'the stored model "{model}" is damaged: train again, or publish an earlier one')
+    def _damaged(self, model: str) -> DamagedModelError:
+        return DamagedModelError(f'the stored model "{model}" is damaged: train again, or publish an earlier one')

@@ -35,13 +35,21 @@ def note_key(index: str, reader: str, document: str) -> str:
     return digest(index, reader, document)
 
 
+def profile_key(reader: str) -> str:
+    return digest(reader)
+
+
+def visit_key(dossier: str, reader: str) -> str:
+    return digest(dossier, reader)
+
+
 def ban_key(label: str) -> str:
     return digest(fold_label(label))
 
 
 NOTES = Kind("notes", StoredNote, lambda kept: note_key(kept.index, kept.note.reader, kept.note.document))
-PROFILES = Kind("profiles", StoredProfile, lambda kept: digest(kept.reader))
+PROFILES = Kind("profiles", StoredProfile, lambda kept: profile_key(kept.reader))
 BANS = Kind("bans", Ban, lambda ban: ban_key(ban.label))
 LINK_EDITS = Kind("links", LinkEdit, lambda edit: edit.key)
 DOSSIERS = Kind("dossiers", Dossier, lambda dossier: dossier.id)
-VISITS = Kind("visits", Visit, lambda visit: digest(visit.dossier, visit.reader))
+VISITS = Kind("visits", Visit, lambda visit: visit_key(visit.dossier, visit.reader))

@@ -30,11 +30,11 @@ class Classified:
 
 
 def classify(
-    annotator: Annotator, inputs: Input, fields: Fields, tally: Tally, *, explain: bool
+    annotator: Annotator, inputs: Input, fields: Fields, tally: Tally, *, explain: bool, index: str | None = None
 ) -> Iterator[Classified]:
     for batch in batches((found.document for found in read(inputs, fields, tally)), lambda document: document):
         explanations = annotator.explanations(batch) if explain else [None] * len(batch)
-        for document, rubric, explanation in zip(batch, annotator.rubrics(batch), explanations, strict=True):
+        for document, rubric, explanation in zip(batch, annotator.rubrics(batch, index), explanations, strict=True):
             yield Classified(document.id, rubric, explanation)
 
 

@@ -26,5 +26,5 @@ def set_up_demo(workspace: Workspace, tally: Tally) -> tuple[TrainingReport | No
     trained = None
     if workspace.models.publication() is None:
         Concepts(workspace).import_file(sample.CONCEPTS)
-        trained = train(workspace, workspace.settings(), tally, inputs=sample.EXAMPLES)
+        trained = train(workspace, tally, inputs=sample.EXAMPLES)
     return trained, ingest(workspace, [sample.EXAMPLES, sample.ARTICLES], index, Fields(), Tally.strict())

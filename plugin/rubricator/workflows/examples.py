@@ -1,10 +1,10 @@
 """Adding labelled documents to a project, with any concepts that they name."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rubricator.core.concepts import Path, clean_label, fold_label
-from rubricator.core.documents import Example, Fields, Origin
+from rubricator.core.documents import Document, Example, Fields, Origin
 from rubricator.core.importing import TaxonomyBuilder, clean_path
 from rubricator.core.paging import Page
 from rubricator.core.reshaping import union
@@ -62,6 +62,15 @@ def labelled(
             yield Labelled(Example(name, document.title, document.text, (), attribute, origin, each.read_from), paths)
 
 
+def example_of(document: Document) -> Example:
+    return Example(document.id, document.title, document.text)
+
+
+def example_keys(document: Document) -> tuple[str, str]:
+    """The keys that a document's example may have: by its id, or by its text if it was read without one."""
+    return example_of(document).key, Example(document.fingerprint, document.title, document.text).key
+
+
 class Examples:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -85,6 +94,12 @@ class Examples:
         query = {"terms": {"concepts": [found.id, *found.replaces]}}
         page = self._stored.page(query, sort=[{"id": {"unmapped_type": "keyword"}}], size=size, offset=offset)
         return Page(page.total, tuple(_following(taxonomy, example) for example in page.items))
+
+    def for_documents(self, documents: Sequence[Document]) -> list[Example | None]:
+        """The stored example of each document, if it has one."""
+        keys = list(map(example_keys, documents))
+        stored = self._stored.get_many([key for pair in keys for key in pair])
+        return [stored.get(by_id) or stored.get(by_text) for by_id, by_text in keys]
 
     def remove(self, *keys: str) -> None:
         with self._journal.change(f"Removed {len(keys):,} of the examples") as change:

@@ -13,9 +13,9 @@ from elasticsearch.dsl.response import Response
 from rubricator.core.concepts import listed
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import EngineError
+from rubricator.store.scrolling import Json
 
 S = TypeVar("S", bound=Search[Any])
-Json = dict[str, Any]
 
 MAX_FACET_VALUES = 60_000
 """Just under the engine's default limit on the buckets of one reply."""

@@ -59,10 +59,9 @@ _JOBS = Kind("jobs", Job, lambda job: _KEY)
 
 
 class Jobs:
-    def __init__(self, workspace: Workspace, *, dead_after: timedelta = DEAD_AFTER) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self._author = workspace.author
         self._stored = workspace.collection(_JOBS)
-        self._dead_after = dead_after
 
     def latest(self) -> Job | None:
         """One that has given no sign of life for a while counts as failed."""
@@ -87,7 +86,7 @@ class Jobs:
 
     def _read(self) -> tuple[Job | None, Revision | None]:
         job, revision = self._stored.get_versioned([_KEY]).get(_KEY, (None, None))
-        if job and job.running and datetime.now(UTC) - job.seen > self._dead_after:
+        if job and job.running and datetime.now(UTC) - job.seen > DEAD_AFTER:
             job = replace(job, state="failed", error="the server that ran it has stopped: start it again")
         return job, revision
 

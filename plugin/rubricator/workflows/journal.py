@@ -2,7 +2,7 @@
 
 import secrets
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -74,6 +74,13 @@ class Change:
 
     def delete(self, kind: Kind[T], *keys: str) -> None:
         self.writes.update(((kind.name, key), None) for key in keys)
+
+    def move(self, kind: Kind[T], moves: Iterable[tuple[T, T]]) -> None:
+        """Replace each item by its like under another key. If that key is taken, the item that has it stays."""
+        pairs = list(moves)
+        taken = self._workspace.collection(kind).get_many([kind.key(new) for _, new in pairs])
+        self.delete(kind, *(kind.key(old) for old, _ in pairs))
+        self.put(kind, *(taken.get(kind.key(new), new) for _, new in pairs))
 
     def expect(self, kind: Kind[T], key: str, seen: str | None) -> None:
         """Refuse the edit if the item's `revision` is no longer the one that the editor saw."""

@@ -41,16 +41,19 @@ class Models:
         centroid = self._store.centroid(self._workspace.published_id(), "concept", found.id)
         return centroid.top_terms if centroid else ()
 
-    def publish(self, model_id: str) -> None:
-        """Make a kept model the one that files documents. Concepts, examples and rules stay as they are."""
+    def publish(self, model_id: str, *, seen: str | None = None) -> None:
+        """Make a kept model the one that files documents. Concepts, examples and rules stay as they are.
+
+        `seen` is the id of the model that was published when the editor looked, or "" if none was.
+        """
         self._store.load(model_id)
-        self._store.publish(model_id, self._workspace.author)
+        self._store.publish(model_id, self._workspace.author, seen)
         Journal(self._workspace).note(f"Published the model {model_id}")
 
-    def roll_back(self) -> str:
+    def roll_back(self, *, seen: str | None = None) -> str:
         """Publish the model that was published before this one, and return its id."""
         publication = self._store.publication()
         if publication is None or not publication.earlier:
             raise NotFoundError("no other model was published before: `rubricator models list` shows those kept")
-        self.publish(publication.earlier[0])
+        self.publish(publication.earlier[0], seen=seen or publication.model)
         return publication.earlier[0]

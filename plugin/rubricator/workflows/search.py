@@ -13,8 +13,10 @@ from rubricator.core.rubric import Rubric, rubric_in
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer
 from rubricator.errors import InputError, NotFoundError
+from rubricator.store.scrolling import Json
 from rubricator.store.stamps import search_stamp
-from rubricator.workflows.facets import FacetCounts, Facets, Json
+from rubricator.workflows.editing.renames import namesakes
+from rubricator.workflows.facets import FacetCounts, Facets
 from rubricator.workflows.workspace import Workspace
 
 MAX_QUERY_LENGTH = 1000
@@ -122,15 +124,18 @@ def _context(workspace: Workspace, index: str) -> tuple[Fields, Taxonomy, Analyz
 
 
 def _attributes(workspace: Workspace, index: str, wanted: tuple[str, ...]) -> list[str]:
-    """The wanted attributes as the index or the model spells them."""
+    """The wanted attributes as the index or the model spells them, which may be from before a rename or after it."""
     if not wanted:
         return []
     known = [*workspace.index(index).values("rubric.attribute")]
     if any(fold_label(name) not in map(fold_label, known) for name in wanted):
         known += workspace.models.lexicon(workspace.published_id()).cues
     spellings = {fold_label(name): name for name in known}
+    spelt = []
     for name in wanted:
-        if fold_label(name) not in spellings:
+        found = [spellings[fold_label(name)]] if fold_label(name) in spellings else namesakes(workspace, [name], known)
+        if not found:
             choices = ", ".join(sorted(spellings.values())[:20]) or "none"
             raise NotFoundError(f'there is no attribute "{name}": the project has {choices}')
-    return [spellings[fold_label(name)] for name in wanted]
+        spelt += found
+    return list(dict.fromkeys(spelt))

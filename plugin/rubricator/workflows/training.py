@@ -1,6 +1,9 @@
 """From examples to a stored, and usually published, model."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 from rubricator.core.changes import Difference, Snapshot, differences
 from rubricator.core.documents import Fields
@@ -13,6 +16,7 @@ from rubricator.core.settings import Settings
 from rubricator.errors import InputError
 from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.kinds import GROUPS, RULES, SETTINGS
+from rubricator.store.models import DamagedModelError
 from rubricator.workflows.examples import ExampleCounts, Examples, Labelled, labelled
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.models import Models
@@ -54,36 +58,34 @@ def load_material(workspace: Workspace, settings: Settings | None = None) -> Mat
 
 def train(
     workspace: Workspace,
-    settings: Settings,
     tally: Tally,
     *,
+    options: Mapping[str, Any] | None = None,
     inputs: Input = (),
     index: str | None = None,
     calibrate: Input = (),
     replace_examples: bool = False,
     publish: bool = True,
 ) -> TrainingReport:
-    """Nothing is stored until the settings have been checked and all input has been read."""
-    check_settings(settings)
-    LinkFinder(settings.links)
-    items = read_examples(workspace, settings.fields, tally, inputs, index, calibrate)
-    if replace_examples and (tally.rejected or not items):
-        raise InputError("examples are replaced only from input without a bad record, so nothing was changed")
-    tally.step("Storing the examples")
-    records = Examples(workspace).add(items, tally, replace_all=replace_examples) if items else ExampleCounts()
-    del items
+    """`options` are settings, by name. Nothing is stored until they have been checked and all input has been read."""
+    began = workspace.settings()
+    changed = {name: value for name, value in (options or {}).items() if value != getattr(began, name)}
+    settings = checked(replace(began, **changed))
+    records = store_examples(workspace, settings.fields, tally, inputs, index, calibrate, replace_all=replace_examples)
     material = load_material(workspace, settings)
     if not len(material.taxonomy):
         raise InputError("there are no concepts yet: train on labelled documents, or run `rubricator concepts import`")
 
     models = Models(workspace)
-    before, snapshot = models.published_snapshot(), Snapshot.of(material)
+    before, snapshot = Snapshot(), Snapshot.of(material)
+    with suppress(DamagedModelError):
+        before = models.published_snapshot()
     first = workspace.models.publication() is None
     model = _retuned(workspace, before, snapshot) or fit_model(material, tally.step)
     tally.step("Storing the model")
     with Journal(workspace).change("Changed the settings") as change:
-        if settings != workspace.settings():
-            change.put(SETTINGS, settings)
+        if changed:
+            change.put(SETTINGS, replace(workspace.settings(), **changed))
     workspace.models.save(model.pack(), snapshot, learn_lexicon(material), workspace.author)
     if publish:
         models.publish(model.id)
@@ -95,6 +97,29 @@ def train(
     return TrainingReport(
         model.id, publish, settings, records, *sizes, changes, model.quality, _proposal(material), tuple(behind)
     )
+
+
+def checked(settings: Settings) -> Settings:
+    check_settings(settings)
+    LinkFinder(settings.links)
+    return settings
+
+
+def store_examples(
+    workspace: Workspace,
+    fields: Fields,
+    tally: Tally,
+    inputs: Input,
+    index: str | None,
+    calibrate: Input = (),
+    *,
+    replace_all: bool,
+) -> ExampleCounts:
+    items = read_examples(workspace, fields, tally, inputs, index, calibrate)
+    if replace_all and (tally.rejected or not items):
+        raise InputError("examples are replaced only from input without a bad record, so nothing was changed")
+    tally.step("Storing the examples")
+    return Examples(workspace).add(items, tally, replace_all=replace_all) if items else ExampleCounts()
 
 
 def read_examples(
@@ -120,7 +145,10 @@ def _retuned(workspace: Workspace, before: Snapshot, wanted: Snapshot) -> Model 
     """The published model, if all that changes is how it is used, such as its error rate."""
     if before == wanted or wanted != replace(before, settings=wanted.settings):
         return None
-    model = workspace.model()
+    try:
+        model = workspace.model()
+    except DamagedModelError:
+        return None
     return None if model.needs_fitting_for(wanted.settings) else model.with_settings(wanted.settings)
 
 

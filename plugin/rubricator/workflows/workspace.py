@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from copy import copy
+from dataclasses import replace
 from threading import RLock
 from typing import Any, TypeVar
 
@@ -54,6 +55,16 @@ class Workspace:
         """Where the documents of an index keep their text."""
         attachment = self.collection(ATTACHMENTS).get(self.index(index).name)
         return attachment.fields if attachment else self.settings().fields
+
+    def example_fields(self, index: str | None) -> Fields:
+        """The fields to read examples from. Those of the labels are the project's, unless the index has its own."""
+        project, usual = self.settings().fields, Fields()
+        own = self.fields(index) if index else project
+        return replace(
+            own,
+            categories=project.categories if own.categories == usual.categories else own.categories,
+            attribute=project.attribute if own.attribute == usual.attribute else own.attribute,
+        )
 
     def analyzer(self) -> Analyzer:
         language = self.settings().language

@@ -5,9 +5,10 @@ from msgspec import Meta
 from rubricator.core.documents import values_at
 from rubricator.core.model import STRATEGIES
 from rubricator.errors import InputError
+from rubricator.workflows import classifying
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.classifying import Classified
-from rubricator.workflows.reading import BATCH_DOCUMENTS, Tally, read
+from rubricator.workflows.reading import BATCH_DOCUMENTS, Tally
 from rubricator_admin.access import project
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import MAX_BATCH_BYTES, Given, Name, Rate, Record, check_nesting, editors_only
@@ -41,9 +42,8 @@ def classify(query: ClassifyOptions, body: Record | Batch) -> Classified | list[
     if records and not any(True for record in records for name in names for _ in values_at(record, name)):
         listed = " or ".join(f'"{name}"' for name in names)
         raise InputError(f"no document has {listed}: send one document as an object, or several as a list")
-    documents = [found.document for found in read(records, fields, Tally.strict())]
     annotator = Annotator(workspace, workspace.model(query.model), strategy=query.strategy, error_rate=query.error_rate)
-    rubrics = annotator.rubrics(documents, query.index)
-    explanations = annotator.explanations(documents) if query.explain else [None] * len(documents)
-    results = list(map(Classified, (each.id for each in documents), rubrics, explanations))
+    results = list(
+        classifying.classify(annotator, records, fields, Tally.strict(), explain=query.explain, index=query.index)
+    )
     return results if isinstance(body, list) else results[0]

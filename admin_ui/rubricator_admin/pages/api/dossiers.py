@@ -1,6 +1,5 @@
 import datetime
 from dataclasses import dataclass
-from io import BytesIO
 from typing import Annotated
 
 from werkzeug import Response
@@ -11,15 +10,12 @@ from rubricator.core.dossiers.dossier import Dossier, Folder, Query
 from rubricator.core.paging import Page
 from rubricator.formats.dossiers import FORMATS
 from rubricator.workflows.readers.dossiers import Opened, heading_revision
-from rubricator_admin.access import attached_index, attached_indices
+from rubricator_admin.access import attached_indices
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import Given, InIndex, Name, Paged, Revision, Text, one_of, shown
-from rubricator_admin.reading import desk
-from rubricator_admin.replies import download
+from rubricator_admin.reading import desk, dossier_download, find_dossier
 
 routes = Resource("Dossiers", "Your files of documents, and those shared with you.")
-
-_LONGEST_FILE_NAME = 80
 
 
 class DossierOptions(Paged, kw_only=True):
@@ -89,19 +85,19 @@ def create_dossier(body: NewDossier) -> ShownDossier:
 @routes.get("/dossiers/<dossier>", "reader")
 def get_dossier(dossier: str) -> ShownDossier:
     """A dossier as it is arranged."""
-    return show(find(dossier))
+    return show(find_dossier(dossier))
 
 
 @routes.patch("/dossiers/<dossier>", "reader")
 def describe_dossier(dossier: str, body: Heading) -> ShownDossier:
     """Change the title or the description."""
-    return show(desk().dossiers.describe(find(dossier).id, **body.values("revision"), seen=body.revision))
+    return show(desk().dossiers.describe(find_dossier(dossier).id, **body.values("revision"), seen=body.revision))
 
 
 @routes.delete("/dossiers/<dossier>", "reader")
 def delete_dossier(dossier: str) -> None:
     """Delete a dossier of your own."""
-    desk().dossiers.delete(find(dossier).id)
+    desk().dossiers.delete(find_dossier(dossier).id)
 
 
 @routes.put("/dossiers/<dossier>/sharing", "reader")
@@ -110,42 +106,31 @@ def share_dossier(dossier: str, body: Shared) -> ShownDossier:
 
     The team may change it. Shared with everyone, the others may only read it.
     """
-    return show(desk().dossiers.share(find(dossier).id, body.sharing, body.team))
+    return show(desk().dossiers.share(find_dossier(dossier).id, body.sharing, body.team))
 
 
 @routes.get("/dossiers/<dossier>/view", "reader")
 def consolidate_dossier(dossier: str) -> Consolidation:
     """Each document with what amends, corrects or repeals it."""
-    return desk().dossiers.consolidate(find(dossier).id)
+    return desk().dossiers.consolidate(find_dossier(dossier).id)
 
 
 @routes.post("/dossiers/<dossier>/visit", "reader")
 def visit_dossier(dossier: str) -> Opened:
     """The consolidated view, with the notes and what is new since your last visit."""
-    return desk().dossiers.open(find(dossier).id)
+    return desk().dossiers.open(find_dossier(dossier).id)
 
 
 @routes.post("/dossiers/<dossier>/seen", "reader")
 def mark_dossier_seen(dossier: str) -> None:
     """Clear the news that your last visit showed."""
-    desk().dossiers.mark_seen(find(dossier).id)
+    desk().dossiers.mark_seen(find_dossier(dossier).id)
 
 
 @routes.get("/dossiers/<dossier>/export", "reader", media=[each.media_type for each in FORMATS.values()])
 def export_dossier(dossier: str, query: DossierFormat) -> Response:
     """The consolidated view as a file, without notes."""
-    found, stream = find(dossier), BytesIO()
-    desk().dossiers.export(found.id, stream, query.format)
-    response = download(stream.getvalue(), found.title[:_LONGEST_FILE_NAME] + FORMATS[query.format].suffix)
-    response.mimetype = FORMATS[query.format].media_type
-    return response
-
-
-def find(name: str) -> Dossier:
-    """A dossier is a way into its index, so that must still be attached."""
-    dossier = desk().dossiers.get(name)
-    attached_index(dossier.index)
-    return dossier
+    return dossier_download(dossier, query.format)
 
 
 def show(dossier: Dossier) -> ShownDossier:

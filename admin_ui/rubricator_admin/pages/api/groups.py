@@ -1,9 +1,7 @@
 from dataclasses import dataclass
 
 from rubricator.core.attributes.groups import AlphaGroup
-from rubricator.core.concepts import clean_label, fold_label
 from rubricator.core.paging import Page
-from rubricator.errors import ConflictError
 from rubricator.workflows.editing.groups import GridPage
 from rubricator.workflows.journal import revision
 from rubricator_admin.access import project
@@ -69,10 +67,7 @@ def declare_group(body: NewGroup) -> ShownGroup:
 
     If the name is taken, you get 409.
     """
-    groups = project().groups
-    if any(fold_label(each.name) == fold_label(clean_label(body.name)) for each in groups.all()):
-        raise ConflictError(f'the group "{body.name}" exists: change it with PATCH, and its revision')
-    return _shown(groups.declare(body.name, body.concepts, attributes=body.attributes))
+    return _shown(project().groups.create(body.name, body.concepts, attributes=body.attributes))
 
 
 @routes.patch("/groups", "editor")

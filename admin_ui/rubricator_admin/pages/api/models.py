@@ -7,12 +7,11 @@ from rubricator.core.paging import Page
 from rubricator.errors import NotFoundError
 from rubricator.workflows.editing.overview import unpublished
 from rubricator.workflows.editing.releases import Comparison, Movement, Releases, Shelf
-from rubricator.workflows.jobs import Job, Jobs, Outcome
-from rubricator.workflows.reading import Tally
+from rubricator.workflows.jobs import Job, Jobs
 from rubricator_admin.access import project
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import Given, InIndex, Name, whole
-from rubricator_admin.pages.jobs import trained
+from rubricator_admin.pages.jobs import start_training
 
 routes = Resource("Models", "Training, publishing and rolling back.")
 
@@ -39,12 +38,7 @@ def train(body: Training) -> Job:
 
     Follow it at `/api/job`. The model goes live only with `publish`. If a job is running, you get 409.
     """
-    current = project()
-
-    def work(tally: Tally) -> Outcome:
-        return trained(current.train(publish=body.publish, tally=tally))
-
-    Jobs(current.workspace).start("Training", work)
+    start_training(publish=body.publish)
     return get_job()
 
 
@@ -77,17 +71,15 @@ def list_moves(model: str, query: InIndex) -> Movement:
 @routes.post("/models/<model>/publish", "editor")
 def publish_model(model: str, body: Publishing) -> Shelf:
     """Make a kept model the one that files documents."""
-    _releases().publish(model, seen=body.replacing)
+    project().models.publish(model, seen=body.replacing)
     return list_models()
 
 
 @routes.post("/roll-back", "editor")
 def roll_back(body: Publishing) -> Shelf:
     """Publish the model that was published before this one."""
-    publication = list_models().publication
-    if publication is None or not publication.earlier:
-        raise NotFoundError("no other model was published before this one")
-    return publish_model(publication.earlier[0], Publishing(replacing=body.replacing or publication.model))
+    project().models.roll_back(seen=body.replacing)
+    return list_models()
 
 
 def _releases() -> Releases:

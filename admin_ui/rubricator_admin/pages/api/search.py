@@ -3,12 +3,12 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from rubricator.core.dossiers.dossier import Query
 from rubricator.core.rubric import Rubric
-from rubricator.errors import InputError
-from rubricator.workflows import search as searching
 from rubricator.workflows.questions.asking import MAX_ANSWERS, Answer
 from rubricator.workflows.readers import browsing
 from rubricator.workflows.readers.extracts import Shelf
+from rubricator.workflows.search import Results
 from rubricator_admin.access import project
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import InIndex, Names, Offset, OneDocument, Size, Words, shown
@@ -40,28 +40,15 @@ class ShownDocument:
 
 
 @routes.get("/search", "reader")
-def search(query: SearchOptions) -> searching.Results:
+def search(query: SearchOptions) -> Results:
     """Search, with concept and attribute facets.
 
     A hit has all the words, any of the concepts and any of the attributes. With `broader`, the hits are instead those
     that backed off to an ancestor of the concepts: `all` of them, or the `likely` ones, whose best guess lies within.
     """
-    workspace, index, concepts, filters = project().workspace, query.attached(), query.concept, []
-    if query.broader:
-        if not concepts:
-            raise InputError("`broader` needs a `concept`")
-        taxonomy = workspace.published_taxonomy()
-        ids = tuple(taxonomy.find(name).id for name in concepts)
-        concepts, filters = (), [browsing.backed_off_filter(taxonomy, ids, likely=query.broader == "likely")]
-    return searching.search(
-        workspace,
-        index,
-        query.q,
-        concepts=concepts,
-        attributes=query.attribute,
-        filters=filters,
-        size=query.size,
-        offset=query.offset,
+    wanted = Query(query.q, query.concept, query.attribute)
+    return browsing.browse(
+        project().workspace, query.attached(), wanted, broader=query.broader, size=query.size, offset=query.offset
     )
 
 

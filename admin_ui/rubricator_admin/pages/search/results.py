@@ -9,10 +9,10 @@ from flask.typing import ResponseReturnValue
 from rubricator.core.dossiers.dossier import Query
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import NotFoundError
-from rubricator.workflows.facets import ConceptCount, Json
+from rubricator.workflows.facets import ConceptCount
 from rubricator.workflows.questions.asking import Answer
 from rubricator.workflows.readers import browsing
-from rubricator.workflows.search import Hit, Results, search
+from rubricator.workflows.search import Hit, Results
 from rubricator_admin.access import allow, attached_index, attached_indices, project
 from rubricator_admin.pages.search.clusters import cluster_settings
 from rubricator_admin.pages.search.routes import blueprint
@@ -58,18 +58,16 @@ def index() -> ResponseReturnValue:
     if text and (read_as == "question" or (read_as != "words" and browsing.is_question(text))):
         return _answers(state, _ask(state))
     paging, broader = Paging.requested(_PAGE_SIZE), request.args.get("broader") if state.query.concepts else None
-    cluster, filters = _cluster(state)
-    results = _search(state, filters=filters, size=paging.size, offset=paging.offset)
+    cluster, members = _cluster(state)
+    results = _search(state, among=members, size=paging.size, offset=paging.offset)
     narrowed = state.query.concepts or state.query.attributes
     if text and not (results.total or narrowed or read_as or cluster) and (answer := _ask(state)).hits:
         return _answers(state, answer, for_want_of_matches=True)
     facets, workspace = results.facets, project().workspace
     if broader:
-        above = browsing.backed_off_filter(
-            workspace.published_taxonomy(), state.query.concepts, likely=broader == "likely"
+        results = browsing.browse(
+            workspace, state.index, state.query, broader=broader, size=paging.size, offset=paging.offset
         )
-        wider = replace(state, query=replace(state.query, concepts=()))
-        results = _search(wider, filters=[above], size=paging.size, offset=paging.offset)
     return render_template(
         "search/results.html",
         results=results,
@@ -88,7 +86,7 @@ def index() -> ResponseReturnValue:
 def concepts() -> ResponseReturnValue:
     """The children of a concept in the facet, or with `rest` those that the page left out."""
     state, under = SearchState.requested(), request.args.get("under")
-    nodes = _search(state, filters=_cluster(state)[1], size=0).facets.concepts
+    nodes = _search(state, among=_cluster(state)[1], size=0).facets.concepts
     if under:
         nodes = next((node.children for node in _walk(nodes) if node.id == under), ())
     return render_template("search/level.html", tree=_tree(state), nodes=nodes, under=under)
@@ -126,30 +124,20 @@ def _answers(state: SearchState, answer: Answer, *, for_want_of_matches: bool = 
     )
 
 
-def _search(state: SearchState, *, filters: Sequence[Json] = (), size: int, offset: int = 0) -> Results:
-    query = state.query
-    return search(
-        project().workspace,
-        state.index,
-        query.text,
-        concepts=query.concepts,
-        attributes=query.attributes,
-        filters=filters,
-        size=size,
-        offset=offset,
-    )
+def _search(state: SearchState, *, among: Sequence[str] | None = None, size: int, offset: int = 0) -> Results:
+    return browsing.browse(project().workspace, state.index, state.query, among=among, size=size, offset=offset)
 
 
-def _cluster(state: SearchState) -> tuple[str | None, list[Json]]:
-    """The label of the chosen cluster, and the filter for its documents."""
+def _cluster(state: SearchState) -> tuple[str | None, Sequence[str] | None]:
+    """The label of the chosen cluster, and the ids of its documents."""
     if not (label := request.args.get("cluster")):
-        return None, []
+        return None, None
     viewpoint = state.viewpoint()
     try:
-        return label, [{"ids": {"values": viewpoint.named(label).ids}}]
+        return label, viewpoint.named(label).ids
     except NotFoundError:
         flash("That cluster is gone, so these are all the results", "info")
-        return None, []
+        return None, None
 
 
 def _around(state: SearchState, hits: Sequence[Hit]) -> dict[str, object]:

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from rubricator.core.documents import digest
-from rubricator.errors import ConflictError, RubricatorError
+from rubricator.errors import RubricatorError
 from rubricator.store.collection import Kind
+from rubricator.store.updating import update
 from rubricator.workflows.workspace import Workspace
 
 FREE_ATTEMPTS_FOR_A_NAME = 5
@@ -57,14 +57,11 @@ class Throttle:
         self._stored.delete(digest("name", name), *stale, refresh=False)
 
     def _update(self, key: str, change: Callable[[_Attempts], _Attempts]) -> None:
-        while True:
-            fresh = _Attempts(key, 0, datetime.now(UTC))
-            old, revision = self._stored.get_versioned([key]).get(key, (fresh, None))
-            with suppress(ConflictError):
-                self._stored.put_if(
-                    change(old if fresh.latest - old.latest < _REMEMBERED else fresh), revision, refresh=False
-                )
-                return
+        def changed(old: _Attempts | None) -> _Attempts:
+            now = datetime.now(UTC)
+            return change(old if old and now - old.latest < _REMEMBERED else _Attempts(key, 0, now))
+
+        update(self._stored, key, changed, refresh=False)
 
 
 def _one_more(old: _Attempts, free: int) -> _Attempts:

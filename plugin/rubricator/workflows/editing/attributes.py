@@ -11,10 +11,10 @@ from rubricator.core.steering import Cues
 from rubricator.errors import NotFoundError
 from rubricator.store.attachments import CORRECTIONS
 from rubricator.store.kinds import CONCEPTS, EXAMPLES, GROUPS, RULES
-from rubricator.workflows.editing.renames import remember_rename
+from rubricator.workflows.editing.renames import attribute_counts, remember_rename
 from rubricator.workflows.examples import Examples
 from rubricator.workflows.journal import Change, Journal
-from rubricator.workflows.questions.answers import CUES, PINS
+from rubricator.workflows.questions.answers import CUES, PINS, cues_key, edited
 from rubricator.workflows.workspace import Workspace
 
 
@@ -56,11 +56,11 @@ class Attributes:
         return count_seeds(each for each in examples_of(self._workspace) if each.origin in ("data", "seed", "editor"))
 
     def spellings(self) -> Spellings:
-        return Spellings([name for counts in self._counts() for name in counts])
+        return Spellings([name for counts in attribute_counts(self._workspace) for name in counts])
 
     def all(self) -> list[AttributeUse]:
         """The commonest first."""
-        examples, rules, listed = self._counts()
+        examples, rules, listed = attribute_counts(self._workspace)
         seeds = Counter(name for counts in self.seeds().values() for name in counts)
         names = sorted({*examples, *rules, *listed}, key=lambda name: (-examples.get(name, 0), name))
         return [AttributeUse(name, examples.get(name, 0), seeds[name], rules.get(name, 0)) for name in names]
@@ -79,24 +79,18 @@ class Attributes:
             change.put(CORRECTIONS, *(replace(each, attribute=new) for each in corrections))
             for group in stored(GROUPS).scan({"term": {"attributes": old}}):
                 change.put(GROUPS, replace(group, attributes=union(new if a == old else a for a in group.attributes)))
-            for rule in stored(RULES).scan({"term": {"target": old}}):
-                if rule.kind == "attribute":
-                    change.delete(RULES, rule.id)
-                    change.put(RULES, replace(rule, target=new))
+            rules = (each for each in stored(RULES).scan({"term": {"target": old}}) if each.kind == "attribute")
+            change.move(RULES, ((rule, replace(rule, target=new)) for rule in rules))
             self._rename_in_answers(change, old, new)
             remember_rename(self._workspace, change, old, new)
         return new
 
     def _rename_in_answers(self, change: Change, old: str, new: str) -> None:
-        for pin in self._workspace.collection(PINS).scan({"term": {"attribute": old}}):
-            change.delete(PINS, pin.key)
-            change.put(PINS, replace(pin, attribute=new))
-        if cues := list(self._workspace.collection(CUES).get_many([old, new]).values()):
-            change.delete(CUES, old)
-            change.put(CUES, Cues(new, union(*(each.added for each in cues)), union(*(each.removed for each in cues))))
-
-    def _counts(self) -> tuple[dict[str, int], dict[str, int], dict[str, int]]:
-        """How often examples, rules and groups name each attribute."""
-        stored = self._workspace.collection
-        rules = stored(RULES).tally("target", {"term": {"kind": "attribute"}})
-        return stored(EXAMPLES).tally("attribute"), rules, stored(GROUPS).tally("attributes")
+        """Where the two disagree on an answer or a cue word, the attribute that stays has its way."""
+        pins = self._workspace.collection(PINS).scan({"term": {"attribute": old}})
+        change.move(PINS, ((pin, replace(pin, attribute=new)) for pin in pins))
+        cues = self._workspace.collection(CUES)
+        if gone := cues.get(cues_key(old)):
+            kept = cues.get(cues_key(new)) or Cues(new)
+            change.delete(CUES, cues_key(old))
+            change.put(CUES, edited(replace(gone, attribute=new), kept.added, kept.removed))

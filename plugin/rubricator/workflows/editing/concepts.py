@@ -128,12 +128,13 @@ class Concepts:
     def _replace(self, change: Change, taxonomy: Taxonomy, removed: Container[str] = ()) -> None:
         """Rules follow a merge, but go with a `removed` concept: "never Dryers" must not become "never Laundry"."""
         change.set_taxonomy(taxonomy)
+        moves = []
         for rule in self._workspace.collection(RULES).scan({"term": {"kind": "concept"}}):
             if rule.target in removed:
                 change.delete(RULES, rule.id)
             elif (heir := taxonomy.current(rule.target)) and heir != rule.target:
-                change.delete(RULES, rule.id)
-                change.put(RULES, replace(rule, target=heir))
+                moves.append((rule, replace(rule, target=heir)))
+        change.move(RULES, moves)
 
 
 def _names(names: Iterable[str]) -> tuple[str, ...]:

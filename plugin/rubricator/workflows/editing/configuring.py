@@ -4,16 +4,14 @@ from dataclasses import replace
 from typing import Any, cast, get_args
 
 from rubricator.core.documents import Fields
-from rubricator.core.fitting import check_settings
-from rubricator.core.links.finder import LinkFinder
 from rubricator.errors import ConflictError, InputError
 from rubricator.store.attachments import ATTACHMENTS, Versioning
 from rubricator.store.kinds import SETTINGS
 from rubricator.store.locks import locked
-from rubricator.workflows.examples import ExampleCounts, Examples
+from rubricator.workflows.examples import ExampleCounts
 from rubricator.workflows.journal import Journal, revision
 from rubricator.workflows.reading import Input, Tally
-from rubricator.workflows.training import read_examples
+from rubricator.workflows.training import checked, store_examples
 from rubricator.workflows.worker import Indices
 from rubricator.workflows.workspace import Workspace
 
@@ -24,9 +22,7 @@ def change_settings(workspace: Workspace, *, seen: str | None = None, **values: 
         old = workspace.settings()
         if seen is not None and seen != revision(old):
             raise ConflictError("someone else changed the settings while you were editing: look again, then repeat")
-        check_settings(new := replace(old, **values))
-        LinkFinder(new.links)
-        if new != old:
+        if (new := checked(replace(old, **values))) != old:
             change.put(SETTINGS, new)
 
 
@@ -68,10 +64,6 @@ def add_examples(
     replace_all: bool = False,
 ) -> ExampleCounts:
     """Store the labelled documents of some input or an index, and remember the fields that they were read from."""
-    items = read_examples(workspace, fields, tally, inputs, index, ())
-    if replace_all and (tally.rejected or not items):
-        raise InputError("examples are replaced only from input without a bad record, so nothing was changed")
-    tally.step("storing the examples")
-    counts = Examples(workspace).add(items, tally, replace_all=replace_all)
+    counts = store_examples(workspace, fields, tally, inputs, index, replace_all=replace_all)
     change_settings(workspace, fields=fields)
     return counts

@@ -13,6 +13,7 @@ from rubricator.workflows.worker import Indices
 from rubricator.workflows.workspace import Workspace
 
 SHOWN_VALUES = 8
+_LABELLED = {"bool": {"should": [{"exists": {"field": field}} for field in ("concepts", "attribute")]}}
 _MATERIAL: tuple[Kind[Any], ...] = (CONCEPTS, EXAMPLES, RULES, GROUPS, SETTINGS)
 
 
@@ -40,7 +41,7 @@ def holdings(workspace: Workspace) -> Holdings:
     examples = workspace.collection(EXAMPLES)
     return Holdings(
         concepts=workspace.collection(CONCEPTS).count(),
-        examples=examples.count(),
+        examples=examples.count(_LABELLED),
         attributes=len(examples.tally("attribute")),
         rules=workspace.collection(RULES).count(),
         publication=workspace.models.publication(),

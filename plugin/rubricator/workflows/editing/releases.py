@@ -1,4 +1,4 @@
-"""A kept model against the published one, and going from one to the other."""
+"""A kept model against the published one."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -7,8 +7,6 @@ from rubricator.core.changes import Difference, Snapshot, differences
 from rubricator.core.filing.quality import Outcome
 from rubricator.core.model import Model, Quality
 from rubricator.core.moves import Direction, Move, moves
-from rubricator.errors import ConflictError
-from rubricator.store.locks import locked
 from rubricator.store.models import ModelInfo, Publication
 from rubricator.workflows.editing.drawing import Shuffled
 from rubricator.workflows.models import Models
@@ -98,16 +96,6 @@ class Releases:
             return Movement(total, read, dict(Counter(move.direction for move in found).most_common()), tuple(found))
 
         return workspace.cached("movement", (old.id, new.id, index, total), compare)
-
-    def publish(self, model_id: str, *, seen: str | None = None) -> None:
-        """`seen` is the id of the model that was published when the editor looked, or "" if none was."""
-        with locked(self._workspace.indices, "publishing"):
-            now = self._store.publication()
-            if now and seen not in (None, now.model):
-                raise ConflictError(
-                    f"meanwhile {now.author or 'someone'} published the model {now.model}: compare again, then repeat"
-                )
-            Models(self._workspace).publish(model_id)
 
 
 def _curve(model: Model) -> tuple[Outcome, ...]:

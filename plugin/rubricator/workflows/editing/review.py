@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from rubricator.core.concepts import format_path
-from rubricator.core.documents import Document, Example, digest
+from rubricator.core.concepts import fold_label, format_path, listed
+from rubricator.core.documents import Document
 from rubricator.core.excerpts import Excerpt, marked
 from rubricator.core.model import Explanation
 from rubricator.core.paging import Page
@@ -14,12 +14,14 @@ from rubricator.core.rubric import Rubric
 from rubricator.core.shortlist import Shortlist, shortlist
 from rubricator.core.text import plain_text
 from rubricator.errors import ConflictError, InputError, NotFoundError
-from rubricator.store.attachments import CORRECTIONS, Correction
+from rubricator.store.attachments import CORRECTIONS, Correction, correction_key
 from rubricator.store.checks import CHECKS, check_key
 from rubricator.store.kinds import EXAMPLES
 from rubricator.store.scrolling import Json
 from rubricator.workflows.editing.attributes import Attributes
 from rubricator.workflows.editing.drawing import Shuffled
+from rubricator.workflows.editing.renames import current_names
+from rubricator.workflows.examples import Examples, example_of
 from rubricator.workflows.history import History, refile
 from rubricator.workflows.journal import Change, Journal, revision
 from rubricator.workflows.search import MAX_WINDOW
@@ -99,7 +101,7 @@ class Review:
             document.source.get("rubric") or {},
             explanation,
             shortlist(model, document, under or None),
-            union(likeliest, sorted(model.attributes.attributes)),
+            union(map(current_names(self._workspace), [*likeliest, *sorted(model.attributes.attributes)])),
             correction,
             _seen(document, correction),
         )
@@ -109,15 +111,15 @@ class Review:
     ) -> Decision:
         """Correct a document now, and make it an example. Without concepts it belongs nowhere.
 
-        Without an attribute the model goes on choosing one, and the example gets none.
+        Without an attribute the model goes on choosing one, and the example keeps any that it has.
         """
         with Journal(self._workspace).change("") as change:
             document, chosen = self.as_seen(document_id, seen), self.concept_ids(concepts)
             if attribute:
-                attribute = Attributes(self._workspace).spellings().spell(attribute)
+                attribute = self._attribute(attribute)
             change.summary = f"Filed {self.told(document, chosen)}" + (f', as "{attribute}"' if attribute else "")
             self.correct(change, document, chosen, attribute or None)
-            self._teach(change, example_of(document), chosen, attribute or None)
+            self._teach(change, document, chosen, attribute or None)
         return self.carry_out(change, document, chosen)
 
     def as_seen(self, document_id: str, seen: str | None) -> Document:
@@ -127,14 +129,14 @@ class Review:
         if found := next((each for each in documents if seen in (None, _seen(each, correction))), None):
             return found
         if correction and correction.fingerprint == documents[0].fingerprint:
-            what = self.told(documents[0], correction.concepts or ())
+            what = self.told(documents[0], correction.concepts)
             raise ConflictError(f"meanwhile {correction.author or 'someone'} filed {what}, so yours was not saved")
         raise ConflictError(f"the document {_name(documents[0])} has changed: look at it again, then repeat")
 
     def concept_ids(self, names: Iterable[str]) -> tuple[str, ...]:
         """A shortlist has the published concepts, some of which may have been merged since."""
         taxonomy = self._workspace.taxonomy()
-        return union(taxonomy.current(name) or taxonomy.find(name).id for name in names)
+        return union(taxonomy.current(name) or taxonomy.find(name).id for name in listed(names))
 
     def told(self, document: Document, concepts: Iterable[str]) -> str:
         taxonomy = self._workspace.taxonomy()
@@ -157,15 +159,23 @@ class Review:
         latest = History(workspace).entries(author=workspace.author, size=5).items
         return Decision(change.summary, next((e.id for e in latest if e.summary == change.summary), None), delayed)
 
-    def _teach(self, change: Change, blank: Example, concepts: tuple[str, ...], attribute: str | None) -> None:
-        """A document of the random sample stays in it: were the hard ones taken out, the rest would flatter."""
-        old = self._workspace.collection(EXAMPLES).get(blank.key)
-        example = replace(old or blank, concepts=concepts, attribute=attribute or (old or blank).attribute)
-        if check := self._workspace.collection(CHECKS).get(check_key(self._index, blank.document)):
+    def _attribute(self, name: str) -> str:
+        """The published model may know an attribute by a name that it has lost since."""
+        if fold_label(name) in map(fold_label, self._workspace.model().attributes.attributes):
+            name = current_names(self._workspace)(name)
+        return Attributes(self._workspace).spellings().spell(name)
+
+    def _teach(self, change: Change, document: Document, concepts: tuple[str, ...], attribute: str | None) -> None:
+        """A document of the random sample stays in it: were the hard ones taken out, the rest would flatter.
+
+        One that belongs nowhere is stored without a concept, so that reading its file again does not give it one.
+        """
+        (old,) = Examples(self._workspace).for_documents([document])
+        if check := self._workspace.collection(CHECKS).get(check_key(self._index, document)):
             change.put(CHECKS, replace(check, concepts=concepts))
-        if not (example.concepts or example.attribute) or not (blank.title or blank.text):
-            change.delete(EXAMPLES, blank.key)
-        elif old or not check:
+        if (document.title or document.text) and (old or not check):
+            base = old or example_of(document)
+            example = replace(base, concepts=concepts, attribute=attribute or base.attribute)
             change.put(EXAMPLES, example if example.origin == "spot-check" else replace(example, origin="editor"))
 
     def _with_id(self, document_id: str) -> tuple[Document, ...]:
@@ -176,11 +186,7 @@ class Review:
         raise NotFoundError(f'the index "{self._index}" has no document "{document_id}"')
 
     def _correction(self, document: Document) -> Correction | None:
-        return self._workspace.collection(CORRECTIONS).get(digest(self._index, document.id))
-
-
-def example_of(document: Document) -> Example:
-    return Example(document.id, document.title, document.text)
+        return self._workspace.collection(CORRECTIONS).get(correction_key(self._index, document.id))
 
 
 def _seen(document: Document, correction: Correction | None) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import BinaryIO, get_args
 
-from rubricator.core.concepts import fold_label, format_path
+from rubricator.core.concepts import format_path
 from rubricator.core.rules import RuleWeight, Suggestion, check
 from rubricator.core.steering import Effect, Rule, TargetKind
 from rubricator.core.suggesting import suggest_rules
@@ -14,7 +14,7 @@ from rubricator.formats.records import Rejection
 from rubricator.formats.tables import read_table, write_table
 from rubricator.store.kinds import RULES
 from rubricator.workflows.editing.attributes import Attributes, Spellings
-from rubricator.workflows.editing.renames import renamed_attributes
+from rubricator.workflows.editing.renames import current_names
 from rubricator.workflows.editing.rule_trials import TrialReport, run_trial
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.reading import FilePath, Tally
@@ -155,7 +155,7 @@ class Rules:
 
     def _read(self, path: FilePath, tally: Tally) -> Iterable[Rule]:
         taxonomy, spellings = self._workspace.taxonomy(), Attributes(self._workspace).spellings()
-        renamed = renamed_attributes(self._workspace)
+        current = current_names(self._workspace)
         for row in read_table(path, ["pattern"], [name for name in _COLUMNS if name != "pattern"]):
             tally.read += 1
             if isinstance(row, Rejection):
@@ -163,7 +163,7 @@ class Rules:
                 continue
             concept, attribute, *others = (row.source[name] for name in _COLUMNS)
             try:
-                yield _draft(taxonomy, spellings, concept, renamed.get(fold_label(attribute), attribute), *others)
+                yield _draft(taxonomy, spellings, concept, current(attribute), *others)
             except RubricatorError as error:
                 tally.reject(Rejection(row.location, str(error)))
 

@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 
 from rubricator.core.attributes.discovery import MAX_DISCOVERY_DOCUMENTS, discover
 from rubricator.core.attributes.overview import SeedCandidate, rank_seeds
+from rubricator.core.concepts import listed
 from rubricator.core.documents import Document, Example
 from rubricator.core.excerpts import Excerpt, excerpt
 from rubricator.core.rubric import concepts_of
 from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.store.kinds import EXAMPLES, GROUPS
 from rubricator.workflows.editing.attributes import Attributes, examples_of
+from rubricator.workflows.examples import Examples, example_keys, example_of
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.search import hit_document
 from rubricator.workflows.workspace import Workspace
@@ -86,22 +88,23 @@ class Seeds:
         Those that are no example of a concept yet become examples of `concept`, which makes it a seed.
         `seen` has the attribute that the editor saw for each id; if one has changed since, nothing is labelled.
         """
-        ids = list(dict.fromkeys(ids))
+        ids = list(dict.fromkeys(listed(ids)))
         if len(ids) > MAX_LABELLED_AT_ONCE:
             raise InputError(f"at most {MAX_LABELLED_AT_ONCE:,} documents can be labelled at once")
-        stored = self._workspace.collection(EXAMPLES)
         chosen = self._from_index(index, ids) if index else self._from_examples(ids)
         with Journal(self._workspace).change("") as change:
             attribute = None if attribute is None else Attributes(self._workspace).spellings().spell(attribute)
             concepts = (self._workspace.taxonomy().find(concept).id,) if concept else ()
-            known = stored.get_many([example.key for example in chosen])
-            for example in chosen:
-                old, name = known.get(example.key, example), example.key if example.key in (seen or ()) else example.id
+            known = Examples(self._workspace).for_documents([example.document for example in chosen])
+            for example, stored in zip(chosen, known, strict=True):
+                old, name = stored or example, example.key if example.key in (seen or ()) else example.id
                 if seen and old.attribute not in (seen.get(name, old.attribute), attribute):
                     raise ConflictError(f'someone else labelled "{name}" meanwhile: look at it again, then repeat')
                 origin = "seed" if old.origin == "data" else old.origin
                 new = replace(old, attribute=attribute, concepts=old.concepts or concepts, origin=origin)
-                if new.attribute or new.concepts:
+                # An example from a file stays without a label, or reading the file again would bring the label back.
+                must_stay = stored is not None and (stored.origin != "seed" or stored.read_from)
+                if new.attribute or new.concepts or must_stay:
                     change.put(EXAMPLES, new)
                 else:
                     change.delete(EXAMPLES, new.key)
@@ -132,9 +135,10 @@ class Seeds:
         labels, ids = {each.key: each.attribute for each in examples}, Counter(each.id for each in examples)
         shown = []
         for document in documents:
-            key = _example(document).key
+            key, by_text = example_keys(document)
             name = document.id if index or ids[document.id] == 1 else key
-            shown.append(SeedDocument(name, document.title, excerpt(analyzer, document.text, ()), labels.get(key)))
+            label = labels.get(key, labels.get(by_text))
+            shown.append(SeedDocument(name, document.title, excerpt(analyzer, document.text, ()), label))
         return shown
 
     def _from_index(self, index: str, ids: Sequence[str]) -> list[Example]:
@@ -143,7 +147,7 @@ class Seeds:
         documents = [hit_document(hit, fields) for hit in self._workspace.index(index).search(request)["hits"]["hits"]]
         if missing := set(ids).difference(each.id for each in documents if each.title or each.text):
             raise NotFoundError(f'the index "{index}" has no document "{min(missing)}" with text')
-        return list(map(_example, documents))
+        return list(map(example_of, documents))
 
     def _from_examples(self, ids: Sequence[str]) -> list[Example]:
         """Examples by id, or by key where two files gave the same id."""
@@ -159,7 +163,3 @@ class Seeds:
                     f'several examples have the id "{name}": give one of {", ".join(e.key for e in named[name][:5])}'
                 )
         return [named[name][0] for name in ids]
-
-
-def _example(document: Document) -> Example:
-    return Example(document.id, document.title, document.text)

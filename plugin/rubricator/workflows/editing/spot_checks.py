@@ -8,17 +8,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from rubricator.core.documents import Document, digest
+from rubricator.core.documents import Document
 from rubricator.core.live_rate import LiveRate
 from rubricator.core.model import Model
 from rubricator.core.rubric import concepts_of
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import ConflictError, InputError
-from rubricator.store.attachments import CORRECTIONS
+from rubricator.store.attachments import CORRECTIONS, correction_key
 from rubricator.store.checks import CHECKS, SpotCheck, check_key
 from rubricator.store.kinds import CONCEPTS, EXAMPLES
 from rubricator.workflows.editing.drawing import Shuffled
-from rubricator.workflows.editing.review import Decision, Review, example_of
+from rubricator.workflows.editing.review import Decision, Review
+from rubricator.workflows.examples import Examples, example_keys
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.search import MAX_WINDOW
 from rubricator.workflows.workspace import Workspace
@@ -42,6 +43,7 @@ class SpotChecks:
         self._workspace = workspace
         self._index = index
         self._checks = workspace.collection(CHECKS)
+        self._examples = Examples(workspace)
         self._own = {"term": {"index": index}}
 
     def draw(self) -> Document | None:
@@ -69,7 +71,7 @@ class SpotChecks:
             if document != drawn or self._checks.get(check_key(self._index, document)):
                 raise ConflictError("that document is no longer the one drawn for you: go on with the next")
             truth = None if concepts is None else review.concept_ids(concepts)
-            reviewed = workspace.collection(EXAMPLES).get(example_of(document).key) is not None
+            reviewed = any(self._examples.for_documents([document]))
             text, by = (document.title, document.text), (workspace.author, datetime.now(UTC))
             change.put(CHECKS, SpotCheck(self._index, document.id, *text, truth, reviewed, *by))
             change.summary = f'Could not tell where "{document.id}" belongs, in a spot check'
@@ -77,7 +79,7 @@ class SpotChecks:
                 change.summary = f"Spot-checked {review.told(document, truth)}"
                 rubric = document.source.get("rubric") or {}
                 if set(truth) != set(concepts_of(rubric)) or rubric.get("status") not in ("filed", "editor"):
-                    old = workspace.collection(CORRECTIONS).get(digest(self._index, document.id))
+                    old = workspace.collection(CORRECTIONS).get(correction_key(self._index, document.id))
                     review.correct(change, document, truth, old.attribute if old else None)
         return review.carry_out(change, document, truth or ())
 
@@ -97,28 +99,27 @@ class SpotChecks:
         with Journal(self._workspace).change("") as change:
             if not (examples := [check.example for check in self._unused(list(self._checks.scan(self._own)))]):
                 raise InputError("there are no new verdicts to recalibrate with: spot-check some documents first")
-            known = self._workspace.collection(EXAMPLES).get_many([example.key for example in examples])
+            known = self._examples.for_documents([example.document for example in examples])
             change.summary = f"Held out {len(examples):,} of the spot checks, to recalibrate"
-            change.put(EXAMPLES, *(replace(e, attribute=known.get(e.key, e).attribute) for e in examples))
+            for new, old in zip(examples, known, strict=True):
+                change.put(EXAMPLES, replace(new, id=old.id, attribute=old.attribute) if old else new)
         return len(examples)
 
     def _fresh(self, documents: Sequence[Document]) -> list[Document]:
         """The user's own examples would flatter the model. Reviewed documents stay in, as they are the hard ones."""
         checked = self._checks.get_many([check_key(self._index, document) for document in documents])
-        examples = self._workspace.collection(EXAMPLES).get_many([example_of(each).key for each in documents])
-        taught = {key for key, example in examples.items() if example.origin != "editor"}
         return [
             each
-            for each in documents
+            for each, example in zip(documents, self._examples.for_documents(documents), strict=True)
             if (each.title or each.text)
             and check_key(self._index, each) not in checked
-            and example_of(each).key not in taught
+            and (example is None or example.origin == "editor")
         ]
 
     def _unused(self, checks: Sequence[SpotCheck]) -> list[SpotCheck]:
-        placed = {check.example.key: check for check in checks if check.concepts}
-        known = self._workspace.collection(EXAMPLES).get_many(list(placed))
-        return [check for key, check in placed.items() if key not in known or known[key].origin == "editor"]
+        placed = [check for check in checks if check.concepts]
+        known = self._examples.for_documents([check.example.document for check in placed])
+        return [check for check, old in zip(placed, known, strict=True) if old is None or old.origin == "editor"]
 
     def _measure(self, model: Model) -> LiveRate:
         draft = self._workspace.taxonomy()
@@ -145,7 +146,7 @@ class SpotChecks:
         met = self._workspace.models.snapshot(model.id).examples if checks else {}
         unmet = []
         for check in checks:
-            if check.example.key not in met:
+            if not any(key in met for key in example_keys(check.example.document)):
                 unmet.append(check)
             elif not check.reviewed:
                 break

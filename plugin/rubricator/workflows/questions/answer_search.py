@@ -9,7 +9,7 @@ from rubricator.core.questions.ranking import asked_for
 from rubricator.core.questions.reader import Reading, Topic
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.store.documents import DocumentIndex
-from rubricator.workflows.facets import Json
+from rubricator.store.scrolling import Json
 
 Scope = Literal["pinned", "pair", "concept", "parent", "attribute", "text"]
 

@@ -1,7 +1,7 @@
 """What editors say about questions: the answers that they pin or remove, and cue words. Both apply at once."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from rubricator.core.concepts import clean_label, fold_label, listed
 from rubricator.core.documents import digest
@@ -11,6 +11,7 @@ from rubricator.core.reshaping import union
 from rubricator.core.steering import Cues
 from rubricator.errors import NotFoundError, RubricatorError
 from rubricator.store.collection import Kind
+from rubricator.workflows.editing.renames import current_names, namesakes
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.workspace import Workspace
 
@@ -30,11 +31,22 @@ class Pin:
         return digest(self.index, self.concept, self.attribute, self.document)
 
 
+def cues_key(attribute: str) -> str:
+    return digest(attribute)
+
+
+def edited(old: Cues, added: Sequence[str], removed: Sequence[str]) -> Cues:
+    kept = tuple(word for word in union(old.added, added) if word not in removed)
+    return Cues(old.attribute, kept, union((word for word in old.removed if word not in added), removed))
+
+
 PINS = Kind("pins", Pin, lambda pin: pin.key)
-CUES = Kind("cues", Cues, lambda cues: cues.attribute)
+CUES = Kind("cues", Cues, lambda cues: cues_key(cues.attribute))
 
 
 class Answers:
+    """Pins and cue words are stored under an attribute's name of today, which the published model may not know."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._journal = Journal(workspace)
@@ -46,9 +58,10 @@ class Answers:
 
         def build() -> QuestionReader:
             language = workspace.models.info(model).settings.language
-            return QuestionReader(
-                workspace.published_taxonomy(), workspace.models.lexicon(model), language, list(edits.scan())
-            )
+            lexicon, current = workspace.models.lexicon(model), current_names(workspace)
+            stored = {each.attribute: each for each in edits.scan()}
+            own = [replace(stored[current(name)], attribute=name) for name in lexicon.cues if current(name) in stored]
+            return QuestionReader(workspace.published_taxonomy(), lexicon, language, own)
 
         return workspace.cached("question reader", (model, edits.stamp()), build)
 
@@ -58,12 +71,11 @@ class Answers:
 
     def edit_cues(self, attribute: str, *, add: Iterable[str] = (), remove: Iterable[str] = ()) -> None:
         """Add words or phrases that ask for an attribute, or take some away. Retraining keeps these edits."""
-        attribute = self.attribute(attribute)
+        attribute = self._stored_name(attribute)
         added, removed = ([fold_label(clean_label(word)) for word in listed(words)] for words in (add, remove))
         with self._journal.change(f'Edited the cue words of "{attribute}"') as change:
-            old = self._workspace.collection(CUES).get(attribute) or Cues(attribute)
-            kept = tuple(word for word in union(old.added, added) if word not in removed)
-            change.put(CUES, Cues(attribute, kept, union((word for word in old.removed if word not in added), removed)))
+            old = self._workspace.collection(CUES).get(cues_key(attribute)) or Cues(attribute)
+            change.put(CUES, edited(old, added, removed))
 
     def attribute(self, name: str) -> str:
         """An attribute of the published model, as it is spelt there."""
@@ -71,7 +83,12 @@ class Answers:
         for attribute in known:
             if fold_label(attribute) == fold_label(name):
                 return attribute
+        if renamed := namesakes(self._workspace, [name], known):
+            return renamed[0]
         raise NotFoundError(f'there is no attribute "{name}": the model has {", ".join(sorted(known)[:20]) or "none"}')
+
+    def _stored_name(self, name: str) -> str:
+        return current_names(self._workspace)(self.attribute(name))
 
     def pins(self, concept: str | None = None) -> list[Pin]:
         """All pinned and removed answers, or those of one concept."""
@@ -98,7 +115,7 @@ class Answers:
 
     def pin(self, index: str, concept: str, attribute: str, document: str, *, removed: bool = False) -> Pin:
         found = self._workspace.published_taxonomy().find(concept)
-        pin = Pin(index, found.id, self.attribute(attribute), document, removed)
+        pin = Pin(index, found.id, self._stored_name(attribute), document, removed)
         if not self._workspace.index(index).search(
             {"query": {"ids": {"values": [document]}}, "size": 1, "_source": False}
         )["hits"]["hits"]:
@@ -110,8 +127,9 @@ class Answers:
 
     def unpin(self, index: str, concept: str, attribute: str, document: str) -> None:
         """Take back a pin or a removal."""
-        wanted = index, fold_label(attribute), document
-        keys = [pin.key for pin in self.pins(concept) if (pin.index, fold_label(pin.attribute), pin.document) == wanted]
+        pins = [pin for pin in self.pins(concept) if (pin.index, pin.document) == (index, document)]
+        names = namesakes(self._workspace, [attribute], (pin.attribute for pin in pins))
+        keys = [pin.key for pin in pins if pin.attribute in names]
         if not keys:
             raise NotFoundError(f'"{document}" is neither pinned nor removed there')
         with self._journal.change(f'Took back the word on the answer "{document}"') as change:

@@ -11,9 +11,10 @@ from rubricator.core.questions.ranking import Candidate, asked_for, rank
 from rubricator.core.questions.reader import Reading, Topic, check_question
 from rubricator.errors import InputError
 from rubricator.formats.records import Rejection
-from rubricator.workflows.facets import Json
+from rubricator.store.scrolling import Json
+from rubricator.workflows.editing.renames import current_names
 from rubricator.workflows.questions.answer_search import AnswerSearch, Scope, Step, steps
-from rubricator.workflows.questions.answers import Answers
+from rubricator.workflows.questions.answers import Answers, Pin
 from rubricator.workflows.reading import Input, Tally, read
 from rubricator.workflows.search import Hit, hit_document, read_hit
 from rubricator.workflows.workspace import Workspace
@@ -57,6 +58,7 @@ class Asker:
         self._reader = answers.reader()
         self._model = workspace.model()
         self._pins = answers.pins_in(index)
+        self._current_name = current_names(workspace) if self._pins else str
 
     def ask(self, question: str, *, size: int = 5, ignore: Collection[str] = ()) -> Answer:
         """`ignore` may hold "concept" and "attribute", to drop that part of the reading."""
@@ -124,15 +126,19 @@ class Asker:
     ) -> list[AnswerHit]:
         attribute = asked.attribute if asked else None
         concepts = {concept for topic in (*reading.topics[:1], step.topic) if topic for concept in topic.concepts}
-        pins = [
-            p for p in self._pins if p.attribute == attribute and self._model.taxonomy.current(p.concept) in concepts
-        ]
+        pins = self._pins_of(concepts, attribute) if attribute else []
         pinned = self._search.by_id(sorted(pin.document for pin in pins if not pin.removed), size)
         others = [(hit, each) for hit, each in ranked if all(pin.document != hit["_id"] for pin in pins)]
         chosen: list[tuple[Scope, Json]] = [("pinned", hit) for hit in pinned]
         chosen += [("pair", hit) for hit, each in others if attribute and each.attribute == attribute]
         chosen += [(step.scope, hit) for hit, each in others if not attribute or each.attribute != attribute]
         return [self._hit(hit, scope, reading, attribute) for scope, hit in chosen[:size]]
+
+    def _pins_of(self, concepts: Collection[str], attribute: str) -> list[Pin]:
+        """One for each document: a concept's own goes before that of a concept that was merged into it."""
+        name, current = self._current_name(attribute), self._model.taxonomy.current
+        pins = [pin for pin in self._pins if pin.attribute == name and current(pin.concept) in concepts]
+        return list({pin.document: pin for pin in sorted(pins, key=lambda pin: pin.concept in concepts)}.values())
 
     def _hit(self, raw: Json, scope: Scope, reading: Reading, attribute: str | None) -> AnswerHit:
         analyzer, fields = self._model.analyzer, self._search.fields

@@ -1,12 +1,15 @@
 """What a search page needs besides the search itself."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from rubricator.core.dossiers.dossier import Query
 from rubricator.core.taxonomy import Taxonomy
-from rubricator.workflows.facets import Json
+from rubricator.errors import InputError
+from rubricator.store.scrolling import Json
 from rubricator.workflows.readers.queries import engine_query
+from rubricator.workflows.search import Results, search
 from rubricator.workflows.workspace import Workspace
 
 _QUESTION = re.compile(
@@ -38,7 +41,39 @@ def toggled(taxonomy: Taxonomy, chosen: tuple[str, ...], concept: str) -> tuple[
     return (*(each for each in chosen if each not in lineage and concept not in taxonomy.lineage(each)), concept)
 
 
-def backed_off_filter(taxonomy: Taxonomy, concepts: tuple[str, ...], *, likely: bool = False) -> Json:
+def browse(
+    workspace: Workspace,
+    index: str,
+    query: Query,
+    *,
+    broader: str | None = None,
+    among: Sequence[str] | None = None,
+    size: int,
+    offset: int = 0,
+) -> Results:
+    """A search, perhaps `among` some ids. `broader` takes "all" or the "likely" of those that backed off instead."""
+    concepts = query.concepts
+    filters: list[Json] = [] if among is None else [{"ids": {"values": among}}]
+    if broader:
+        if not concepts:
+            raise InputError("`broader` needs a `concept`")
+        taxonomy = workspace.published_taxonomy()
+        ids = tuple(taxonomy.find(name).id for name in concepts)
+        concepts = ()
+        filters.append(_backed_off_filter(taxonomy, ids, likely=broader == "likely"))
+    return search(
+        workspace,
+        index,
+        query.text,
+        concepts=concepts,
+        attributes=query.attributes,
+        filters=filters,
+        size=size,
+        offset=offset,
+    )
+
+
+def _backed_off_filter(taxonomy: Taxonomy, concepts: tuple[str, ...], *, likely: bool = False) -> Json:
     ancestors = {step for concept in concepts for step in taxonomy.lineage(concept)} - set(concepts)
     filters: list[Json] = [{"term": {"rubric.status": "backed-off"}}, {"terms": {"rubric.concept": sorted(ancestors)}}]
     if likely:
@@ -48,7 +83,9 @@ def backed_off_filter(taxonomy: Taxonomy, concepts: tuple[str, ...], *, likely: 
 
 def backed_off(workspace: Workspace, index: str, query: Query) -> BackedOff:
     taxonomy = workspace.published_taxonomy()
-    kinds = {kind: backed_off_filter(taxonomy, query.concepts, likely=kind == "likely") for kind in ("total", "likely")}
+    kinds = {
+        kind: _backed_off_filter(taxonomy, query.concepts, likely=kind == "likely") for kind in ("total", "likely")
+    }
     body = {
         "query": engine_query(replace(query, concepts=()), workspace.fields(index), taxonomy),
         "size": 0,

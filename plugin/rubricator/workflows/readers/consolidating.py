@@ -1,11 +1,13 @@
 """Reading from the index all that a dossier's view needs."""
 
 import datetime
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rubricator.core.dossiers.consolidation import Consolidation, Histories, consolidate
 from rubricator.core.dossiers.dossier import Dossier, Query
 from rubricator.core.dossiers.news import Match
+from rubricator.core.reshaping import union
+from rubricator.workflows.editing.renames import namesakes
 from rubricator.workflows.readers.queries import engine_query
 from rubricator.workflows.readers.references import LinkedShelf
 from rubricator.workflows.workspace import Workspace
@@ -37,6 +39,10 @@ class Consolidator:
         return consolidate(dossier, Histories(extracts.values(), datetime.date.today()), resolved)
 
     def hits(self, query: Query, size: int = MAX_WATCHED) -> Hits:
+        """A remembered attribute may have been renamed since."""
+        if query.attributes:
+            others = namesakes(self._workspace, query.attributes, self._index.values("rubric.attribute"))
+            query = replace(query, attributes=union(query.attributes, others))
         wanted = engine_query(query, self.shelf.fields, self._workspace.published_taxonomy())
         found = self._index.search({"query": wanted, "size": size, "_source": False, "track_total_hits": True})["hits"]
         return Hits(tuple(dict.fromkeys(hit["_id"] for hit in found["hits"])), found["total"]["value"])

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import BinaryIO
 
 from rubricator.core.clustering.notes import Note, Reader, Sharing
-from rubricator.core.concepts import clean_label, fold_label
+from rubricator.core.concepts import clean_label, fold_label, listed
 from rubricator.core.dossiers import arranging
 from rubricator.core.dossiers.consolidation import Consolidation
 from rubricator.core.dossiers.dossier import MAX_ENTRIES, TOP, Comment, Dossier, Entry, Query, clean_comment
@@ -40,6 +40,14 @@ class Opened:
 def heading_revision(dossier: Dossier) -> str:
     """The `seen` of `Dossiers.describe`."""
     return revision((dossier.title, dossier.description))
+
+
+def check_same_index(dossier: Dossier, index: str) -> None:
+    """Two indices may use one id for different documents."""
+    if index != dossier.index:
+        raise InputError(
+            f'the dossier "{dossier.title}" holds documents of "{dossier.index}", not of "{index}": choose another'
+        )
 
 
 class Dossiers:
@@ -119,7 +127,7 @@ class Dossiers:
         self._visits.forget(dossier.id)
 
     def add(self, name: str, documents: Sequence[str], folder: str = TOP) -> Dossier:
-        return self._gather(self._open(name), {folder: documents})
+        return self._gather(self._open(name), {folder: listed(documents)})
 
     def add_search(self, name: str, query: Query | str, *, size: int = DEFAULT_HITS, folder: str = TOP) -> Dossier:
         """Add the best `size` hits of a search, and remember it. With a size of 0 it is only remembered."""
@@ -136,7 +144,8 @@ class Dossiers:
 
         A document that is in several goes to the first.
         """
-        dossier, clusters = self._open(name), [viewpoint.named(label) for label in labels] or viewpoint.clusters
+        check_same_index(dossier := self._open(name), viewpoint.index)
+        clusters = [viewpoint.named(label) for label in listed(labels)] or viewpoint.clusters
         notes = self._notes.visible(dossier.index, list(viewpoint.titles)) if viewpoint.algorithm in _BY_NOTES else []
         folders = {each.label: each.ids for each in clusters}
         dossier.check_keeps_secret(notes, folders, "share the note, or choose another point of view")

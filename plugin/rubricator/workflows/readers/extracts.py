@@ -7,7 +7,7 @@ from rubricator.core.documents import Document
 from rubricator.core.dossiers.extracts import Extract, extract
 from rubricator.core.dossiers.references import stored_links
 from rubricator.errors import InputError, NotFoundError
-from rubricator.workflows.facets import Json
+from rubricator.store.scrolling import Json
 from rubricator.workflows.search import MAX_WINDOW, hit_document
 from rubricator.workflows.workspace import Workspace
 

@@ -1,9 +1,10 @@
 """A search as something to cluster, or for a dossier to remember."""
 
+from rubricator.core.concepts import listed
 from rubricator.core.documents import Fields
 from rubricator.core.dossiers.dossier import Query
 from rubricator.core.taxonomy import Taxonomy
-from rubricator.workflows.facets import Json
+from rubricator.store.scrolling import Json
 from rubricator.workflows.search import search, text_query
 from rubricator.workflows.workspace import Workspace
 
@@ -16,7 +17,9 @@ def settled(workspace: Workspace, index: str, query: Query | str) -> Query:
     if query.attributes:
         counts = search(workspace, index, attributes=query.attributes, size=0).facets.attributes
         attributes = tuple(each.name for each in counts if each.selected)
-    return Query(" ".join(query.text.split()), tuple(taxonomy.find(name).id for name in query.concepts), attributes)
+    return Query(
+        " ".join(query.text.split()), tuple(taxonomy.find(name).id for name in listed(query.concepts)), attributes
+    )
 
 
 def engine_query(query: Query, fields: Fields, taxonomy: Taxonomy) -> Json:

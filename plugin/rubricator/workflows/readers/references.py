@@ -14,7 +14,8 @@ from rubricator.core.links.eu import eu_citations
 from rubricator.core.links.finder import LinkFinder
 from rubricator.core.links.link import MAX_SENTENCE_LENGTH, Link, Relation
 from rubricator.core.links.patterns import clean_target
-from rubricator.core.links.settings import LinkSettings
+from rubricator.core.links.settings import LinkField, LinkPattern, LinkSettings
+from rubricator.core.reshaping import union
 from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.store.kinds import SETTINGS
 from rubricator.store.readers import LINK_EDITS
@@ -145,6 +146,32 @@ class References:
         LinkFinder(settings)
         with self._journal.change("Changed how links are found") as change:
             change.put(SETTINGS, replace(self._workspace.settings(), links=settings))
+
+    def extend(
+        self,
+        patterns: Iterable[LinkPattern] = (),
+        fields: Iterable[LinkField] = (),
+        *,
+        eu_citations: bool | None = None,
+        reset: bool = False,
+    ) -> LinkSettings:
+        """Add to the settings, or with `reset` to the defaults, and return the result."""
+        patterns, fields = tuple(patterns), tuple(fields)
+        if not (patterns or fields or reset) and eu_citations is None:
+            return self.settings()
+        with self._journal.change("Changed how links are found") as change:
+            old = self._workspace.settings()
+            base = LinkSettings() if reset else old.links
+            new = replace(
+                base,
+                eu_citations=base.eu_citations if eu_citations is None else eu_citations,
+                patterns=union(base.patterns, patterns),
+                fields=union(base.fields, fields),
+            )
+            LinkFinder(new)
+            if new != old.links:
+                change.put(SETTINGS, replace(old, links=new))
+        return new
 
     def _target(self, index: str, written: str) -> str:
         if (target := clean_target(written)) is None:

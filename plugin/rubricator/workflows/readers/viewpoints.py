@@ -11,11 +11,12 @@ from rubricator.core.clustering.passages import best_passages
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.clustering.results import MAX_HITS, ResultList
 from rubricator.core.concepts import clean_label, fold_label
-from rubricator.core.documents import Document, digest
+from rubricator.core.documents import Document
 from rubricator.core.dossiers.dossier import Query
 from rubricator.errors import InputError, NotFoundError
-from rubricator.store.readers import BANS, PROFILES, Ban, StoredProfile, ban_key
-from rubricator.workflows.facets import Json
+from rubricator.store import mappings
+from rubricator.store.readers import BANS, PROFILES, Ban, StoredProfile, ban_key, profile_key
+from rubricator.store.scrolling import Json
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.readers.extracts import STAMPED, Shelf, stamp
 from rubricator.workflows.readers.notes import Notes
@@ -33,6 +34,7 @@ _BATCH = 200
 class Viewpoint:
     """The clusters of the best of `total` hits. `titles` has each of those by its id, the best first."""
 
+    index: str
     query: Query
     algorithm: str
     total: int
@@ -54,7 +56,7 @@ class Viewpoints:
         self._profiles = workspace.collection(PROFILES)
 
     def profile(self) -> Profile:
-        kept = self._profiles.get(digest(self._reader.name))
+        kept = self._profiles.get(profile_key(self._reader.name))
         return kept.profile if kept else Profile()
 
     def save_profile(self, profile: Profile) -> None:
@@ -64,7 +66,7 @@ class Viewpoints:
         self._profiles.put(StoredProfile(self._reader.name, profile), refresh=False)
 
     def reset_profile(self) -> None:
-        self._profiles.delete(digest(self._reader.name), refresh=False)
+        self._profiles.delete(profile_key(self._reader.name), refresh=False)
 
     def cluster(
         self,
@@ -78,6 +80,8 @@ class Viewpoints:
         """Without a `profile`, the reader's saved one counts. `metadata` goes by `keyword_field`, or by concepts."""
         if not 0 < size <= MAX_HITS:
             raise InputError(f"cluster 1 to {MAX_HITS:,} hits, not {size:,}")
+        if keyword_field and keyword_field not in (known := self.keyword_fields(index)):
+            raise InputError(f'"{keyword_field}" is no keyword field: "{index}" has {", ".join(known[:20]) or "none"}')
         workspace, shelf = self._workspace, Shelf(self._workspace, index)
         query = settled(workspace, index, query)
         request = {"query": engine_query(query, shelf.fields, workspace.published_taxonomy()), "size": size}
@@ -94,7 +98,7 @@ class Viewpoints:
         listed = ResultList(query.text, documents, {each.id: words for each, words in read}, notes, self._reader)
         made = cluster(listed, profile or self.profile(), workspace.settings().language, BannedLabels(workspace).all())
         titles = {document.id: " ".join(document.title.split()) for document in documents}
-        return Viewpoint(query, made.algorithm, found["total"]["value"], made.clusters, made.measures, titles)
+        return Viewpoint(index, query, made.algorithm, found["total"]["value"], made.clusters, made.measures, titles)
 
     def keyword_fields(self, index: str) -> list[str]:
         """The fields by which `metadata` can cluster, besides the concepts."""
@@ -134,8 +138,7 @@ class BannedLabels:
             change.delete(BANS, ban_key(label))
 
 
-def _keywords_in(mapping: Json, prefix: str = "") -> Iterator[str]:
-    for name, field in mapping.get("properties", {}).items():
+def _keywords_in(mapping: Json) -> Iterator[str]:
+    for path, field in mappings.fields_in(mapping):
         if any(each.get("type") == "keyword" for each in (field, *field.get("fields", {}).values())):
-            yield prefix + name
-        yield from _keywords_in(field, f"{prefix}{name}.")
+            yield path

@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from rubricator.core.documents import digest
 from rubricator.core.dossiers import news
 from rubricator.core.dossiers.consolidation import Consolidation
 from rubricator.core.dossiers.dossier import TOP, Dossier, Entry, Folder, Query
 from rubricator.core.dossiers.news import News, Sight, Visit
-from rubricator.store.readers import VISITS
+from rubricator.store.readers import VISITS, visit_key
 from rubricator.store.updating import update
 from rubricator.workflows.readers.consolidating import MAX_WATCHED, Consolidator
 from rubricator.workflows.workspace import Workspace
@@ -44,7 +43,7 @@ class Visits:
     def start_watching(self, dossier: Dossier, entries: Sequence[Entry] = (), queries: Sequence[Query] = ()) -> None:
         """Take what the reader has just added as seen, so that whatever happens to it from now on is news."""
         consolidator = Consolidator(self._workspace, dossier.index)
-        first_visit = self._stored.get(digest(dossier.id, self._reader)) is None
+        first_visit = self._stored.get(visit_key(dossier.id, self._reader)) is None
         own = dossier if first_visit else replace(dossier, folders=(Folder(TOP, tuple(entries)),))
         matches = {query.key: frozenset(consolidator.hits(query).ids) for query in queries}
         sight, now = Sight(news.states(consolidator.view(own)) if own.size else {}, matches), datetime.now(UTC)
@@ -60,4 +59,4 @@ class Visits:
         self._stored.delete(*self._stored.keys({"term": {"dossier": dossier}}))
 
     def _change(self, dossier: str, change: Callable[[Visit | None], Visit | None]) -> Visit | None:
-        return update(self._stored, digest(dossier, self._reader), change, refresh=False)
+        return update(self._stored, visit_key(dossier, self._reader), change, refresh=False)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from threading import Event
 from typing import Any
 
+from rubricator.core.concepts import listed
 from rubricator.core.documents import Fields
 from rubricator.core.rubric import Rubric
 from rubricator.errors import ConflictError, NotFoundError
@@ -67,7 +68,7 @@ class Indices:
         workspace, attachment = self._workspace, self._attachment(index)
         reviser = Reviser(Annotator(workspace), attachment)
         targets = self.targets(index)
-        located = locate(workspace, index, targets, list(dict.fromkeys(ids)))
+        located = locate(workspace, index, targets, list(dict.fromkeys(listed(ids))))
         targets = [target for target in targets if target.name in located]
         for target in targets:
             admission.admit(workspace, attachment, target)
