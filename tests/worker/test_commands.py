@@ -6,11 +6,13 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from urllib.request import urlopen
 
 import pytest
 
 from rubricator.errors import ConflictError
+from rubricator.store.progress import HEARTBEATS, Heartbeat
 from support.projects import json_lines
 
 
@@ -84,6 +86,15 @@ def test_status_shows_the_backlog_and_the_failures(owner, cli):
     assert status["model"] == owner.rubric("0")["model"]
     assert (index["documents"], index["backlog"], index["failed"], index["workers"]) == (6, 2, 1, [])
     assert 'failed: odd: "text" holds an object' in cli(owner.project, "status", "--index", owner.index).stdout
+
+
+def test_status_adds_up_the_rates_of_the_workers(owner, cli):
+    owner.fill(1).worker()
+    now = datetime.now(UTC)
+    beats = [Heartbeat(name, owner.index, "host", 1, now, now, rate=rate) for name, rate in (("a", 900.4), ("b", 350))]
+    owner.project.workspace.collection(HEARTBEATS).put(*beats)
+    lines = cli(owner.project, "status", "--index", owner.index).stdout.splitlines()
+    assert next(line for line in lines if line.startswith(owner.index)).split()[-2:] == ["2", "1,250"]
 
 
 def test_status_names_an_attached_index_that_is_gone(owner, cli):

@@ -13,6 +13,12 @@ def test_the_pairs_documents_come_first_and_the_reading_is_given(trained, articl
     assert answer.hits[0].rubric["attribute"] == "installation"
 
 
+def test_the_words_of_the_question_are_marked_in_the_answer(trained, articles):
+    hits = trained.ask(articles, "dishwasher").hits
+    marked = {hit.snippet[start:end].lower() for hit in hits for start, end in hit.snippet_marks}
+    assert marked and all(word.startswith("dishwasher") for word in marked)
+
+
 def test_it_widens_to_the_concept_then_the_parent_then_the_text(trained, unique):
     index = unique("growing")
     documents = [
