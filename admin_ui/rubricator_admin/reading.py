@@ -7,9 +7,9 @@ from typing import Any, cast
 from flask import request, url_for
 from werkzeug import Response
 
-from rubricator.core.clustering.notes import Sharing
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.dossiers.dossier import Dossier, Query
+from rubricator.core.notes import Sharing
 from rubricator.formats.dossiers import FORMATS
 from rubricator.workflows.readers.desk import Desk
 from rubricator.workflows.readers.queries import settled

@@ -7,11 +7,11 @@ from typing import Self
 
 from elasticsearch import Elasticsearch
 
-from rubricator.core.clustering.notes import Reader
 from rubricator.core.concepts import listed
 from rubricator.core.documents import Fields
 from rubricator.core.evaluation.judge import Evaluation, Judge
 from rubricator.core.material import silent
+from rubricator.core.notes import Reader
 from rubricator.core.rubric import Rubric
 from rubricator.core.settings import Settings
 from rubricator.core.text import language_code

@@ -31,6 +31,7 @@ def read_corpus(folder: Path) -> tuple[Material, list[Example], Taxonomy]:
             for each, concepts in zip(records, labels, strict=True)
         ]
 
-    train = examples("train")
+    # In the order in which a project holds them, so that the figures are those of `rubricator train`.
+    train = sorted(examples("train"), key=lambda example: example.key)
     material = Material(builder.build(), train, settings=Settings(language=language))
     return material, examples("test"), builder.build()

@@ -14,7 +14,7 @@ from rubricator.cli.options import (
 )
 from rubricator.cli.output import show, show_json, show_table, tell
 from rubricator.cli.running import finish, reading
-from rubricator.core.evaluation.tables import caveats, tables
+from rubricator.formats.evaluation_tables import caveats, tables
 from rubricator.formats.report import write_report
 from rubricator.workflows.figures import counted
 

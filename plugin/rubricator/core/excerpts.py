@@ -50,6 +50,14 @@ def excerpt(analyzer: Analyzer, text: str, terms: Collection[str], length: int =
     return marked(analyzer, ("… " if start else "") + text[start:end] + (" …" if end < len(text) else ""), terms)
 
 
+def shorten(text: str, length: int) -> str:
+    """Text with a mark where it was cut: between words, unless there is no space near."""
+    if len(text) <= length:
+        return text
+    space = text.rfind(" ", max(length // 2, length - _LONGEST_WORD), length)
+    return text[: space if space > 0 else length - 1] + "…"
+
+
 def _word_start(text: str, at: int) -> int:
     """Where the word at a place begins. Text without spaces can be cut anywhere."""
     start = text.rfind(" ", 0, at) + 1

@@ -1,6 +1,6 @@
 """A model's decision about a document, and the plain fields that it becomes in an index."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal, get_args
@@ -98,5 +98,10 @@ def concepts_of(rubric: Rubric) -> tuple[str, ...]:
 def label_paths(rubric: Rubric) -> list[str]:
     """The deepest `Top > Mid > Leaf` of each branch that a rubric names."""
     levels = [rubric.get(f"lvl{depth}") or [] for depth in range(MAX_DEPTH)]
-    paths = [path for level in levels for path in ([level] if isinstance(level, str) else level)]
-    return [path for path in paths if not any(other.startswith(path + SEPARATOR) for other in paths)]
+    return deepest([path for level in levels for path in ([level] if isinstance(level, str) else level)])
+
+
+def deepest(paths: Sequence[str]) -> list[str]:
+    """Those of a rubric's label paths that are no other's parent."""
+    parents = {path.rpartition(SEPARATOR)[0] for path in paths}
+    return [path for path in paths if path not in parents]

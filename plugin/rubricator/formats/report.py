@@ -10,8 +10,8 @@ from jinja2 import Environment, PackageLoader
 
 from rubricator.core.evaluation.judge import Evaluation
 from rubricator.core.evaluation.measures import Measures
-from rubricator.core.evaluation.tables import Table, caveats
 from rubricator.errors import InputError
+from rubricator.formats.evaluation_tables import Table, caveats
 
 _WIDTH, _HEIGHT = 640, 300
 

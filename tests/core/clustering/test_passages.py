@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rubricator.core.clustering.passages import best_passages, shorten
+from rubricator.core.clustering.passages import best_passages
 from rubricator.core.documents import Document
+from rubricator.core.excerpts import shorten
 from rubricator.core.text import Analyzer
 
 FORMULA = "This act shall be binding in its entirety and directly applicable in all the states."

@@ -2,9 +2,9 @@
 
 from flask import Blueprint
 
-from rubricator.core.clustering.passages import shorten
 from rubricator.core.dossiers.consolidation import written
 from rubricator.core.dossiers.references import act_name, official_page
+from rubricator.core.excerpts import shorten
 from rubricator.workflows.readers.notes import written_keywords
 
 blueprint = Blueprint("search", __name__, url_prefix="/search")

@@ -9,6 +9,7 @@ import numpy as np
 from rubricator.core.clustering.results import Draft, Results
 from rubricator.core.concepts import SEPARATOR, fold_label
 from rubricator.core.documents import Source, values_at
+from rubricator.core.rubric import deepest
 
 
 def keywords_of(source: Source, field: str | None = None) -> list[str]:
@@ -20,8 +21,7 @@ def keywords_of(source: Source, field: str | None = None) -> list[str]:
 
 
 def deepest_labels(paths: Sequence[str]) -> list[str]:
-    parents = {path.rpartition(SEPARATOR)[0] for path in paths}
-    return [path.rpartition(SEPARATOR)[2] for path in paths if path not in parents]
+    return [path.rpartition(SEPARATOR)[2] for path in deepest(paths)]
 
 
 def metadata(results: Results) -> list[Draft]:

@@ -7,13 +7,13 @@ import numpy as np
 
 from rubricator.core.arrays import Floats, Ints, places
 from rubricator.core.documents import Document
+from rubricator.core.excerpts import shorten
 from rubricator.core.text import Analyzer, plain_text
 
 MAX_PASSAGE_LENGTH = 300
 _READ_IN_ALL = 2_000_000
 _READ_OF_EACH = 3000
 _FULL_SENTENCE = 12
-_LONGEST_WORD = 40
 _COPY_OF_TITLE = 0.8
 # A line break before a small letter is only a wrapped line.
 _SENTENCE_END = re.compile(r"([.!?;](?<!\bNo\.)(?<!\b\w\.))\s+(?![a-z])|([。！？])|\n(?![a-z])")
@@ -37,14 +37,6 @@ def best_passages(
     for number, own, scores in zip(long, sentences, _scores(titles, sentences, analyzer, query), strict=True):
         passages[number] = _fill(own, scores, length)
     return passages
-
-
-def shorten(text: str, length: int) -> str:
-    """Text with a mark where it was cut: between words, unless there is no space near."""
-    if len(text) <= length:
-        return text
-    space = text.rfind(" ", max(length // 2, length - _LONGEST_WORD), length)
-    return text[: space if space > 0 else length - 1] + "…"
 
 
 def _sentences(text: str, length: int) -> list[str]:

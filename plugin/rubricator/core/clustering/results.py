@@ -10,13 +10,14 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.clustering.labels import Label, Labels
-from rubricator.core.clustering.notes import Note, Reader
-from rubricator.core.clustering.passages import best_passages, shorten
+from rubricator.core.clustering.passages import best_passages
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.clustering.suffixes import build_suffix_tree
 from rubricator.core.clustering.wordstream import read_words
 from rubricator.core.documents import Document
 from rubricator.core.drafting import are_laws
+from rubricator.core.excerpts import shorten
+from rubricator.core.notes import Note, Reader
 from rubricator.core.text import plain_text
 from rubricator.core.vocabulary import Vocabulary
 from rubricator.errors import InputError

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from rubricator.core.clustering.passages import best_passages, shorten
+from rubricator.core.clustering.passages import best_passages
 from rubricator.core.documents import Document
+from rubricator.core.excerpts import shorten
 from rubricator.core.links.acts import ENACTING_FORMULA, read_act
 from rubricator.core.links.dates import DATE, read_date
 from rubricator.core.links.eu import eu_citations

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from rubricator.core.clustering.clusterers import Cluster, cluster, clusterer
 from rubricator.core.clustering.measures import Measures
 from rubricator.core.clustering.metadata import keywords_of
-from rubricator.core.clustering.notes import Reader
 from rubricator.core.clustering.passages import best_passages
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.clustering.results import MAX_HITS, ResultList
 from rubricator.core.concepts import clean_label, fold_label
 from rubricator.core.documents import Document
 from rubricator.core.dossiers.dossier import Query
+from rubricator.core.notes import Reader
 from rubricator.errors import InputError, NotFoundError
 from rubricator.store import mappings
 from rubricator.store.readers import BANS, PROFILES, Ban, StoredProfile, ban_key, profile_key
