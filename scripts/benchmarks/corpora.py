@@ -31,7 +31,7 @@ def read_corpus(folder: Path) -> tuple[Material, list[Example], Taxonomy]:
             for each, concepts in zip(records, labels, strict=True)
         ]
 
-    # In the order in which a project holds them, so that the figures are those of `rubricator train`.
+    # In the order in which a project holds them, since the learner depends a little on it.
     train = sorted(examples("train"), key=lambda example: example.key)
     material = Material(builder.build(), train, settings=Settings(language=language))
     return material, examples("test"), builder.build()
