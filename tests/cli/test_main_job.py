@@ -122,3 +122,9 @@ def test_the_demo_can_be_run_again_but_leaves_a_real_project_alone(cli, project,
 def test_an_exports_format_follows_the_files_ending(cli, trained, tmp_path):
     cli(trained, "concepts", "export", "--output", tmp_path / "concepts.ttl")
     assert "skos:prefLabel" in (tmp_path / "concepts.ttl").read_text()
+
+
+def test_a_terminal_that_lacks_a_character_gets_its_code():
+    result = CliRunner(charset="latin-1").invoke(main, ["groups", "--help"])
+    assert result.exit_code == 0
+    assert "\\u03b1-group" in result.stdout

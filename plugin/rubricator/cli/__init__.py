@@ -1,5 +1,7 @@
 """The command line: parse, call, show."""
 
+import io
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -70,6 +72,12 @@ def _with_connection_options(command: click.Command) -> click.Command:
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # A terminal that is not UTF-8 lacks some characters of users' text, and of our help.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        return super().main(*arguments, **options)
+
     def list_commands(self, context: click.Context) -> list[str]:
         return list(COMMANDS)
 
