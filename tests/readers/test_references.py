@@ -1,7 +1,7 @@
 import pytest
 
 from rubricator.core.links.link import Link
-from rubricator.core.links.settings import LinkField, LinkPattern, LinkSettings
+from rubricator.core.links.settings import LinkField, LinkPattern
 from rubricator.errors import InputError, NotFoundError
 from rubricator.project import Project
 from support.acts import ACTS, CORRIGENDUM, JOURNEYS, RICE, SLAUGHTER, TRANSPORT
@@ -66,7 +66,7 @@ def test_impossible_edits_are_refused(law, shelved):
     with pytest.raises(InputError, match="itself"):
         law.references.add(shelved, RICE["id"], Link("cites", RICE["id"]))
     with pytest.raises(InputError, match="not valid RE2"):
-        law.references.configure(LinkSettings(patterns=(LinkPattern("(a"),)))
+        law.references.extend([LinkPattern("(a")])
 
 
 def test_acts_named_by_their_files_find_each_other(law, unique, tmp_path):
@@ -82,7 +82,7 @@ def test_acts_named_by_their_files_find_each_other(law, unique, tmp_path):
 
 def test_another_collection_links_by_its_own_pattern_and_field(client, unique):
     project = Project(client, unique())
-    project.references.configure(LinkSettings(False, (LinkPattern("POL-[0-9]+"),), (LinkField("replaces", "repeals"),)))
+    project.references.extend([LinkPattern("POL-[0-9]+")], [LinkField("replaces", "repeals")], eu_citations=False)
     project.train(ACTS)
     policies = [
         {"id": "POL-1", "text": "Leave is 25 days."},

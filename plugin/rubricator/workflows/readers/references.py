@@ -141,12 +141,6 @@ class References:
     def settings(self) -> LinkSettings:
         return self._workspace.settings().links
 
-    def configure(self, settings: LinkSettings) -> None:
-        """Say how documents refer to each other. It goes live with the next model."""
-        LinkFinder(settings)
-        with self._journal.change("Changed how links are found") as change:
-            change.put(SETTINGS, replace(self._workspace.settings(), links=settings))
-
     def extend(
         self,
         patterns: Iterable[LinkPattern] = (),
@@ -155,7 +149,7 @@ class References:
         eu_citations: bool | None = None,
         reset: bool = False,
     ) -> LinkSettings:
-        """Add to the settings, or with `reset` to the defaults, and return the result."""
+        """Add to the settings, or with `reset` to the defaults. The result goes live with the next model."""
         patterns, fields = tuple(patterns), tuple(fields)
         if not (patterns or fields or reset) and eu_citations is None:
             return self.settings()
