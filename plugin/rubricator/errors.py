@@ -1,8 +1,48 @@
 """The errors that users see. Each says what was wrong, where, and what to do, in one line."""
 
+from dataclasses import dataclass
+from typing import Self
+
+
+@dataclass(frozen=True, slots=True)
+class Hint:
+    """What to do about an error. `advice` reads whole on its own: "name the field".
+
+    `options` ("category-field") or a `command` ("rules list") are the means, which the command line and the pages each
+    word in their own way.
+    """
+
+    advice: str
+    options: tuple[str, ...] = ()
+    command: str | None = None
+
+    def __str__(self) -> str:
+        if self.command:
+            return f"{self.advice} with `rubricator {self.command}`"
+        flags = " and ".join(f"--{option}" for option in self.options)
+        return f"{self.advice} with {flags}" if flags else self.advice
+
 
 class RubricatorError(Exception):
-    """Anything that the user can put right."""
+    """Anything that the user can put right. As text, it has its hint as the command line words it."""
+
+    def __init__(self, message: str, hint: Hint | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.message}: {self.hint}" if self.hint else self.message
+
+    @property
+    def plain(self) -> str:
+        """The message and the advice without its means, for text that may be read anywhere."""
+        return f"{self.message}: {self.hint.advice}" if self.hint else self.message
+
+    def at(self, place: object) -> Self:
+        """The same error, saying where it happened."""
+        self.message = f"{place}: {self.message}"
+        return self
 
 
 class InputError(RubricatorError):
