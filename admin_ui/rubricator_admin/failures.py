@@ -21,6 +21,7 @@ from rubricator.errors import (
 from rubricator.workflows.accounts.throttle import ThrottledError
 from rubricator_admin.access import is_api, visitor
 from rubricator_admin.replies import here, is_fragment, json_reply, local_url
+from rubricator_admin.wording import hinted
 
 _STATUSES = {
     NotAllowedError: 403,
@@ -42,7 +43,7 @@ _TITLES = {
     503: "The search engine is out of reach",
 }
 _MESSAGES = {
-    401: "sign in, or send a valid token as `Authorization: Bearer TOKEN`",
+    401: 'sign in, or send a valid token as "Authorization: Bearer TOKEN"',
     404: "there is nothing at this address",
     500: "the fault is ours, and the server's log has the details",
 }
@@ -72,7 +73,7 @@ def install(app: Flask) -> None:
 
 def _our_error(error: RubricatorError) -> Response:
     status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
-    message = str(error)
+    message = error.plain if is_api() else hinted(error.message, error.hint)
     if isinstance(error, EngineError):
         current_app.logger.warning("%s", error)
         if (who := visitor()) is None or not who.can("editor"):

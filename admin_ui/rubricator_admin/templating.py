@@ -1,6 +1,5 @@
 """What every template can use."""
 
-import re
 import secrets
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -9,7 +8,7 @@ import msgspec
 from flask import Flask, g, request, url_for
 from heroicons.jinja import heroicon_outline
 from jinja2 import StrictUndefined
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from rubricator.core.excerpts import Excerpt
 from rubricator.core.rubric import label_paths
@@ -17,27 +16,11 @@ from rubricator.core.taxonomy import Taxonomy
 from rubricator.workflows.figures import counted, percent
 from rubricator.workflows.jobs import Jobs
 from rubricator.workflows.journal import revision
-from rubricator_admin import access, charts, failures, replies
+from rubricator_admin import access, charts, failures, replies, wording
 from rubricator_admin.pages import NAVIGATION
 from rubricator_admin.pages.fields import LANGUAGE_OPTIONS
 
 _UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
-_FIELD_LABELS = {
-    "--category-field": "“Concepts” under “Field names”",
-    "--fields": "“Text” under “Field names”",
-    "--title-field": "“Title”",
-}
-"""Messages name the command line's options, which are boxes in a form here."""
-_WAYS_ON = {
-    "`rubricator concepts export` lists them": "pick one from the list, or look under Concepts",
-    "`rubricator ingest` makes one": "upload its documents again, or have an admin detach it",
-    "`rubricator models list` shows": "Publish shows",
-    "`rubricator rules list` shows them": "it may have been changed or removed, which History shows",
-    "`rubricator status` says why": "the Overview says why",
-    "or run `rubricator concepts import`": "or import a taxonomy",
-    "run `rubricator train`": "an editor trains one under Publish",
-}
-"""They also name commands, for which there are pages."""
 
 
 def install(app: Flask) -> None:
@@ -45,12 +28,13 @@ def install(app: Flask) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(
         ago=ago,
+        code_spans=wording.code_spans,
         counted=counted,
         json=readable_json,
         number=number,
         percent=percent,
         revision=revision,
-        sentence=sentence,
+        sentence=wording.sentence,
     )
     app.jinja_env.globals.update(
         Excerpt=Excerpt,
@@ -60,6 +44,7 @@ def install(app: Flask) -> None:
         enter_form=enter_form,
         field_id=field_id,
         here=replies.here,
+        hinted=wording.hinted,
         icon=icon,
         is_section=is_section,
         label_paths=label_paths,
@@ -103,19 +88,6 @@ def ago(moment: datetime) -> Markup:
     words = next((f"{counted(int(seconds // size), unit)} ago" for unit, size in _UNITS if seconds >= size), "just now")
     exact = f"{moment.astimezone(UTC):%d %b %Y, %H:%M} UTC"
     return Markup('<time datetime="{}" title="{}">{}</time>').format(moment.isoformat(), exact, words)
-
-
-def sentence(message: object) -> Markup:
-    """One of our one-line messages, with a capital, a full stop, and its commands set as code."""
-    text = re.sub(r"--[a-z-]+", lambda option: _FIELD_LABELS.get(option[0], option[0]), str(message))
-    for command, page in _WAYS_ON.items():
-        text = text.replace(command, page)
-    if len(text) > 1000:
-        text = f"{text[:300]}…{text[-300:]}"
-    if re.match(r"[^\W\d_]+[ ,:] ?(?!\d)", text):
-        text = text[0].upper() + text[1:]
-    text += "" if text.endswith((".", "?", "!", "…")) else "."
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def taxonomy_of(published: bool = False) -> Taxonomy:

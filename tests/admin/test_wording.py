@@ -1,10 +1,22 @@
-from pathlib import Path
+import pytest
 
-import rubricator
-from rubricator_admin import templating
+from rubricator.errors import Hint, InputError
+from rubricator_admin.wording import hinted, sentence
 
 
-def test_every_phrase_that_pages_reword_still_occurs_in_a_message():
-    library = Path(rubricator.__file__).parent
-    sources = "".join(path.read_text() for path in library.rglob("*.py") if path.parent.name != "cli")
-    assert [phrase for phrase in (*templating._FIELD_LABELS, *templating._WAYS_ON) if phrase not in sources] == []
+@pytest.mark.parametrize(
+    ("hint", "shell", "page"),
+    [
+        (Hint("name it", options=("title-field",)), "name it with --title-field", "name it in “Title”"),
+        (Hint("see them", command="rules list"), "see them with `rubricator rules list`", "see them under Rules"),
+        (Hint("name a server", options=("url",)), "name a server with --url", "name a server"),
+    ],
+)
+def test_the_shell_and_the_pages_each_word_a_hint(hint, shell, page):
+    error = InputError("it is missing", hint).at("line 3")
+    assert str(error) == f"line 3: it is missing: {shell}"
+    assert hinted(error.message, error.hint) == f"line 3: it is missing: {page}"
+
+
+def test_what_a_user_typed_is_not_reworded():
+    assert sentence('there is no concept "--fields `x`"') == 'There is no concept "--fields `x`".'

@@ -261,7 +261,7 @@ def test_a_data_stream_is_followed_across_a_rollover(owner, eventually):
     owner.client.indices.put_index_template(name=owner.index, index_patterns=[owner.index], data_stream={})
     stamp = {"@timestamp": "2025-01-01"}
     owner.put("old", owner.article(0) | stamp, op_type="create")
-    with pytest.raises(InputError, match="use --versioning internal"):
+    with pytest.raises(InputError, match="choose internal versioning"):
         owner.worker("external")
     with owner.followed() as worker:
         owner.client.indices.rollover(alias=owner.index)

@@ -14,6 +14,7 @@ from rubricator.workflows.journal import revision
 from rubricator_admin.access import MAX_UPLOAD_BYTES, allow, attached_index, chosen_index, project
 from rubricator_admin.failures import refusal
 from rubricator_admin.replies import Paging, Upload, done, download, is_fragment
+from rubricator_admin.wording import hinted
 
 blueprint = Blueprint("rules", __name__, url_prefix="/rules")
 
@@ -58,7 +59,7 @@ def trial() -> ResponseReturnValue:
     except RuleError as error:
         fault = error
     except (InputError, NotFoundError) as error:
-        hint = str(error)
+        hint = hinted(error.message, error.hint)
     return render_template("rules/trial.html", pattern=pattern, report=report, fault=fault, hint=hint)
 
 

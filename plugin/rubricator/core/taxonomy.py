@@ -8,7 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from rubricator.core.concepts import Concept, Path, fold_label, format_path, parse_path
 from rubricator.core.limits import MAX_DEPTH, MAX_PATHS_PER_CONCEPT
-from rubricator.errors import InputError, NotFoundError
+from rubricator.errors import Hint, InputError, NotFoundError
 
 
 class Taxonomy:
@@ -108,8 +108,10 @@ class Taxonomy:
         if heir := self.current(name) or self.at(wanted):
             raise NotFoundError(f'there is no concept "{name}" any more: see "{format_path(self.labels(heir))}"')
         close = get_close_matches(fold_label(name.rpartition(">")[2]), self._by_label, n=1)
-        hint = f'did you mean "{format_path(self.labels(self._by_label[close[0]][0]))}"?' if close else None
-        raise NotFoundError(f'there is no concept "{name}": {hint or "`rubricator concepts export` lists them"}')
+        hint = Hint("look it up", command="concepts export")
+        if close:
+            hint = Hint(f'did you mean "{format_path(self.labels(self._by_label[close[0]][0]))}"?')
+        raise NotFoundError(f'there is no concept "{name}"', hint)
 
     def _paths_through_parents(self, concept: Concept) -> tuple[Path, ...]:
         above = [path for parent in concept.parents for path in self._paths[parent]] or [()]

@@ -15,7 +15,7 @@ from typing import IO, Any
 
 import msgspec
 
-from rubricator.errors import InputError
+from rubricator.errors import Hint, InputError
 
 _LONGEST_LINE = 128 * 2**20
 _OPENING = b'{"rubricator_format":'
@@ -97,7 +97,7 @@ class Backup:
                 if item != count or file.read(1):
                     raise EOFError
         except (gzip.BadGzipFile, zlib.error, EOFError, msgspec.DecodeError):
-            raise InputError(f"{self.name} is not a whole backup: give a file that `rubricator backup` wrote") from None
+            raise InputError(f"{self.name} is not a whole backup", Hint("make one", command="backup")) from None
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from rubricator.core.documents import Fields
-from rubricator.errors import InputError
+from rubricator.errors import Hint, InputError
 from rubricator.formats.files import Input
 from rubricator.formats.grid import Row, Table, column_key, is_level
 from rubricator.formats.records import Record, Rejection
@@ -32,7 +32,8 @@ def read(file: Input, fields: Fields) -> Iterator[Record | Rejection]:
     if not with_text:
         raise InputError(
             f'{tables[0].header.location}: no column is named "{fields.text[0]}" or "{fields.title}"; '
-            f"{tables[0].describe()}: name the ones that hold the text with --fields"
+            f"{tables[0].describe()}",
+            Hint("name the ones that hold the text", options=("fields",)),
         )
     for table in with_text:
         layout = _Layout(table, fields)

@@ -80,7 +80,7 @@ def _read_folder(root: Path, fields: Fields, progress: ByteProgress | None) -> I
                 yield _labelled(record, fields, labels)
         except InputError as error:
             name = printable(str(path))
-            yield Rejection(Location(name), str(error).removeprefix(name).lstrip(": "))
+            yield Rejection(Location(name), error.plain.removeprefix(name).lstrip(": "))
         done += file_size(path) or 0
         _advance(progress, done, total, 0, None)
 

@@ -30,7 +30,7 @@ def read_labels(source: Source, fields: Fields, taxonomy: Taxonomy | None = None
         if any(len(path) > MAX_DEPTH for path in paths):
             raise InputError(f"a path is deeper than the limit of {MAX_DEPTH} levels")
     except InputError as error:
-        raise InputError(f'"{fields.categories}": {error}') from None
+        raise error.at(f'"{fields.categories}"') from None
     return Labels(tuple(dict.fromkeys(paths)), _attribute(source, fields.attribute))
 
 

@@ -51,4 +51,4 @@ def located(location: Location) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{location}: {error}") from None
+        raise error.at(location) from None

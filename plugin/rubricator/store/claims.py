@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from elasticsearch import Elasticsearch
 
 from rubricator.core.documents import Fields, digest
-from rubricator.errors import ConflictError
+from rubricator.errors import ConflictError, Hint
 from rubricator.store import mappings
 from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.connection import engine_errors
@@ -41,8 +41,11 @@ def check_unclaimed(indices: ProjectIndices, target: Target) -> None:
         lapsed = indices.client.options(ignore_status=403).indices.exists(index=theirs).meta.status == 404
     if not lapsed:
         raise ConflictError(
-            f'the index "{target.name}" is filed by the project "{claim.project}": to hand it over, run '
-            f"`rubricator detach --project {claim.project} --index {target.name} --keep-rubrics`"
+            f'the index "{target.name}" is filed by the project "{claim.project}"',
+            Hint(
+                "to hand it over, detach it there",
+                command=f"detach --project {claim.project} --index {target.name} --keep-rubrics",
+            ),
         )
 
 

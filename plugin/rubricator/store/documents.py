@@ -9,7 +9,7 @@ from elasticsearch import BadRequestError, Elasticsearch
 from elasticsearch import NotFoundError as MissingError
 
 from rubricator.core.documents import Fields
-from rubricator.errors import EngineError, InputError, NotFoundError
+from rubricator.errors import EngineError, Hint, InputError, NotFoundError
 from rubricator.store import mappings
 from rubricator.store.connection import engine_errors
 from rubricator.store.indices import PREFIX, create_index
@@ -137,8 +137,8 @@ class DocumentIndex:
         if not self.search({"size": 0, "query": anywhere})["hits"]["total"]["value"] and self.count():
             names = " or ".join(f'"{path}"' for path in paths)
             raise InputError(
-                f'no document of "{self.name}" has text in {names}: '
-                "name its fields with --title-field and --fields, in `rubricator ingest` or `rubricator worker`"
+                f'no document of "{self.name}" has text in {names}',
+                Hint("attach it again, naming its fields", options=("title-field", "fields")),
             )
 
     def scan(self, query: Json | None = None, **body: Any) -> Iterator[Json]:
@@ -173,7 +173,9 @@ class DocumentIndex:
             try:
                 yield
             except MissingError:
-                raise NotFoundError(f'there is no index "{self.name}": `rubricator ingest` makes one') from None
+                raise NotFoundError(
+                    f'there is no index "{self.name}"', Hint("add its documents", command="ingest")
+                ) from None
             except BadRequestError as error:
                 if error.error != "invalid_index_name_exception":
                     raise

@@ -12,7 +12,7 @@ from rubricator.core.documents import digest
 from rubricator.core.packing import Centroid, PackedModel
 from rubricator.core.questions.lexicon import Lexicon
 from rubricator.core.settings import Settings
-from rubricator.errors import ConflictError, EngineError, NotFoundError
+from rubricator.errors import ConflictError, EngineError, Hint, NotFoundError
 from rubricator.store.collection import Collection, Kind
 from rubricator.store.indices import ProjectIndices
 from rubricator.store.locks import locked
@@ -128,7 +128,7 @@ class ModelStore:
     def info(self, model: str) -> ModelInfo:
         info = self._infos.get(model) if model else None
         if info is None or not info.chunks:
-            raise NotFoundError(f'there is no model "{model}": `rubricator models list` shows those that are kept')
+            raise NotFoundError(f'there is no model "{model}"', Hint("see those that are kept", command="models list"))
         return info
 
     def infos(self) -> list[ModelInfo]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import elasticsearch
 
-from rubricator.errors import ConflictError, EngineError, NotFoundError, RubricatorError, UnavailableError
+from rubricator.errors import ConflictError, EngineError, Hint, NotFoundError, RubricatorError, UnavailableError
 
 PASSING = (408, 429, 502, 503, 504)
 """The statuses after which the same request may succeed."""
@@ -30,7 +30,7 @@ def of_reply(address: str, status: int, body: Any) -> RubricatorError:
     # A 401's reason is left out: a gateway may quote the credentials in it.
     return {
         401: EngineError(
-            f"The engine at {address} needs valid credentials: check --api-key, or --user and --password."
+            f"The engine at {address} needs valid credentials", Hint("give an API key, or a user and a password")
         ),
         403: EngineError(f"A privilege is missing at {address}; ask the cluster's administrator for it: {why}"),
         404: NotFoundError(f"Not found at {address}: {why}"),
@@ -50,8 +50,8 @@ def of_transport(address: str, error: elasticsearch.TransportError) -> Rubricato
         return UnavailableError(f"The engine at {address} did not answer in time: check its load, and try again.")
     if "CERTIFICATE_VERIFY_FAILED" in cause or "doesn't match" in cause:
         return EngineError(
-            f"The certificate of {address} is not trusted: name the cluster's CA with --ca-file, "
-            "and check that the certificate is current and made for this host name."
+            f"The certificate of {address} is not trusted",
+            Hint("check its dates and host name, and name the cluster's CA", options=("ca-file",)),
         )
     # A handshake cut short is an outage like any other.
     if isinstance(error, elasticsearch.SSLError) and "EOF" not in cause:

@@ -16,7 +16,7 @@ from rubricator.store.scrolling import Json
 LEAST_GC_DELETES = 30.0
 """Seconds for which the engine must remember a delete, so that a write of ours on its way cannot undo it."""
 
-ANNOTATE_FIRST = "annotate before indexing instead (`rubricator ingest`, or Project.annotate)"
+ANNOTATE_FIRST = "annotate before indexing instead"
 
 _BLOCKS = ("write", "read_only", "read_only_allow_delete")
 _VECTORS = {"dense_vector", "sparse_vector", "rank_vectors"}
@@ -90,7 +90,7 @@ class Target:
 
     def _external_hazard(self) -> str | None:
         if self.in_data_stream:
-            return "belongs to a data stream, which has no external versions: use --versioning internal"
+            return "belongs to a data stream, which has no external versions: choose internal versioning"
         if why := self.replacing_hazard():
             return f"{why} with external versions: {ANNOTATE_FIRST}"
         if self.gc_deletes < LEAST_GC_DELETES:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from itertools import groupby
 
-from rubricator.errors import ConflictError, InputError, NotFoundError
+from rubricator.errors import ConflictError, Hint, InputError, NotFoundError
 from rubricator.formats.backups import Header, Item, open_backup, write_backup
 from rubricator.store import mappings
 from rubricator.store.collection import plain_kind
@@ -23,7 +23,9 @@ _BULKY = {"parts", "edits"}
 def backup(workspace: Workspace, path: FilePath) -> dict[str, int]:
     """Returns the number of items of each kind. Edits and publishing wait meanwhile."""
     if not _kinds_in_use(workspace):
-        raise NotFoundError(f'the project "{workspace.indices.project}" holds nothing: check --project and --url')
+        raise NotFoundError(
+            f'the project "{workspace.indices.project}" holds nothing', Hint("name another", options=("project", "url"))
+        )
     counts: Counter[str] = Counter()
 
     def items() -> Iterator[Item]:
@@ -46,8 +48,8 @@ def restore(workspace: Workspace, path: FilePath, *, replace: bool = False) -> d
             raise InputError(f'{saved.name} holds "{unknown[0]}", which this release does not know: upgrade Rubricator')
         if _kinds_in_use(workspace) and not replace:
             raise ConflictError(
-                f'the project "{workspace.indices.project}" is not empty: restore under another --project, '
-                "or add --replace to overwrite it"
+                f'the project "{workspace.indices.project}" is not empty',
+                Hint("restore into another project, or overwrite this one", options=("replace",)),
             )
         with locked(workspace.indices, "edits"), locked(workspace.indices, "models"):
             _overwrite(workspace, saved.items(mappings.FORMAT))

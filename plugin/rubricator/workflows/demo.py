@@ -2,7 +2,7 @@
 
 from rubricator import sample
 from rubricator.core.documents import Fields
-from rubricator.errors import ConflictError
+from rubricator.errors import ConflictError, Hint
 from rubricator.store.attachments import ATTACHMENTS
 from rubricator.workflows.editing.concepts import Concepts
 from rubricator.workflows.ingest import IngestReport, attach, ingest
@@ -21,7 +21,10 @@ def set_up_demo(workspace: Workspace, tally: Tally) -> tuple[TrainingReport | No
     if workspace.collection(ATTACHMENTS).get(index) is None:
         if len(workspace.taxonomy()) or workspace.index(index).exists():
             project = workspace.indices.project
-            raise ConflictError(f'the project "{project}" or the index "{index}" is in use: give another --project')
+            raise ConflictError(
+                f'the project "{project}" or the index "{index}" is in use',
+                Hint("name another project", options=("project",)),
+            )
         attach(workspace, index, Fields())
     trained = None
     if workspace.models.publication() is None:

@@ -3,7 +3,7 @@
 from rubricator.core.concepts import fold_label
 from rubricator.core.documents import Fields
 from rubricator.core.evaluation.judge import Case, Evaluation, Judge
-from rubricator.errors import InputError
+from rubricator.errors import Hint, InputError
 from rubricator.store.kinds import EXAMPLES
 from rubricator.workflows.editing.renames import renamed_attributes
 from rubricator.workflows.examples import labelled
@@ -25,5 +25,7 @@ def evaluate(workspace: Workspace, judge: Judge, inputs: Input, fields: Fields, 
     if not cases and tally.rejected:
         raise InputError("no record could be used, so nothing was measured")
     if not cases:
-        raise InputError(f'no record has a label in "{fields.categories}": name the field with --category-field')
+        raise InputError(
+            f'no record has a label in "{fields.categories}"', Hint("name the field", options=("category-field",))
+        )
     return judge.evaluation(workspace.collection(EXAMPLES).tally("concepts"), seen)

@@ -54,7 +54,7 @@ def labelled(
             paths = tuple(map(clean_path, labels.paths))
             attribute = clean_label(labels.attribute) if labels.attribute else None
         except InputError as error:
-            tally.reject(Rejection(each.location, str(error)))
+            tally.reject(Rejection(each.location, error.plain))
             continue
         if paths or attribute:
             # Without an id the text alone names an example, so that a corrected label replaces the old one.

@@ -59,7 +59,7 @@ def refile(workspace: Workspace, index: str, ids: Iterable[str]) -> str | None:
     try:
         counts = Indices(workspace).reannotate(index, ids)
     except RubricatorError as error:
-        return str(error)
+        return error.plain
     if counts.left_alone or counts.failed:
-        return "it cannot be rewritten safely, and `rubricator status` says why"
+        return "it cannot be rewritten safely, and the project's status says why"
     return "another program keeps changing it" if counts.overtaken else None

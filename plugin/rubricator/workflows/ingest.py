@@ -53,7 +53,7 @@ def ingest(workspace: Workspace, inputs: Input, index: str, fields: Fields, tall
             so_far = f"{writer.statuses.total():,} documents are indexed so far"
             if isinstance(error, KeyboardInterrupt):
                 raise KeyboardInterrupt(so_far) from None
-            raise type(error)(f"{error} ({so_far})") from None
+            raise type(error)(f"{error.message} ({so_far})", error.hint) from None
     statuses, replaced = (writer.statuses, writer.replaced) if writer else (Counter(), 0)
     return IngestReport(
         index, annotator.model.id, tally.read, statuses.total(), replaced, tally.rejected, dict(statuses)
@@ -88,7 +88,7 @@ def _writable(found: Iterator[Found], tally: Tally) -> Iterator[Found]:
             if len(each.document.id.encode(errors="replace")) > MAX_ID_BYTES:
                 raise InputError(f"the id is longer than {MAX_ID_BYTES} bytes")
         except InputError as error:
-            tally.reject(Rejection(each.location, str(error)))
+            tally.reject(Rejection(each.location, error.plain))
         else:
             yield each
 

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from threading import Event, Thread
 from typing import Literal
 
-from rubricator.errors import ConflictError, EngineError, RubricatorError
+from rubricator.errors import ConflictError, EngineError, Hint, RubricatorError
 from rubricator.formats.records import Rejection
 from rubricator.store.collection import Collection, Kind, Revision
 from rubricator.workflows.reading import Tally
@@ -44,6 +44,7 @@ class Job:
     share: float | None = None
     outcome: Outcome | None = None
     error: str | None = None
+    hint: Hint | None = None
     rejected: int = 0
     rejections: tuple[str, ...] = ()
     dismissed: bool = False
@@ -113,7 +114,7 @@ class _Run:
             outcome = work(Tally(self._reject, self._advance))
             self._job = replace(self._job, state="done", outcome=outcome)
         except RubricatorError as error:
-            self._job = replace(self._job, state="failed", error=str(error))
+            self._job = replace(self._job, state="failed", error=error.message, hint=error.hint)
         except Exception:
             _log.exception('"%s" failed', self._job.title)
             self._job = replace(self._job, state="failed", error="the fault is ours: the server's log has the details")

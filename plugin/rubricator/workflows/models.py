@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rubricator.core.changes import Difference, Snapshot, differences
 from rubricator.core.packing import WeightedTerm
-from rubricator.errors import NotFoundError
+from rubricator.errors import Hint, NotFoundError
 from rubricator.store.models import ModelInfo
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.workspace import Workspace
@@ -54,6 +54,8 @@ class Models:
         """Publish the model that was published before this one, and return its id."""
         publication = self._store.publication()
         if publication is None or not publication.earlier:
-            raise NotFoundError("no other model was published before: `rubricator models list` shows those kept")
+            raise NotFoundError(
+                "no other model was published before", Hint("see those that are kept", command="models list")
+            )
         self.publish(publication.earlier[0], seen=seen or publication.model)
         return publication.earlier[0]

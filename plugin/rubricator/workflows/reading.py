@@ -117,7 +117,7 @@ def _documents(
     try:
         document = fields.document(record.source, document_id)
     except InputError as error:
-        tally.reject(Rejection(record.location, str(error)))
+        tally.reject(Rejection(record.location, error.plain))
         return
     has_id = bool(document_id) or fields.has_id(record.source)
     tally.without_id += not has_id

@@ -13,7 +13,7 @@ from rubricator.core.material import Material
 from rubricator.core.model import Model, Quality
 from rubricator.core.questions.lexicon import learn_lexicon
 from rubricator.core.settings import Settings
-from rubricator.errors import InputError
+from rubricator.errors import Hint, InputError
 from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.kinds import GROUPS, RULES, SETTINGS
 from rubricator.store.models import DamagedModelError
@@ -74,7 +74,10 @@ def train(
     records = store_examples(workspace, settings.fields, tally, inputs, index, calibrate, replace_all=replace_examples)
     material = load_material(workspace, settings)
     if not len(material.taxonomy):
-        raise InputError("there are no concepts yet: train on labelled documents, or run `rubricator concepts import`")
+        raise InputError(
+            "there are no concepts yet",
+            Hint("train on labelled documents, or import a taxonomy", command="concepts import"),
+        )
 
     models = Models(workspace)
     before, snapshot = Snapshot(), Snapshot.of(material)
@@ -137,8 +140,12 @@ def read_examples(
         raise InputError("no record could be used as an example, so nothing was changed")
     if items:
         names = ", ".join(f'"{name}"' for name in (fields.title, *fields.text))
-        raise InputError(f"no example has any text in {names}: name the fields with --title-field and --fields")
-    raise InputError(f'no record has a label in "{fields.categories}": name the field with --category-field')
+        raise InputError(
+            f"no example has any text in {names}", Hint("name the fields", options=("title-field", "fields"))
+        )
+    raise InputError(
+        f'no record has a label in "{fields.categories}"', Hint("name the field", options=("category-field",))
+    )
 
 
 def _retuned(workspace: Workspace, before: Snapshot, wanted: Snapshot) -> Model | None:

@@ -13,7 +13,7 @@ from rubricator.core.model import Model
 from rubricator.core.settings import Settings
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer
-from rubricator.errors import NotFoundError
+from rubricator.errors import Hint, NotFoundError
 from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.collection import Collection, Kind
 from rubricator.store.documents import DocumentIndex
@@ -78,7 +78,9 @@ class Workspace:
     def published_id(self) -> str:
         if publication := self.models.publication():
             return publication.model
-        raise NotFoundError(f'the project "{self.indices.project}" has no published model yet: run `rubricator train`')
+        raise NotFoundError(
+            f'the project "{self.indices.project}" has no published model yet', Hint("train one", command="train")
+        )
 
     def published_taxonomy(self) -> Taxonomy:
         """The concepts that readers see; much cheaper to load than the model."""

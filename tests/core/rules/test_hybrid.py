@@ -124,6 +124,6 @@ def test_a_bad_always_rule_is_named_and_does_not_unfile_the_other_documents():
     ]
     taxonomy = Taxonomy(Concept(name, f"Label {at}") for at, name in enumerate(names))
     model = fit_model(Material(taxonomy, examples, rules=[Rule("concept", "hobs", "dock", "always")]))
-    assert "`dock` is wrong on 16 " in model.quality.caveat
+    assert "'dock' is wrong on 16 " in model.quality.caveat
     assert (model.quality.outcome.supported, model.quality.outcome.wrong > 0.1) == (False, True)
     assert model.classify([Document("", text="ovens w1 ovens2 v3")])[0].concepts == ("ovens",)

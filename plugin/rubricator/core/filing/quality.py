@@ -146,7 +146,7 @@ def _caveat(record: Record, curve: Curve, error_rate: float, worst: RuleWeight |
     if worst and curve.unruled and curve.unruled.supports(error_rate):
         return (
             f"An error rate of {rate} holds only where no always or never rule fires: "
-            f"`{worst.rule.pattern[:100]}` is wrong on {worst.wrong:,} of the examples. Mend it, or remove it."
+            f"'{worst.rule.pattern[:100]}' is wrong on {worst.wrong:,} of the examples. Mend it, or remove it."
         )
     best = min((point.at_most for point in curve.points), default=1.0)
     shown = f"at best {best:.1%}" if best < 1 else "no rate at all"

@@ -14,12 +14,9 @@ class RuleError(InputError):
     """A pattern that cannot be used. `position` counts characters from 0."""
 
     def __init__(self, position: int, reason: str) -> None:
-        super().__init__(position, reason)
+        super().__init__(f"the pattern is wrong at character {position + 1}: {reason}")
         self.position = position
         self.reason = reason
-
-    def __str__(self) -> str:
-        return f"the pattern is wrong at character {self.position + 1}: {self.reason}"
 
 
 @dataclass(frozen=True, slots=True)

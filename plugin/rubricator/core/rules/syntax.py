@@ -87,7 +87,7 @@ def parse(pattern: str) -> Expression:
         if (size := size + regex_size(regex.value[1:-1])) > MAX_REGEX_SIZE:
             raise RuleError(regex.pos, "the regular expressions are too large together: split the rule")
     if clause.negated:
-        raise RuleError(0, "it would match an empty document: name something to find, as in `cats AND NOT dogs`")
+        raise RuleError(0, "it would match an empty document: name something to find, as in 'cats AND NOT dogs'")
     return clause.expression
 
 
@@ -104,7 +104,7 @@ def _query(pattern: str) -> tree.Item:
         if isinstance(error, IllegalCharacterError) and pattern[position] in _UNCLOSED:
             raise RuleError(position, _UNCLOSED[pattern[position]]) from None
         met = pattern[position:].split()[0][:20]
-        raise RuleError(position, f"`{met}` cannot stand here: remove it, or put it in quotes") from None
+        raise RuleError(position, f"'{met}' cannot stand here: remove it, or put it in quotes") from None
     except (ValueError, ArithmeticError):
         found = re.search(r"[~^]\d*(\.|\d{9})", pattern)
         raise RuleError(found.start() if found else 0, "a whole number must follow, as in ~5") from None
@@ -130,7 +130,7 @@ def _read(node: tree.Item, field: Field | None, depth: int) -> _Clause:
         case tree.SearchField() if node.name in FIELDS:
             return _read(node.expr, node.name, depth + 1)
         case tree.SearchField():
-            raise RuleError(node.pos, f"there is no field `{node.name}`: use title: or text:, or put it in quotes")
+            raise RuleError(node.pos, f"there is no field '{node.name}': use title: or text:, or put it in quotes")
         case tree.BaseOperation():
             return _side_by_side(node, field, depth + 1)
     return _Clause(Leaf(_sought(node), field))
@@ -200,7 +200,7 @@ def _sought(node: tree.Item) -> Sought:
 
 def _word(text: str, position: int) -> Sought:
     if operator := _OPERATORS.get(text.lower()):
-        raise RuleError(position, f"write {operator} for the operator, or put `{text}` in quotes")
+        raise RuleError(position, f"write {operator} for the operator, or put '{text}' in quotes")
     for mistake, reason in _MISTAKES.items():
         if found := re.search(mistake, _outside_escapes(text)):
             raise RuleError(position + found.start(), reason)
@@ -238,7 +238,7 @@ def _words(text: str, position: int) -> tuple[str, ...]:
         raise RuleError(position, r"a word loses its + or #: use a /regex/, such as /c\+\+/")
     if words := _WORDS.terms(_unescaped(text)):
         return words
-    raise RuleError(position, f"`{text[:20]}` has no letter or digit: only a /regex/ finds other characters")
+    raise RuleError(position, f"'{text[:20]}' has no letter or digit: only a /regex/ finds other characters")
 
 
 def _unescaped(text: str) -> str:

@@ -14,7 +14,7 @@ SESSION_LIFETIME = timedelta(days=7)
 LINK_LIFETIME = timedelta(days=2)
 MAX_TOKEN_DAYS = 3650
 
-_SPENT = "this link has been used or has expired: ask an admin for a new one, or run `rubricator users link`"
+_SPENT = "this link has been used or has expired: ask an admin for a new one"
 
 
 class Access:

@@ -10,7 +10,7 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
 from rubricator.core.concepts import clean_label, fold_label
-from rubricator.errors import ConflictError, InputError, NotFoundError
+from rubricator.errors import ConflictError, Hint, InputError, NotFoundError
 from rubricator.store.collection import Kind
 from rubricator.store.locks import locked
 from rubricator.workflows.accounts.credentials import Credentials
@@ -145,7 +145,7 @@ class Accounts:
     def _get(self, name: str) -> _User:
         if user := self._find(name):
             return user
-        raise NotFoundError(f'there is no user "{name}": `rubricator users list` shows them')
+        raise NotFoundError(f'there is no user "{name}"', Hint("look the name up", command="users list"))
 
     def _team_names(self, teams: Iterable[str]) -> tuple[str, ...]:
         """Each team once, spelt as it already is."""

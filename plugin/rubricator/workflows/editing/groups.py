@@ -9,7 +9,7 @@ from rubricator.core.attributes.overview import Grid, grid
 from rubricator.core.concepts import clean_label, fold_label, listed
 from rubricator.core.reshaping import union
 from rubricator.core.steering import Group
-from rubricator.errors import ConflictError, InputError, NotFoundError
+from rubricator.errors import ConflictError, Hint, InputError, NotFoundError
 from rubricator.store.kinds import CONCEPTS, GROUPS, group_key
 from rubricator.workflows.editing.attributes import Attributes
 from rubricator.workflows.journal import Change, Journal, revision
@@ -179,7 +179,7 @@ class Groups:
 def _named(groups: list[AlphaGroup], name: str, noun: str, command: str) -> AlphaGroup:
     alike = [group for group in groups if fold_label(group.name) == fold_label(name)]
     if not alike:
-        raise NotFoundError(f'there is no {noun} "{name}": `rubricator groups {command}` shows them')
+        raise NotFoundError(f'there is no {noun} "{name}"', Hint("look it up", command=f"groups {command}"))
     return max(alike, key=lambda group: group.name == name)
 
 

@@ -9,7 +9,7 @@ from rubricator.core.rules import RuleWeight, Suggestion, check
 from rubricator.core.steering import Effect, Rule, TargetKind
 from rubricator.core.suggesting import suggest_rules
 from rubricator.core.taxonomy import Taxonomy
-from rubricator.errors import ConflictError, InputError, NotFoundError, RubricatorError
+from rubricator.errors import ConflictError, Hint, InputError, NotFoundError, RubricatorError
 from rubricator.formats.records import Rejection
 from rubricator.formats.tables import read_table, write_table
 from rubricator.store.kinds import RULES
@@ -67,7 +67,7 @@ class Rules:
         found = [rule for rule in self._stored.scan() if rule_id and rule.id.startswith(rule_id)]
         if len(found) != 1:
             fault = "several rules' ids begin with" if found else "no rule has the id"
-            raise NotFoundError(f'{fault} "{rule_id}": `rubricator rules list` shows them')
+            raise NotFoundError(f'{fault} "{rule_id}"', Hint("look the rule up", command="rules list"))
         return found[0]
 
     def draft(
@@ -165,7 +165,7 @@ class Rules:
             try:
                 yield _draft(taxonomy, spellings, concept, current(attribute), *others)
             except RubricatorError as error:
-                tally.reject(Rejection(row.location, str(error)))
+                tally.reject(Rejection(row.location, error.plain))
 
     def _current(self) -> list[Rule]:
         taxonomy = self._workspace.taxonomy()

@@ -87,7 +87,7 @@ class Asker:
                         raise InputError('the record has no "question"')
                     check_question(question)
                 except InputError as error:
-                    tally.reject(Rejection(found.location, str(error)))
+                    tally.reject(Rejection(found.location, error.plain))
                 else:
                     yield self.ask(question, size=size)
 

@@ -56,7 +56,7 @@ def browse(
     filters: list[Json] = [] if among is None else [{"ids": {"values": among}}]
     if broader:
         if not concepts:
-            raise InputError("`broader` needs a `concept`")
+            raise InputError('"broader" needs a "concept"')
         taxonomy = workspace.published_taxonomy()
         ids = tuple(taxonomy.find(name).id for name in concepts)
         concepts = ()

@@ -35,7 +35,7 @@ def cluster_lists(
         try:
             listed = _result_list(found.document, fields, keyword_field)
         except InputError as error:
-            tally.reject(Rejection(found.location, str(error)))
+            tally.reject(Rejection(found.location, error.plain))
         else:
             # It is the results that need text; a list may come without a query.
             tally.without_text += sum(not (each.title or each.text) for each in listed.documents) - (not listed.query)
@@ -53,7 +53,7 @@ def _result_list(record: Document, fields: Fields, keyword_field: str | None) ->
         try:
             documents.append(fields.document(result))
         except InputError as error:
-            raise InputError(f"result {number}: {error}") from None
+            raise error.at(f"result {number}") from None
     keywords = {each.id: _keywords(each.source, fields, keyword_field) for each in documents}
     return ResultList(record.title, documents, keywords)
 

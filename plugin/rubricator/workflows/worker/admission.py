@@ -1,7 +1,7 @@
 """Deciding whether an index may be written to, before anything in it is touched."""
 
 from rubricator.core.rubric import has_foreign_rubric
-from rubricator.errors import ConflictError, EngineError, InputError
+from rubricator.errors import ConflictError, EngineError, Hint, InputError
 from rubricator.store import claims
 from rubricator.store.attachments import Attachment, Versioning
 from rubricator.store.claims import Claim
@@ -24,7 +24,8 @@ class VersioningNeededError(InputError):
 def versioning_of(attachment: Attachment, target: Target) -> Versioning:
     if attachment.versioning is None and not target.made_by_us:
         raise VersioningNeededError(
-            f'say how the index "{target.name}" is versioned, with --versioning internal or external. {VERSIONING_HELP}'
+            f'{VERSIONING_HELP} The index "{target.name}" does not tell which it has',
+            Hint("say whether it is internal or external", options=("versioning",)),
         )
     return attachment.versioning or "internal"
 

@@ -8,7 +8,7 @@ from typing import Any
 from rubricator.core.concepts import listed
 from rubricator.core.documents import Fields
 from rubricator.core.rubric import Rubric
-from rubricator.errors import ConflictError, NotFoundError
+from rubricator.errors import ConflictError, Hint, NotFoundError
 from rubricator.store import claims
 from rubricator.store.attachments import ATTACHMENTS, Attachment, Versioning
 from rubricator.store.collection import Kind
@@ -124,7 +124,7 @@ class Indices:
     def status(self, index: str | None = None) -> Status:
         attachments = [each for each in self.list() if index in (None, each.index)]
         if index and not attachments:
-            raise NotFoundError(f'"{index}" is not attached to this project: `rubricator worker` attaches an index')
+            raise NotFoundError(f'"{index}" is not attached to this project', Hint("attach it", command="worker"))
         publication = self._workspace.models.publication()
         model, published = (publication.model, publication.published) if publication else (None, None)
         indices = tuple(index_status(self._workspace, each, model or "") for each in attachments)

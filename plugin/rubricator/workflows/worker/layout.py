@@ -40,7 +40,7 @@ class Layout:
             try:
                 self._admit(attachment, target, known=target.uuid in admitted)
             except RubricatorError as error:
-                problems[target.name] = str(error)
+                problems[target.name] = error.plain
                 pause = min(pause, 4 * self._pace.poll) if isinstance(error, UnavailableError) else pause
         for name, problem in problems.items() - self.problems.items():
             warn("index skipped", index=name, reason=problem)

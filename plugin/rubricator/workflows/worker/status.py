@@ -59,7 +59,7 @@ def index_status(workspace: Workspace, attachment: Attachment, model: str) -> In
         if readable := [target for target in targets if not target.is_closed]:
             status = _with_documents(workspace, attachment, model, readable, status)
     except RubricatorError as error:
-        problems.append(str(error))
+        problems.append(error.plain)
     return replace(status, problems=tuple(dict.fromkeys(problems)))
 
 
@@ -71,7 +71,7 @@ def _problems(workspace: Workspace, attachment: Attachment, targets: list[Target
         except UnavailableError:
             raise
         except RubricatorError as error:
-            problems.append(str(error))
+            problems.append(error.plain)
     return problems
 
 
