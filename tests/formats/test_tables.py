@@ -45,10 +45,18 @@ def test_excels_unicode_text_is_a_table(save, read):
     assert read(save("a.txt", SAVED["tabs"].encode("utf-16"))) == SOURCES
 
 
-@pytest.mark.parametrize("content", ["text\nСтиральная машина\n".encode("cp1251"), "text\né\n".encode() + b"\xff\n"])
-def test_an_encoding_that_would_come_out_as_nonsense_is_refused(save, read, content):
-    with pytest.raises(InputError, match="save it as UTF-8"):
-        read(save("a.csv", content))
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Стиральная машина не сливает воду", "cp1251"),
+        ("Żółta lampka świeci się, gdy pralka się nagrzewa", "cp1250"),
+        ("Die Tür lässt sich nicht öffnen", "cp1252"),
+        ("It’s cold", "cp1252"),
+        ("洗濯機が動かない", "shift_jis"),
+    ],
+)
+def test_a_legacy_encoding_is_found(save, read, text, encoding):
+    assert read(save("a.csv", f"id;text\n1;{text}\n".encode(encoding))) == [{"id": "1", "text": text}]
 
 
 def test_an_accent_after_a_megabyte_of_ascii_is_read_rightly_or_rejected(save, read):

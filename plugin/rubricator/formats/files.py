@@ -1,5 +1,6 @@
 """Opening a file or standard input, packed or not, as bytes or as text."""
 
+import codecs
 import gzip
 import io
 import json
@@ -11,6 +12,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, TextIO
 
@@ -27,30 +29,37 @@ TOO_LARGE = f"the record is larger than the limit of {MAX_RECORD_BYTES >> 20} MB
 UNDECODABLE = "some bytes are not text in the file's encoding: save the file as UTF-8"
 
 _HEAD_BYTES = 2**20
-# With more candidates, a few accents in Windows-1252 are taken for Cyrillic or Hebrew.
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-_DECLARED = re.compile(rb"""<(meta|\?xml)[^>]*(charset|encoding)=["']?(?!utf|unicode)\w""", re.IGNORECASE)
-# Any bytes decode as Windows-1252. These would come out as nonsense: UTF-8, or a word in another alphabet.
-_NOT_WESTERN = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80|[\xc0-\xff]{5}|(\x82[\x9f-\xf1]){3}")
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Input:
-    """An open file, unpacked. `head` holds its first bytes, which `stream` has yet to give."""
+    """An open file, unpacked. `head` holds its first bytes, which `stream` has yet to give.
+
+    `given_encoding` is the one that the user named, which overrules what the bytes suggest.
+    """
 
     name: str
     suffix: str
     head: bytes
     stream: io.BufferedReader
+    given_encoding: str | None = None
+
+    @cached_property
+    def encoding(self) -> str:
+        if self.given_encoding:
+            return self.given_encoding
+        found = chardet.detect(self.head, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=_HEAD_BYTES)
+        # Past an ASCII head, only UTF-8 will show whether the rest is read rightly.
+        return "utf-8" if found["encoding"] in ("ascii", None) else str(found["encoding"])
 
     def text(self, encoding: str | None = None) -> TextIO:
         """Bytes that do not decode are kept as escapes, so that only the record which holds them is lost."""
-        return io.TextIOWrapper(self.stream, encoding or self._encoding(), errors="surrogateescape")
+        return io.TextIOWrapper(self.stream, self.given_encoding or encoding or self.encoding, errors="surrogateescape")
 
     def opening(self) -> str:
         """The first lines, well enough decoded to tell formats apart."""
-        return self.head[:65536].decode(json.detect_encoding(self.head), errors="replace").lstrip()
+        return self.head[:65536].decode(self.given_encoding or json.detect_encoding(self.head), "replace").lstrip()
 
     def whole(self) -> bytes:
         data = self.stream.read(MAX_UNPACKED_BYTES + 1)
@@ -76,17 +85,9 @@ class Input:
         if size > MAX_UNPACKED_BYTES:
             raise InputError(f"{self.name} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB: split it")
 
-    def _encoding(self) -> str:
-        candidates = None if _DECLARED.search(self.head[:2048]) else _ENCODINGS
-        found = chardet.detect(self.head, max_bytes=_HEAD_BYTES, include_encodings=candidates)["encoding"]
-        if found == "Windows-1252" and _NOT_WESTERN.search(self.head):
-            raise InputError(f"{self.name} mixes encodings, or has one that it does not declare: save it as UTF-8")
-        # Past an ASCII head, only UTF-8 will show whether the rest is read rightly.
-        return "utf-8" if found in ("ascii", None) else found
-
 
 @contextmanager
-def open_input(path: FilePath, progress: ByteProgress | None = None) -> Iterator[Input]:
+def open_input(path: FilePath, progress: ByteProgress | None = None, encoding: str | None = None) -> Iterator[Input]:
     """Whatever goes wrong with the file while it is open becomes an InputError."""
     piped = os.fspath(path) == "-"
     name = "standard input" if piped else printable(os.fspath(path))
@@ -98,13 +99,21 @@ def open_input(path: FilePath, progress: ByteProgress | None = None) -> Iterator
                 stream = io.BufferedReader(gzip.GzipFile(fileobj=stream), _HEAD_BYTES)
             if not stream.peek():
                 raise InputError(f"{name} is empty")
-            yield Input(name, suffix_of(path), stream.peek(), stream)
+            yield Input(name, suffix_of(path), stream.peek(), stream, encoding and _codec(encoding))
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile):
         raise InputError(f"{name} is cut short or damaged: copy or pack it again") from None
     except UnicodeError:
         raise InputError(f"{name}: {UNDECODABLE}") from None
     except OSError as error:
         raise InputError(f"cannot read {name}: {(error.strerror or str(error)).lower()}") from None
+
+
+def _codec(name: str) -> str:
+    try:
+        b"a".decode(name, "replace")
+    except (LookupError, ValueError):
+        raise InputError(f'there is no encoding "{name}": name one such as utf-8 or windows-1250') from None
+    return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
 
 
 def is_undecodable(text: str) -> bool:
