@@ -9,7 +9,7 @@ from werkzeug import Response
 
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.dossiers.dossier import Dossier, Query
-from rubricator.core.notes import Sharing
+from rubricator.core.dossiers.notes import Sharing
 from rubricator.formats.dossiers import FORMATS
 from rubricator.workflows.readers.desk import Desk
 from rubricator.workflows.readers.queries import settled

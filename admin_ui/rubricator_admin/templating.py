@@ -10,9 +10,9 @@ from heroicons.jinja import heroicon_outline
 from jinja2 import StrictUndefined
 from markupsafe import Markup
 
-from rubricator.core.excerpts import Excerpt
 from rubricator.core.rubric import label_paths
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.text.excerpts import Excerpt
 from rubricator.workflows.figures import counted, percent
 from rubricator.workflows.jobs import Jobs
 from rubricator.workflows.journal import revision

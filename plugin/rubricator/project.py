@@ -7,13 +7,13 @@ from typing import Self
 
 from elasticsearch import Elasticsearch
 
-from rubricator.core.concepts import listed
 from rubricator.core.documents import Fields
+from rubricator.core.dossiers.notes import Reader
 from rubricator.core.evaluation.judge import Evaluation, Judge
-from rubricator.core.material import silent
-from rubricator.core.notes import Reader
+from rubricator.core.learning.training_set import silent
 from rubricator.core.rubric import Rubric
 from rubricator.core.settings import Settings
+from rubricator.core.taxonomy.concepts import listed
 from rubricator.core.text import language_code
 from rubricator.engine import PrivateEngine
 from rubricator.errors import UnavailableError

@@ -22,13 +22,13 @@ from corpora import read_corpus
 from rubricator.core.attributes import LEARNERS, Score, paper_tables
 from rubricator.core.attributes.measures import score
 from rubricator.core.documents import Example, Fields
-from rubricator.core.fitting import fit_model
+from rubricator.core.editing.rule_suggestions import suggest_rules
 from rubricator.core.model import Model
+from rubricator.core.rules.rule import Rule
 from rubricator.core.settings import Settings
-from rubricator.core.steering import Rule
-from rubricator.core.suggesting import suggest_rules
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer
+from rubricator.core.training import fit_model
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.classifying import classify
 from rubricator.workflows.reading import Tally

@@ -5,16 +5,16 @@ import json
 from pathlib import Path
 
 from rubricator.core.documents import Example
-from rubricator.core.importing import TaxonomyBuilder, read_release
-from rubricator.core.material import Material
+from rubricator.core.learning.training_set import TrainingSet
 from rubricator.core.settings import Settings
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.importing import TaxonomyBuilder, read_release
 from rubricator.formats.taxonomies import read_concepts
 
 LANGUAGES = {"makupalat": "fi"}
 
 
-def read_corpus(folder: Path) -> tuple[Material, list[Example], Taxonomy]:
+def read_corpus(folder: Path) -> tuple[TrainingSet, list[Example], Taxonomy]:
     """What training is given, the test examples, and a taxonomy that also has the concepts that only those name."""
     language = LANGUAGES.get(folder.name, "en")
     taxonomy = Taxonomy()
@@ -33,5 +33,5 @@ def read_corpus(folder: Path) -> tuple[Material, list[Example], Taxonomy]:
 
     # In the order in which a project holds them, since the learner depends a little on it.
     train = sorted(examples("train"), key=lambda example: example.key)
-    material = Material(builder.build(), train, settings=Settings(language=language))
+    material = TrainingSet(builder.build(), train, settings=Settings(language=language))
     return material, examples("test"), builder.build()

@@ -26,10 +26,10 @@ from corpora import read_corpus
 
 from rubricator.core.documents import Document, Example
 from rubricator.core.evaluation.measures import Measures, Scorecard, Truth
-from rubricator.core.fitting import fit_model
-from rubricator.core.material import Material
+from rubricator.core.learning.training_set import TrainingSet
 from rubricator.core.model import LEARNERS, STRATEGIES, Model
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.training import fit_model
 
 CORPORA = ("reuters", "newsgroups", "naics", "phones", "makupalat")
 SYSTEMS = ("Rubricator", "LinearSVC", "Omikuji")
@@ -37,7 +37,7 @@ SYSTEMS = ("Rubricator", "LinearSVC", "Omikuji")
 
 @dataclass(frozen=True)
 class Corpus:
-    material: Material
+    material: TrainingSet
     test: Sequence[Example]
     taxonomy: Taxonomy
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from threading import Thread
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
-from rubricator.core.concepts import ConceptRecord
+from rubricator.core.taxonomy.concepts import ConceptRecord
 from rubricator.project import Project
 from rubricator.workflows.accounts.access import Access
 from rubricator_admin.server import Server, link_url

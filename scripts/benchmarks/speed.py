@@ -19,8 +19,8 @@ from corpora import read_corpus
 from threadpoolctl import threadpool_limits
 
 from rubricator.core.documents import Document
-from rubricator.core.fitting import fit_model
 from rubricator.core.model import Model
+from rubricator.core.training import fit_model
 
 
 def rate(classify: Callable[[Sequence[Document]], object], documents: Sequence[Document]) -> float:

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rubricator import sample
-from rubricator.core.concepts import ConceptRecord
+from rubricator.core.taxonomy.concepts import ConceptRecord
 from rubricator.project import Project
 from rubricator.workflows.accounts.access import Access
 from rubricator.workflows.jobs import Jobs, Outcome

@@ -5,7 +5,7 @@ from io import BytesIO
 import pytest
 
 from rubricator.core.documents import Document
-from rubricator.core.moves import moves
+from rubricator.core.editing.moves import moves
 from rubricator.workflows.editing.releases import Releases
 from support.forms import piece, sent
 from support.sites import html, text

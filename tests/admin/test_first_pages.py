@@ -5,8 +5,8 @@ from io import BytesIO
 
 import pytest
 
-from rubricator.core.concepts import ConceptRecord
 from rubricator.core.links.settings import LinkField, LinkPattern, LinkSettings
+from rubricator.core.taxonomy.concepts import ConceptRecord
 from rubricator.workflows.figures import percent
 from rubricator.workflows.journal import revision
 from support.forms import sent

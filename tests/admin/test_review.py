@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from rubricator import sample
-from rubricator.core.live_rate import LiveRate
+from rubricator.core.evaluation.live_rate import LiveRate
 from rubricator.errors import ConflictError, InputError
 from rubricator.store.checks import CHECKS, SpotCheck
 from rubricator.store.kinds import EXAMPLES

@@ -3,10 +3,10 @@ from collections import Counter
 
 import pytest
 
-from rubricator.core.concepts import Concept
 from rubricator.core.evaluation.measures import AttributeScorecard, Level, Scorecard, Truth
 from rubricator.core.evaluation.mistakes import Confusion, Mistakes
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import Concept
 
 PARENTS = {"all": (), "a": ("all",), "a1": ("a",), "a2": ("a",), "b": ("all",), "c": ("all",)}
 TAXONOMY = Taxonomy(Concept(name, name.upper(), parents) for name, parents in PARENTS.items())

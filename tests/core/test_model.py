@@ -8,9 +8,9 @@ import msgspec
 import pytest
 
 from rubricator.core.documents import Document, Example
+from rubricator.core.learning.packing import PackedModel
 from rubricator.core.model import LEARNERS, STRATEGIES, Explanation, Model, Quality
-from rubricator.core.packing import PackedModel
-from rubricator.core.steering import Rule
+from rubricator.core.rules.rule import Rule
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import InputError
 from support.topics import TOPICS, examples, file_one, fit, tree, words
@@ -163,7 +163,7 @@ def test_an_empty_taxonomy_is_refused():
 
 
 def test_classifying_loads_no_compiler():
-    code = "import sys, rubricator.core.fitting; sys.exit('numba' in sys.modules)"
+    code = "import sys, rubricator.core.training; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

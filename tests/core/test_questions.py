@@ -1,13 +1,13 @@
 import pytest
 
-from rubricator.core.concepts import Concept, ConceptRecord
 from rubricator.core.documents import Example
-from rubricator.core.material import Material
+from rubricator.core.learning.training_set import TrainingSet
 from rubricator.core.questions.answering import answering_paragraph
 from rubricator.core.questions.lexicon import learn_lexicon
 from rubricator.core.questions.reader import QuestionReader
-from rubricator.core.steering import Cues
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.attributes import Cues
+from rubricator.core.taxonomy.concepts import Concept, ConceptRecord
 from rubricator.core.text import Analyzer
 from rubricator.errors import InputError
 from support.taxonomies import merge_records
@@ -35,7 +35,7 @@ EXAMPLES = [
     for attribute, text in TEXTS.items()
     for copy in range(2 if attribute == "overview" else 1)
 ]
-LEXICON = learn_lexicon(Material(TAXONOMY, EXAMPLES))
+LEXICON = learn_lexicon(TrainingSet(TAXONOMY, EXAMPLES))
 
 
 def read(question, edits=()):

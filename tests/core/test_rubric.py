@@ -2,12 +2,12 @@ from decimal import Decimal
 
 import pytest
 
-from rubricator.core.concepts import Concept
 from rubricator.core.documents import Fields
-from rubricator.core.excerpts import excerpt
 from rubricator.core.rubric import Filing, RubricWriter, label_paths
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import Concept
 from rubricator.core.text import Analyzer
+from rubricator.core.text.excerpts import excerpt
 from rubricator.errors import InputError
 
 write = RubricWriter(

@@ -4,12 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rubricator.core import reshaping
-from rubricator.core.changes import concept_differences
-from rubricator.core.concepts import Concept, ConceptRecord, parse_path
-from rubricator.core.importing import TaxonomyBuilder, read_release
+from rubricator.core.editing.changes import concept_differences
 from rubricator.core.limits import MAX_DEPTH, MAX_PATHS_PER_CONCEPT
-from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy import Taxonomy, reshaping
+from rubricator.core.taxonomy.concepts import Concept, ConceptRecord, parse_path
+from rubricator.core.taxonomy.importing import TaxonomyBuilder, read_release
 from rubricator.errors import InputError, NotFoundError
 from support.taxonomies import merge_records
 

@@ -1,8 +1,8 @@
 import pytest
 
-from rubricator.core.concepts import Concept, ConceptRecord
 from rubricator.core.documents import Fields
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import Concept, ConceptRecord
 from rubricator.errors import InputError
 from rubricator.formats.labels import Labels, read_labels
 from support.taxonomies import merge_records

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rubricator.core.concepts import Annotation, Concept, clean_label, format_path
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import Annotation, Concept, clean_label, format_path
 from rubricator.errors import InputError
 from rubricator.formats.taxonomies import WRITERS, read_concepts, write_concepts
 from support.taxonomies import merge_records

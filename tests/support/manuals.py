@@ -2,9 +2,9 @@
 
 import random
 
-from rubricator.core.concepts import Concept
 from rubricator.core.documents import Example
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import Concept
 
 PHRASES = {
     "prices": ["costs less than", "on sale", "the price is", "cheap to buy", "a discount", "pay monthly"],

@@ -1,4 +1,4 @@
-from rubricator.core.importing import read_release
+from rubricator.core.taxonomy.importing import read_release
 
 
 def merge_records(taxonomy, records):

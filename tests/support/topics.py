@@ -2,12 +2,12 @@
 
 import random
 
-from rubricator.core.concepts import Concept
 from rubricator.core.documents import Document, Example
-from rubricator.core.fitting import fit_model
-from rubricator.core.material import Material
+from rubricator.core.learning.training_set import TrainingSet
 from rubricator.core.settings import Settings
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import Concept
+from rubricator.core.training import fit_model
 
 LEAVES = {
     "apples": "fruit",
@@ -52,7 +52,7 @@ def examples(count, seed=0, *, muddled=0.0, origin="data"):
 
 
 def fit(taxonomy, examples=(), rules=(), **settings):
-    return fit_model(Material(taxonomy, examples, rules, settings=Settings(**settings)))
+    return fit_model(TrainingSet(taxonomy, examples, rules, settings=Settings(**settings)))
 
 
 def file_one(model, text, title="", **options):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from rubricator.core.concepts import ConceptRecord
+from rubricator.core.taxonomy.concepts import ConceptRecord
 from rubricator.errors import ConflictError, InputError
 from rubricator.workflows.journal import revision
 from support.manuals import articles

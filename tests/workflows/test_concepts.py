@@ -2,8 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from rubricator.core.concepts import ConceptRecord
-from rubricator.core.steering import Rule
+from rubricator.core.rules.rule import Rule
+from rubricator.core.taxonomy.concepts import ConceptRecord
 from rubricator.errors import ConflictError, InputError
 from rubricator.store.kinds import RULES
 from rubricator.workflows.journal import revision

@@ -3,8 +3,8 @@ from elasticsearch import helpers
 from elasticsearch.dsl import Search
 
 from rubricator import sample
-from rubricator.core.concepts import ConceptRecord
 from rubricator.core.documents import Fields
+from rubricator.core.taxonomy.concepts import ConceptRecord
 from rubricator.errors import InputError, NotFoundError
 from rubricator.project import Project
 from rubricator.store.connection import Connection, connect

@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from rubricator import sample
-from rubricator.core.concepts import Concept
 from rubricator.core.documents import Example, Fields
+from rubricator.core.taxonomy.concepts import Concept
 from rubricator.errors import ConflictError, EngineError, InputError, NotFoundError
 from rubricator.project import Project
 from rubricator.store.collection import plain_kind

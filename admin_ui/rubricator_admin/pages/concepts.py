@@ -3,9 +3,9 @@
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from rubricator.core.concepts import Concept
-from rubricator.core.excerpts import excerpt
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import Concept
+from rubricator.core.text.excerpts import excerpt
 from rubricator.errors import NotFoundError
 from rubricator.workflows.editing.concept_lookup import suggest
 from rubricator.workflows.editing.concept_pages import ConceptPages

@@ -7,7 +7,7 @@ from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from rubricator.core.rules import RuleError, check
-from rubricator.core.steering import Rule
+from rubricator.core.rules.rule import Rule
 from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.workflows.editing.suggestions import attribute_names, open_suggestions
 from rubricator.workflows.journal import revision

@@ -6,7 +6,7 @@ import click
 
 from rubricator.cli.options import FILE, export_format, json_option, open_project
 from rubricator.cli.output import show, show_differences, show_json, tell
-from rubricator.core.concepts import SEPARATOR
+from rubricator.core.taxonomy.concepts import SEPARATOR
 from rubricator.formats.taxonomies import WRITERS
 from rubricator.workflows.editing.concepts import ImportReport
 from rubricator.workflows.figures import counted

@@ -6,7 +6,7 @@ from textwrap import indent
 from rubricator.core.dossiers.consolidation import Consolidation, Item, written
 from rubricator.core.dossiers.dossier import Dossier
 from rubricator.core.dossiers.news import News
-from rubricator.core.excerpts import shorten
+from rubricator.core.text.excerpts import shorten
 from rubricator.workflows.figures import counted
 
 _TITLE_LENGTH = 150

@@ -8,7 +8,7 @@ from rubricator.cli.output import show, show_json, show_table
 from rubricator.cli.reading_as import SHARING, Narrowed, desk_options, filter_options, team_option
 from rubricator.core.dossiers.arranging import ORDERS
 from rubricator.core.dossiers.dossier import MAX_RANK, TOP, Dossier
-from rubricator.core.notes import Sharing
+from rubricator.core.dossiers.notes import Sharing
 from rubricator.formats.dossiers import FORMATS
 from rubricator.workflows.figures import counted
 from rubricator.workflows.readers.desk import Desk

@@ -8,7 +8,7 @@ from rubricator.cli.output import show, show_json, tell
 from rubricator.cli.reading_as import Narrowed, desk_options, filter_options
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.clustering.results import MAX_HITS
-from rubricator.core.excerpts import shorten
+from rubricator.core.text.excerpts import shorten
 from rubricator.workflows.figures import counted
 from rubricator.workflows.readers.desk import Desk
 from rubricator.workflows.readers.viewpoints import DEFAULT_HITS, Viewpoint

@@ -3,7 +3,7 @@ import click
 from rubricator.cli.options import index_option, json_option
 from rubricator.cli.output import show, show_json, show_table
 from rubricator.cli.reading_as import SHARING, desk_options, team_option
-from rubricator.core.notes import Note, Sharing
+from rubricator.core.dossiers.notes import Note, Sharing
 from rubricator.workflows.readers.desk import Desk
 from rubricator.workflows.readers.notes import written_keywords
 

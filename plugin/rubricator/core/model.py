@@ -8,20 +8,20 @@ import msgspec
 
 from rubricator.core.attributes import AttributeExplanation, AttributeModel
 from rubricator.core.attributes.model import Reading
-from rubricator.core.concepts import Concept
 from rubricator.core.documents import Document
+from rubricator.core.filing.explanation import Reasons, give_reasons
 from rubricator.core.filing.filer import Filer
-from rubricator.core.filing.learners import LEARNERS, learner_named
+from rubricator.core.filing.placement import Verdicts
 from rubricator.core.filing.quality import Quality
-from rubricator.core.filing.reasons import Reasons, give_reasons
-from rubricator.core.filing.storing import pack_filer, unpack_filer
+from rubricator.core.filing.storage import pack_filer, unpack_filer
 from rubricator.core.filing.strategies import STRATEGIES, strategy_named
-from rubricator.core.filing.verdicts import Verdicts
-from rubricator.core.packing import PackedModel
+from rubricator.core.learning.learners import LEARNERS, learner_named
+from rubricator.core.learning.packing import PackedModel
 from rubricator.core.rubric import Filing
 from rubricator.core.rules import RuleWeight
 from rubricator.core.settings import Settings, check_error_rate
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import Concept
 from rubricator.core.text import Analyzer
 from rubricator.errors import InputError
 

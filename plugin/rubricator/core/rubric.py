@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal, get_args
 
-from rubricator.core.concepts import SEPARATOR, format_path
 from rubricator.core.documents import Source
 from rubricator.core.limits import MAX_DEPTH
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import SEPARATOR, format_path
 from rubricator.errors import InputError
 
 Status = Literal["filed", "backed-off", "unfiled", "editor", "failed"]

@@ -7,8 +7,8 @@ from typing import Any, BinaryIO
 
 import msgspec
 
-from rubricator.core.concepts import ConceptRecord, clean_label, fold_label, parse_path
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import ConceptRecord, clean_label, fold_label, parse_path
 from rubricator.errors import InputError
 from rubricator.formats import json_stream
 from rubricator.formats.files import Input

@@ -9,9 +9,17 @@ from typing import BinaryIO
 
 import msgspec
 
-from rubricator.core.concepts import Annotation, ConceptRecord, Path, clean_label, fold_label, format_path, parse_path
 from rubricator.core.limits import MAX_DEPTH
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import (
+    Annotation,
+    ConceptRecord,
+    Path,
+    clean_label,
+    fold_label,
+    format_path,
+    parse_path,
+)
 from rubricator.errors import InputError
 from rubricator.formats.files import Input
 from rubricator.formats.grid import Row, Table, column_key, is_level

@@ -10,10 +10,10 @@ from typing import Any
 
 import msgspec
 
-from rubricator.core.concepts import Path, clean_label, format_path, parse_path
 from rubricator.core.documents import Fields, Source, values_at
 from rubricator.core.limits import MAX_DEPTH
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import Path, clean_label, format_path, parse_path
 from rubricator.errors import InputError
 
 

@@ -2,8 +2,8 @@
 
 import re
 
-from rubricator.core.concepts import ConceptRecord, Path, parse_path
 from rubricator.core.limits import MAX_DEPTH
+from rubricator.core.taxonomy.concepts import ConceptRecord, Path, parse_path
 from rubricator.errors import InputError
 from rubricator.formats.files import Input
 from rubricator.formats.records import ConceptFile, Location, located

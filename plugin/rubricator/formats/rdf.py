@@ -8,9 +8,9 @@ from urllib.parse import quote
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse, serialize
 
-from rubricator.core.concepts import Annotation, Concept
 from rubricator.core.limits import MAX_NESTING
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import Annotation, Concept
 from rubricator.errors import InputError
 from rubricator.formats.files import Input
 from rubricator.formats.markup import check_nesting

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from rubricator.core.concepts import ConceptRecord
 from rubricator.core.documents import Source
+from rubricator.core.taxonomy.concepts import ConceptRecord
 from rubricator.errors import InputError
 
 

@@ -6,8 +6,8 @@ from urllib.parse import unquote
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad
 
-from rubricator.core.concepts import Annotation, ConceptRecord, clean_label
-from rubricator.core.reshaping import union
+from rubricator.core.taxonomy.concepts import Annotation, ConceptRecord, clean_label
+from rubricator.core.taxonomy.reshaping import union
 from rubricator.errors import InputError
 from rubricator.formats.records import ConceptFile
 

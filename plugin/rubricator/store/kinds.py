@@ -1,9 +1,10 @@
 """The kinds of item that make up a project's training material."""
 
-from rubricator.core.concepts import Concept
 from rubricator.core.documents import Example, digest
+from rubricator.core.rules.rule import Rule
 from rubricator.core.settings import Settings
-from rubricator.core.steering import Group, Rule
+from rubricator.core.taxonomy.attributes import Group
+from rubricator.core.taxonomy.concepts import Concept
 from rubricator.store.collection import Kind
 
 SETTINGS_KEY = "settings"

@@ -7,9 +7,9 @@ from datetime import UTC, datetime, timedelta
 
 import msgspec
 
-from rubricator.core.changes import Snapshot
 from rubricator.core.documents import digest
-from rubricator.core.packing import Centroid, PackedModel
+from rubricator.core.editing.changes import Snapshot
+from rubricator.core.learning.packing import Centroid, PackedModel
 from rubricator.core.questions.lexicon import Lexicon
 from rubricator.core.settings import Settings
 from rubricator.errors import ConflictError, EngineError, Hint, NotFoundError

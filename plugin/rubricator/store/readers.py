@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from rubricator.core.clustering.profile import Profile
-from rubricator.core.concepts import fold_label
 from rubricator.core.documents import digest
 from rubricator.core.dossiers.dossier import Dossier
 from rubricator.core.dossiers.news import Visit
+from rubricator.core.dossiers.notes import Note
 from rubricator.core.dossiers.references import LinkEdit
-from rubricator.core.notes import Note
+from rubricator.core.taxonomy.concepts import fold_label
 from rubricator.store.collection import Kind
 
 

@@ -8,8 +8,8 @@ from rubricator.core.dossiers.references import edited, link_fields
 from rubricator.core.links.finder import LinkFinder
 from rubricator.core.links.screening import naming_eu_acts
 from rubricator.core.model import Explanation, Model
-from rubricator.core.reshaping import union
 from rubricator.core.rubric import Filing, Rubric, RubricWriter
+from rubricator.core.taxonomy.reshaping import union
 from rubricator.store.attachments import CORRECTIONS, Correction
 from rubricator.store.retrying import patiently
 from rubricator.workflows.readers.references import link_edits

@@ -1,8 +1,8 @@
 """Measuring a model on labelled documents."""
 
-from rubricator.core.concepts import fold_label
 from rubricator.core.documents import Fields
 from rubricator.core.evaluation.judge import Case, Evaluation, Judge
+from rubricator.core.taxonomy.concepts import fold_label
 from rubricator.errors import Hint, InputError
 from rubricator.store.kinds import EXAMPLES
 from rubricator.workflows.editing.renames import renamed_attributes

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from rubricator.core.concepts import Path, clean_label, fold_label
 from rubricator.core.documents import Document, Example, Fields, Origin
-from rubricator.core.importing import TaxonomyBuilder, clean_path
 from rubricator.core.paging import Page
-from rubricator.core.reshaping import union
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import Path, clean_label, fold_label
+from rubricator.core.taxonomy.importing import TaxonomyBuilder, clean_path
+from rubricator.core.taxonomy.reshaping import union
 from rubricator.errors import InputError, NotFoundError
 from rubricator.formats.labels import read_labels
 from rubricator.formats.records import Rejection

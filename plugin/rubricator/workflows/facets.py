@@ -10,8 +10,8 @@ import msgspec
 from elasticsearch.dsl import Q, Search
 from elasticsearch.dsl.response import Response
 
-from rubricator.core.concepts import listed
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import listed
 from rubricator.errors import EngineError
 from rubricator.store.scrolling import Json
 

@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from rubricator.core.concepts import Concept
 from rubricator.core.documents import digest
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import Concept
 from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.store.collection import Kind, plain_kind
 from rubricator.store.kinds import CONCEPTS

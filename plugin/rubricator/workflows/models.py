@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from rubricator.core.changes import Difference, Snapshot, differences
-from rubricator.core.packing import WeightedTerm
+from rubricator.core.editing.changes import Difference, Snapshot, differences
+from rubricator.core.learning.packing import WeightedTerm
 from rubricator.errors import Hint, NotFoundError
 from rubricator.store.models import ModelInfo
 from rubricator.workflows.journal import Journal

@@ -6,12 +6,12 @@ from typing import Any
 
 from elasticsearch.dsl import Search
 
-from rubricator.core.concepts import fold_label, listed
 from rubricator.core.documents import Document, Fields
-from rubricator.core.excerpts import Excerpt, excerpt, marked
 from rubricator.core.rubric import Rubric, rubric_in
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import fold_label, listed
 from rubricator.core.text import Analyzer
+from rubricator.core.text.excerpts import Excerpt, excerpt, marked
 from rubricator.errors import InputError, NotFoundError
 from rubricator.store.scrolling import Json
 from rubricator.store.stamps import search_stamp

@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rubricator.core.changes import Difference, Snapshot, differences
 from rubricator.core.documents import Fields
-from rubricator.core.fitting import check_settings, fit_model
+from rubricator.core.editing.changes import Difference, Snapshot, differences
+from rubricator.core.learning.training_set import TrainingSet
 from rubricator.core.links.finder import LinkFinder
-from rubricator.core.material import Material
 from rubricator.core.model import Model, Quality
 from rubricator.core.questions.lexicon import learn_lexicon
 from rubricator.core.settings import Settings
+from rubricator.core.training import check_settings, fit_model
 from rubricator.errors import Hint, InputError
 from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.kinds import GROUPS, RULES, SETTINGS
@@ -43,11 +43,11 @@ class TrainingReport:
     indices_behind: tuple[str, ...] = ()
 
 
-def load_material(workspace: Workspace, settings: Settings | None = None) -> Material:
+def load_material(workspace: Workspace, settings: Settings | None = None) -> TrainingSet:
     """All that a model would be trained on now."""
     taxonomy = workspace.taxonomy()
     rules = (rule for rule in workspace.collection(RULES).scan() if rule.kind != "concept" or rule.target in taxonomy)
-    return Material(
+    return TrainingSet(
         taxonomy,
         Examples(workspace).all(taxonomy),
         sorted(rules, key=lambda rule: rule.id),
@@ -159,7 +159,7 @@ def _retuned(workspace: Workspace, before: Snapshot, wanted: Snapshot) -> Model 
     return None if model.needs_fitting_for(wanted.settings) else model.with_settings(wanted.settings)
 
 
-def _proposal(material: Material) -> int | None:
+def _proposal(material: TrainingSet) -> int | None:
     """Where most examples have several concepts, the number that the median one has."""
     counts = sorted(len(example.concepts) for example in material.examples if example.concepts)
     median = counts[(len(counts) - 1) // 2] if counts else 1

@@ -3,10 +3,10 @@ from dataclasses import replace
 from rubricator.core.attributes.discovery import discover
 from rubricator.core.attributes.groups import declared_groups, propose_groups
 from rubricator.core.attributes.overview import grid, rank_seeds
-from rubricator.core.concepts import Concept
 from rubricator.core.documents import Document
-from rubricator.core.steering import Group
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.attributes import Group
+from rubricator.core.taxonomy.concepts import Concept
 from rubricator.core.text import Analyzer
 from support.manuals import articles, products
 

@@ -6,17 +6,18 @@ import pytest
 
 from rubricator import sample
 from rubricator.core.attributes import LEARNERS, AttributeModel, paper_tables
-from rubricator.core.attributes.bayes import emim
-from rubricator.core.concepts import Concept
 from rubricator.core.documents import Document, Example
-from rubricator.core.fitting import fit_model
-from rubricator.core.importing import TaxonomyBuilder
-from rubricator.core.material import Material
+from rubricator.core.learning.learners.naive_bayes import emim
+from rubricator.core.learning.training_set import TrainingSet
 from rubricator.core.rules import RuleWeight
+from rubricator.core.rules.rule import Rule
 from rubricator.core.settings import Settings
-from rubricator.core.steering import Group, Rule
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.attributes import Group
+from rubricator.core.taxonomy.concepts import Concept
+from rubricator.core.taxonomy.importing import TaxonomyBuilder
 from rubricator.core.text import Analyzer
+from rubricator.core.training import fit_model
 from support.manuals import FILLER, PHRASES, article, articles, products
 
 ANALYZER = Analyzer()
@@ -27,7 +28,7 @@ MIXED = "it is broken and the price is"
 
 def fit(examples, taxonomy=TAXONOMY, **rest):
     tokens = ANALYZER.documents(each.document for each in examples)
-    return AttributeModel.fit(Material(taxonomy, examples, **rest), ANALYZER, tokens)
+    return AttributeModel.fit(TrainingSet(taxonomy, examples, **rest), ANALYZER, tokens)
 
 
 def predict(model, examples, error_rate=0.05):
@@ -85,7 +86,7 @@ def test_text_unlike_the_examples_of_every_concept_gets_an_attribute_only_by_rul
         Example(e["id"], e["title"], e["text"], (builder.add_path(tuple(e["categories"][0]))[-1],), e["attribute"])
         for e in records(sample.EXAMPLES)
     ]
-    model = fit_model(Material(builder.build(), examples, rules=[Rule("attribute", "gifts", "title:gift")]))
+    model = fit_model(TrainingSet(builder.build(), examples, rules=[Rule("attribute", "gifts", "title:gift")]))
     documents = {e["title"]: Document(e["id"], e["title"], e["text"]) for e in records(sample.ARTICLES)}
     odd = [documents["Work with us"], documents["Gift cards and promotional codes"]]
     assert [each.attribute for each in model.classify(odd)] == [None, "gifts"]

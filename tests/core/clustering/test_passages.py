@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from rubricator.core.clustering.passages import best_passages
 from rubricator.core.documents import Document
-from rubricator.core.excerpts import shorten
 from rubricator.core.text import Analyzer
+from rubricator.core.text.excerpts import shorten
 
 FORMULA = "This act shall be binding in its entirety and directly applicable in all the states."
 HORSES = "Horses on long journeys must be watered, and journeys of horses must end within a day."

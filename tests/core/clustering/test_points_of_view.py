@@ -4,7 +4,7 @@ from rubricator.core.clustering.clusterers import CLUSTERERS, cluster
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.clustering.results import ResultList
 from rubricator.core.documents import Document
-from rubricator.core.notes import Keyword, Note, Reader
+from rubricator.core.dossiers.notes import Keyword, Note, Reader
 from rubricator.errors import InputError
 
 DOCUMENTS = [Document(key, text=text) for key, text in zip("abcd", ["cattle", "cattle", "trout", "trout"], strict=True)]

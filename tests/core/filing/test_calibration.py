@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from rubricator.core.documents import Document, Example
-from rubricator.core.filing import sampling
-from rubricator.core.filing.curve import Curve, examples_needed
-from rubricator.core.filing.holdout import deal, repeat_groups
+from rubricator.core.learning import sampling
+from rubricator.core.learning.folds import deal, repeat_groups
+from rubricator.core.learning.risk_coverage import Curve, examples_needed
 from rubricator.core.text import Analyzer
 from support.topics import LEAVES, TOPICS, examples, file_one, fit, tree, words
 

@@ -5,9 +5,9 @@ import pytest
 from scipy.sparse import csr_array
 
 from rubricator.core.documents import Example
-from rubricator.core.filing.learners import LEARNERS, Lesson
-from rubricator.core.filing.tree import Tree
-from rubricator.core.filing.vocabulary import WORD
+from rubricator.core.learning.features.ngrams import WORD
+from rubricator.core.learning.hierarchy import Tree
+from rubricator.core.learning.learners import LEARNERS, Lesson
 from support.topics import TOPICS, examples, file_one, fit, tree
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from rubricator.core.concepts import Concept
-from rubricator.core.steering import Rule
+from rubricator.core.rules.rule import Rule
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import Concept
 from support.topics import TOPICS, examples, file_one, fit, tree
 
 AILMENTS = tree(

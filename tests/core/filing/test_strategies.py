@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rubricator.core.filing.strategies import STRATEGIES, Standing, strategy_named
-from rubricator.core.filing.tree import Tree
+from rubricator.core.learning.hierarchy import Tree
 from rubricator.errors import InputError
 from support.topics import tree
 

@@ -2,14 +2,14 @@ import random
 
 import msgspec
 
-from rubricator.core.concepts import Concept
 from rubricator.core.documents import Example
-from rubricator.core.material import Material
+from rubricator.core.editing.rule_suggestions import suggest_rules
+from rubricator.core.learning.training_set import TrainingSet
 from rubricator.core.rules import try_rule
+from rubricator.core.rules.rule import Rule
 from rubricator.core.settings import Settings
-from rubricator.core.steering import Rule
-from rubricator.core.suggesting import suggest_rules
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import Concept
 from rubricator.core.text import Analyzer
 from support.manuals import articles, products
 
@@ -53,8 +53,8 @@ def test_suggestions_are_the_phrases_that_the_learner_misses():
     taxonomy, examples = word_order_decides()
     unplaced = [Example(each.id, "", each.text, (), each.attribute) for each in examples]
     for kind, material in (
-        ("concept", Material(taxonomy, examples, settings=Settings(learner="rocchio"))),
-        ("attribute", Material(taxonomy, unplaced, settings=Settings(attribute_learner="naive-bayes"))),
+        ("concept", TrainingSet(taxonomy, examples, settings=Settings(learner="rocchio"))),
+        ("attribute", TrainingSet(taxonomy, unplaced, settings=Settings(attribute_learner="naive-bayes"))),
     ):
         found = suggest_rules(material, ANALYZER, kind)
         assert {each.rule for each in found[:2]} == {Rule(kind, "a", '"bank river"'), Rule(kind, "b", '"river bank"')}
@@ -64,5 +64,5 @@ def test_suggestions_are_the_phrases_that_the_learner_misses():
 
 
 def test_nothing_is_suggested_where_the_learner_is_already_right_or_examples_are_lacking():
-    assert suggest_rules(Material(products(20), articles(range(20))), ANALYZER, "attribute") == []
-    assert suggest_rules(Material(products(2)), ANALYZER, "concept") == []
+    assert suggest_rules(TrainingSet(products(20), articles(range(20))), ANALYZER, "attribute") == []
+    assert suggest_rules(TrainingSet(products(2)), ANALYZER, "concept") == []

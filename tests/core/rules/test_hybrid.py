@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from rubricator.core.concepts import Concept
 from rubricator.core.documents import Document, Example
-from rubricator.core.fitting import fit_model
-from rubricator.core.material import Material
+from rubricator.core.learning.training_set import TrainingSet
 from rubricator.core.model import STRATEGIES
 from rubricator.core.rules import Hybrid, attribute_reach, concept_reach
+from rubricator.core.rules.rule import Rule
 from rubricator.core.settings import Settings
-from rubricator.core.steering import Rule
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import Concept
+from rubricator.core.training import fit_model
 
 COLUMNS = ["a", "b", "c"]
 TRUTH = np.arange(600) % 3
@@ -82,7 +82,7 @@ def test_a_bare_taxonomy_files_by_rules_and_a_parent_s_rule_leaves_the_choice_of
     taxonomy = Taxonomy([Concept("Kitchen", "Kitchen"), Concept("Garden", "Garden"), *children])
     rules = [Rule("concept", "Kitchen", "cook*"), Rule("concept", "Garden", "lawn")]
     documents = [Document("", title) for title in ("Cooking with ovens", "Cooking", "A lawn", "Other")]
-    filings = fit_model(Material(taxonomy, rules=rules)).classify(documents)
+    filings = fit_model(TrainingSet(taxonomy, rules=rules)).classify(documents)
     assert [filing.concepts for filing in filings] == [("Ovens",), ("Kitchen",), ("Garden",), ()]
 
 
@@ -99,7 +99,7 @@ def steered():
     always = {"red": "Kitchen", "green": "hobs", "blue": "hoses"}
     rules = [Rule("concept", target, word, "always") for word, target in always.items()]
     rules += [Rule("concept", "Garden", "grey", "never"), Rule("concept", "ovens", "pink", "never")]
-    return fit_model(Material(taxonomy, examples, rules=rules, settings=Settings(max_concepts=2)))
+    return fit_model(TrainingSet(taxonomy, examples, rules=rules, settings=Settings(max_concepts=2)))
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
@@ -123,7 +123,7 @@ def test_a_bad_always_rule_is_named_and_does_not_unfile_the_other_documents():
         for n in range(40)
     ]
     taxonomy = Taxonomy(Concept(name, f"Label {at}") for at, name in enumerate(names))
-    model = fit_model(Material(taxonomy, examples, rules=[Rule("concept", "hobs", "dock", "always")]))
+    model = fit_model(TrainingSet(taxonomy, examples, rules=[Rule("concept", "hobs", "dock", "always")]))
     assert "'dock' is wrong on 16 " in model.quality.caveat
     assert (model.quality.outcome.supported, model.quality.outcome.wrong > 0.1) == (False, True)
     assert model.classify([Document("", text="ovens w1 ovens2 v3")])[0].concepts == ("ovens",)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from rubricator.core.documents import Document
 from rubricator.core.rules import RuleError, RuleSet, check
-from rubricator.core.steering import Rule
+from rubricator.core.rules.rule import Rule
 from rubricator.core.text import Analyzer, plain_text
 
 ANALYZER = Analyzer("en")

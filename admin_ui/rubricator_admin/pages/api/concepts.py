@@ -5,10 +5,10 @@ from typing import Annotated
 from msgspec import Meta
 from werkzeug import Response
 
-from rubricator.core.concepts import Annotation, Concept, ConceptRecord
-from rubricator.core.packing import WeightedTerm
+from rubricator.core.learning.packing import WeightedTerm
 from rubricator.core.paging import Page
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import Annotation, Concept, ConceptRecord
 from rubricator.formats.taxonomies import WRITERS
 from rubricator.workflows.editing.concept_lookup import suggest
 from rubricator.workflows.editing.concepts import ImportReport

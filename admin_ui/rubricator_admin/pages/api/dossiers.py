@@ -6,7 +6,7 @@ from werkzeug import Response
 
 from rubricator.core.dossiers.consolidation import Consolidation
 from rubricator.core.dossiers.dossier import Dossier, Folder, Query
-from rubricator.core.notes import Sharing
+from rubricator.core.dossiers.notes import Sharing
 from rubricator.core.paging import Page
 from rubricator.formats.dossiers import FORMATS
 from rubricator.workflows.readers.dossiers import Opened, heading_revision

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from rubricator.core.changes import Difference
+from rubricator.core.editing.changes import Difference
 from rubricator.core.paging import Page
 from rubricator.errors import NotFoundError
 from rubricator.workflows.editing.overview import unpublished

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from rubricator.core.notes import MAX_KEYWORDS, MAX_SCORE, Keyword, Note, Sharing
+from rubricator.core.dossiers.notes import MAX_KEYWORDS, MAX_SCORE, Keyword, Note, Sharing
 from rubricator.core.paging import Page
 from rubricator.workflows.journal import revision
 from rubricator_admin.pages.api.routing import Resource

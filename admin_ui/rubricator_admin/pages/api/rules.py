@@ -5,7 +5,7 @@ from msgspec import Meta
 
 from rubricator.core.paging import Page
 from rubricator.core.rules import RuleWeight, Suggestion
-from rubricator.core.steering import Effect, Rule, TargetKind
+from rubricator.core.rules.rule import Effect, Rule, TargetKind
 from rubricator.workflows.editing.rule_trials import TrialReport
 from rubricator.workflows.journal import revision
 from rubricator_admin.access import project

@@ -6,9 +6,9 @@ from typing import cast, get_args
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
-from rubricator.core.excerpts import marked
 from rubricator.core.links.link import Link, Relation
 from rubricator.core.text import plain_text
+from rubricator.core.text.excerpts import marked
 from rubricator.errors import InputError
 from rubricator.workflows.readers.extracts import Shelf
 from rubricator_admin.access import allow, attached_index, project

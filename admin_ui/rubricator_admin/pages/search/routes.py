@@ -4,7 +4,7 @@ from flask import Blueprint
 
 from rubricator.core.dossiers.consolidation import written
 from rubricator.core.dossiers.references import act_name, official_page
-from rubricator.core.excerpts import shorten
+from rubricator.core.text.excerpts import shorten
 from rubricator.workflows.readers.notes import written_keywords
 
 blueprint = Blueprint("search", __name__, url_prefix="/search")

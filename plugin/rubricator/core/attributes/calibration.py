@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from rubricator.core.arrays import Floats, Ints
-from rubricator.core.filing.regression import Weights, fit_choice
+from rubricator.core.learning.logistic import Weights, fit_choice
 
 NONE = ""
 """The name of the last column, which holds what no attribute claims."""

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from rubricator.core.arrays import Flags, Floats, Ints
-from rubricator.core.attributes.features import Features
 from rubricator.core.attributes.markers import Markers, Masker, find_markers
 from rubricator.core.documents import Document
+from rubricator.core.learning.features.masked_ngrams import Features
 from rubricator.core.rules.mining import SharedPhrases, shared_phrases
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer
-from rubricator.core.vocabulary import Role, Vocabulary
+from rubricator.core.text.stop_words import Role, Vocabulary
 
 MAX_DISCOVERY_DOCUMENTS = 2000
 _MOST_CLUSTERS = 15

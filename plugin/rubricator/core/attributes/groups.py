@@ -8,8 +8,8 @@ from statistics import fmean
 import numpy as np
 
 from rubricator.core.documents import Example
-from rubricator.core.steering import Group
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.attributes import Group
 
 Seeds = Mapping[str, Mapping[str, int]]
 """For each seed, its number of examples by attribute."""

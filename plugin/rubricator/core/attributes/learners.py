@@ -1,8 +1,8 @@
 """The attribute learners, by name."""
 
-from rubricator.core.attributes.bayes import NaiveBayes
-from rubricator.core.attributes.discriminative import Discriminative
-from rubricator.core.attributes.learner import Learner
+from rubricator.core.learning.learners.flat import Learner
+from rubricator.core.learning.learners.naive_bayes import NaiveBayes
+from rubricator.core.learning.learners.ridge import Discriminative
 from rubricator.errors import InputError
 
 LEARNERS: dict[str, Learner] = {"discriminative": Discriminative(), "naive-bayes": NaiveBayes()}

@@ -10,15 +10,15 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints
 from rubricator.core.attributes.calibration import NONE
-from rubricator.core.attributes.lessons import Lessons
+from rubricator.core.attributes.cross_validation import Lessons
 from rubricator.core.attributes.markers import Masker
 from rubricator.core.attributes.measures import AttributeQuality
 from rubricator.core.attributes.scopes import ScopeKind, Scopes
-from rubricator.core.attributes.state import State
+from rubricator.core.attributes.storage import State
 from rubricator.core.attributes.training import choose, train
 from rubricator.core.documents import Document
-from rubricator.core.material import Material, Progress, silent
-from rubricator.core.packing import PackedModel, WeightedTerm
+from rubricator.core.learning.packing import PackedModel, WeightedTerm
+from rubricator.core.learning.training_set import Progress, TrainingSet, silent
 from rubricator.core.rules import Hybrid, RuleWeight, attribute_reach
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer, Tokens
@@ -77,7 +77,7 @@ class AttributeModel:
         self._rules = self.hybrid.rule_set(analyzer)
 
     @classmethod
-    def fit(cls, material: Material, analyzer: Analyzer, tokens: Tokens, progress: Progress = silent) -> Self:
+    def fit(cls, material: TrainingSet, analyzer: Analyzer, tokens: Tokens, progress: Progress = silent) -> Self:
         """`tokens` are those of all the material's examples."""
         if any(example.attribute for example in material.examples):
             progress("Learning the attributes")

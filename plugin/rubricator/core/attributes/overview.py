@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from heapq import heapify, heappop, heappush
 
 from rubricator.core.attributes.groups import Seeds, declared_groups, memberships, propose_groups
-from rubricator.core.steering import Group
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.attributes import Group
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,8 @@ import numpy as np
 
 from rubricator.core.arrays import Flags, Floats, Ints
 from rubricator.core.attributes.groups import AlphaGroup, Seeds, declared_groups, propose_groups
-from rubricator.core.steering import Group
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.attributes import Group
 
 ScopeKind = Literal["seed", "group", "proposed group", "all"]
 SIGNALS = ("usual in group", "usual in proposed group", "usual in seed", "not in set", "not in editor's list")

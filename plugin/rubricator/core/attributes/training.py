@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.arrays.sparse import incidence
 from rubricator.core.attributes.calibration import NONE, Calibration
+from rubricator.core.attributes.cross_validation import Lessons
 from rubricator.core.attributes.groups import count_seeds
-from rubricator.core.attributes.lessons import Lessons
 from rubricator.core.attributes.measures import score
-from rubricator.core.attributes.state import Facts, State
-from rubricator.core.filing.curve import Curve
+from rubricator.core.attributes.storage import Facts, State
+from rubricator.core.learning.risk_coverage import Curve
 from rubricator.core.rules import Hybrid, RuleSet, attribute_reach
-from rubricator.core.sparse import incidence
 from rubricator.core.text import Analyzer, Tokens
 
 # Text is unfamiliar when it has less than this part of the known words that the oddest twentieth of examples has.

@@ -5,7 +5,7 @@ import scipy
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
-from rubricator.core.sparse import unit_rows
+from rubricator.core.arrays.sparse import unit_rows
 
 _ALWAYS_ALIKE = 0.9
 _NEVER_ALIKE = 1e-6

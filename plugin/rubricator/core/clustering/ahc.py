@@ -6,7 +6,7 @@ from scipy.sparse import csr_array, hstack
 from rubricator.core.arrays import Floats
 from rubricator.core.clustering.agglomeration import agglomerate, cosines, relative_cut
 from rubricator.core.clustering.results import Draft, Results
-from rubricator.core.vocabulary import Role
+from rubricator.core.text.stop_words import Role
 
 _QUERY_PAIR_WEIGHT = 0.7
 _NEIGHBOURS_WEIGHT = 0.5

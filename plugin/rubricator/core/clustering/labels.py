@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 from rubricator.core.arrays import Flags, Floats, Ints
 from rubricator.core.clustering.suffixes import SuffixTree
 from rubricator.core.clustering.wordstream import WordStream
-from rubricator.core.concepts import fold_label
-from rubricator.core.vocabulary import Role, Vocabulary
+from rubricator.core.taxonomy.concepts import fold_label
+from rubricator.core.text.stop_words import Role, Vocabulary
 
 OTHER = "Other"
 MAX_LABEL_WORDS = 5

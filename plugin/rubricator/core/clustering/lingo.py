@@ -7,8 +7,8 @@ import scipy
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints, ranges
+from rubricator.core.arrays.sparse import unit_rows
 from rubricator.core.clustering.results import Draft, Results
-from rubricator.core.sparse import unit_rows
 
 _CANDIDATE_LABEL_THRESHOLD = 0.95
 _ABSTRACT_CONCEPTS = 20

@@ -7,9 +7,9 @@ from itertools import count, takewhile
 import numpy as np
 
 from rubricator.core.clustering.results import Draft, Results
-from rubricator.core.concepts import SEPARATOR, fold_label
 from rubricator.core.documents import Source, values_at
 from rubricator.core.rubric import deepest
+from rubricator.core.taxonomy.concepts import SEPARATOR, fold_label
 
 
 def keywords_of(source: Source, field: str | None = None) -> list[str]:

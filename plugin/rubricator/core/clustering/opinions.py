@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from rubricator.core.clustering.agglomeration import agglomerate, cosines
 from rubricator.core.clustering.labels import Label
 from rubricator.core.clustering.results import Draft, Results
-from rubricator.core.notes import Note
+from rubricator.core.dossiers.notes import Note
 
 
 def reader(results: Results) -> list[Draft]:

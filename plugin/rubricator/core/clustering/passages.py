@@ -7,8 +7,8 @@ import numpy as np
 
 from rubricator.core.arrays import Floats, Ints, places
 from rubricator.core.documents import Document
-from rubricator.core.excerpts import shorten
 from rubricator.core.text import Analyzer, plain_text
+from rubricator.core.text.excerpts import shorten
 
 MAX_PASSAGE_LENGTH = 300
 _READ_IN_ALL = 2_000_000

@@ -15,11 +15,11 @@ from rubricator.core.clustering.profile import Profile
 from rubricator.core.clustering.suffixes import build_suffix_tree
 from rubricator.core.clustering.wordstream import read_words
 from rubricator.core.documents import Document
-from rubricator.core.drafting import are_laws
-from rubricator.core.excerpts import shorten
-from rubricator.core.notes import Note, Reader
+from rubricator.core.dossiers.notes import Note, Reader
 from rubricator.core.text import plain_text
-from rubricator.core.vocabulary import Vocabulary
+from rubricator.core.text.excerpts import shorten
+from rubricator.core.text.legal_stop_words import are_laws
+from rubricator.core.text.stop_words import Vocabulary
 from rubricator.errors import InputError
 
 MAX_HITS = 2000

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.clustering.results import Draft, Results
-from rubricator.core.vocabulary import Role
+from rubricator.core.text.stop_words import Role
 
 _BASE_CLUSTERS = 60
 _WORTH_BY_LENGTH = ((0, 1, 6), (0, 1, 3.5))

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints, ranges
-from rubricator.core.vocabulary import Role, Vocabulary
+from rubricator.core.text.stop_words import Role, Vocabulary
 
 _JOINERS = frozenset(("", "-", "‑", "'", "’", "'s", "’s", "'S", "&", "/", ".", "+"))
 _LONGEST_GAP = 2

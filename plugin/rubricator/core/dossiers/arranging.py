@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from rubricator.core.concepts import clean_label, fold_label
 from rubricator.core.dossiers.dossier import MAX_ENTRIES, TOP, Comment, Dossier, Entry, Folder
+from rubricator.core.taxonomy.concepts import clean_label, fold_label
 from rubricator.errors import InputError, NotFoundError
 
 T = TypeVar("T")

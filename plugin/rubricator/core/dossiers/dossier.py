@@ -4,9 +4,9 @@ import datetime
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from rubricator.core.concepts import fold_label
 from rubricator.core.documents import digest
-from rubricator.core.notes import Note, Reader, Sharing
+from rubricator.core.dossiers.notes import Note, Reader, Sharing
+from rubricator.core.taxonomy.concepts import fold_label
 from rubricator.errors import InputError, NotFoundError
 
 MAX_ENTRIES = 1000

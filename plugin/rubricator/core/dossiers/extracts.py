@@ -8,12 +8,12 @@ from itertools import pairwise
 
 from rubricator.core.clustering.passages import best_passages
 from rubricator.core.documents import Document
-from rubricator.core.excerpts import shorten
 from rubricator.core.links.acts import ENACTING_FORMULA, read_act
 from rubricator.core.links.dates import DATE, read_date
 from rubricator.core.links.eu import eu_citations
 from rubricator.core.links.link import Link
 from rubricator.core.text import Analyzer, plain_text
+from rubricator.core.text.excerpts import shorten
 
 MAX_PASSAGE_LENGTH = 2000
 MAX_PASSAGES = 5

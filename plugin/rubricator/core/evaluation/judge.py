@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from rubricator.core.attributes import PaperTables, paper_tables
-from rubricator.core.concepts import Path, fold_label
 from rubricator.core.documents import Document, Example
 from rubricator.core.evaluation.measures import AttributeMeasures, AttributeScorecard, Measures, Scorecard, Truth, share
 from rubricator.core.evaluation.mistakes import Confusion, Mistakes, WeakConcept
-from rubricator.core.importing import TaxonomyBuilder
 from rubricator.core.model import STRATEGIES, Model, Scoring
-from rubricator.core.reshaping import union
+from rubricator.core.taxonomy.concepts import Path, fold_label
+from rubricator.core.taxonomy.importing import TaxonomyBuilder
+from rubricator.core.taxonomy.reshaping import union
 
 CURVE_RATES = (0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.5)
 _CHARACTERS_KEPT = 20_000_000

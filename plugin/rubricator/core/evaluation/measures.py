@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from statistics import fmean
 
-from rubricator.core.concepts import fold_label
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import fold_label
 
 Ids = tuple[str, ...]
 

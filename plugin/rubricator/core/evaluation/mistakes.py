@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from rubricator.core.concepts import format_path
 from rubricator.core.evaluation.measures import Agreement, Ids, Truth
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import format_path
 
 _FEWEST_DOCUMENTS = 3
 """With fewer, one mistake makes any concept the weakest."""

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rubricator.core.arrays import Floats
-from rubricator.core.filing.blend import Blend
 from rubricator.core.filing.confidence import Confidence, HeldOut
-from rubricator.core.filing.curve import Curve
 from rubricator.core.filing.evidence import Evidence
-from rubricator.core.filing.further import Further
-from rubricator.core.filing.gate import Gate
+from rubricator.core.filing.multilabel import Further
+from rubricator.core.filing.novelty import Gate
+from rubricator.core.filing.stacking import Blend
+from rubricator.core.learning.risk_coverage import Curve
 from rubricator.core.rules import RuleWeight
 
 

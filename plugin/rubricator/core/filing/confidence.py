@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats
 from rubricator.core.filing.evidence import Evidence
-from rubricator.core.filing.regression import Weights, fit_logistic, log_odds, logistic
+from rubricator.core.learning.logistic import Weights, fit_logistic, log_odds, logistic
 
 HeldOut = Sequence[tuple[Evidence, csr_array]]
 """Batches of held-out examples, each with its true ends."""

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints
-from rubricator.core.filing.blend import Blend, Clues
-from rubricator.core.filing.tree import Tree
-from rubricator.core.filing.vocabulary import CONSTANT
+from rubricator.core.filing.stacking import Blend, Clues
+from rubricator.core.learning.features.ngrams import CONSTANT
+from rubricator.core.learning.hierarchy import Tree
 from rubricator.core.rules import Hybrid
 
 

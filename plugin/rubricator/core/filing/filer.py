@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from rubricator.core.documents import Document
-from rubricator.core.filing.blend import Clues
 from rubricator.core.filing.calibration import Calibration
 from rubricator.core.filing.evidence import Evidence
-from rubricator.core.filing.names import Names
 from rubricator.core.filing.quality import Record
-from rubricator.core.filing.scorer import Scorer
-from rubricator.core.filing.tree import Tree
+from rubricator.core.filing.sources.centroids import Scorer
+from rubricator.core.filing.sources.names import Names
+from rubricator.core.filing.stacking import Clues
+from rubricator.core.learning.hierarchy import Tree
 from rubricator.core.rules import Hybrid, RuleSet, RuleWeight, concept_reach
 from rubricator.core.text import Analyzer, Tokens
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rubricator.core.attributes.measures import AttributeQuality
 from rubricator.core.filing.confidence import HeldOut
-from rubricator.core.filing.curve import Curve, Point, examples_needed
+from rubricator.core.learning.risk_coverage import Curve, Point, examples_needed
 from rubricator.core.rules import RuleWeight
 
 HeldOutSource = Literal["examples", "supplied", "none"]

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from rubricator.core.excerpts import Excerpt, excerpt
 from rubricator.core.text import Analyzer, plain_text
+from rubricator.core.text.excerpts import Excerpt, excerpt
 
 _LONGEST = 700
 _FULL_PARAGRAPH = 15

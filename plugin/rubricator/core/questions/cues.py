@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from rubricator.core.questions.lexicon import Cue, Lexicon
 from rubricator.core.questions.words import Word
-from rubricator.core.steering import Cues
-from rubricator.core.vocabulary import Role, Vocabulary
+from rubricator.core.taxonomy.attributes import Cues
+from rubricator.core.text.stop_words import Role, Vocabulary
 
 _NAME_WEIGHT = 1.0
 _EDITOR_WEIGHT = 1.5

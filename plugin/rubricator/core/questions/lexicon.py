@@ -8,9 +8,9 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats
 from rubricator.core.documents import Document
-from rubricator.core.material import Material
+from rubricator.core.learning.training_set import TrainingSet
 from rubricator.core.text import Analyzer, Tokens
-from rubricator.core.vocabulary import Role, Vocabulary
+from rubricator.core.text.stop_words import Role, Vocabulary
 
 _CUES_EACH = 200
 _EXAMPLES_READ = 20_000
@@ -39,7 +39,7 @@ class Lexicon:
     usual: str | None = None
 
 
-def learn_lexicon(material: Material) -> Lexicon:
+def learn_lexicon(material: TrainingSet) -> Lexicon:
     examples = material.examples[:: len(material.examples) // _EXAMPLES_READ + 1]
     if not examples:
         return Lexicon()

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from rubricator.core.questions.words import Word
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text.signs import Signs, required_signs
-from rubricator.core.vocabulary import Role, Vocabulary
+from rubricator.core.text.stop_words import Role, Vocabulary
 
 _SLACK = 3
 """How many other words may stand among those of a name."""

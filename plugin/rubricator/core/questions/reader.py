@@ -8,9 +8,9 @@ from rubricator.core.questions.cues import Asked, CueFinder, edited_cues
 from rubricator.core.questions.lexicon import Lexicon
 from rubricator.core.questions.mentions import Mention, MentionFinder
 from rubricator.core.questions.words import Speller, Word
-from rubricator.core.steering import Cues
 from rubricator.core.taxonomy import Taxonomy
-from rubricator.core.vocabulary import Role, Vocabulary
+from rubricator.core.taxonomy.attributes import Cues
+from rubricator.core.text.stop_words import Role, Vocabulary
 from rubricator.errors import InputError
 
 MAX_QUESTION_LENGTH = 5000

@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import extractOne
 
 from rubricator.core.text.signs import signs_at
-from rubricator.core.vocabulary import Role, Vocabulary
+from rubricator.core.text.stop_words import Role, Vocabulary
 
 _SHORTEST_CORRECTED = 5
 _TWO_MISTAKES_FROM = 9

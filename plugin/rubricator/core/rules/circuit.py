@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
+from rubricator.core.arrays.sparse import incidence
 from rubricator.core.rules.expressions import AllOf, Expression, Leaf
-from rubricator.core.sparse import incidence
 
 
 class Circuit:

@@ -8,11 +8,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.arrays.sparse import marks
 from rubricator.core.documents import Document
+from rubricator.core.rules.rule import Effect, Rule
 from rubricator.core.rules.ruleset import RuleSet
 from rubricator.core.rules.weighing import FLOOR, Evidence, weigh
-from rubricator.core.sparse import marks
-from rubricator.core.steering import Effect, Rule
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer
 

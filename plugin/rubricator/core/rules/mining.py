@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Ints
-from rubricator.core.sparse import incidence
+from rubricator.core.arrays.sparse import incidence
 from rubricator.core.text import Tokens
 
 _MOST_WORDS = 3

@@ -9,14 +9,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Ints
+from rubricator.core.arrays.sparse import incidence
 from rubricator.core.documents import Document
 from rubricator.core.rules.circuit import Circuit
 from rubricator.core.rules.expressions import FIELDS, Field, Near, Phrase, Prefix, Regex, Sought, wanted_leaves
 from rubricator.core.rules.finders import NearFinder, PrefixFinder
 from rubricator.core.rules.regexes import RegexFinder, regex_spans
+from rubricator.core.rules.rule import Rule
 from rubricator.core.rules.syntax import parse
-from rubricator.core.sparse import incidence
-from rubricator.core.steering import Rule
 from rubricator.core.text import Analyzer, Matches, PhraseFinder, Tokens, plain_text
 
 _HIGHLIGHTED_CHARACTERS = 100_000

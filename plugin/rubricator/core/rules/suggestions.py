@@ -9,8 +9,8 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints, ranges
 from rubricator.core.rules.mining import SharedPhrases, shared_phrases
+from rubricator.core.rules.rule import Rule, TargetKind
 from rubricator.core.rules.weighing import TOLERATED_WRONG
-from rubricator.core.steering import Rule, TargetKind
 from rubricator.core.text import Tokens
 
 # A phrase that a handful of a large target's examples share is precise by chance.

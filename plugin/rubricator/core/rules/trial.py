@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from rubricator.core.documents import Document, Example
-from rubricator.core.excerpts import Excerpt
 from rubricator.core.rules.hybrid import RuleWeight
+from rubricator.core.rules.rule import Rule
 from rubricator.core.rules.ruleset import RuleSet
 from rubricator.core.rules.weighing import prior_weights
-from rubricator.core.steering import Rule
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer, Tokens, plain_text
+from rubricator.core.text.excerpts import Excerpt
 
 _CONTEXT = 80
 

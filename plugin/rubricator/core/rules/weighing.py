@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints, ranges
-from rubricator.core.sparse import incidence
-from rubricator.core.steering import Rule
+from rubricator.core.arrays.sparse import incidence
+from rubricator.core.rules.rule import Rule
 
 FLOOR = 1e-9
 

@@ -8,9 +8,9 @@ from operator import attrgetter
 import stopwords
 
 from rubricator.core.documents import Document
-from rubricator.core.text.chunks import cut
 from rubricator.core.text.markup import plain_text
-from rubricator.core.text.reader import ChunkReader
+from rubricator.core.text.pretokenizer import cut
+from rubricator.core.text.tokenizer import ChunkReader
 from rubricator.core.text.tokens import Tokens
 from rubricator.core.text.words import Words, language_code
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rubricator.core.arrays import Flags, Ints, ranges
-from rubricator.core.keys import KeyTable
+from rubricator.core.arrays.hash_table import KeyTable
 from rubricator.core.text.tokens import TermTable, Tokens
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from rubricator.core.concepts import clean_label
+from rubricator.core.taxonomy.concepts import clean_label
 from rubricator.errors import InputError, NotFoundError
 from rubricator.workflows.accounts.credentials import Credential, Credentials, Purpose
 from rubricator.workflows.accounts.throttle import Throttle

@@ -9,7 +9,7 @@ from typing import Literal, get_args
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
-from rubricator.core.concepts import clean_label, fold_label
+from rubricator.core.taxonomy.concepts import clean_label, fold_label
 from rubricator.errors import ConflictError, Hint, InputError, NotFoundError
 from rubricator.store.collection import Kind
 from rubricator.store.locks import locked

@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from rubricator.core.attributes.groups import Seeds, count_seeds
-from rubricator.core.concepts import clean_label, fold_label
 from rubricator.core.documents import Example
-from rubricator.core.reshaping import union
-from rubricator.core.steering import Cues
+from rubricator.core.taxonomy.attributes import Cues
+from rubricator.core.taxonomy.concepts import clean_label, fold_label
+from rubricator.core.taxonomy.reshaping import union
 from rubricator.errors import NotFoundError
 from rubricator.store.attachments import CORRECTIONS
 from rubricator.store.kinds import CONCEPTS, EXAMPLES, GROUPS, RULES

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from rubricator.core.concepts import Concept
 from rubricator.core.documents import Example
 from rubricator.core.filing.quality import ConceptQuality
-from rubricator.core.packing import WeightedTerm
+from rubricator.core.learning.packing import WeightedTerm
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import Concept
 from rubricator.core.text import Analyzer
 from rubricator.errors import NotFoundError
 from rubricator.store.kinds import EXAMPLES

@@ -4,11 +4,10 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import BinaryIO
 
-from rubricator.core import reshaping
-from rubricator.core.changes import Difference, concept_differences
-from rubricator.core.concepts import Concept, ConceptRecord, clean_label, format_path, listed
-from rubricator.core.importing import TaxonomyBuilder, read_release
-from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.editing.changes import Difference, concept_differences
+from rubricator.core.taxonomy import Taxonomy, reshaping
+from rubricator.core.taxonomy.concepts import Concept, ConceptRecord, clean_label, format_path, listed
+from rubricator.core.taxonomy.importing import TaxonomyBuilder, read_release
 from rubricator.core.text import language_code
 from rubricator.errors import InputError
 from rubricator.formats.taxonomies import ConceptFile, read_concepts, write_concepts

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from rubricator.core.attributes.groups import AlphaGroup, declared_groups, propose_groups
 from rubricator.core.attributes.overview import Grid, grid
-from rubricator.core.concepts import clean_label, fold_label, listed
-from rubricator.core.reshaping import union
-from rubricator.core.steering import Group
+from rubricator.core.taxonomy.attributes import Group
+from rubricator.core.taxonomy.concepts import clean_label, fold_label, listed
+from rubricator.core.taxonomy.reshaping import union
 from rubricator.errors import ConflictError, Hint, InputError, NotFoundError
 from rubricator.store.kinds import CONCEPTS, GROUPS, group_key
 from rubricator.workflows.editing.attributes import Attributes

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from rubricator.core.changes import Difference, Snapshot, differences
+from rubricator.core.editing.changes import Difference, Snapshot, differences
 from rubricator.store.collection import Kind
 from rubricator.store.kinds import CONCEPTS, EXAMPLES, GROUPS, RULES, SETTINGS
 from rubricator.store.models import Publication

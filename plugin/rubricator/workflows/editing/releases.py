@@ -3,10 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from rubricator.core.changes import Difference, Snapshot, differences
+from rubricator.core.editing.changes import Difference, Snapshot, differences
+from rubricator.core.editing.moves import Direction, Move, moves
 from rubricator.core.filing.quality import Outcome
 from rubricator.core.model import Model, Quality
-from rubricator.core.moves import Direction, Move, moves
 from rubricator.store.models import ModelInfo, Publication
 from rubricator.workflows.editing.drawing import Shuffled
 from rubricator.workflows.models import Models

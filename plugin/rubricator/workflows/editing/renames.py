@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from rubricator.core.concepts import fold_label
 from rubricator.core.documents import digest
+from rubricator.core.taxonomy.concepts import fold_label
 from rubricator.store.collection import Kind
 from rubricator.store.kinds import EXAMPLES, GROUPS, RULES
 from rubricator.workflows.journal import Change

@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from rubricator.core.concepts import fold_label, format_path, listed
 from rubricator.core.documents import Document
-from rubricator.core.excerpts import Excerpt, marked
+from rubricator.core.editing.shortlist import Shortlist, shortlist
 from rubricator.core.model import Explanation
 from rubricator.core.paging import Page
-from rubricator.core.reshaping import union
 from rubricator.core.rubric import Rubric
-from rubricator.core.shortlist import Shortlist, shortlist
+from rubricator.core.taxonomy.concepts import fold_label, format_path, listed
+from rubricator.core.taxonomy.reshaping import union
 from rubricator.core.text import plain_text
+from rubricator.core.text.excerpts import Excerpt, marked
 from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.store.attachments import CORRECTIONS, Correction, correction_key
 from rubricator.store.checks import CHECKS, check_key

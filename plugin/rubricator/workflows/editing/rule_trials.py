@@ -7,12 +7,12 @@ from time import monotonic
 
 import numpy as np
 
-from rubricator.core.concepts import format_path
 from rubricator.core.documents import Document
 from rubricator.core.model import Model
 from rubricator.core.rubric import Filing
 from rubricator.core.rules import RuleSet, Sighting, Trial, sighting, try_rule
-from rubricator.core.steering import Rule
+from rubricator.core.rules.rule import Rule
+from rubricator.core.taxonomy.concepts import format_path
 from rubricator.core.text import Tokens
 from rubricator.workflows.editing.attributes import examples_of
 from rubricator.workflows.reading import Tally, batches, read_index

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import BinaryIO, get_args
 
-from rubricator.core.concepts import format_path
+from rubricator.core.editing.rule_suggestions import suggest_rules
 from rubricator.core.rules import RuleWeight, Suggestion, check
-from rubricator.core.steering import Effect, Rule, TargetKind
-from rubricator.core.suggesting import suggest_rules
+from rubricator.core.rules.rule import Effect, Rule, TargetKind
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import format_path
 from rubricator.errors import ConflictError, Hint, InputError, NotFoundError, RubricatorError
 from rubricator.formats.records import Rejection
 from rubricator.formats.tables import read_table, write_table

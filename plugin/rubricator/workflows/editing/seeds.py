@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from rubricator.core.attributes.discovery import MAX_DISCOVERY_DOCUMENTS, discover
 from rubricator.core.attributes.overview import SeedCandidate, rank_seeds
-from rubricator.core.concepts import listed
 from rubricator.core.documents import Document, Example
-from rubricator.core.excerpts import Excerpt, excerpt
 from rubricator.core.rubric import concepts_of
+from rubricator.core.taxonomy.concepts import listed
+from rubricator.core.text.excerpts import Excerpt, excerpt
 from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.store.kinds import EXAMPLES, GROUPS
 from rubricator.workflows.editing.attributes import Attributes, examples_of

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from rubricator.core.documents import Document
-from rubricator.core.live_rate import LiveRate
+from rubricator.core.evaluation.live_rate import LiveRate
 from rubricator.core.model import Model
 from rubricator.core.rubric import concepts_of
 from rubricator.core.taxonomy import Taxonomy

@@ -4,10 +4,10 @@ import secrets
 from dataclasses import dataclass
 
 from rubricator.core.documents import Document
-from rubricator.core.excerpts import Excerpt, marked
 from rubricator.core.model import Explanation
 from rubricator.core.rubric import Rubric
 from rubricator.core.text import plain_text
+from rubricator.core.text.excerpts import Excerpt, marked
 from rubricator.errors import NotFoundError
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.search import hit_document

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from rubricator.core.concepts import clean_label, fold_label, listed
 from rubricator.core.documents import digest
 from rubricator.core.questions.lexicon import Cue
 from rubricator.core.questions.reader import QuestionReader
-from rubricator.core.reshaping import union
-from rubricator.core.steering import Cues
+from rubricator.core.taxonomy.attributes import Cues
+from rubricator.core.taxonomy.concepts import clean_label, fold_label, listed
+from rubricator.core.taxonomy.reshaping import union
 from rubricator.errors import NotFoundError, RubricatorError
 from rubricator.store.collection import Kind
 from rubricator.workflows.editing.renames import current_names, namesakes

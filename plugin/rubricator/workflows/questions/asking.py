@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 
-from rubricator.core.concepts import format_path
 from rubricator.core.documents import Document, Fields
 from rubricator.core.questions.answering import answering_paragraph
 from rubricator.core.questions.cues import Asked
 from rubricator.core.questions.ranking import Candidate, asked_for, rank
 from rubricator.core.questions.reader import Reading, Topic, check_question
+from rubricator.core.taxonomy.concepts import format_path
 from rubricator.errors import InputError
 from rubricator.formats.records import Rejection
 from rubricator.store.scrolling import Json

@@ -6,8 +6,8 @@ from rubricator.core.clustering.clusterers import Clustering, cluster
 from rubricator.core.clustering.metadata import deepest_labels, keywords_of
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.clustering.results import ResultList
-from rubricator.core.concepts import SEPARATOR
 from rubricator.core.documents import Document, Fields, Source, values_at
+from rubricator.core.taxonomy.concepts import SEPARATOR
 from rubricator.core.text import language_code
 from rubricator.errors import InputError
 from rubricator.formats.records import Rejection

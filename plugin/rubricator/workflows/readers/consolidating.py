@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from rubricator.core.dossiers.consolidation import Consolidation, Histories, consolidate
 from rubricator.core.dossiers.dossier import Dossier, Query
 from rubricator.core.dossiers.news import Match
-from rubricator.core.reshaping import union
+from rubricator.core.taxonomy.reshaping import union
 from rubricator.workflows.editing.renames import namesakes
 from rubricator.workflows.readers.queries import engine_query
 from rubricator.workflows.readers.references import LinkedShelf

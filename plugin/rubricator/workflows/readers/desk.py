@@ -1,6 +1,6 @@
 """All that one reader can do."""
 
-from rubricator.core.notes import Reader
+from rubricator.core.dossiers.notes import Reader
 from rubricator.errors import InputError
 from rubricator.workflows.readers.dossiers import Dossiers
 from rubricator.workflows.readers.notes import Notes

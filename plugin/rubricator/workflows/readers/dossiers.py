@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import BinaryIO
 
-from rubricator.core.concepts import clean_label, fold_label, listed
 from rubricator.core.dossiers import arranging
 from rubricator.core.dossiers.consolidation import Consolidation
 from rubricator.core.dossiers.dossier import MAX_ENTRIES, TOP, Comment, Dossier, Entry, Query, clean_comment
 from rubricator.core.dossiers.news import News
-from rubricator.core.notes import Note, Reader, Sharing
+from rubricator.core.dossiers.notes import Note, Reader, Sharing
+from rubricator.core.taxonomy.concepts import clean_label, fold_label, listed
 from rubricator.errors import ConflictError, InputError, NotAllowedError, NotFoundError
 from rubricator.formats.dossiers import write_dossier
 from rubricator.store.readers import DOSSIERS

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from rubricator.core.concepts import clean_label, fold_label
 from rubricator.core.dossiers.dossier import clean_comment
-from rubricator.core.notes import Keyword, Note, Reader, Sharing
+from rubricator.core.dossiers.notes import Keyword, Note, Reader, Sharing
+from rubricator.core.taxonomy.concepts import clean_label, fold_label
 from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.store.readers import NOTES, StoredNote, note_key
 from rubricator.workflows.journal import revision

@@ -1,9 +1,9 @@
 """A search as something to cluster, or for a dossier to remember."""
 
-from rubricator.core.concepts import listed
 from rubricator.core.documents import Fields
 from rubricator.core.dossiers.dossier import Query
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import listed
 from rubricator.store.scrolling import Json
 from rubricator.workflows.search import search, text_query
 from rubricator.workflows.workspace import Workspace

@@ -15,7 +15,7 @@ from rubricator.core.links.finder import LinkFinder
 from rubricator.core.links.link import MAX_SENTENCE_LENGTH, Link, Relation
 from rubricator.core.links.patterns import clean_target
 from rubricator.core.links.settings import LinkField, LinkPattern, LinkSettings
-from rubricator.core.reshaping import union
+from rubricator.core.taxonomy.reshaping import union
 from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.store.kinds import SETTINGS
 from rubricator.store.readers import LINK_EDITS

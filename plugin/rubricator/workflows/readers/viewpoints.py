@@ -9,10 +9,10 @@ from rubricator.core.clustering.metadata import keywords_of
 from rubricator.core.clustering.passages import best_passages
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.clustering.results import MAX_HITS, ResultList
-from rubricator.core.concepts import clean_label, fold_label
 from rubricator.core.documents import Document
 from rubricator.core.dossiers.dossier import Query
-from rubricator.core.notes import Reader
+from rubricator.core.dossiers.notes import Reader
+from rubricator.core.taxonomy.concepts import clean_label, fold_label
 from rubricator.errors import InputError, NotFoundError
 from rubricator.store import mappings
 from rubricator.store.readers import BANS, PROFILES, Ban, StoredProfile, ban_key, profile_key

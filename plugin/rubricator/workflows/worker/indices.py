@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from threading import Event
 from typing import Any
 
-from rubricator.core.concepts import listed
 from rubricator.core.documents import Fields
 from rubricator.core.rubric import Rubric
+from rubricator.core.taxonomy.concepts import listed
 from rubricator.errors import ConflictError, Hint, NotFoundError
 from rubricator.store import claims
 from rubricator.store.attachments import ATTACHMENTS, Attachment, Versioning

@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from rubricator.core.arrays import Floats, Ints
-from rubricator.core.filing.tree import Tree
+from rubricator.core.learning.hierarchy import Tree
 
 UNFILED = -1
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.filing.strategies.base import Standing
-from rubricator.core.filing.tree import Tree
+from rubricator.core.learning.hierarchy import Tree
 
 
 def per_level(standing: Standing, threshold: float) -> Ints:

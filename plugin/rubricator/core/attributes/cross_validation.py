@@ -1,0 +1,122 @@
+"""The examples that carry an attribute, ready to learn from and to hold out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.attributes.groups import count_seeds
+from rubricator.core.attributes.learners import learner_named
+from rubricator.core.attributes.markers import Markers, Masker, find_markers
+from rubricator.core.attributes.scopes import SIGNALS, Scopes
+from rubricator.core.learning.features.masked_ngrams import Features
+from rubricator.core.learning.folds import deal, repeat_groups
+from rubricator.core.learning.learners.flat import Centroids
+from rubricator.core.learning.training_set import TrainingSet
+from rubricator.core.text import Analyzer, Tokens
+
+_FOLDS = 5
+_ENOUGH_HELD_OUT = 5000
+# Twice what a rate of 5% needs. The project's own rate must not matter, for it can change without training.
+_ENOUGH_SUPPLIED = 90
+# Past this share of examples whose attribute no other fold has, holding out by concept would measure nothing.
+_MOST_STRANDED = 0.1
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Rehearsal:
+    """What the learner and the groups said about some `rows` of the lessons, while those were held out."""
+
+    rows: Ints
+    scores: Floats
+    signals: Floats
+    allowed: Flags
+
+
+class Lessons:
+    def __init__(self, material: TrainingSet, analyzer: Analyzer, tokens: Tokens) -> None:
+        self.material = material
+        self.learner = learner_named(material.settings.attribute_learner)
+        rows = [row for row, example in enumerate(material.examples) if example.attribute]
+        self.examples = [material.examples[row] for row in rows]
+        self.tokens = tokens.take(np.array(rows, dtype=np.int64))
+        self.concepts = [next(iter(example.concepts), None) for example in self.examples]
+        self.rules = [rule for rule in material.rules if rule.kind == "attribute"]
+        labels = [example.attribute or "" for example in self.examples]
+        listed = (attribute for group in material.groups for attribute in group.attributes)
+        self.attributes = tuple(sorted({*labels, *listed, *(rule.target for rule in self.rules)}))
+        numbers = {attribute: number for number, attribute in enumerate(self.attributes)}
+        self.truth = np.array([numbers[label] for label in labels], dtype=np.int64)
+        self._origins = np.array([example.origin for example in self.examples], dtype=str)
+        self.fitted = np.flatnonzero(np.isin(self._origins, ["data", "seed", "editor"]))
+        self.sizes = np.bincount(self.truth[self.fitted], minlength=len(self.attributes))
+
+        known, concepts = self.tokens.take(self.fitted), [self.concepts[row] for row in self.fitted]
+        named = Masker(Markers({}, ()), material.taxonomy, analyzer)(known, concepts)
+        self.markers = find_markers(known, concepts, self.truth[self.fitted], named)
+        masker = Masker(self.markers, material.taxonomy, analyzer)
+        self.masked = masker(self.tokens, self.concepts)
+        self.features = Features.fit(known, masker(known, concepts), self.learner.word_order)
+        self._matrix = self.features.matrix(self.tokens, self.masked)
+        self._repeats, self.by_concept = self._units()
+
+    def learn(self, rows: Ints) -> Centroids:
+        """With one attribute there is nothing to tell apart, and so nothing to learn."""
+        width = len(self.attributes)
+        if len(np.unique(self.truth[rows])) < 2 or not len(self.features):
+            return Centroids(csr_array(np.zeros((len(self.features), width), dtype=np.float32)), np.zeros(width))
+        return self.learner.fit(self._matrix[rows], self.truth[rows], width)
+
+    def rehearse(self) -> Rehearsal:
+        nothing = np.zeros((0, len(self.attributes)), dtype=bool)
+        signals = np.zeros((*nothing.shape, len(SIGNALS)), dtype=np.float32)
+        parts: list[tuple[Ints, Floats, Floats, Flags]] = [(np.arange(0), nothing * 0.0, signals, nothing)]
+        for fitted, held in self._splits():
+            if len(held) and len(np.unique(self.truth[fitted])) > 1:
+                seeds = count_seeds(self.examples[row] for row in fitted)
+                scopes = Scopes(self.material.taxonomy, seeds, self.material.groups, self.attributes)
+                concepts, scores = [self.concepts[row] for row in held], self.learn(fitted).scores(self._matrix[held])
+                parts.append((held, scores, scopes.signals(concepts), scopes.allowed(concepts)))
+        return Rehearsal(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def halves(self) -> Flags:
+        return deal(self._repeats, self.truth, 2) > 0
+
+    def familiarity(self) -> Floats:
+        """What `Features.familiarity` would be for each example, had it not been among them."""
+        alone = np.bincount(self.tokens.counts().indices, minlength=len(self.tokens.terms))[self.tokens.ids] == 1
+        words = np.bincount(self.tokens.documents, ~self.masked, len(self.tokens))
+        return 1 - np.bincount(self.tokens.documents, alone & ~self.masked, len(self.tokens)) / np.maximum(words, 1)
+
+    def _splits(self) -> Iterator[tuple[Ints, Ints]]:
+        """The rows to fit and to hold out. The user's own held-out examples replace the folds if there are enough."""
+        supplied = self._supplied()
+        yield self.fitted, supplied
+        if len(supplied) >= _ENOUGH_SUPPLIED:
+            return
+        folds, usable = deal(self._repeats, self.truth, _FOLDS), np.isin(self._origins, ["data", "seed"])
+        for fold in range(_FOLDS):
+            if (usable & (folds < fold)).sum() < _ENOUGH_HELD_OUT:
+                yield self.fitted[folds[self.fitted] != fold], np.flatnonzero(usable & (folds == fold))
+
+    def _supplied(self) -> Ints:
+        """The rows given to be held out, but for repeats and near-repeats of fitted ones."""
+        if len(self.fitted) == len(self.examples):
+            return np.arange(0)
+        groups = repeat_groups(self.tokens)
+        return np.flatnonzero(~np.isin(groups, groups[self.fitted]))
+
+    def _units(self) -> tuple[Ints, bool]:
+        """Which examples stay together: a concept's, if possible, because new concepts are what the model is for."""
+        if not self.examples:
+            return np.arange(0), False
+        keys = [concept or f" {row}" for row, concept in enumerate(self.concepts)]
+        units = repeat_groups(self.tokens, np.unique(keys, return_inverse=True)[1])
+        spread = np.zeros((_FOLDS, len(self.attributes)))
+        np.add.at(spread, (deal(units, self.truth, _FOLDS), self.truth), 1)
+        stranded = spread[:, (spread > 0).sum(axis=0) == 1].sum() / len(units)
+        if any(self.concepts) and stranded <= _MOST_STRANDED and spread.sum(axis=1).max() <= len(units) / 2:
+            return units, True
+        return repeat_groups(self.tokens), False

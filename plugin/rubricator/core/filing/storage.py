@@ -1,0 +1,86 @@
+"""A filer as plain data, and back."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import msgspec
+import numpy as np
+from scipy.sparse import csr_array
+
+from rubricator.core.arrays import Floats, Ints
+from rubricator.core.filing.calibration import Calibration
+from rubricator.core.filing.filer import Filer
+from rubricator.core.filing.quality import Record
+from rubricator.core.filing.sources.centroids import Scorer
+from rubricator.core.filing.sources.names import Names
+from rubricator.core.learning.features.ngrams import PAIR, Reading, Vocabulary
+from rubricator.core.learning.hierarchy import Tree
+from rubricator.core.learning.learners import Learner
+from rubricator.core.learning.packing import Centroid, PackedModel, WeightedTerm, pack_arrays, unpack_arrays
+from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.text import Analyzer
+from rubricator.errors import InputError
+
+_TOP_TERMS = 30
+_ENTRY = np.dtype([("feature", "<i4"), ("weight", "<f2")])
+
+
+@dataclass(frozen=True, slots=True)
+class _Header:
+    taught: Sequence[str]
+    reading: Reading
+    words: Sequence[str]
+    calibration: Calibration
+    record: Record
+
+
+def pack_filer(filer: Filer) -> PackedModel:
+    scorer, vocabulary = filer.scorer, filer.scorer.vocabulary
+    header = _Header(filer.tree.taught, vocabulary.reading, vocabulary.words, filer.calibration, filer.record)
+    arrays = (vocabulary.pairs, vocabulary.runs, scorer.rarity, scorer.examples)
+    profiles = (scorer.profiles.indptr, scorer.profiles.indices, scorer.profiles.data.astype(np.float16))
+    parts = {"filing": msgspec.json.encode(header), "features": pack_arrays(*arrays, *profiles)}
+    return PackedModel(parts, list(_centroids(scorer)))
+
+
+def unpack_filer(packed: PackedModel, taxonomy: Taxonomy, analyzer: Analyzer, learner: Learner) -> Filer:
+    header = msgspec.json.decode(packed.parts["filing"], type=_Header)
+    pairs, runs, rarity, examples, starts, features, weights = unpack_arrays(packed.parts["features"])
+    tree, vocabulary = Tree(taxonomy, header.taught), Vocabulary(header.reading, header.words, pairs, runs)
+    profiles = csr_array((weights.astype(np.float32), features, starts), shape=(len(tree.ends), len(vocabulary)))
+    scorer = Scorer(
+        learner, tree, vocabulary, rarity, _matrix(packed.centroids, tree, len(vocabulary)), profiles, examples
+    )
+    return Filer(analyzer, scorer, Names(tree, analyzer), header.calibration, header.record)
+
+
+def _centroids(scorer: Scorer) -> Iterator[Centroid]:
+    """One for each concept. That of an inner concept with examples also has the weights for "here, and no deeper"."""
+    tree, matrix = scorer.tree, scorer.centroids
+    entries = np.zeros(matrix.nnz, _ENTRY)
+    entries["feature"], entries["weight"] = matrix.indices, matrix.data
+    own_leaves = dict(zip(tree.concepts[len(tree.ids) :].tolist(), range(len(tree.ids), len(tree)), strict=True))
+    for number, concept in enumerate(tree.taxonomy):
+        nodes = [number, own_leaves[number]] if number in own_leaves else [number]
+        rows = [entries[matrix.indptr[node] : matrix.indptr[node + 1]] for node in nodes]
+        terms = _top_terms(scorer.vocabulary, rows[0]["feature"], rows[0]["weight"])
+        yield Centroid("concept", concept.id, concept.label, terms, pack_arrays(*rows))
+
+
+def _top_terms(vocabulary: Vocabulary, features: Ints, weights: Floats) -> tuple[WeightedTerm, ...]:
+    readable = np.flatnonzero((vocabulary.kinds[features] <= PAIR) & (weights > 0))
+    best = readable[np.argsort(-weights[readable], kind="stable")[:_TOP_TERMS]]
+    return tuple(WeightedTerm(vocabulary.spell(features[at]), round(float(weights[at]), 3)) for at in best)
+
+
+def _matrix(centroids: Sequence[Centroid], tree: Tree, features: int) -> csr_array:
+    stored = {centroid.target: centroid.weights for centroid in centroids if centroid.kind == "concept"}
+    if missing := [concept for concept in tree.ids if concept not in stored]:
+        raise InputError(
+            f'the stored model lacks the centroid of "{missing[0]}": train again, or restore another model'
+        )
+    unpacked = [unpack_arrays(stored[concept]) for concept in tree.ids]
+    rows = [arrays[0] for arrays in unpacked] + [arrays[1] for arrays in unpacked if len(arrays) > 1]
+    entries = np.concatenate([np.zeros(0, _ENTRY), *rows])
+    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    return csr_array((entries["weight"].astype(np.float32), entries["feature"].copy(), starts), (len(tree), features))

@@ -1,0 +1,1 @@
+"""The machinery that filing and attributes share: features, learners, folds, calibration and packing."""

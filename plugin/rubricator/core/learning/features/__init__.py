@@ -1,0 +1,1 @@
+"""Feature extraction: from tokens to sparse document-term matrices."""

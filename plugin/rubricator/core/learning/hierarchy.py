@@ -1,0 +1,98 @@
+"""The taxonomy as arrays."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.arrays.sparse import marks
+from rubricator.core.taxonomy import Taxonomy
+
+
+class Tree:
+    """Concepts by number, and the *ends* among them: those at which a document can be said to belong.
+
+    The ends are the concepts with examples, and those with none anywhere below them, which their names must find.
+    An inner concept that is an end gets one more *node*, a leaf under it for "here, and no deeper".
+    So the nodes are the concepts and then those leaves, and every leaf node stands for one end.
+    """
+
+    def __init__(self, taxonomy: Taxonomy, taught: Iterable[str]) -> None:
+        self.taxonomy = taxonomy
+        self.ids = [concept.id for concept in taxonomy]
+        self.numbers = {concept_id: number for number, concept_id in enumerate(self.ids)}
+        self.taught = sorted(set(taught))
+        only_above = {step for concept in self.taught for step in taxonomy.lineage(concept)}.difference(self.taught)
+        self.end_ids = [concept_id for concept_id in self.ids if concept_id not in only_above]
+        self.end_numbers = {concept_id: number for number, concept_id in enumerate(self.end_ids)}
+        self.ends = np.array([self.numbers[concept_id] for concept_id in self.end_ids], dtype=np.int64)
+
+        inner = np.array([bool(taxonomy.children(concept_id)) for concept_id in self.end_ids], dtype=bool)
+        self.concepts = np.concatenate([np.arange(len(self.ids)), self.ends[inner]])
+        """The concept of each node."""
+        self.leaves = np.where(inner, len(self.ids) + np.cumsum(inner) - 1, self.ends)
+        """The leaf node of each end."""
+
+        parents = [[self.numbers[parent] for parent in concept.parents] for concept in taxonomy]
+        parents += [[concept] for concept in self.ends[inner].tolist()]
+        self.parents = np.full((len(parents), max([1, *map(len, parents)])), -1)
+        """Each node's parents, padded with -1."""
+        self.depths = np.zeros(len(parents), dtype=np.int64)
+        """By the longest way from the top, which is 0."""
+        for node, above in enumerate(parents):
+            self.parents[node, : len(above)] = above
+            self.depths[node] = 1 + max((self.depths[parent] for parent in above), default=-1)
+
+        lineages = [
+            {leaf, *(self.numbers[step] for step in taxonomy.lineage(concept_id))}
+            for concept_id, leaf in zip(self.end_ids, self.leaves.tolist(), strict=True)
+        ]
+        self.lineages = marks(lineages, len(parents))
+        """Ends by nodes: an end's leaf and all above it."""
+        self.members = self.lineages.T.tocsr()
+        """Nodes by ends: those at or under a node."""
+        self.sizes = np.diff(self.members.indptr)
+
+    def __len__(self) -> int:
+        return len(self.concepts)
+
+    @cached_property
+    def is_leaf(self) -> Flags:
+        return np.isin(np.arange(len(self)), self.leaves)
+
+    @cached_property
+    def specificity(self) -> Floats:
+        """1 at a leaf, 0 at a concept that holds everything."""
+        if len(self.ends) < 2:
+            return np.ones(len(self))
+        specificity: Floats = 1 - np.log(self.sizes) / np.log(len(self.ends))
+        return np.where(self.sizes == len(self.ends), 0, specificity)
+
+    @cached_property
+    def levels(self) -> list[Ints]:
+        """The nodes that compete at each level. Where a branch is short, its last node stands in."""
+        deepest = self.depths.max(initial=0)
+        last_level = np.where(self.is_leaf, deepest, 0)
+        children, slots = np.nonzero(self.parents >= 0)
+        np.maximum.at(last_level, self.parents[children, slots], self.depths[children] - 1)
+        return [np.flatnonzero((self.depths <= level) & (level <= last_level)) for level in range(deepest + 1)]
+
+    def truth(self, concepts: Iterable[Iterable[str]]) -> csr_array:
+        """Documents by ends."""
+        return marks([{self.end_numbers[concept] for concept in each} for each in concepts], len(self.ends))
+
+    def masses(self, probabilities: Floats) -> Floats:
+        """From each end's probability, each node's together with all below it."""
+        return np.asarray(self.members @ probabilities.T).T
+
+    def likeliest_parents(self, nodes: Ints, scores: Floats) -> Ints:
+        """For each document's node, the parent with the best score, or -1."""
+        parents = np.where(nodes[:, None] >= 0, self.parents[nodes], -1)
+        rows = np.arange(len(nodes))
+        best: Ints = parents[rows, np.where(parents >= 0, scores[rows[:, None], parents], -np.inf).argmax(axis=1)]
+        return best
+
+    def is_parent(self, parents: Ints, nodes: Ints) -> Flags:
+        return np.asarray((self.parents[nodes] == parents[:, None]).any(axis=1))

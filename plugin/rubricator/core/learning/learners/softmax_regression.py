@@ -1,0 +1,83 @@
+"""Softmax regression with a margin, in which a concept inherits part of its ancestors' weights."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rubricator.core.arrays import Floats, Ints
+from rubricator.core.arrays.sparse import keep, with_data
+from rubricator.core.learning.features.ngrams import Reading
+from rubricator.core.learning.learners.base import Lesson, sharing
+
+_SHORT_TEXT = 100
+_MUCH_TEXT = 1_500_000
+_TITLE_WEIGHT = 5
+_PAIRS_WITHIN = 40
+_KIND_WEIGHTS = np.array([1, 0.5, 1, 0.05])
+"""Words, pairs, runs of letters, the constant."""
+_EPOCHS = 5
+_FEWEST_STEPS, _MOST_STEPS = 2_000, 400_000
+_MOST_SCORES = 2_500_000_000
+_RATE = 5.0
+_NAME_RATE = 2.0
+_MARGIN = 4.0
+_FULL_FROM = 1 / 40
+_MOST_FULL_WEIGHTS = 6_000_000
+_SMALLEST_WEIGHT = 0.02
+
+
+class Discriminative:
+    sharpness = 0.8
+    learns_names = True
+    leans_on_counts = True
+    inherited = 0.5
+
+    def reading(self, lengths: Ints) -> Reading:
+        # Long texts, or very many, have words enough: runs of letters would cost much there and add little.
+        letters = bool(lengths.sum() < min(_SHORT_TEXT * len(lengths), _MUCH_TEXT))
+        return Reading(_TITLE_WEIGHT, _PAIRS_WITHIN, letters=letters)
+
+    def vectors(self, counts: csr_array, rarity: Floats, kinds: Ints) -> csr_array:
+        """Damped counts times rarity, with each kind of feature scaled to its own length."""
+        weights = np.log1p(counts.data)
+        weights *= rarity.take(counts.indices)
+        blocks = np.repeat(np.arange(counts.shape[0]) * 4, np.diff(counts.indptr))
+        blocks += kinds.take(counts.indices)
+        lengths = np.sqrt(np.bincount(blocks, weights * weights, counts.shape[0] * 4)).reshape(-1, 4)
+        used = np.diff(np.searchsorted(kinds, np.arange(5, dtype=kinds.dtype))) > 0
+        scales = _KIND_WEIGHTS / np.linalg.norm(_KIND_WEIGHTS[used]) / np.maximum(lengths, 1e-9)
+        weights *= scales.astype(np.float32).take(blocks)
+        return with_data(counts, weights)
+
+    def centroids(self, lesson: Lesson) -> csr_array:
+        # Compiling is slow, and classifying never needs it.
+        from rubricator.core.learning.learners.sgd import descend
+
+        rows = lesson.vectors.shape[0]
+        weights = _room_for_weights(lesson)
+        random = np.random.default_rng(0)
+        most_steps = min(_MOST_STEPS, _MOST_SCORES // len(lesson.tree))
+        epochs = max(round(np.clip(_EPOCHS * rows, _FEWEST_STEPS, most_steps) / rows), 2)
+        order = np.concatenate([random.permutation(rows) for _ in range(epochs)])
+        rates = np.where(order < rows - lesson.names, _RATE, _RATE * _NAME_RATE) * np.linspace(1, 0, len(order))
+        descend(weights, lesson.vectors, lesson.truth, sharing(lesson.tree, self.inherited), order, rates, _MARGIN)
+        return csr_array(keep(weights, np.abs(weights.data) >= _SMALLEST_WEIGHT).T.tocsr())
+
+
+def _room_for_weights(lesson: Lesson) -> csr_array:
+    """Features by nodes, all zero: the weights that may be learned.
+
+    A rare feature has weights only at the nodes in whose examples it occurs, which keeps memory and time in step with
+    the text and not with features times concepts. A widespread one has them everywhere, so it can also speak against.
+    """
+    seen = csr_array((lesson.members @ lesson.vectors).T.tocsr())
+    nodes, spread = len(lesson.tree), np.diff(seen.indptr)
+    widest = np.argsort(-spread, kind="stable")[: _MOST_FULL_WEIGHTS // nodes]
+    full = np.zeros(len(spread), dtype=bool)
+    full[widest] = spread[widest] >= _FULL_FROM * nodes
+    sizes = np.where(full, nodes, spread)
+    in_full_row = np.repeat(full, sizes)
+    columns = np.empty(len(in_full_row), np.int32)
+    columns[in_full_row] = np.tile(np.arange(nodes, dtype=np.int32), full.sum())
+    columns[~in_full_row] = seen.indices[np.repeat(~full, spread)]
+    starts = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32)
+    return csr_array((np.zeros(len(columns), np.float32), columns, starts), shape=seen.shape)

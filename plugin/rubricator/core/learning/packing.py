@@ -1,0 +1,62 @@
+"""A model as plain data, ready to be stored."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rubricator.core.rules.rule import TargetKind
+
+
+@dataclass(frozen=True, slots=True)
+class WeightedTerm:
+    term: str
+    weight: float
+
+
+@dataclass(frozen=True, slots=True)
+class Centroid:
+    """The weighted terms of one concept or attribute: all of them packed, and the strongest readable."""
+
+    kind: TargetKind
+    target: str
+    label: str
+    top_terms: tuple[WeightedTerm, ...]
+    weights: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class PackedModel:
+    """The centroids, and the rest of a model in named parts. Parts are JSON or plain arrays, never pickles."""
+
+    parts: Mapping[str, bytes]
+    centroids: Sequence[Centroid]
+
+    def digest(self) -> str:
+        """The model's id: the same content always has the same one."""
+        pieces = [(name, self.parts[name]) for name in self.parts]
+        pieces += [(f"{centroid.kind}:{centroid.target}", centroid.weights) for centroid in self.centroids]
+        running = blake2b(digest_size=6)
+        for name, data in sorted(pieces):
+            running.update(f"{name}:{len(data)}:".encode())
+            running.update(data)
+        return running.hexdigest()
+
+
+def pack_arrays(*arrays: NDArray[Any]) -> bytes:
+    buffer = BytesIO()
+    for array in arrays:
+        np.save(buffer, array, allow_pickle=False)
+    return buffer.getvalue()
+
+
+def unpack_arrays(data: bytes) -> list[NDArray[Any]]:
+    buffer = BytesIO(data)
+    arrays = []
+    while buffer.tell() < len(data):
+        arrays.append(np.load(buffer, allow_pickle=False))
+    return arrays

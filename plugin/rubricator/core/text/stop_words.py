@@ -1,0 +1,94 @@
+"""Which words tell something, in a cluster's label, a question or a heading."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import lru_cache
+
+import stopwords
+import stopwordsiso
+
+from rubricator.core.text import NO_STEMMING, Analyzer
+from rubricator.core.text.legal_stop_words import FORMULAE, GENERALITIES
+
+
+class Role(IntEnum):
+    """What a word can do for a label.
+
+    A stop word ("of") only ever stands inside one. A common word ("new", "home"), a number or a word of the query
+    may be part of one, as in "New York" or "Beagle 2", but is none by itself.
+    """
+
+    STOP = 0
+    COMMON = 1
+    QUERY = 2
+    NUMBER = 3
+    TELLING = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    term: str
+    role: Role
+    start: int
+    end: int
+
+
+class Vocabulary:
+    """Reads the words of one query's results. Stop words are matched whole: stemmed, "use" would take "useful"."""
+
+    def __init__(
+        self,
+        language: str,
+        query: str,
+        stemming: bool = True,
+        stop_words: tuple[str, ...] = (),
+        *,
+        of_laws: bool = False,
+    ) -> None:
+        self.analyzer = _analyzer(language if stemming else NO_STEMMING)
+        self._stemmer = _analyzer(language)
+        self._stop, self._common = _word_lists(self._stemmer.language)
+        self._of_laws = of_laws
+        if of_laws:
+            self._stop, self._common = self._stop | FORMULAE, self._common | GENERALITIES
+        self._added = {term for word in stop_words for term in self.analyzer.terms(word)}
+        self._query = set(self._stemmer.terms(query))
+
+    def words(self, text: str) -> list[Word]:
+        words = []
+        for span in self.analyzer.spans(text):
+            written = text[span.start : span.end]
+            words.append(Word(span.term, self._role(span.term, written), span.start, span.end))
+        return words
+
+    def gist(self, text: str) -> str:
+        """What a label says beyond the query, whatever the order and the endings of its words."""
+        telling = (text[word.start : word.end] for word in self.words(text) if word.role not in (Role.STOP, Role.QUERY))
+        return " ".join(sorted(set(self._stemmer.terms(" ".join(telling)))))
+
+    def _role(self, term: str, written: str) -> Role:
+        plain = written.lower() if written.isascii() else self._stemmer.fold(written.replace("’", "'"))
+        if plain in self._stop or term in self._added:
+            return Role.STOP
+        stems = (term,) if self.analyzer is self._stemmer else self._stemmer.terms(written)
+        if self._query.issuperset(stems):
+            return Role.QUERY
+        if plain.isdigit() or (self._of_laws and plain[:1].isdigit()):
+            return Role.NUMBER
+        return Role.COMMON if plain in self._common or (len(plain) == 1 and plain.isascii()) else Role.TELLING
+
+
+@lru_cache(maxsize=8)
+def _analyzer(language: str) -> Analyzer:
+    return Analyzer(language)
+
+
+@lru_cache(maxsize=8)
+def _word_lists(language: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The short list has a language's function words; the long one adds words that any text may hold."""
+    fold = _analyzer(language).fold
+    common = frozenset(map(fold, stopwordsiso.stopwords(language)))
+    # The analyzer may read "isn't" as two words.
+    words = stopwords.safe_get_stopwords(language)
+    stop = frozenset(fold(part) for word in words for part in (word, *word.split("'")))
+    return stop or common, common
