@@ -133,7 +133,7 @@ def work(url: str, project: Project, index: str, count: int) -> None:
     for before, read in pairwise(marks):
         (earlier, _), (later, memory) = readings[before], readings[read]
         print(f"| {read:,} | {(read - before) / (later - earlier):,.0f} | {memory:,.0f} |")
-    statuses = project.workspace.index(index).values("rubric.status")
+    statuses = project.workspace.index(index).tally("status")
     assert sum(statuses.values()) == count
     print(
         f"\nThe worker: {count / seconds:,.0f} documents/s, {peak:,.0f} MB at the peak (target: 1,024 MB); {statuses}\n"

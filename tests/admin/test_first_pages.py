@@ -33,7 +33,7 @@ def identity(concepts, name):
 
 
 def test_the_overview_counts_what_the_index_holds(site, editor, articles):
-    statuses = site.project.workspace.index(articles).values("rubric.status")
+    statuses = site.project.workspace.index(articles).tally("status")
     page = editor.get("/")
     assert text(page, ".ring-total") == str(sum(statuses.values()))
     assert f"Filed{statuses['filed']}" in text(page, ".shares li")

@@ -11,6 +11,9 @@ from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import SEPARATOR, format_path
 from rubricator.errors import InputError
 
+RUBRIC = "rubric"
+"""The field of a document that holds its rubric."""
+
 Status = Literal["filed", "backed-off", "unfiled", "editor", "failed"]
 Rubric = dict[str, Any]
 """The JSON that is stored under `rubric`. Fields without a value are absent."""
@@ -71,23 +74,28 @@ def _one_or_many(values: list[str]) -> str | list[str]:
     return values[0] if len(values) == 1 else values
 
 
+def rubric_field(part: str) -> str:
+    """The dotted path of a part of the rubric."""
+    return f"{RUBRIC}.{part}"
+
+
 def rubric_in(source: Source) -> Rubric:
     """A record's rubric; empty if it has none, or a field of its own by that name."""
-    present = source.get("rubric")
+    present = source.get(RUBRIC)
     is_ours = isinstance(present, Mapping) and present.get("status") in get_args(Status) and "fingerprint" in present
-    return dict(source["rubric"]) if is_ours else {}
+    return dict(source[RUBRIC]) if is_ours else {}
 
 
 def has_foreign_rubric(source: Source) -> bool:
     """An earlier rubric of ours may be replaced; a user's own field of that name, or under it, may not."""
-    if any(isinstance(name, str) and name.startswith("rubric.") for name in source):
+    if any(isinstance(name, str) and name.startswith(rubric_field("")) for name in source):
         return True
-    return source.get("rubric") not in (None, {}) and not rubric_in(source)
+    return source.get(RUBRIC) not in (None, {}) and not rubric_in(source)
 
 
 def check_no_foreign_rubric(source: Source) -> None:
     if has_foreign_rubric(source):
-        raise InputError('the record has a field "rubric" of its own, which would be overwritten: rename it')
+        raise InputError(f'the record has a field "{RUBRIC}" of its own, which would be overwritten: rename it')
 
 
 def concepts_of(rubric: Rubric) -> tuple[str, ...]:

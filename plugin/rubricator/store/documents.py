@@ -1,6 +1,6 @@
 """An index of the user's documents."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 from urllib.parse import quote
@@ -9,10 +9,13 @@ from elasticsearch import BadRequestError, Elasticsearch
 from elasticsearch import NotFoundError as MissingError
 
 from rubricator.core.documents import Fields
+from rubricator.core.paging import Page
+from rubricator.core.rubric import RUBRIC, rubric_field
 from rubricator.errors import EngineError, Hint, InputError, NotFoundError
 from rubricator.store import mappings
 from rubricator.store.connection import engine_errors
 from rubricator.store.indices import PREFIX, create_index
+from rubricator.store.queries import MAX_WINDOW, Query, any_of, everything, has
 from rubricator.store.retrying import patiently
 from rubricator.store.scrolling import Json, scroll
 
@@ -23,6 +26,11 @@ _ANALYSERS = {
     "lt": "lithuanian", "nl": "dutch", "no": "norwegian", "pt": "portuguese", "ro": "romanian", "ru": "russian",
     "sr": "serbian", "sv": "swedish", "th": "thai", "tr": "turkish", "zh": "cjk",
 }  # fmt: skip
+
+
+def shown_fields(fields: Fields) -> list[str]:
+    """What a page needs of a document."""
+    return [fields.title, *fields.text, fields.date, RUBRIC]
 
 
 class DocumentIndex:
@@ -133,8 +141,7 @@ class DocumentIndex:
     def check_has_text(self, fields: Fields) -> None:
         """Tells a search that found nothing from one that looked in the wrong fields."""
         paths = [fields.title, *fields.text]
-        anywhere = {"bool": {"should": [{"exists": {"field": path}} for path in paths]}}
-        if not self.search({"size": 0, "query": anywhere})["hits"]["total"]["value"] and self.count():
+        if not self.count(any_of(*map(has, paths))) and self.count():
             names = " or ".join(f'"{path}"' for path in paths)
             raise InputError(
                 f'no document of "{self.name}" has text in {names}',
@@ -145,12 +152,26 @@ class DocumentIndex:
         self.mappings()
         return scroll(self.client, self.name, {"query": query or {"match_all": {}}, **body}, size=500)
 
-    def count(self) -> int:
-        return int(self.search({"size": 0, "track_total_hits": True})["hits"]["total"]["value"])
+    def page(self, query: Query | None, source: Sequence[str] = (), *, size: int, offset: int = 0) -> Page[Json]:
+        """The best hits, with these fields of their source. `shown_fields` names the usual ones."""
+        request = {"query": query or everything(), "size": size, "from": offset, "_source": list(source) or False}
+        hits = self.search(request | {"track_total_hits": True})["hits"]
+        return Page(hits["total"]["value"], tuple(hits["hits"]))
 
-    def values(self, field: str) -> dict[str, int]:
-        """How many documents have each of the commonest values of a keyword field."""
-        response = self.search({"size": 0, "aggs": {"values": {"terms": {"field": field, "size": 10_000}}}})
+    def count(self, query: Query | None = None) -> int:
+        return self.page(query, size=0).total
+
+    def counts(self, query: Query, parts: Mapping[str, Query]) -> dict[str, int]:
+        """How many of a query's matches fall into each of the named parts."""
+        response = self.search({"query": query, "size": 0, "aggs": {k: {"filter": v} for k, v in parts.items()}})
+        return {name: response["aggregations"][name]["doc_count"] for name in parts}
+
+    def tally(
+        self, part: str, query: Query | None = None, *, among: Sequence[str] | None = None, size: int = MAX_WINDOW
+    ) -> dict[str, int]:
+        """How many documents have each of the commonest values of a part of the rubric."""
+        terms = {"field": rubric_field(part), "size": size} | ({} if among is None else {"include": among[:50_000]})
+        response = self.search({"query": query or everything(), "size": 0, "aggs": {"values": {"terms": terms}}})
         return {bucket["key"]: bucket["doc_count"] for bucket in response["aggregations"]["values"]["buckets"]}
 
     def refresh(self) -> None:

@@ -127,7 +127,7 @@ def _attributes(workspace: Workspace, index: str, wanted: tuple[str, ...]) -> li
     """The wanted attributes as the index or the model spells them, which may be from before a rename or after it."""
     if not wanted:
         return []
-    known = [*workspace.index(index).values("rubric.attribute")]
+    known = [*workspace.index(index).tally("attribute")]
     if any(fold_label(name) not in map(fold_label, known) for name in wanted):
         known += workspace.models.lexicon(workspace.published_id()).cues
     spellings = {fold_label(name): name for name in known}

@@ -50,7 +50,7 @@ class Seeds:
         """The concepts to label next, by how many others each would cover."""
         workspace = self._workspace
         if index:
-            documents = workspace.index(index).values("rubric.concept")
+            documents = workspace.index(index).tally("concept")
         else:
             documents = Counter(concept for example in examples_of(workspace) for concept in example.concepts)
         groups = list(workspace.collection(GROUPS).scan())

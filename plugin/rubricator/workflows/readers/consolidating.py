@@ -41,7 +41,7 @@ class Consolidator:
     def hits(self, query: Query, size: int = MAX_WATCHED) -> Hits:
         """A remembered attribute may have been renamed since."""
         if query.attributes:
-            others = namesakes(self._workspace, query.attributes, self._index.values("rubric.attribute"))
+            others = namesakes(self._workspace, query.attributes, self._index.tally("attribute"))
             query = replace(query, attributes=union(query.attributes, others))
         wanted = engine_query(query, self.shelf.fields, self._workspace.published_taxonomy())
         found = self._index.search({"query": wanted, "size": size, "_source": False, "track_total_hits": True})["hits"]
