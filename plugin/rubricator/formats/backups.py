@@ -78,6 +78,12 @@ class Backup:
     name: str
     copy: IO[bytes]
 
+    def format(self) -> int:
+        """Ask only once `items` has found the file whole."""
+        self.copy.seek(0)
+        with gzip.GzipFile(mode="rb", fileobj=self.copy) as file:
+            return msgspec.json.decode(file.readline(_LONGEST_LINE), type=Header).rubricator_format
+
     def items(self, newest_format: int) -> Iterator[Item]:
         """A file that is cut short or damaged raises InputError, at the latest after its last item."""
         self.copy.seek(0)

@@ -26,15 +26,31 @@ class ProjectIndices:
 
     def existing(self) -> list[str]:
         """The indices that the project has. One written by a newer release is refused."""
+        return sorted(self._formats())
+
+    def outdated(self) -> dict[str, int]:
+        """The indices that an earlier release wrote, each with its format."""
+        ours = set(map(self.name, mappings.homes()))
+        return {name: found for name, found in self._formats().items() if name in ours and 0 < found < mappings.FORMAT}
+
+    def remap(self, name: str, version: int) -> None:
+        """Add what an index lacks of this release's mapping, and note the format of its items."""
+        properties = mappings.load(name.removeprefix(self._prefix))["properties"]
+        with engine_errors(self.client):
+            meta = self.client.indices.get_mapping(index=name)[name]["mappings"]["_meta"]
+            self.client.indices.put_mapping(index=name, properties=properties, meta=meta | {"format": version})
+
+    def _formats(self) -> dict[str, int]:
         with engine_errors(self.client):
             found = self.client.indices.get_mapping(index=f"{self._prefix}*").body
-        for name, index in found.items():
-            if (version := index["mappings"].get("_meta", {}).get("format", 0)) > mappings.FORMAT:
+        formats = {name: index["mappings"].get("_meta", {}).get("format", 0) for name, index in found.items()}
+        for name, version in formats.items():
+            if version > mappings.FORMAT:
                 raise EngineError(
                     f'the index "{name}" has format {version}, and this release reads up to {mappings.FORMAT}: '
                     "upgrade Rubricator"
                 )
-        return sorted(found)
+        return formats
 
     def writable(self, kind: str) -> str:
         """The name of a kind's index, which is made from its mapping if it does not exist."""

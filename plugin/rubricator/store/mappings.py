@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-FORMAT = 1
+FORMAT = 2
 """The version of what we store. Every index of ours records it in its mapping's `_meta`."""
 
 _FOLDER = files("rubricator.mappings")

@@ -6,15 +6,16 @@ from datetime import UTC, datetime
 from itertools import groupby
 
 from rubricator.errors import ConflictError, Hint, InputError, NotFoundError
-from rubricator.formats.backups import Header, Item, open_backup, write_backup
+from rubricator.formats.backups import Backup, Header, Item, open_backup, write_backup
 from rubricator.store import mappings
 from rubricator.store.collection import plain_kind
 from rubricator.store.locks import locked
+from rubricator.store.migration.steps import migrated
 from rubricator.store.scrolling import Json
 from rubricator.workflows.reading import FilePath
 from rubricator.workflows.workspace import Workspace
 
-_PASSING = {"locks", "jobs", "workers", "cursors", "applied", "credentials", "attempts", "secrets"}
+_PASSING = {"migration", "locks", "jobs", "workers", "cursors", "applied", "credentials", "attempts", "secrets"}
 """Work in progress is not content, and restoring sessions and tokens would revive those that were revoked."""
 
 _BULKY = {"parts", "edits"}
@@ -52,8 +53,14 @@ def restore(workspace: Workspace, path: FilePath, *, replace: bool = False) -> d
                 Hint("restore into another project, or overwrite this one", options=("replace",)),
             )
         with locked(workspace.indices, "edits"), locked(workspace.indices, "models"):
-            _overwrite(workspace, saved.items(mappings.FORMAT))
+            _overwrite(workspace, _current_items(saved))
     return dict(counts)
+
+
+def _current_items(saved: Backup) -> Iterator[Item]:
+    """The backup's items, migrated to this release's format."""
+    found = migrated(saved.format(), lambda: ((e.kind, e.key, e.value) for e in saved.items(mappings.FORMAT)))
+    return (Item(*item) for item in found)
 
 
 def _overwrite(workspace: Workspace, items: Iterable[Item]) -> None:

@@ -19,6 +19,7 @@ from rubricator.store.collection import Collection, Kind
 from rubricator.store.documents import DocumentIndex
 from rubricator.store.indices import ProjectIndices
 from rubricator.store.kinds import CONCEPTS, SETTINGS, SETTINGS_KEY
+from rubricator.store.migration.live import migrate
 from rubricator.store.models import ModelStore
 
 T = TypeVar("T")
@@ -31,7 +32,7 @@ class Workspace:
         self.client = client
         self.author = author
         self.indices = ProjectIndices(client, project)
-        self.indices.existing()
+        migrate(self.indices)
         self.models = ModelStore(self.indices)
         self._cache: dict[str, tuple[Hashable, Any]] = {}
         self._cache_locks: dict[str, RLock] = {}
