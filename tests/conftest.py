@@ -17,7 +17,7 @@ from support.homes import QUICK_JAVA, quick_home, temporary_home
 from support.needs import missing
 from support.proxy import Proxy
 
-pytest_plugins = ["support.projects"]
+pytest_plugins = ["support.encoders", "support.projects"]
 
 settings.register_profile(
     "seeded",
@@ -29,7 +29,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-_MARKERS = {"engine_url": "engine", "chromium": "browser", "corpora": "corpora"}
+_MARKERS = {"engine_url": "engine", "chromium": "browser", "corpora": "corpora", "bundle": "encoder"}
 
 
 def pytest_configure(config):
@@ -52,12 +52,13 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session", autouse=True)
 def clean_environment():
-    """Keeps the developer's own settings and private engine out of the tests."""
+    """Keeps the developer's own settings and private engine out of the tests. New projects get no encoder."""
     with pytest.MonkeyPatch.context() as patch, temporary_home() as home:
         for name in list(os.environ):
             if name.startswith("RUBRICATOR_") and not name.startswith(("RUBRICATOR_TEST_", "RUBRICATOR_CORPORA")):
                 patch.delenv(name)
         patch.setenv("RUBRICATOR_HOME", str(home))
+        patch.setenv("RUBRICATOR_ENCODER", "none")
         yield
 
 

@@ -1,6 +1,6 @@
 """A model as plain data, ready to be stored."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from io import BytesIO
@@ -40,11 +40,15 @@ class PackedModel:
         """The model's id: the same content always has the same one."""
         pieces = [(name, self.parts[name]) for name in self.parts]
         pieces += [(f"{centroid.kind}:{centroid.target}", centroid.weights) for centroid in self.centroids]
-        running = blake2b(digest_size=6)
-        for name, data in sorted(pieces):
-            running.update(f"{name}:{len(data)}:".encode())
-            running.update(data)
-        return running.hexdigest()
+        return digest_parts(pieces, size=6)
+
+
+def digest_parts(parts: Iterable[tuple[str, bytes]], size: int = 16) -> str:
+    running = blake2b(digest_size=size)
+    for name, data in sorted(parts):
+        running.update(f"{name}:{len(data)}:".encode())
+        running.update(data)
+    return running.hexdigest()
 
 
 def pack_arrays(*arrays: NDArray[Any]) -> bytes:

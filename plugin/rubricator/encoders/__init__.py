@@ -1,0 +1,11 @@
+"""Pretrained sentence encoders: fetching one, turning it into an ONNX graph, and running it.
+
+No code from a model's repository is run, and nothing is unpickled. The libraries are imported where they are first
+needed, so that a project without an encoder never loads them.
+"""
+
+from rubricator.encoders.bundle import Bundle
+from rubricator.encoders.fetching import ENGLISH, MULTILINGUAL, FetchError, default_for, fetch
+from rubricator.encoders.runtime import OnnxEncoder
+
+__all__ = ["ENGLISH", "MULTILINGUAL", "Bundle", "FetchError", "OnnxEncoder", "default_for", "fetch"]

@@ -1,0 +1,44 @@
+"""Any other sentence-transformers model as an ONNX graph. Only this step needs PyTorch, and only once."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from rubricator.errors import InputError
+
+
+def exported_graph(folder: Path) -> bytes:
+    try:
+        import torch
+        from sentence_transformers import SentenceTransformer
+    except ImportError:
+        raise InputError('its architecture needs an extra: pip install "rubricator[transformers]"') from None
+    from onnxruntime.quantization import quantize_dynamic
+
+    safely = {"use_safetensors": True, "attn_implementation": "eager", "dtype": torch.float32}
+    model = SentenceTransformer(
+        str(folder), device="cpu", local_files_only=True, trust_remote_code=False, model_kwargs=safely
+    )
+
+    class OneText(torch.nn.Module):  # type: ignore[misc]
+        def __init__(self) -> None:
+            super().__init__()
+            self.model = model
+
+        def forward(self, input_ids: Any) -> Any:
+            features = {"input_ids": input_ids, "attention_mask": torch.ones_like(input_ids)}
+            return self.model(features)["sentence_embedding"]
+
+    with TemporaryDirectory() as scratch:
+        full, small = Path(scratch, "full.onnx"), Path(scratch, "small.onnx")
+        torch.onnx.export(
+            OneText().eval(),
+            (torch.full((1, 8), 5),),
+            full,
+            input_names=["input_ids"],
+            output_names=["sentence_embedding"],
+            dynamic_axes={"input_ids": {1: "tokens"}},
+            dynamo=False,
+        )
+        quantize_dynamic(full, small, per_channel=True, reduce_range=True)
+        return small.read_bytes()

@@ -1,0 +1,92 @@
+"""Running an encoder with ONNX Runtime."""
+
+import os
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from rubricator.core.encoder import MAX_CHARACTERS, Vectors
+from rubricator.encoders.bundle import Bundle, Recipe
+
+_MAX_THREADS = 8
+_TEXTS_A_THREAD = 16
+_POOLINGS = {
+    "mean": lambda tokens: tokens.mean(axis=0),
+    "max": lambda tokens: tokens.max(axis=0),
+    "cls": lambda tokens: tokens[0],
+    "lasttoken": lambda tokens: tokens[-1],
+}
+
+
+class Session:
+    """A graph with its tokenizer. It takes one text a run, on one thread.
+
+    In a batch a text would be padded to its neighbours' length and quantised on their scale, so its vector would
+    depend on them. On a CPU, batches of texts gain little anyway.
+    """
+
+    def __init__(self, parts: Mapping[str, bytes]) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        self._recipe = msgspec.json.decode(parts["recipe"], type=Recipe)
+        self._tokenizer = Tokenizer.from_buffer(parts["tokenizer"])
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(self._recipe.tokens)
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False
+        options.log_severity_level = 4
+        self._session = onnxruntime.InferenceSession(parts["graph"], options, providers=["CPUExecutionProvider"])
+        self._inputs = [each.name for each in self._session.get_inputs()]
+        outputs = [each.name for each in self._session.get_outputs()]
+        self._output = ["sentence_embedding" if "sentence_embedding" in outputs else outputs[0]]
+
+    def vector(self, text: str) -> NDArray[Any]:
+        # JSON can hold half of a surrogate pair, which the tokenizer refuses.
+        text = self._recipe.prefix + text[:MAX_CHARACTERS].encode(errors="ignore").decode()
+        ids = np.array([self._tokenizer.encode(text.lower() if self._recipe.lower_case else text).ids or [0]], np.int64)
+        given = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+            "position_ids": np.arange(ids.size, dtype=np.int64)[None],
+        }
+        found = self._session.run(self._output, {name: given[name] for name in self._inputs})[0][0].astype(np.float64)
+        pooled = found if found.ndim == 1 else _POOLINGS[self._recipe.pooling](found)
+        # Half precision is what the cache of vectors keeps, so that a cached vector equals a fresh one.
+        vector: NDArray[Any] = (pooled / (np.sqrt(np.square(pooled).sum()) or 1)).astype(np.float16)
+        return vector
+
+
+class OnnxEncoder:
+    """Spreads many texts over the cores, or over OMP_NUM_THREADS of them."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self.info = bundle.info
+        self._session = Session(bundle.parts)
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        vectors = np.empty((len(texts), self.info.dimensions), np.float32)
+        threads = max(min(_cores(), len(texts) // _TEXTS_A_THREAD), 1)
+
+        def fill(first: int) -> None:
+            for row in range(first, len(texts), threads):
+                vectors[row] = self._session.vector(texts[row])
+
+        if threads == 1:
+            fill(0)
+        else:
+            with ThreadPoolExecutor(threads) as pool:
+                list(pool.map(fill, range(threads)))
+        return vectors
+
+
+def _cores() -> int:
+    wanted = os.environ.get("OMP_NUM_THREADS", "")
+    return int(wanted) if wanted.isdecimal() else min(os.cpu_count() or 1, _MAX_THREADS)
