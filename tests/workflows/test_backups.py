@@ -83,7 +83,7 @@ def test_a_cut_foreign_or_newer_file_is_refused_with_the_project_untouched(saved
         (saved.read_bytes()[:-100], "not a whole backup"),
         (gzip.compress(b"".join(lines[:5] + lines[6:]), 1), "not a whole backup"),
         (sample.EXAMPLES.read_bytes(), "not a whole backup"),
-        (gzip.compress(json.dumps({"rubricator_format": 2}).encode()), "format 2"),
+        (gzip.compress(json.dumps({"rubricator_format": 99}).encode()), "format 99"),
     ]
     for content, message in files:
         (tmp_path / "bad").write_bytes(content)
