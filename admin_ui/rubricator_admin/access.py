@@ -7,10 +7,11 @@ from typing import Any, Literal, TypeVar
 from flask import Flask, abort, current_app, g, request, session
 from flask_wtf.csrf import CSRFProtect
 
+from rubricator.core.roles import Role
 from rubricator.errors import NotFoundError
 from rubricator.project import Project
 from rubricator.workflows.accounts.access import Access
-from rubricator.workflows.accounts.users import Account, Role
+from rubricator.workflows.accounts.users import Account
 from rubricator.workflows.editing.configuring import attached_names
 
 View = TypeVar("View", bound=Callable[..., Any])
@@ -53,7 +54,7 @@ def account() -> Account:
 def project() -> Project:
     """The project, acting as whoever is signed in."""
     shared: Project = current_app.config["PROJECT"]
-    return shared.acting_as(account().name) if visitor() else shared
+    return shared.acting_as(account().name, account().role) if visitor() else shared
 
 
 def may(endpoint: str) -> bool:

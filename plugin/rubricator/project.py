@@ -11,6 +11,7 @@ from rubricator.core.documents import Fields
 from rubricator.core.dossiers.notes import Reader
 from rubricator.core.evaluation.judge import Evaluation, Judge
 from rubricator.core.learning.training_set import silent
+from rubricator.core.roles import Role
 from rubricator.core.rubric import Rubric
 from rubricator.core.settings import Settings
 from rubricator.core.taxonomy.concepts import listed
@@ -71,10 +72,10 @@ class Project:
             raise UnavailableError("no engine is running: give --url, or run `rubricator engine start`")
         return cls(connect(connection), name or os.environ.get("RUBRICATOR_PROJECT") or "default")
 
-    def acting_as(self, author: str) -> Self:
-        """The same project, with this name on its changes in the history."""
+    def acting_as(self, author: str, role: Role = "admin") -> Self:
+        """The same project, with this name on its changes in the history. Settings and indices need an admin."""
         other = copy(self)
-        other.workspace = self.workspace.acting_as(author)
+        other.workspace = self.workspace.acting_as(author, role)
         return other
 
     @property

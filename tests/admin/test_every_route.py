@@ -3,8 +3,8 @@
 import pytest
 from flask import Flask
 
+from rubricator.core.roles import ROLES
 from rubricator.project import Project
-from rubricator.workflows.accounts.users import ROLES
 from rubricator_admin import access
 from rubricator_admin.access import permission
 from support.sites import Site

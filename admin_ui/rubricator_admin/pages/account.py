@@ -3,8 +3,9 @@
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
+from rubricator.core.roles import ROLES
 from rubricator.workflows.accounts.access import Access
-from rubricator.workflows.accounts.users import MIN_PASSWORD_LENGTH, ROLES
+from rubricator.workflows.accounts.users import MIN_PASSWORD_LENGTH
 from rubricator_admin.access import account, allow, project, start_session
 from rubricator_admin.pages.entrance import new_password
 from rubricator_admin.replies import done, number

@@ -3,8 +3,9 @@
 from flask import Blueprint, current_app, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from rubricator.core.roles import ROLES
 from rubricator.workflows.accounts.access import LINK_LIFETIME, Access
-from rubricator.workflows.accounts.users import ROLES, Accounts
+from rubricator.workflows.accounts.users import Accounts
 from rubricator_admin.access import account, allow, project
 from rubricator_admin.replies import done
 from rubricator_admin.server import link_url

@@ -5,8 +5,9 @@ import click
 
 from rubricator.cli.options import json_option, open_project
 from rubricator.cli.output import show, show_json, show_table, tell
+from rubricator.core.roles import ROLES
 from rubricator.workflows.accounts.access import LINK_LIFETIME, Access
-from rubricator.workflows.accounts.users import ROLES, Accounts
+from rubricator.workflows.accounts.users import Accounts
 from rubricator_admin.server import DEFAULT_PORT, check_public_url, link_url
 
 _team_option = click.option("--team", "teams", multiple=True, metavar="NAME", help="A team that the user is in.")

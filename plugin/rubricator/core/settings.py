@@ -1,6 +1,6 @@
 """The options that a project remembers."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 
 from rubricator.core.documents import Fields
 from rubricator.core.links.settings import LinkSettings
@@ -27,3 +27,27 @@ class Settings:
 def check_error_rate(rate: float) -> None:
     if not 0 < rate < 1:
         raise InputError(f"the error rate must lie between 0 and 1, as in 0.05 for 5%, not {rate:g}")
+
+
+def setting_changes(old: Settings, new: Settings) -> dict[str, str]:
+    """The settings that differ, by their names in words: {"error rate": "5% → 2%"}."""
+    before, after = _by_name(old), _by_name(new)
+    return {name: f"{_shown(was)} → {_shown(after[name])}" for name, was in before.items() if was != after[name]}
+
+
+def _by_name(settings: Settings) -> dict[str, object]:
+    values = {each.name: getattr(settings, each.name) for each in fields(settings)}
+    del values["fields"], values["links"]
+    values |= {f"{each.name} field": getattr(settings.fields, each.name) for each in fields(settings.fields)}
+    links = settings.links
+    values |= {
+        "error_rate": f"{settings.error_rate * 100:.12g}%",
+        "EU citations": "on" if links.eu_citations else "off",
+        "link patterns": tuple(" ".join(filter(None, (p.pattern, p.target, p.relation))) for p in links.patterns),
+        "link fields": tuple(f"{each.path} {each.relation}" for each in links.fields),
+    }
+    return {name.replace("_", " "): value for name, value in values.items()}
+
+
+def _shown(value: object) -> str:
+    return (" + ".join(map(str, value)) or "none") if isinstance(value, tuple) else str(value)

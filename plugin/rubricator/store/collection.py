@@ -8,6 +8,7 @@ import msgspec
 from elasticsearch import ApiError
 
 from rubricator.core.paging import Page
+from rubricator.core.roles import Role, require_admin
 from rubricator.errors import ConflictError, EngineError, UnavailableError
 from rubricator.store import bulk, mappings
 from rubricator.store.connection import engine_errors
@@ -19,6 +20,7 @@ Revision = tuple[int, int]
 """A document's sequence number and primary term."""
 
 _KIND_FIELD = "stored_as"
+_ADMINS_ONLY = {"attachments": "attach or detach an index, or change the field names that it is read by"}
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,8 @@ def plain_kind(name: str) -> Kind[Json]:
 class Collection(Generic[T]):
     """An index that does not exist yet reads as empty. Writes are searchable when they return, unless told not to."""
 
-    def __init__(self, indices: ProjectIndices, kind: Kind[T]) -> None:
+    def __init__(self, indices: ProjectIndices, kind: Kind[T], role: Role = "admin") -> None:
+        self._role = role
         self._indices = indices
         self._client = indices.client
         self._kind = kind
@@ -111,7 +114,7 @@ class Collection(Generic[T]):
         operations = (
             bulk.operation(
                 "delete" if item is None else "index",
-                {"_index": self._indices.writable(self._kind.name), "_id": self._prefix + key},
+                {"_index": self._writable(), "_id": self._prefix + key},
                 None if item is None else self._source(item),
             )
             for key, item in changes
@@ -127,7 +130,7 @@ class Collection(Generic[T]):
         condition: Json = {"op_type": "create"}
         if revision:
             condition = {"if_seq_no": revision[0], "if_primary_term": revision[1]}
-        index, key = self._indices.writable(self._kind.name), self._kind.key(item)
+        index, key = self._writable(), self._kind.key(item)
         with engine_errors(self._client):
             try:
                 response = self._client.index(
@@ -142,6 +145,11 @@ class Collection(Generic[T]):
     def refresh(self) -> None:
         with engine_errors(self._client):
             self._client.indices.refresh(index=self.index, ignore_unavailable=True)
+
+    def _writable(self) -> str:
+        if deed := _ADMINS_ONLY.get(self._kind.name):
+            require_admin(self._role, deed)
+        return self._indices.writable(self._kind.name)
 
     def _read(self, hit: Mapping[str, Any]) -> T:
         hit["_source"].pop(_KIND_FIELD, None)

@@ -12,11 +12,13 @@ from typing import Any, TypeVar
 import msgspec
 
 from rubricator.core.documents import digest
+from rubricator.core.roles import check_may_set
+from rubricator.core.settings import Settings, setting_changes
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Concept
 from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.store.collection import Kind, plain_kind
-from rubricator.store.kinds import CONCEPTS
+from rubricator.store.kinds import CONCEPTS, SETTINGS
 from rubricator.store.locks import locked
 from rubricator.workflows.workspace import Workspace
 
@@ -67,6 +69,7 @@ class Change:
     def __init__(self, workspace: Workspace, summary: str) -> None:
         self._workspace = workspace
         self.summary = summary
+        self.is_undo = False
         self.writes: dict[tuple[str, str], Any] = {}
 
     def put(self, kind: Kind[T], *items: T) -> None:
@@ -121,7 +124,7 @@ class Journal:
             current = self._read([(edit.kind, edit.key) for edit in edits])
             if any(current.get((edit.kind, edit.key)) != edit.after for edit in edits):
                 raise ConflictError(f'"{entry.summary}" was built on since: undo the later changes first')
-            change.summary = f"Undid: {entry.summary}"
+            change.summary, change.is_undo = f"Undid: {entry.summary}", True
             change.writes = {(edit.kind, edit.key): edit.before for edit in reversed(edits)}
             self._check_taxonomy(change)
         self._history.put(replace(entry, undone=True))
@@ -133,6 +136,10 @@ class Journal:
         edits = [Edit(*name, current.get(name), after) for name, after in zip(change.writes, wanted, strict=True)]
         if not (edits := [edit for edit in edits if edit.before != edit.after]):
             return
+        if settings := _setting_changes(edits):
+            check_may_set(self._workspace.role, settings, published=self._workspace.models.publication() is not None)
+            if not change.is_undo:
+                change.summary += f" ({', '.join(f'{name} {values}' for name, values in settings.items())})"
         data = zlib.compress(msgspec.json.encode(edits), level=1)
         entry = replace(self._entry(change.summary), undoable=len(data) <= _MAX_UNDO_BYTES)
         if entry.undoable:
@@ -159,3 +166,10 @@ class Journal:
 
     def _entry(self, summary: str) -> Entry:
         return Entry(secrets.token_hex(6), datetime.now(UTC), self._workspace.author, summary)
+
+
+def _setting_changes(edits: Iterable[Edit]) -> dict[str, str]:
+    for edit in edits:
+        if edit.kind == SETTINGS.name:
+            return setting_changes(*(msgspec.convert(each or {}, Settings) for each in (edit.before, edit.after)))
+    return {}

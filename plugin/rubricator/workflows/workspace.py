@@ -10,6 +10,7 @@ from elasticsearch import Elasticsearch
 
 from rubricator.core.documents import Fields
 from rubricator.core.model import Model
+from rubricator.core.roles import Role
 from rubricator.core.settings import Settings
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer
@@ -31,20 +32,21 @@ class Workspace:
     def __init__(self, client: Elasticsearch, project: str, author: str) -> None:
         self.client = client
         self.author = author
+        self.role: Role = "admin"
         self.indices = ProjectIndices(client, project)
         migrate(self.indices)
         self.models = ModelStore(self.indices)
         self._cache: dict[str, tuple[Hashable, Any]] = {}
         self._cache_locks: dict[str, RLock] = {}
 
-    def acting_as(self, author: str) -> "Workspace":
-        """The same project and caches, with another name in the history."""
+    def acting_as(self, author: str, role: Role = "admin") -> "Workspace":
+        """The same project and caches, with another name in the history. A change above the role is refused."""
         other = copy(self)
-        other.author = author
+        other.author, other.role = author, role
         return other
 
     def collection(self, kind: Kind[T]) -> Collection[T]:
-        return Collection(self.indices, kind)
+        return Collection(self.indices, kind, self.role)
 
     def index(self, name: str) -> DocumentIndex:
         return DocumentIndex(self.client, name)

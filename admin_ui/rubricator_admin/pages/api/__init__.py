@@ -5,7 +5,7 @@ from functools import cache
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from rubricator.workflows.accounts.users import ROLES
+from rubricator.core.roles import ROLES
 from rubricator_admin.access import account, allow
 from rubricator_admin.pages.api import (
     answers,

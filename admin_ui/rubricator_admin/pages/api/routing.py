@@ -15,8 +15,8 @@ from flask import Blueprint, abort, request
 from werkzeug import Response
 
 from rubricator.core.limits import MAX_NESTING
+from rubricator.core.roles import Role
 from rubricator.errors import InputError
-from rubricator.workflows.accounts.users import Role
 from rubricator_admin.access import MAX_REQUEST_BYTES, View, allow, attached_index
 from rubricator_admin.pages.api.shapes import Given, Name
 from rubricator_admin.replies import json_reply

@@ -5,9 +5,9 @@ from msgspec import Meta
 
 from rubricator.core import attributes
 from rubricator.core.model import LEARNERS, STRATEGIES
+from rubricator.core.roles import Role
 from rubricator.core.settings import Settings
 from rubricator.core.text import language_code
-from rubricator.workflows.accounts.users import Role
 from rubricator.workflows.editing.configuring import change_settings
 from rubricator.workflows.editing.overview import Spread, spread
 from rubricator.workflows.journal import revision

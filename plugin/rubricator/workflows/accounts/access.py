@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
+from rubricator.core.roles import require_admin
 from rubricator.core.taxonomy.concepts import clean_label
 from rubricator.errors import InputError, NotFoundError
 from rubricator.workflows.accounts.credentials import Credential, Credentials, Purpose
@@ -21,7 +22,9 @@ class Access:
     """Methods that let someone in return the secret of a new session."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._accounts = Accounts(workspace)
+        self._role = workspace.role
+        # A setup link makes an admin, whoever follows it.
+        self._accounts = Accounts(workspace.acting_as(workspace.author, "admin"))
         self._credentials = Credentials(workspace)
         self._throttle = Throttle(workspace)
 
@@ -57,10 +60,12 @@ class Access:
 
     def invitation(self, name: str) -> str:
         """The secret of a link by which a user chooses a password. It replaces any earlier one."""
+        require_admin(self._role, "make a link for a user")
         return self._link("invitation", self._active(name).name)
 
     def sign_in_link(self, name: str, role: str = "admin") -> str:
         """The secret of a link that signs a user in at once. A missing user is made, with this role."""
+        require_admin(self._role, "make a link for a user")
         if self._accounts.find(name) is None:
             self._accounts.add(name, role)
         return self._link("sign-in", self._active(name).name)

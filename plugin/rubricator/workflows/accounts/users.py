@@ -4,11 +4,11 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
+from rubricator.core.roles import ROLES, Role, require_admin
 from rubricator.core.taxonomy.concepts import clean_label, fold_label
 from rubricator.errors import ConflictError, Hint, InputError, NotFoundError
 from rubricator.store.collection import Kind
@@ -16,10 +16,6 @@ from rubricator.store.locks import locked
 from rubricator.workflows.accounts.credentials import Credentials
 from rubricator.workflows.journal import revision
 from rubricator.workflows.workspace import Workspace
-
-Role = Literal["reader", "editor", "admin"]
-ROLES: tuple[Role, ...] = get_args(Role)
-"""Each may do all that those before it may."""
 
 MIN_PASSWORD_LENGTH = 12
 MAX_PASSWORD_LENGTH = 1000
@@ -60,6 +56,7 @@ _USERS = Kind("users", _User, lambda user: user.name)
 class Accounts:
     def __init__(self, workspace: Workspace) -> None:
         self._indices = workspace.indices
+        self._role = workspace.role
         self._users = workspace.collection(_USERS)
         self._credentials = Credentials(workspace)
 
@@ -83,6 +80,7 @@ class Accounts:
 
     def add(self, name: str, role: str, teams: Iterable[str] = ()) -> Account:
         """A user without a password, who gets in by a link or a token."""
+        require_admin(self._role, "add a user")
         user = _User(check_name(name), check_role(role), self._team_names(teams))
         try:
             self._users.put_if(user, None)
@@ -100,6 +98,7 @@ class Accounts:
         seen: str | None = None,
     ) -> Account:
         """The change holds from the user's next request. `seen` is the `journal.revision` of their account."""
+        require_admin(self._role, "change a user")
         with locked(self._indices, "users"):
             old = self._get(name)
             if seen is not None and seen != revision(old.account):

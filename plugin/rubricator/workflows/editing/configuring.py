@@ -63,7 +63,8 @@ def add_examples(
     index: str | None = None,
     replace_all: bool = False,
 ) -> ExampleCounts:
-    """Store the labelled documents of some input or an index, and remember the fields that they were read from."""
+    """Store the labelled documents of some input or an index. An admin's field names become the project's."""
     counts = store_examples(workspace, fields, tally, inputs, index, replace_all=replace_all)
-    change_settings(workspace, fields=fields)
+    if workspace.role == "admin":
+        change_settings(workspace, fields=fields)
     return counts
