@@ -20,7 +20,7 @@ _SUFFIXES = {"turtle": "ttl", "rdfxml": "rdf"}
 def add() -> ResponseReturnValue:
     form = request.form
     concept = project().concepts.add(
-        form["label"], form.get("parent", "").strip(), form.get("synonyms", "").splitlines()
+        form["label"], form.get("parent", "").strip(), form.get("synonyms", "").splitlines(), form.get("definition", "")
     )
     return done(f'"{concept.label}" is added', url_for("concepts.show", id=concept.id))
 
@@ -30,7 +30,14 @@ def add() -> ResponseReturnValue:
 def edit() -> ResponseReturnValue:
     form = request.form
     synonyms, related = form["synonyms"].splitlines(), listed("related")
-    project().concepts.edit(form["id"], label=form["label"], synonyms=synonyms, related=related, seen=form["seen"])
+    project().concepts.edit(
+        form["id"],
+        label=form["label"],
+        synonyms=synonyms,
+        related=related,
+        definition=form.get("definition"),
+        seen=form["seen"],
+    )
     return done("Saved. It reaches documents when the next model is published")
 
 

@@ -81,11 +81,12 @@ def export(form: str | None, output: BinaryIO) -> None:
 @click.argument("label")
 @click.option("--parent", metavar="C", help="The concept to put it under; without one it goes at the top.")
 @click.option("--synonym", "synonyms", multiple=True, metavar="NAME", help="Another name for it.")
-def add(label: str, parent: str | None, synonyms: tuple[str, ...]) -> None:
+@click.option("--definition", default="", metavar="TEXT", help="What belongs under it, in a sentence or two.")
+def add(label: str, parent: str | None, synonyms: tuple[str, ...], definition: str) -> None:
     """Add a concept. Its label may be given as a path, as in "Kitchen > Kettles"."""
     if parent is None and SEPARATOR in label:
         parent, _, label = label.rpartition(SEPARATOR)
-    show(f"Added with the id {open_project().concepts.add(label, parent, synonyms).id}.")
+    show(f"Added with the id {open_project().concepts.add(label, parent, synonyms, definition).id}.")
 
 
 @concepts.command()
@@ -94,6 +95,15 @@ def add(label: str, parent: str | None, synonyms: tuple[str, ...]) -> None:
 def rename(concept: str, label: str) -> None:
     """Give a concept another label. Its id stays."""
     show(f'Renamed to "{open_project().concepts.edit(concept, label=label).label}".')
+
+
+@concepts.command()
+@click.argument("concept")
+@click.argument("text")
+def define(concept: str, text: str) -> None:
+    """Say what belongs under a concept, in a sentence or two. The encoder reads it; "" removes it."""
+    defined = open_project().concepts.edit(concept, definition=text)
+    show(f'Defined "{defined.label}".' if defined.definition else f'"{defined.label}" has no definition now.')
 
 
 @concepts.command()

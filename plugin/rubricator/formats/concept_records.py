@@ -47,6 +47,7 @@ def records_of(taxonomy: Taxonomy) -> Iterator[ConceptRecord]:
             concept.group,
             concept.replaces,
             concept.annotations,
+            concept.definition,
         )
 
 

@@ -6,6 +6,7 @@ from msgspec import Meta
 from werkzeug import Response
 
 from rubricator.core.learning.packing import WeightedTerm
+from rubricator.core.limits import MAX_DEFINITION_LENGTH
 from rubricator.core.paging import Page
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Annotation, Concept, ConceptRecord
@@ -31,6 +32,8 @@ from rubricator_admin.pages.api.shapes import (
 
 routes = Resource("Concepts", "Readers see the published taxonomy, and editors their draft.")
 
+Definition = Annotated[str, Meta(max_length=MAX_DEFINITION_LENGTH, description="What belongs under the concept.")]
+
 
 class ConceptOptions(Paged, kw_only=True):
     q: Annotated[Words, Meta(description="Letters of a label or a synonym.")] = ""
@@ -55,6 +58,7 @@ class NewConcept(Given, kw_only=True):
     label: Name
     parent: ConceptName | None = None
     synonyms: Names = ()
+    definition: Definition = ""
 
 
 class ConceptChanges(OneConcept, kw_only=True):
@@ -64,6 +68,7 @@ class ConceptChanges(OneConcept, kw_only=True):
     parents: Names | None = None
     synonyms: Names | None = None
     related: Names | None = None
+    definition: Definition | None = None
     revision: Revision
 
 
@@ -80,6 +85,7 @@ class ImportedConcept(Given, kw_only=True):
     group: Name | None = None
     replaces: Names = ()
     annotations: tuple[Annotation, ...] = ()
+    definition: Definition = ""
 
 
 class ConceptImport(Given, kw_only=True):
@@ -104,6 +110,7 @@ class ShownConcept:
     synonyms: tuple[str, ...]
     related: tuple[str, ...]
     group: str | None
+    definition: str
     revision: str
 
 
@@ -126,7 +133,7 @@ def list_concepts(query: ConceptOptions) -> Page[ShownConcept]:
 @routes.post("/concepts", "editor", status=201)
 def add_concept(body: NewConcept) -> ShownConcept:
     """Add a concept."""
-    return _shown(project().concepts.add(body.label, body.parent, body.synonyms), _taxonomy())
+    return _shown(project().concepts.add(body.label, body.parent, body.synonyms, body.definition), _taxonomy())
 
 
 @routes.get("/concept", "reader")
@@ -138,7 +145,7 @@ def get_concept(query: ConceptVersion) -> ShownConcept:
 
 @routes.patch("/concept", "editor")
 def edit_concept(body: ConceptChanges) -> ShownConcept:
-    """Rename or move a concept, or set its synonyms or related concepts."""
+    """Rename or move a concept, or set its synonyms, related concepts or definition."""
     edited = project().concepts.edit(body.concept, **body.values("concept", "revision"), seen=body.revision)
     return _shown(edited, _taxonomy())
 

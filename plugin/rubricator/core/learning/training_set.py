@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from rubricator.core.documents import Example
+from rubricator.core.documents import Document, Example
+from rubricator.core.encoder import Encoder
 from rubricator.core.rules.rule import Rule
 from rubricator.core.settings import Settings
 from rubricator.core.taxonomy import Taxonomy
@@ -26,3 +27,5 @@ class TrainingSet:
     rules: Sequence[Rule] = ()
     groups: Sequence[Group] = ()
     settings: Settings = field(default_factory=Settings)
+    encoder: Encoder | None = None
+    unlabelled: Sequence[Document] = ()

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from rubricator.core.limits import MAX_LABEL_LENGTH
+from rubricator.core.limits import MAX_DEFINITION_LENGTH, MAX_LABEL_LENGTH
 from rubricator.errors import InputError
 
 Path = tuple[str, ...]
@@ -34,6 +34,7 @@ class Place:
 class Concept:
     """A node of the taxonomy.
 
+    Its `definition` says in plain sentences what belongs here, for people and for the encoder.
     `replaces` and `former_places` keep old ids and old paths pointing here after a merge, rename or move.
     """
 
@@ -46,6 +47,7 @@ class Concept:
     replaces: tuple[str, ...] = ()
     former_places: tuple[Place, ...] = ()
     annotations: tuple[Annotation, ...] = ()
+    definition: str = ""
 
     @property
     def places(self) -> tuple[Place, ...]:
@@ -64,6 +66,7 @@ class ConceptRecord:
     group: str | None = None
     replaces: tuple[str, ...] = ()
     annotations: tuple[Annotation, ...] = ()
+    definition: str = ""
 
 
 def listed(names: Iterable[str]) -> tuple[str, ...]:
@@ -77,6 +80,14 @@ def clean_label(label: str) -> str:
         raise InputError("a label is empty")
     if len(cleaned) > MAX_LABEL_LENGTH:
         raise InputError(f'the label "{cleaned[:40]}…" is longer than {MAX_LABEL_LENGTH} characters')
+    return cleaned
+
+
+def clean_definition(definition: str) -> str:
+    lines = _INVISIBLE.sub("", unicodedata.normalize("NFC", definition)).splitlines()
+    cleaned = "\n".join(" ".join(line.split()) for line in lines).strip()
+    if len(cleaned) > MAX_DEFINITION_LENGTH:
+        raise InputError(f'the definition "{cleaned[:40]}…" is longer than {MAX_DEFINITION_LENGTH:,} characters')
     return cleaned
 
 

@@ -8,7 +8,7 @@ from itertools import chain, count
 
 from rubricator.core.limits import MAX_DEPTH, MAX_ID_BYTES
 from rubricator.core.taxonomy import Taxonomy
-from rubricator.core.taxonomy.concepts import Concept, ConceptRecord, Path, clean_label, fold_label
+from rubricator.core.taxonomy.concepts import Concept, ConceptRecord, Path, clean_definition, clean_label, fold_label
 from rubricator.core.taxonomy.reshaping import reshape, union
 from rubricator.errors import InputError
 
@@ -70,7 +70,7 @@ def read_release(taxonomy: Taxonomy, records: Iterable[ConceptRecord]) -> tuple[
     """The taxonomy with the records merged in, and the ids that the records name or lie under.
 
     A record with an id sets that concept's label and parents. One without is found by its path. Synonyms and related
-    concepts add to those that editors gave.
+    concepts add to those that editors gave, and a record without a definition leaves theirs.
     """
     release = _Release(taxonomy, sorted(records, key=lambda record: (len(record.path), record.id is None)))
     concepts = release.builder.concepts
@@ -123,6 +123,7 @@ class _Release:
             replaces=union(concept.replaces, record.replaces),
             group=record.group or concept.group,
             annotations=record.annotations or concept.annotations,
+            definition=clean_definition(record.definition) or concept.definition,
         )
 
     def _at(self, parent: str | None, label: str) -> str:

@@ -118,4 +118,5 @@ def _absorbing(target: Concept, source: Concept) -> Concept:
         synonyms=union(target.synonyms, names),
         related=union(target.related, source.related),
         group=target.group or source.group,
+        definition=target.definition or source.definition,
     )

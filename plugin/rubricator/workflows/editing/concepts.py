@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from rubricator.core.editing.changes import Difference, concept_differences
 from rubricator.core.taxonomy import Taxonomy, reshaping
-from rubricator.core.taxonomy.concepts import Concept, ConceptRecord, clean_label, format_path, listed
+from rubricator.core.taxonomy.concepts import Concept, ConceptRecord, clean_definition, clean_label, format_path, listed
 from rubricator.core.taxonomy.importing import TaxonomyBuilder, read_release
 from rubricator.core.text import language_code
 from rubricator.errors import InputError
@@ -68,12 +68,14 @@ class Concepts:
     def export(self, stream: BinaryIO, form: str = "jsonl") -> None:
         write_concepts(self.taxonomy(), form, stream, self._workspace.settings().language)
 
-    def add(self, label: str, parent: str | None = None, synonyms: Iterable[str] = ()) -> Concept:
+    def add(self, label: str, parent: str | None = None, synonyms: Iterable[str] = (), definition: str = "") -> Concept:
         with self._journal.change(f'Added the concept "{(label := clean_label(label))}"') as change:
             taxonomy = self.taxonomy()
             builder = TaxonomyBuilder(taxonomy)
             new_id = builder.add(taxonomy.find(parent).id if parent else None, label)
-            concept = replace(builder.concepts[new_id], synonyms=_names(synonyms))
+            concept = replace(
+                builder.concepts[new_id], synonyms=_names(synonyms), definition=clean_definition(definition)
+            )
             change.set_taxonomy(reshaping.with_concept(taxonomy, concept))
         return concept
 
@@ -85,9 +87,10 @@ class Concepts:
         parents: Iterable[str] | None = None,
         synonyms: Iterable[str] | None = None,
         related: Iterable[str] | None = None,
+        definition: str | None = None,
         seen: str | None = None,
     ) -> Concept:
-        """Rename or move a concept, or set its synonyms or related concepts. No parents means the top."""
+        """Rename or move a concept, or set its synonyms, related concepts or definition. No parents means the top."""
         with self._journal.change("") as change:
             taxonomy = self.taxonomy()
             old = taxonomy.find(name)
@@ -98,6 +101,7 @@ class Concepts:
                 parents=old.parents if parents is None else _ids(taxonomy, parents),
                 synonyms=old.synonyms if synonyms is None else _names(synonyms),
                 related=old.related if related is None else _ids(taxonomy, related),
+                definition=old.definition if definition is None else clean_definition(definition),
             )
             if old.id in new.parents:
                 raise InputError(f'"{old.label}" cannot lie under itself')
