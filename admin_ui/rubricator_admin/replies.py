@@ -67,7 +67,8 @@ def number(name: str, label: str) -> float:
     with suppress(ValueError):
         if abs(value := float(request.values.get(name, "").replace(",", "."))) < 10**9:
             return value
-    raise InputError(f"{label} must be a number, and less than a billion")
+        raise InputError(f"{label} must be less than a billion")
+    raise InputError(f"{label} must be a number")
 
 
 def listed(name: str) -> list[str]:

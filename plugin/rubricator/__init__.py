@@ -11,6 +11,7 @@ from rubricator.errors import (
     NotFoundError,
     RubricatorError,
     UnavailableError,
+    WorseModelError,
 )
 
 # These are imported on first use, so that a command loads only what it needs.
@@ -59,6 +60,7 @@ __all__ = [
     "RubricatorError",
     "Tally",
     "UnavailableError",
+    "WorseModelError",
     "cluster_lists",
     "find_links",
 ]

@@ -57,6 +57,18 @@ class ConflictError(RubricatorError):
     """Someone else changed the item since it was read."""
 
 
+class WorseModelError(ConflictError):
+    """A model that is much worse than the published one. It is kept, under the id `model`."""
+
+    def __init__(self, model: str, reason: str) -> None:
+        super().__init__(
+            f"the model {model} is kept but not published, because {reason}",
+            Hint("mend what changed, or publish it anyway", command=f"models publish {model} --force"),
+        )
+        self.model = model
+        self.reason = reason
+
+
 class NotAllowedError(RubricatorError):
     """Someone may see the item, but not change it."""
 

@@ -145,9 +145,13 @@ class Project:
         max_concepts: int | None = None,
         replace_examples: bool = False,
         publish: bool = True,
+        force: bool = False,
         tally: Tally | None = None,
     ) -> training.TrainingReport:
-        """Add the examples in `inputs` or in an `index`, then train on all there are. Options are remembered."""
+        """Add the examples in `inputs` or in an `index`, then train on all there are. Options are remembered.
+
+        A model that is much worse than the published one is kept, and raises WorseModelError, unless by `force`.
+        """
         options = {
             "fields": fields or self.workspace.example_fields(None if inputs else index),
             "language": language and language_code(language),
@@ -166,6 +170,7 @@ class Project:
             calibrate=calibrate,
             replace_examples=replace_examples,
             publish=publish,
+            force=force,
         )
 
     def classify(

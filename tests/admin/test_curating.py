@@ -68,9 +68,9 @@ def test_a_suggestion_is_accepted_with_one_click_and_rules_go_out_and_in_as_a_ta
     table = editor.get("/rules/export?format=xlsx").data
     trained.rules.remove(accepted.id)
     assert "1 new" in text(editor.submit("/rules/import", {"file": (BytesIO(table), "rules.xlsx")}, page="/rules/"))
-    bad = (BytesIO(b"concept,pattern\nIrons,(steam\n"), "bad.csv")
+    bad = (BytesIO(b"concept,pattern\nIrons,(steam\nIrons,steam\nKites,wind\n"), "bad.csv")
     refused = editor.submit("/rules/import", {"file": bad, "replace": "on"}, page="/rules/")
-    assert text(refused, "dialog [role=alert]").startswith("bad.csv:2")
+    assert [row.text()[:9] for row in html(refused).css("#bad-rows li")] == ["bad.csv:2", "bad.csv:4"]
     assert trained.rules.all() == [accepted]
     trained.rules.remove(accepted.id)
 

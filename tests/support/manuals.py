@@ -32,3 +32,9 @@ def articles(concepts, each=2, attributes=PHRASES, origin="data"):
     return [
         article(f"p{n}", attribute, copy, origin) for n in concepts for attribute in attributes for copy in range(each)
     ]
+
+
+def record(example):
+    """An article as a labelled record."""
+    path = ["Top", f"Gadget{example.concepts[0][1:]}"]
+    return {"id": example.id, "text": example.text, "categories": [path], "attribute": example.attribute}

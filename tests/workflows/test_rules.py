@@ -2,14 +2,9 @@ import json
 
 import pytest
 
-from rubricator.errors import ConflictError
+from rubricator.errors import ConflictError, InputError
 from rubricator.workflows.journal import revision
-from support.manuals import article, articles
-
-
-def record(example):
-    path = ["Top", f"Gadget{example.concepts[0][1:]}"]
-    return {"id": example.id, "text": example.text, "categories": [path], "attribute": example.attribute}
+from support.manuals import article, articles, record
 
 
 def test_a_rule_is_tried_saved_and_obeyed(project, cli, unique):
@@ -64,6 +59,8 @@ def test_rules_are_edited_through_the_history_and_travel_as_a_table(project, cli
     assert "nothing was changed" in cli(project, "rules", "import", table, "--replace").stderr
     table.write_text("Concept,Pattern\nFridges,(cold\nOvens,hot\nFridges,cold\n")
     assert "nothing was changed" in cli(project, "rules", "import", table, "--replace").stderr
+    with pytest.raises(InputError, match=r"2 rows cannot be used.*csv:2: the pattern.*csv:3: there is no concept"):
+        project.rules.import_file(table)
     partly = cli(project, "rules", "import", table)
     assert (partly.exit_code, "rules.csv:2: the pattern is wrong" in partly.stderr) == (1, True)
     assert len(project.rules.all()) == 3

@@ -10,8 +10,7 @@ from rubricator.core.documents import Fields
 from rubricator.core.links.link import Relation
 from rubricator.core.links.settings import LinkField, LinkPattern, LinkSettings
 from rubricator.core.text import LANGUAGES
-from rubricator.errors import InputError
-from rubricator_admin.replies import number
+from rubricator.workflows.figures import read_error_rate
 
 _LANGUAGE_NAMES = {
     "ar": "Arabic", "ca": "Catalan", "da": "Danish", "de": "German", "el": "Greek", "en": "English", "es": "Spanish",
@@ -58,6 +57,4 @@ def _relation(row: str) -> Relation | None:
 
 def error_rate() -> float:
     """Editors give it in per cent."""
-    if not 0 < (percent := number("error_rate", "the error rate")) < 100:
-        raise InputError("the error rate must lie between 0 and 100%")
-    return round(percent / 100, 12)
+    return read_error_rate(request.form.get("error_rate", ""), per_cent=True)

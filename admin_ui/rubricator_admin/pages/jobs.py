@@ -1,5 +1,7 @@
 """Training in the background, and the progress of any job."""
 
+from functools import partial
+
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
@@ -33,9 +35,10 @@ def dismiss() -> ResponseReturnValue:
     return done()
 
 
-def start_training(*, publish: bool) -> None:
+def start_training(*, publish: bool, force: bool = False) -> None:
     current = project()
-    Jobs(current.workspace).start("Training", lambda tally: trained(current.train(publish=publish, tally=tally)))
+    train = partial(current.train, publish=publish, force=force)
+    Jobs(current.workspace).start("Training", lambda tally: trained(train(tally=tally)))
 
 
 def trained(report: TrainingReport) -> Outcome:

@@ -51,7 +51,9 @@ def quality() -> ResponseReturnValue:
         for model, profile in sides.items()
         if profile
     ]
-    return render_template("publish/quality.html", comparison=comparison, published=published, columns=columns)
+    return render_template(
+        "publish/quality.html", comparison=comparison, published=published, columns=columns, name=name
+    )
 
 
 @blueprint.get("/moves")
@@ -74,6 +76,6 @@ def moves() -> ResponseReturnValue:
 @allow("editor")
 def publish() -> ResponseReturnValue:
     model = request.form["model"]
-    project().models.publish(model, seen=request.form["seen"])
+    project().models.publish(model, seen=request.form["seen"], force="force" in request.form)
     what = f"Rolled back to the model {model}" if "back" in request.form else f"Published the model {model}"
     return done(what, url_for(".index", index=chosen_index()))

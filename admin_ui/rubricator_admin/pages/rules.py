@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 from rubricator.core.rules import RuleError, check
 from rubricator.core.rules.rule import Rule
 from rubricator.errors import ConflictError, InputError, NotFoundError
+from rubricator.workflows.editing.rules import BadRowsError
 from rubricator.workflows.editing.suggestions import attribute_names, open_suggestions
 from rubricator.workflows.journal import revision
 from rubricator_admin.access import MAX_UPLOAD_BYTES, allow, attached_index, chosen_index, project
@@ -106,11 +107,16 @@ def suggested() -> ResponseReturnValue:
 @blueprint.post("/import")
 @allow("editor", max_bytes=MAX_UPLOAD_BYTES)
 def import_file() -> ResponseReturnValue:
-    with Upload().opened() as paths:
-        counts = project().rules.import_file(paths[0], replace="replace" in request.form)
+    upload = Upload()
+    with upload.opened() as paths:
+        try:
+            counts = project().rules.import_file(paths[0], replace="replace" in request.form)
+        except BadRowsError as error:
+            return render_template("rules/bad_rows.html", rows=list(map(upload.without_folder, error.rejections))), 400
     return done(
         f"Imported the rules: {counts.added:,} new, {counts.changed:,} changed, {counts.known:,} already known"
-        + (f", {counts.removed:,} removed" if counts.removed else "")
+        + (f", {counts.removed:,} removed" if counts.removed else ""),
+        url_for(".index"),
     )
 
 

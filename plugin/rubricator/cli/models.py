@@ -1,7 +1,7 @@
 import click
 import msgspec
 
-from rubricator.cli.options import json_option, open_project
+from rubricator.cli.options import force_option, json_option, open_project
 from rubricator.cli.output import show, show_json, show_table
 
 
@@ -42,9 +42,10 @@ def list_models(as_json: bool) -> None:
 
 @models.command()
 @click.argument("model")
-def publish(model: str) -> None:
+@force_option
+def publish(model: str, force: bool) -> None:
     """Publish a kept model: one trained with --no-publish, or an earlier one to restore it."""
-    open_project().models.publish(model)
+    open_project().models.publish(model, force=force)
     show(f"Published the model {model}.")
 
 

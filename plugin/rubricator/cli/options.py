@@ -14,16 +14,29 @@ from rubricator.core.filing.strategies import STRATEGIES, strategy_named
 from rubricator.errors import InputError
 from rubricator.project import Project
 from rubricator.store.connection import Connection
+from rubricator.workflows.figures import read_error_rate
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 FILE = click.Path(allow_dash=True)
 """A file to read. The readers say what is wrong with it; this only tells the shell what to complete."""
 
-ERROR_RATE = click.FloatRange(0, 1, min_open=True, max_open=True)
+
+class _ErrorRate(click.ParamType):
+    name = "rate"
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        try:
+            return read_error_rate(str(value))
+        except InputError as error:
+            self.fail(str(error), param, ctx)
+
+
+ERROR_RATE = _ErrorRate()
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 always_json_option = click.option("--json", is_flag=True, expose_value=False, help="The output is always JSON.")
+force_option = click.option("--force", is_flag=True, help="Publish even a model that is much worse than the live one.")
 index_option = click.option("--index", required=True, metavar="NAME", help="The index of your documents.")
 
 

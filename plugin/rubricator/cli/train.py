@@ -7,6 +7,7 @@ from rubricator.cli.options import (
     FILE,
     FieldOverrides,
     field_options,
+    force_option,
     json_option,
     open_project,
     strategy_option,
@@ -15,7 +16,7 @@ from rubricator.cli.output import show, show_differences, show_json, show_table
 from rubricator.cli.running import finish, reading
 from rubricator.core import attributes
 from rubricator.core.model import LEARNERS
-from rubricator.workflows.figures import counted, percent
+from rubricator.workflows.figures import attribute_caveat, counted, percent
 from rubricator.workflows.training import TrainingReport
 
 
@@ -33,6 +34,7 @@ from rubricator.workflows.training import TrainingReport
 @click.option("--max-concepts", type=click.IntRange(1), help="How many concepts a document may get; 1 at first.")
 @click.option("--replace", "replace_examples", is_flag=True, help="Drop earlier examples, except editors' own.")
 @click.option("--publish/--no-publish", default=True, help="Whether the model goes live at once.")
+@force_option
 @field_options
 @json_option
 def train(files: tuple[str, ...], fields: FieldOverrides, as_json: bool, **options: Any) -> None:
@@ -92,11 +94,10 @@ def _show_quality(report: TrainingReport) -> None:
     if report.settings.strategy != "climb":
         show(f"The strategy {report.settings.strategy} keeps no error rate; the table is for climb.")
     if (found := quality.attributes) and found.held_out:
-        promise = "" if found.supported else "; that is not enough to promise the error rate"
-        if found.broken_by:
-            promise = f"; the rule `{found.broken_by}` breaks the error rate"
         given = f"{percent(found.given)} get an attribute, {percent(found.wrong)} of them a wrong one"
-        show(f"Of {counted(found.held_out, 'held-out example')}, {given}{promise}.")
+        show(f"Of {counted(found.held_out, 'held-out example')}, {given}.")
+        if caveat := attribute_caveat(found):
+            show(caveat)
     if not quality.held_out:
         return
     show(f"\nOn {counted(quality.held_out, 'held-out example')}:")

@@ -1,4 +1,11 @@
-"""Figures as the command line and the admin UI both write them."""
+"""Figures as the command line and the admin UI both write and read them."""
+
+import re
+
+from rubricator.core.attributes.measures import AttributeQuality
+from rubricator.errors import InputError
+
+_RATE = re.compile(r"(\d{1,9}(?:[.,]\d*)?|[.,]\d+)(e-?\d{1,2})?\s*([%％])?", re.IGNORECASE)
 
 
 def percent(share: float | None, digits: int = 1) -> str:
@@ -12,3 +19,26 @@ def percent(share: float | None, digits: int = 1) -> str:
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def read_error_rate(text: str, *, per_cent: bool = False) -> float:
+    """A share, from "5%" or "2,5 %". A bare number is a share itself, unless its box asks for `per_cent`."""
+    if found := _RATE.fullmatch(text.strip()):
+        number = float(found[1].replace(",", ".") + (found[2] or ""))
+        if 0 < (rate := round(number / 100 if per_cent or found[3] else number, 12)) < 1:
+            return rate
+    example = "5 or 2.5%" if per_cent else "5% or 0.05"
+    raise InputError(f'the error rate must lie between 0 and 100%, as in {example}, not "{text[:40]}"')
+
+
+def attribute_caveat(quality: AttributeQuality | None) -> str | None:
+    """Why the error rate is not promised for attributes, in figures."""
+    if quality is None or quality.supported or not quality.held_out:
+        return None
+    if quality.broken_by:
+        return f"The rule “{quality.broken_by}” breaks the error rate for attributes."
+    given = counted(round(quality.given * quality.held_out), "held-out example")
+    return (
+        f"With an attribute for {given}, there is not enough to promise the error rate for attributes: "
+        f"up to {percent(quality.at_most, 0)} may be wrong."
+    )

@@ -1,12 +1,15 @@
 """Listing, publishing and restoring models."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from rubricator.core.editing.changes import Difference, Snapshot, differences
 from rubricator.core.learning.packing import WeightedTerm
-from rubricator.errors import Hint, NotFoundError
-from rubricator.store.models import ModelInfo
+from rubricator.core.model import Model
+from rubricator.errors import Hint, NotFoundError, WorseModelError
+from rubricator.store.models import DamagedModelError, ModelInfo
 from rubricator.workflows.journal import Journal
+from rubricator.workflows.regressions import regression
 from rubricator.workflows.workspace import Workspace
 
 
@@ -41,14 +44,24 @@ class Models:
         centroid = self._store.centroid(self._workspace.published_id(), "concept", found.id)
         return centroid.top_terms if centroid else ()
 
-    def publish(self, model_id: str, *, seen: str | None = None) -> None:
+    def objection(self, model: Model) -> str | None:
+        """Why a model would be published only by force. There is none to going back to an earlier publication."""
+        publication = self._store.publication()
+        if publication and model.id not in (publication.model, *publication.earlier) and (live := self._live()):
+            return regression(live, model)
+        return None
+
+    def publish(self, model_id: str, *, seen: str | None = None, force: bool = False) -> None:
         """Make a kept model the one that files documents. Concepts, examples and rules stay as they are.
 
         `seen` is the id of the model that was published when the editor looked, or "" if none was.
+        One that is much worse than the published model raises WorseModelError, unless by `force`.
         """
-        self._store.load(model_id)
+        model = Model.unpack(self._store.load(model_id))
+        if (reason := self.objection(model)) and not force:
+            raise WorseModelError(model_id, reason)
         self._store.publish(model_id, self._workspace.author, seen)
-        Journal(self._workspace).note(f"Published the model {model_id}")
+        Journal(self._workspace).note(f"Published the model {model_id}" + (f", though {reason}" if reason else ""))
 
     def roll_back(self, *, seen: str | None = None) -> str:
         """Publish the model that was published before this one, and return its id."""
@@ -59,3 +72,9 @@ class Models:
             )
         self.publish(publication.earlier[0], seen=seen or publication.model)
         return publication.earlier[0]
+
+    def _live(self) -> Model | None:
+        """The published model. A damaged one must not stand in the way of its successor."""
+        with suppress(DamagedModelError, NotFoundError):
+            return self._workspace.model()
+        return None

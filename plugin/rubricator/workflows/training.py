@@ -66,6 +66,7 @@ def train(
     calibrate: Input = (),
     replace_examples: bool = False,
     publish: bool = True,
+    force: bool = False,
 ) -> TrainingReport:
     """`options` are settings, by name. Nothing is stored until they have been checked and all input has been read."""
     began = workspace.settings()
@@ -90,9 +91,11 @@ def train(
         if changed:
             change.put(SETTINGS, replace(workspace.settings(), **changed))
     workspace.models.save(model.pack(), snapshot, learn_lexicon(material), workspace.author)
-    if publish:
-        models.publish(model.id)
-    workspace.models.prune()
+    try:
+        if publish:
+            models.publish(model.id, force=force)
+    finally:
+        workspace.models.prune()
     sizes = len(material.taxonomy), len(material.examples)
     changes = differences(before, snapshot)
     attached = workspace.collection(ATTACHMENTS).scan() if publish and changes and not first else ()

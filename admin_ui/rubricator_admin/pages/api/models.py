@@ -16,14 +16,20 @@ from rubricator_admin.pages.jobs import start_training
 routes = Resource("Models", "Training, publishing and rolling back.")
 
 Replaced = Annotated[Name, Meta(description="The model that you saw published. If another is by now, you get 409.")]
+Force = Annotated[bool, Meta(description="Publish even a model that is much worse than the published one.")]
 
 
 class Training(Given, kw_only=True):
     publish: bool = False
+    force: Force = False
 
 
 class Publishing(Given, kw_only=True):
     replacing: Replaced | None = None
+
+
+class Forcing(Publishing, kw_only=True):
+    force: Force = False
 
 
 @routes.get("/changes", "editor")
@@ -38,7 +44,7 @@ def train(body: Training) -> Job:
 
     Follow it at `/api/job`. The model goes live only with `publish`. If a job is running, you get 409.
     """
-    start_training(publish=body.publish)
+    start_training(publish=body.publish, force=body.force)
     return get_job()
 
 
@@ -69,9 +75,12 @@ def list_moves(model: str, query: InIndex) -> Movement:
 
 
 @routes.post("/models/<model>/publish", "editor")
-def publish_model(model: str, body: Publishing) -> Shelf:
-    """Make a kept model the one that files documents."""
-    project().models.publish(model, seen=body.replacing)
+def publish_model(model: str, body: Forcing) -> Shelf:
+    """Make a kept model the one that files documents.
+
+    One that is much worse than the published model gets 409, unless by `force`.
+    """
+    project().models.publish(model, seen=body.replacing, force=body.force)
     return list_models()
 
 

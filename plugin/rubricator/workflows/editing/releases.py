@@ -9,6 +9,7 @@ from rubricator.core.filing.quality import Outcome
 from rubricator.core.model import Model, Quality
 from rubricator.store.models import ModelInfo, Publication
 from rubricator.workflows.editing.drawing import Shuffled
+from rubricator.workflows.figures import attribute_caveat
 from rubricator.workflows.models import Models
 from rubricator.workflows.training import load_material
 from rubricator.workflows.workspace import Workspace
@@ -29,21 +30,29 @@ class Shelf:
 
 @dataclass(frozen=True, slots=True)
 class Profile:
-    """`curve` has the outcome at each of the usual error rates that the held-out examples support."""
+    """`curve` has the outcome at each of the usual error rates that the held-out examples support.
+
+    `caveats` say where the figures promise nothing.
+    """
 
     info: ModelInfo
     quality: Quality
     curve: tuple[Outcome, ...]
+    caveats: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    """`changes` would go live with the other model. `missing` are the editors' changes that it lacks."""
+    """`changes` would go live with the other model. `missing` are the editors' changes that it lacks.
+
+    With an `objection`, it is published only by force.
+    """
 
     published: Profile | None
     other: Profile
     changes: tuple[Difference, ...]
     missing: tuple[Difference, ...]
+    objection: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,13 +80,15 @@ class Releases:
     def profile(self, model_id: str | None = None) -> Profile:
         """Of the published model, or of another."""
         model = self._workspace.model(model_id)
-        return Profile(self._store.info(model.id), model.quality, _curve(model))
+        caveats = filter(None, (model.quality.caveat, attribute_caveat(model.quality.attributes)))
+        return Profile(self._store.info(model.id), model.quality, _curve(model), tuple(caveats))
 
     def compare(self, model_id: str) -> Comparison:
         published = self.profile() if self._store.publication() else None
         snapshot, draft = self._store.snapshot(model_id), Snapshot.of(load_material(self._workspace))
         changes = differences(Models(self._workspace).published_snapshot(), snapshot)
-        return Comparison(published, self.profile(model_id), changes, differences(snapshot, draft))
+        objection = Models(self._workspace).objection(self._workspace.model(model_id))
+        return Comparison(published, self.profile(model_id), changes, differences(snapshot, draft), objection)
 
     def movement(self, model_id: str, index: str) -> Movement:
         """The documents that the other model would file differently. Those that editors filed are left out."""

@@ -1,6 +1,6 @@
 """Writing, trying, importing and exporting rules. They reach documents when the next model is published."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO, get_args
 
@@ -16,6 +16,7 @@ from rubricator.store.kinds import RULES
 from rubricator.workflows.editing.attributes import Attributes, Spellings
 from rubricator.workflows.editing.renames import current_names
 from rubricator.workflows.editing.rule_trials import TrialReport, run_trial
+from rubricator.workflows.figures import counted
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.reading import FilePath, Tally
 from rubricator.workflows.training import load_material
@@ -23,6 +24,16 @@ from rubricator.workflows.workspace import Workspace
 
 EFFECTS: dict[str, Effect] = {effect: effect for effect in get_args(Effect)}
 _COLUMNS = ("concept", "attribute", "effect", "pattern", "comment")
+_NAMED_ROWS = 20
+
+
+class BadRowsError(InputError):
+    """All the rows of a table that cannot be used. The message names the first few."""
+
+    def __init__(self, rejections: Sequence[Rejection]) -> None:
+        named = "; ".join(map(str, rejections[:_NAMED_ROWS])) + "; …" * (len(rejections) > _NAMED_ROWS)
+        super().__init__(f"{counted(len(rejections), 'row')} cannot be used, so nothing was changed: {named}")
+        self.rejections = tuple(rejections)
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,9 +143,15 @@ class Rules:
         return sorted(found, key=lambda each: -each.gain)[:limit]
 
     def import_file(self, path: FilePath, *, replace: bool = False, tally: Tally | None = None) -> RuleCounts:
-        """Add the rules of a table. With `replace`, the others are removed, unless a row is bad."""
-        tally = tally or Tally.strict()
+        """Add the rules of a table. With `replace`, the others are removed, unless a row is bad.
+
+        Without a `tally` to take them, bad rows raise a BadRowsError that has them all, and nothing is changed.
+        """
+        bad: list[Rejection] = []
+        tally = tally or Tally(bad.append)
         rules = {rule.id: rule for rule in self._read(path, tally)}
+        if bad:
+            raise BadRowsError(bad)
         if replace and (tally.rejected or not rules):
             raise InputError("rules are replaced only from a table with rules and no bad row, so nothing was changed")
         with self._journal.change(f"Imported {len(rules):,} rules") as change:
