@@ -16,8 +16,8 @@ from werkzeug import Response
 
 from rubricator.errors import InputError
 from rubricator.formats.records import Rejection
+from rubricator.store.queries import MAX_WINDOW
 from rubricator.workflows.reading import Tally
-from rubricator.workflows.search import MAX_WINDOW
 
 _encode = msgspec.json.Encoder(decimal_format="number").encode
 _LONGEST_FLASH = 300

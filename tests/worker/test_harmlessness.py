@@ -53,7 +53,7 @@ def test_a_shallower_rubric_keeps_nothing_of_the_deeper_one(owner, versioning):
 
 def test_an_index_that_we_did_not_make_needs_its_versioning_once(owner):
     owner.fill(1)
-    with pytest.raises(VersioningNeededError, match="--versioning internal or external"):
+    with pytest.raises(VersioningNeededError, match="internal or external with --versioning"):
         owner.indices.attach(owner.index)
     with pytest.raises(VersioningNeededError):
         owner.client.indices.refresh(index=owner.index)

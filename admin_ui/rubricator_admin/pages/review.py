@@ -6,12 +6,12 @@ from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from rubricator.errors import InputError
+from rubricator.store.queries import MAX_WINDOW
 from rubricator.workflows.editing.review import Decision, Review
 from rubricator.workflows.editing.spot_checks import SpotChecks
 from rubricator.workflows.history import History
 from rubricator.workflows.jobs import Jobs, Outcome
 from rubricator.workflows.reading import Tally
-from rubricator.workflows.search import MAX_WINDOW
 from rubricator_admin.access import allow, attached_index, chosen_index, project
 from rubricator_admin.pages.jobs import trained
 from rubricator_admin.replies import done, listed

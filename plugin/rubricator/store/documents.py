@@ -1,6 +1,6 @@
 """An index of the user's documents."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 from urllib.parse import quote
@@ -31,6 +31,11 @@ _ANALYSERS = {
 def shown_fields(fields: Fields) -> list[str]:
     """What a page needs of a document."""
     return [fields.title, *fields.text, fields.date, RUBRIC]
+
+
+def stamp(hit: Json) -> Hashable:
+    """Changes whenever the document does. The rubric tells apart an index that was made again under its old name."""
+    return hit["_index"], hit["_id"], hit["_seq_no"], hit["_primary_term"], repr(sorted(hit.get("fields", {}).items()))
 
 
 class DocumentIndex:
@@ -156,6 +161,13 @@ class DocumentIndex:
         """The best hits, with these fields of their source. `shown_fields` names the usual ones."""
         request = {"query": query or everything(), "size": size, "from": offset, "_source": list(source) or False}
         hits = self.search(request | {"track_total_hits": True})["hits"]
+        return Page(hits["total"]["value"], tuple(hits["hits"]))
+
+    def stamped(self, query: Query, source: Sequence[str] = (), *, size: int = MAX_WINDOW) -> Page[Json]:
+        """A page whose hits have a `stamp`."""
+        request = {"query": query, "size": size, "_source": list(source) or False, "track_total_hits": True}
+        parts = [rubric_field("fingerprint"), rubric_field("model")]
+        hits = self.search(request | {"seq_no_primary_term": True, "docvalue_fields": parts})["hits"]
         return Page(hits["total"]["value"], tuple(hits["hits"]))
 
     def count(self, query: Query | None = None) -> int:

@@ -47,8 +47,8 @@ def before(field: str, moment: datetime) -> Query:
 
 def all_of(*filters: Query | None, ranked_by: Query | None = None, lifted_by: Sequence[Query] = ()) -> Query:
     """Filters that are None do not count. A hit must also match `ranked_by`, while `lifted_by` only adds to scores."""
-    clauses = {"must": ranked_by or everything(), "filter": [each for each in filters if each]}
-    return {"bool": clauses | ({"should": list(lifted_by)} if lifted_by else {})}
+    clauses = {"must": ranked_by, "filter": [each for each in filters if each], "should": list(lifted_by)}
+    return {"bool": {occurrence: queries for occurrence, queries in clauses.items() if queries}}
 
 
 def any_of(*queries: Query) -> Query:

@@ -8,7 +8,6 @@ from rubricator.core.documents import digest
 from rubricator.core.dossiers.dossier import Dossier
 from rubricator.core.dossiers.news import Visit
 from rubricator.core.dossiers.notes import Note
-from rubricator.core.dossiers.references import LinkEdit
 from rubricator.core.taxonomy.concepts import fold_label
 from rubricator.store.collection import Kind
 
@@ -50,6 +49,5 @@ def ban_key(label: str) -> str:
 NOTES = Kind("notes", StoredNote, lambda kept: note_key(kept.index, kept.note.reader, kept.note.document))
 PROFILES = Kind("profiles", StoredProfile, lambda kept: profile_key(kept.reader))
 BANS = Kind("bans", Ban, lambda ban: ban_key(ban.label))
-LINK_EDITS = Kind("links", LinkEdit, lambda edit: edit.key)
 DOSSIERS = Kind("dossiers", Dossier, lambda dossier: dossier.id)
 VISITS = Kind("visits", Visit, lambda visit: visit_key(visit.dossier, visit.reader))

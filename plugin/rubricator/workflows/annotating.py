@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rubricator.core.documents import Document
-from rubricator.core.dossiers.references import edited, link_fields
-from rubricator.core.links.finder import LinkFinder
-from rubricator.core.links.screening import naming_eu_acts
+from rubricator.core.links.annotator import LinkAnnotator
 from rubricator.core.model import Explanation, Model
 from rubricator.core.rubric import Filing, Rubric, RubricWriter
 from rubricator.core.taxonomy.reshaping import union
 from rubricator.store.attachments import CORRECTIONS, Correction
+from rubricator.store.links import link_edits
+from rubricator.store.queries import (
+    field_is,
+)
 from rubricator.store.retrying import patiently
-from rubricator.workflows.readers.references import link_edits
 from rubricator.workflows.workspace import Workspace
 
 
@@ -30,7 +31,7 @@ class Annotator:
         self._workspace = workspace
         self.model = model or workspace.model()
         self._write = RubricWriter(self.model.taxonomy, self.model.id)
-        self._links = LinkFinder(self.model.settings.links)
+        self._links = LinkAnnotator(self.model.settings.links)
         self._strategy = strategy
         self._error_rate = error_rate
 
@@ -38,17 +39,13 @@ class Annotator:
         """Corrections apply to documents that are bound for an `index`."""
         filings = self.model.classify(documents, strategy=self._strategy, error_rate=self._error_rate)
         corrections = self._corrections(documents, index) if index else {}
-        edits = link_edits(self._workspace, [document.id for document in documents]) if index else {}
-        settings = self.model.settings.links
-        may_link = naming_eu_acts(documents) if settings.eu_citations else ()
-        rubrics = []
-        for position, (document, filing) in enumerate(zip(documents, filings, strict=True)):
-            rubric = self._write(self._corrected(document, filing, corrections.get(document.id)), document.fingerprint)
-            if settings.patterns or settings.fields or position in may_link or document.id in edits:
-                own = [e for e in edits.get(document.id, ()) if e.applies_to(index or "", rubric["fingerprint"])]
-                links = edited(self._links.find(document), own)
-                rubric |= link_fields(document, links, eu_citations=settings.eu_citations)
-            rubrics.append(rubric)
+        rubrics = [
+            self._write(self._corrected(document, filing, corrections.get(document.id)), document.fingerprint)
+            for document, filing in zip(documents, filings, strict=True)
+        ]
+        edits = link_edits(self._workspace.indices, [document.id for document in documents]) if index else {}
+        for position, links in self._links.annotate(documents, edits, index or ""):
+            rubrics[position] |= links
         return rubrics
 
     def explanations(self, documents: Sequence[Document]) -> list[Explanation]:
@@ -58,7 +55,7 @@ class Annotator:
         """Those made under this name, or for the same id and text under another, such as an alias; the latest wins."""
         stored = self._workspace.collection(CORRECTIONS)
         by_id = {document.id: document for document in documents}
-        query = {"terms": {"id": list(by_id)}}
+        query = field_is("id", list(by_id))
         found = patiently(self._workspace.client, lambda: stored.page(query, size=10_000).items)
         return {
             correction.id: correction

@@ -13,17 +13,17 @@ from rubricator.core.taxonomy.concepts import fold_label, listed
 from rubricator.core.text import Analyzer
 from rubricator.core.text.excerpts import Excerpt, excerpt, marked
 from rubricator.errors import InputError, NotFoundError
+from rubricator.store.documents import shown_fields
+from rubricator.store.queries import (
+    MAX_WINDOW,
+    all_of,
+    all_words,
+)
 from rubricator.store.scrolling import Json
 from rubricator.store.stamps import search_stamp
 from rubricator.workflows.editing.renames import namesakes
 from rubricator.workflows.facets import FacetCounts, Facets
 from rubricator.workflows.workspace import Workspace
-
-MAX_QUERY_LENGTH = 1000
-MAX_WINDOW = 10_000
-"""The engine's default for how far into the results a page may reach."""
-
-_QUOTATION_MARKS = str.maketrans(dict.fromkeys("“”„«»", '"'))
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,26 +64,15 @@ def search(
         raise InputError(f"pages reach only the first {MAX_WINDOW:,} results: narrow the search")
     fields, taxonomy, analyzer = _context(workspace, index)
     facets = Facets(taxonomy, concepts, _attributes(workspace, index, listed(attributes)))
-    request: Search[Any] = Search().query("bool", must=text_query(query, fields), filter=list(filters))
+    request: Search[Any] = Search().query(all_of(*filters, ranked_by=all_words(query, fields)))
     request = request.extra(size=size, from_=offset, track_total_hits=True)
-    request = request.source([fields.title, *fields.text, fields.date, "rubric"])
+    request = request.source([*shown_fields(fields)])
     response = workspace.index(index).search(facets.apply(request).to_dict())
     if query.strip() and not response["hits"]["total"]["value"]:
         workspace.index(index).check_has_text(fields)
     terms = set(analyzer.terms(query))
     hits = tuple(read_hit(hit, fields, analyzer, terms) for hit in response["hits"]["hits"])
     return Results(response["hits"]["total"]["value"], hits, facets.read(response))
-
-
-def text_query(query: str, fields: Fields) -> Json:
-    """All the words, in any of the fields. Quotation marks make a phrase, and no other character is special."""
-    if len(query) > MAX_QUERY_LENGTH:
-        raise InputError(f"the query is longer than {MAX_QUERY_LENGTH:,} characters")
-    if not query.strip():
-        return {"match_all": {}}
-    query = query.translate(_QUOTATION_MARKS)
-    options = {"flags": "PHRASE|WHITESPACE", "default_operator": "and", "lenient": True}
-    return {"simple_query_string": {"query": query, "fields": [f"{fields.title}^2", *fields.text], **options}}
 
 
 def hit_document(hit: Json, fields: Fields) -> Document:

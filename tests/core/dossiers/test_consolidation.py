@@ -8,10 +8,10 @@ from rubricator.core.dossiers import news
 from rubricator.core.dossiers.consolidation import Histories, consolidate
 from rubricator.core.dossiers.dossier import Dossier, Entry, Folder
 from rubricator.core.dossiers.extracts import Extract, extract
-from rubricator.core.dossiers.references import act_name, link_fields
 from rubricator.core.links.eu import eu_citations
 from rubricator.core.links.finder import LinkFinder
 from rubricator.core.links.link import Link
+from rubricator.core.links.names import act_name
 from rubricator.core.links.settings import LinkPattern, LinkSettings
 from rubricator.core.text import Analyzer
 from support.acts import CORRIGENDUM, JOURNEYS, TRANSPORT
@@ -146,6 +146,6 @@ def test_the_name_of_a_regulation_reads_back_as_that_regulation(year):
 
 def test_an_act_in_html_is_known_by_its_heading():
     text = "<p>COUNCIL REGULATION (EC) No 1/2005 of 22 December 2004</p><p>on transport</p><p>Having regard to it</p>"
-    assert link_fields(Document("doc1", text=text), (), eu_citations=True) == {"celex": "32005R0001"}
+    assert LinkFinder().alias(Document("doc1", text=text)) == "32005R0001"
     found = read({"id": "doc1", "text": text})
     assert (found.name, found.date) == ("32005R0001", datetime.date(2004, 12, 22))

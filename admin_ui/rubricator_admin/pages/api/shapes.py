@@ -11,7 +11,7 @@ from rubricator.core.dossiers.dossier import Query
 from rubricator.core.paging import Page
 from rubricator.errors import InputError
 from rubricator.formats.json_values import TOO_DEEP, is_too_deep
-from rubricator.workflows.search import MAX_QUERY_LENGTH, MAX_WINDOW
+from rubricator.store.queries import MAX_QUERY_LENGTH, MAX_WINDOW
 from rubricator_admin.access import account, attached_index, attached_indices
 
 T = TypeVar("T")

@@ -3,7 +3,7 @@
 from flask import Blueprint
 
 from rubricator.core.dossiers.consolidation import written
-from rubricator.core.dossiers.references import act_name, official_page
+from rubricator.core.links.names import act_name, official_page
 from rubricator.core.text.excerpts import shorten
 from rubricator.workflows.readers.notes import written_keywords
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 from rubricator.core.dossiers.dossier import Dossier, Entry
 from rubricator.core.dossiers.extracts import Extract
-from rubricator.core.dossiers.references import act_name
 from rubricator.core.links.link import Link, Relation
+from rubricator.core.links.names import act_name
 
 NOTICE = (
     "This view was put together automatically, from the references found in the documents of the index. "

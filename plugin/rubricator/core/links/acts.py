@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from rubricator.core.documents import Document
 from rubricator.core.links.dates import DATE, read_date
-from rubricator.core.links.eu import AUTHORS, CELEX, ISSUER, KIND, TREATY, celex_number, eu_citations, full_year
+from rubricator.core.links.eu import AUTHORS, ISSUER, KIND, TREATY, celex_number, eu_citations, full_year
+from rubricator.core.links.link import CELEX
 from rubricator.core.text import plain_text
 
 HEAD_LENGTH = 4000

@@ -6,27 +6,16 @@ from collections.abc import Iterator
 import re2
 
 from rubricator.core.links.dates import DATE
-from rubricator.core.links.link import Citation
+from rubricator.core.links.link import ACT_LETTERS, CELEX, LAST_WORDS, Citation
 
-_LETTERS = {
-    "regulation": "R",
-    "directive": "L",
-    "framework decision": "F",
-    "decision": "D",
-    "recommendation": "H",
-    "guideline": "O",
-    "joint action": "F",
-    "common position": "E",
-}
 _FIRST_YEAR, _LAST_YEAR = 1952, 2099
 _YEAR_FIRST_SINCE = 2015
 # A later "year" is more likely a number, as in "Regulation 2073/2005". The clock would make links change by themselves.
 _LAST_LIKELY_YEAR = 2030
 _ERAS = {"EEC": range(_FIRST_YEAR, 1995), "EC": range(1993, 2011), "EU": range(2009, _LAST_YEAR + 1)}
 
-KIND = "|".join(kind.replace(" ", r"\s") for kind in _LETTERS)
+KIND = "|".join(kind.replace(" ", r"\s") for kind in ACT_LETTERS)
 TREATY = "(?:EEC|EC|EU|Euratom|ECSC|JHA|CFSP)"
-CELEX = r"[0-6](?:19[5-9]|20[0-9])[0-9][A-Z]{1,2}[0-9]{4}(?:R?\([0-9]{2}\))?"
 ISSUER = (
     r"(?:(?:European\sParliament\sand|Council|Commission|Delegated|Implementing|First|Second|Third|[a-z]{3,9}th)\s)"
 )
@@ -46,7 +35,6 @@ _NEXT_IN_LIST = re.compile(
     rf"{AUTHORS}?(?:\s?\([0-9*]{{1,3}}\))?(?P<joint>\s?,\s{{0,3}}(?:and\s|or\s)?|\s{{1,3}}(?:and|or)\s{{1,3}}){_NUMBER}",
     re.IGNORECASE,
 )
-LAST_WORDS = "|".join(kind.split()[-1] for kind in _LETTERS)
 _ANY_CITATION = re2.compile(rf"(?i:{LAST_WORDS})(?:[^0-9]|&#[0-9]+;){{0,48}}[0-9]+[^0-9]?(?:/|of)|{CELEX}".encode())
 
 
@@ -76,7 +64,7 @@ def full_year(digits: str) -> int | None:
 
 
 def _letter(kind: str) -> str:
-    return next(letter for name, letter in _LETTERS.items() if re.fullmatch(name, " ".join(kind.split()), re.I))
+    return next(letter for name, letter in ACT_LETTERS.items() if re.fullmatch(name, " ".join(kind.split()), re.I))
 
 
 def _before_years_were_cited(match: re.Match[str]) -> Iterator[Citation]:

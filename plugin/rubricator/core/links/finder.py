@@ -8,8 +8,8 @@ from typing import get_args
 
 from rubricator.core.documents import Document, values_at
 from rubricator.core.links.acts import ENACTING_FORMULA, HEAD_LENGTH, Act, read_act
-from rubricator.core.links.eu import CELEX, KIND, eu_citations, may_cite_eu_acts
-from rubricator.core.links.link import MAX_CITATIONS, MAX_LINKS, Citation, Link, Relation
+from rubricator.core.links.eu import KIND, eu_citations, may_cite_eu_acts
+from rubricator.core.links.link import CELEX, MAX_CITATIONS, MAX_LINKS, Citation, Link, Relation
 from rubricator.core.links.patterns import PatternCitations, clean_target
 from rubricator.core.links.sentences import Sentence, citing_sentences, tidy
 from rubricator.core.links.settings import LinkSettings
@@ -55,6 +55,11 @@ class LinkFinder:
         act = read_act(document) or Act(" ".join(title[:HEAD_LENGTH].split()))
         findings = chain(self._in_fields(document), self._in_words(act, text, citations))
         return _best([finding for finding in findings if finding[1].target not in (document.id, act.celex)])
+
+    def alias(self, document: Document) -> str | None:
+        """The CELEX number of an act whose id is something else."""
+        act = read_act(document) if self._settings.eu_citations else None
+        return act.celex if act and act.celex != document.id else None
 
     def _citations(self, text: str) -> list[Citation]:
         """In the order of the text. Where two overlap, the one that starts first or was declared first counts."""

@@ -6,6 +6,20 @@ from typing import Literal
 
 Relation = Literal["repeals", "amends", "corrects", "cites"]
 
+ACT_LETTERS = {
+    "regulation": "R",
+    "directive": "L",
+    "framework decision": "F",
+    "decision": "D",
+    "recommendation": "H",
+    "guideline": "O",
+    "joint action": "F",
+    "common position": "E",
+}
+"""The kinds of EU act, each with its letter in a CELEX number."""
+LAST_WORDS = "|".join(kind.split()[-1] for kind in ACT_LETTERS)
+CELEX = r"[0-6](?:19[5-9]|20[0-9])[0-9][A-Z]{1,2}[0-9]{4}(?:R?\([0-9]{2}\))?"
+
 MAX_LINKS = 1000
 MAX_CITATIONS = 20_000
 MAX_SENTENCE_LENGTH = 400

@@ -7,7 +7,7 @@ from typing import Literal
 
 from rubricator.core.dossiers.consolidation import Change, Consolidation, Item, Reference, written
 from rubricator.core.dossiers.dossier import MAX_RANK
-from rubricator.core.dossiers.references import official_page
+from rubricator.core.links.names import official_page
 from rubricator.core.text.excerpts import shorten
 
 Style = Literal["title", "section", "document", "change", "text", "aside", "quote", "item", "subitem"]

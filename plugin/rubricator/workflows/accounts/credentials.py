@@ -9,6 +9,10 @@ from typing import Literal
 
 from rubricator.errors import ConflictError
 from rubricator.store.collection import Kind
+from rubricator.store.queries import (
+    before,
+    field_is,
+)
 from rubricator.workflows.workspace import Workspace
 
 Purpose = Literal["session", "token", "setup", "invitation", "sign-in"]
@@ -53,7 +57,7 @@ class Credentials:
         """A new secret. It cannot be shown again."""
         secret, now = f"rbr_{secrets.token_urlsafe(32)}", datetime.now(UTC)
         credential = Credential(_hash(secret), purpose, user, now, now + lifetime if lifetime else None, label, role)
-        self._stored.delete(*self._stored.keys({"range": {"expires": {"lt": now.isoformat()}}}), refresh=False)
+        self._stored.delete(*self._stored.keys(before("expires", now)), refresh=False)
         self._stored.put(credential)
         return secret
 
@@ -72,7 +76,7 @@ class Credentials:
 
     def of(self, user: str) -> list[Credential]:
         """The newest first."""
-        found = (each for each in self._stored.scan({"term": {"user": user}}) if not each.expired)
+        found = (each for each in self._stored.scan(field_is("user", user)) if not each.expired)
         return sorted(found, key=lambda each: each.created, reverse=True)
 
     def revoke(self, *credentials: Credential) -> None:

@@ -8,6 +8,9 @@ from datetime import UTC, datetime, timedelta
 from rubricator.core.documents import digest
 from rubricator.errors import RubricatorError
 from rubricator.store.collection import Kind
+from rubricator.store.queries import (
+    before,
+)
 from rubricator.store.updating import update
 from rubricator.workflows.workspace import Workspace
 
@@ -53,7 +56,7 @@ class Throttle:
 
     def forget(self, name: str) -> None:
         self._stored.refresh()
-        stale = self._stored.keys({"range": {"latest": {"lt": (datetime.now(UTC) - _REMEMBERED).isoformat()}}})
+        stale = self._stored.keys(before("latest", datetime.now(UTC) - _REMEMBERED))
         self._stored.delete(digest("name", name), *stale, refresh=False)
 
     def _update(self, key: str, change: Callable[[_Attempts], _Attempts]) -> None:

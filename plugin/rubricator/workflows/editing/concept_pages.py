@@ -12,8 +12,12 @@ from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Concept
 from rubricator.core.text import Analyzer
 from rubricator.errors import NotFoundError
+from rubricator.store.documents import shown_fields
 from rubricator.store.kinds import EXAMPLES
-from rubricator.workflows.editing.overview import bucket_counts
+from rubricator.store.queries import (
+    field_is,
+    with_ids,
+)
 from rubricator.workflows.questions.answers import Answers, Pin
 from rubricator.workflows.search import Hit, read_hit
 from rubricator.workflows.workspace import Workspace
@@ -69,7 +73,7 @@ class ConceptPages:
                 break
             levels.append(below)
         names = _with_former_ids(taxonomy, [each for level in levels for each in level])
-        examples = self._workspace.collection(EXAMPLES).tally("concepts", {"terms": {"concepts": names}})
+        examples = self._workspace.collection(EXAMPLES).tally("concepts", field_is("concepts", names))
         documents = self._documents(names)
 
         def row(concept_id: str, depth: int) -> Row:
@@ -91,7 +95,7 @@ class ConceptPages:
             return None
         centroid = workspace.models.centroid(model.id, "concept", concept_id)
         quality = next((each for each in model.quality.concepts if each.concept == concept_id), None)
-        own = {"terms": {"concepts": _with_former_ids(self.taxonomy, [concept_id])}}
+        own = field_is("concepts", _with_former_ids(self.taxonomy, [concept_id]))
         attributes = workspace.collection(EXAMPLES).tally("attribute", own)
         attributes |= {name: 0 for name in model.attributes.attributes_of(concept_id) if name not in attributes}
         examples = workspace.collection(EXAMPLES).page(own, size=_SPELLING_EXAMPLES).items
@@ -102,17 +106,15 @@ class ConceptPages:
         if not (pins and self._index):
             return []
         fields, analyzer = self._workspace.fields(self._index), self._workspace.analyzer()
-        request = {"query": {"ids": {"values": [pin.document for pin in pins]}}, "size": min(len(pins), 1000)}
-        found = self._workspace.index(self._index).search(request)["hits"]["hits"]
+        wanted = with_ids(pin.document for pin in pins)
+        found = self._workspace.index(self._index).page(wanted, shown_fields(fields), size=min(len(pins), 1000)).items
         hits = {hit["_id"]: read_hit(hit, fields, analyzer, ()) for hit in found}
         return [PinnedAnswer(pin, hits.get(pin.document)) for pin in pins]
 
     def _documents(self, ids: list[str]) -> dict[str, int] | None:
         with suppress(NotFoundError):
             if self._index and ids:
-                facet = {"terms": {"field": "rubric.path", "include": ids, "size": len(ids)}}
-                response = self._workspace.index(self._index).search({"size": 0, "aggs": {"path": facet}})
-                return bucket_counts(response["aggregations"]["path"])
+                return self._workspace.index(self._index).tally("path", among=ids, size=len(ids))
         return None
 
 

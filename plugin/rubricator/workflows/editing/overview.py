@@ -4,16 +4,22 @@ from dataclasses import dataclass
 from typing import Any
 
 from rubricator.core.editing.changes import Difference, Snapshot, differences
+from rubricator.core.rubric import rubric_field
 from rubricator.store.collection import Kind
 from rubricator.store.kinds import CONCEPTS, EXAMPLES, GROUPS, RULES, SETTINGS
 from rubricator.store.models import Publication
+from rubricator.store.queries import (
+    any_of,
+    has,
+    none_of,
+)
 from rubricator.workflows.models import Models
 from rubricator.workflows.training import load_material
 from rubricator.workflows.worker import Indices
 from rubricator.workflows.workspace import Workspace
 
 SHOWN_VALUES = 8
-_LABELLED = {"bool": {"should": [{"exists": {"field": field}} for field in ("concepts", "attribute")]}}
+_LABELLED = any_of(has("concepts"), has("attribute"))
 _MATERIAL: tuple[Kind[Any], ...] = (CONCEPTS, EXAMPLES, RULES, GROUPS, SETTINGS)
 
 
@@ -54,15 +60,14 @@ def spread(workspace: Workspace, index: str) -> Spread:
     branches = taxonomy.children()
     while len(branches) == 1 and (below := taxonomy.children(branches[0])):
         branches = below
-    facets = {
-        "statuses": {"terms": {"field": "rubric.status"}},
-        "branches": {"terms": {"field": "rubric.path", "include": branches[:50_000], "size": SHOWN_VALUES}},
-        "attributes": {"terms": {"field": "rubric.attribute", "size": SHOWN_VALUES}},
-    }
-    response = workspace.index(index).search({"size": 0, "track_total_hits": True, "aggs": facets})
-    counts = {name: bucket_counts(response["aggregations"][name]) for name in facets}
-    total = response["hits"]["total"]["value"]
-    return Spread(total, total - sum(counts["statuses"].values()), **counts)
+    documents = workspace.index(index)
+    return Spread(
+        total=documents.count(),
+        waiting=documents.count(none_of(has(rubric_field("status")))),
+        statuses=documents.tally("status"),
+        branches=documents.tally("path", among=branches, size=SHOWN_VALUES),
+        attributes=documents.tally("attribute", size=SHOWN_VALUES),
+    )
 
 
 def behind(workspace: Workspace, index: str | None = None) -> dict[str, int]:
@@ -80,7 +85,3 @@ def unpublished(workspace: Workspace) -> tuple[Difference, ...]:
         return differences(Models(workspace).published_snapshot(), Snapshot.of(load_material(workspace)))
 
     return workspace.cached("unpublished changes", (publication, stamps), compare)
-
-
-def bucket_counts(aggregation: dict[str, Any]) -> dict[str, int]:
-    return {bucket["key"]: bucket["doc_count"] for bucket in aggregation["buckets"]}

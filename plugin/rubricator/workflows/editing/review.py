@@ -17,6 +17,7 @@ from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.store.attachments import CORRECTIONS, Correction, correction_key
 from rubricator.store.checks import CHECKS, check_key
 from rubricator.store.kinds import EXAMPLES
+from rubricator.store.queries import MAX_WINDOW
 from rubricator.store.scrolling import Json
 from rubricator.workflows.editing.attributes import Attributes
 from rubricator.workflows.editing.drawing import Shuffled
@@ -24,7 +25,6 @@ from rubricator.workflows.editing.renames import current_names
 from rubricator.workflows.examples import Examples, example_of
 from rubricator.workflows.history import History, refile
 from rubricator.workflows.journal import Change, Journal, revision
-from rubricator.workflows.search import MAX_WINDOW
 from rubricator.workflows.workspace import Workspace
 
 UNSURE = ("backed-off", "unfiled")

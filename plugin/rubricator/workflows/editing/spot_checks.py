@@ -17,11 +17,11 @@ from rubricator.errors import ConflictError, InputError
 from rubricator.store.attachments import CORRECTIONS, correction_key
 from rubricator.store.checks import CHECKS, SpotCheck, check_key
 from rubricator.store.kinds import CONCEPTS, EXAMPLES
+from rubricator.store.queries import MAX_WINDOW
 from rubricator.workflows.editing.drawing import Shuffled
 from rubricator.workflows.editing.review import Decision, Review
 from rubricator.workflows.examples import Examples, example_keys
 from rubricator.workflows.journal import Journal
-from rubricator.workflows.search import MAX_WINDOW
 from rubricator.workflows.workspace import Workspace
 
 LATEST_VERDICTS = 1000

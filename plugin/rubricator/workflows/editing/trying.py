@@ -9,6 +9,10 @@ from rubricator.core.rubric import Rubric
 from rubricator.core.text import plain_text
 from rubricator.core.text.excerpts import Excerpt, marked
 from rubricator.errors import NotFoundError
+from rubricator.store.documents import shown_fields
+from rubricator.store.queries import (
+    shuffled,
+)
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.search import hit_document
 from rubricator.workflows.workspace import Workspace
@@ -42,7 +46,7 @@ def try_text(
 
 
 def any_document(workspace: Workspace, index: str) -> Document:
-    query = {"function_score": {"random_score": {"seed": secrets.randbits(31), "field": "_seq_no"}}}
-    for hit in workspace.index(index).search({"query": query, "size": 1})["hits"]["hits"]:
-        return hit_document(hit, workspace.fields(index))
+    fields = workspace.fields(index)
+    for hit in workspace.index(index).page(shuffled(None, secrets.token_hex()), shown_fields(fields), size=1).items:
+        return hit_document(hit, fields)
     raise NotFoundError(f'the index "{index}" has no documents yet: paste a text instead')

@@ -8,7 +8,14 @@ from rubricator.core.documents import Fields
 from rubricator.core.questions.ranking import asked_for
 from rubricator.core.questions.reader import Reading, Topic
 from rubricator.core.taxonomy import Taxonomy
-from rubricator.store.documents import DocumentIndex
+from rubricator.store.documents import DocumentIndex, shown_fields
+from rubricator.store.queries import (
+    all_of,
+    any_words,
+    rubric_is,
+    with_ids,
+    worth,
+)
 from rubricator.store.scrolling import Json
 
 Scope = Literal["pinned", "pair", "concept", "parent", "attribute", "text"]
@@ -27,12 +34,12 @@ class Step:
 
 def steps(reading: Reading, taxonomy: Taxonomy) -> Iterator[Step]:
     for topic in reading.topics:
-        yield Step("concept", topic, {"terms": {"rubric.path": topic.concepts}})
+        yield Step("concept", topic, rubric_is("path", topic.concepts))
     if reading.topics:
         for ancestor in reversed(taxonomy.paths(reading.topics[0].concepts[0])[0][:-1]):
-            yield Step("parent", Topic((ancestor,)), {"term": {"rubric.path": ancestor}})
+            yield Step("parent", Topic((ancestor,)), rubric_is("path", ancestor))
     elif (asked := asked_for(reading)) and asked.words:
-        yield Step("attribute", None, {"term": {"rubric.attribute": asked.attribute}})
+        yield Step("attribute", None, rubric_is("attribute", asked.attribute))
     yield Step("text")
 
 
@@ -44,36 +51,27 @@ class AnswerSearch:
     def hits(self, step: Step, reading: Reading, size: int) -> list[Json]:
         """Within the concept, the attribute leads. Outside it, the question's words must be there, and lead."""
         wanted = [*reading.name, *reading.name, *reading.words]
-        within = [step.filter] if step.filter else []
         if step.scope == "concept":
-            should = [self._words(wanted), *_attribute_boosts(reading, 1000)]
-            found = self._search({"bool": {"should": should, "filter": within}}, size)
+            lifts = [self._words(wanted), *_attribute_boosts(reading, 1000)]
+            found = self._search(all_of(step.filter, lifted_by=lifts), size)
             if len(found) == size and reading.words:
                 # The attribute's documents may have crowded out one that holds the question's very words.
-                found += self._search({"bool": {"must": self._words(reading.words), "filter": within}}, _BY_WORDS_ALONE)
+                found += self._search(all_of(step.filter, ranked_by=self._words(reading.words)), _BY_WORDS_ALONE)
             return list({(hit["_index"], hit["_id"]): hit for hit in found}.values())
-        clauses = {"must": self._words(wanted), "should": _attribute_boosts(reading, 2), "filter": within}
-        found = self._search({"bool": clauses}, size)
-        if found or step.scope != "text":
+        query = all_of(step.filter, ranked_by=self._words(wanted), lifted_by=_attribute_boosts(reading, 2))
+        if (found := self._search(query, size)) or step.scope != "text":
             return found
-        nearly = self._words(wanted[:_MOST_FUZZY_WORDS], fuzziness="AUTO:5,9", prefix_length=1, max_expansions=10)
-        return self._search(nearly, size)
+        return self._search(any_words(wanted[:_MOST_FUZZY_WORDS], self.fields, fuzzy=True), size)
 
     def by_id(self, ids: Sequence[str], size: int) -> list[Json]:
-        return self._search({"ids": {"values": ids}}, size) if ids else []
+        return self._search(with_ids(ids), size) if ids else []
 
-    def _words(self, words: Sequence[str], **options: object) -> Json:
-        fields = [f"{self.fields.title}^2", *self.fields.text]
-        return {"multi_match": {"query": " ".join(words[:_MOST_WORDS]), "fields": fields, "lenient": True, **options}}
+    def _words(self, words: Sequence[str]) -> Json:
+        return any_words(words[:_MOST_WORDS], self.fields)
 
     def _search(self, query: Json, size: int) -> list[Json]:
-        source = [self.fields.title, *self.fields.text, self.fields.date, "rubric"]
-        found: list[Json] = self.index.search({"query": query, "size": size, "_source": source})["hits"]["hits"]
-        return found
+        return list(self.index.page(query, shown_fields(self.fields), size=size).items)
 
 
 def _attribute_boosts(reading: Reading, scale: float) -> list[Json]:
-    return [
-        {"constant_score": {"filter": {"term": {"rubric.attribute": each.attribute}}, "boost": each.score * scale}}
-        for each in reading.attributes[:5]
-    ]
+    return [worth(each.score * scale, rubric_is("attribute", each.attribute)) for each in reading.attributes[:5]]

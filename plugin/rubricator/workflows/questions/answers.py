@@ -11,6 +11,10 @@ from rubricator.core.taxonomy.concepts import clean_label, fold_label, listed
 from rubricator.core.taxonomy.reshaping import union
 from rubricator.errors import NotFoundError, RubricatorError
 from rubricator.store.collection import Kind
+from rubricator.store.queries import (
+    field_is,
+    with_ids,
+)
 from rubricator.workflows.editing.renames import current_names, namesakes
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.workspace import Workspace
@@ -95,7 +99,7 @@ class Answers:
         query = None
         if concept:
             found = self._workspace.taxonomy().find(concept)
-            query = {"terms": {"concept": [found.id, *found.replaces]}}
+            query = field_is("concept", [found.id, *found.replaces])
         return sorted(self._workspace.collection(PINS).scan(query), key=lambda p: (p.concept, p.attribute, p.document))
 
     def pins_in(self, index: str) -> list[Pin]:
@@ -116,9 +120,7 @@ class Answers:
     def pin(self, index: str, concept: str, attribute: str, document: str, *, removed: bool = False) -> Pin:
         found = self._workspace.published_taxonomy().find(concept)
         pin = Pin(index, found.id, self._stored_name(attribute), document, removed)
-        if not self._workspace.index(index).search(
-            {"query": {"ids": {"values": [document]}}, "size": 1, "_source": False}
-        )["hits"]["hits"]:
+        if not self._workspace.index(index).count(with_ids([document])):
             raise NotFoundError(f'the index "{index}" has no document "{document}"')
         summary = f'{"Removed" if removed else "Pinned"} "{document}" as an answer on "{found.label}": {pin.attribute}'
         with self._journal.change(summary) as change:

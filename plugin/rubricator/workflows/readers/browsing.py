@@ -7,6 +7,12 @@ from dataclasses import dataclass, replace
 from rubricator.core.dossiers.dossier import Query
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import InputError
+from rubricator.store.queries import (
+    all_of,
+    none_of,
+    rubric_is,
+    with_ids,
+)
 from rubricator.store.scrolling import Json
 from rubricator.workflows.readers.queries import engine_query
 from rubricator.workflows.search import Results, search
@@ -53,7 +59,7 @@ def browse(
 ) -> Results:
     """A search, perhaps `among` some ids. `broader` takes "all" or the "likely" of those that backed off instead."""
     concepts = query.concepts
-    filters: list[Json] = [] if among is None else [{"ids": {"values": among}}]
+    filters: list[Json] = [] if among is None else [with_ids(among)]
     if broader:
         if not concepts:
             raise InputError('"broader" needs a "concept"')
@@ -75,10 +81,12 @@ def browse(
 
 def _backed_off_filter(taxonomy: Taxonomy, concepts: tuple[str, ...], *, likely: bool = False) -> Json:
     ancestors = {step for concept in concepts for step in taxonomy.lineage(concept)} - set(concepts)
-    filters: list[Json] = [{"term": {"rubric.status": "backed-off"}}, {"terms": {"rubric.concept": sorted(ancestors)}}]
-    if likely:
-        filters.append({"terms": {"rubric.guess": [each for one in concepts for each in taxonomy.subtree(one)]}})
-    return {"bool": {"filter": filters, "must_not": {"terms": {"rubric.path": list(concepts)}}}}
+    return all_of(
+        rubric_is("status", "backed-off"),
+        rubric_is("concept", sorted(ancestors)),
+        none_of(rubric_is("path", concepts)),
+        rubric_is("guess", [each for one in concepts for each in taxonomy.subtree(one)]) if likely else None,
+    )
 
 
 def backed_off(workspace: Workspace, index: str, query: Query) -> BackedOff:
@@ -86,10 +94,5 @@ def backed_off(workspace: Workspace, index: str, query: Query) -> BackedOff:
     kinds = {
         kind: _backed_off_filter(taxonomy, query.concepts, likely=kind == "likely") for kind in ("total", "likely")
     }
-    body = {
-        "query": engine_query(replace(query, concepts=()), workspace.fields(index), taxonomy),
-        "size": 0,
-        "aggs": {kind: {"filter": wanted} for kind, wanted in kinds.items()},
-    }
-    counts = workspace.index(index).search(body)["aggregations"]
-    return BackedOff(counts["total"]["doc_count"], counts["likely"]["doc_count"])
+    matches = engine_query(replace(query, concepts=()), workspace.fields(index), taxonomy)
+    return BackedOff(**workspace.index(index).counts(matches, kinds))

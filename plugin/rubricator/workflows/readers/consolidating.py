@@ -44,8 +44,8 @@ class Consolidator:
             others = namesakes(self._workspace, query.attributes, self._index.tally("attribute"))
             query = replace(query, attributes=union(query.attributes, others))
         wanted = engine_query(query, self.shelf.fields, self._workspace.published_taxonomy())
-        found = self._index.search({"query": wanted, "size": size, "_source": False, "track_total_hits": True})["hits"]
-        return Hits(tuple(dict.fromkeys(hit["_id"] for hit in found["hits"])), found["total"]["value"])
+        found = self._index.page(wanted, size=size)
+        return Hits(tuple(dict.fromkeys(hit["_id"] for hit in found.items)), found.total)
 
     def matches(self, ids: list[str]) -> tuple[Match, ...]:
         found = self.shelf.extracts(ids) if ids else {}

@@ -14,6 +14,10 @@ from rubricator.core.dossiers.notes import Note, Reader, Sharing
 from rubricator.core.taxonomy.concepts import clean_label, fold_label, listed
 from rubricator.errors import ConflictError, InputError, NotAllowedError, NotFoundError
 from rubricator.formats.dossiers import write_dossier
+from rubricator.store.queries import (
+    any_of,
+    field_is,
+)
 from rubricator.store.readers import DOSSIERS
 from rubricator.store.updating import update
 from rubricator.workflows.journal import revision
@@ -63,12 +67,7 @@ class Dossiers:
     def all(self, index: str | None = None) -> list[Dossier]:
         """The reader's own and those shared with them, the latest changed first."""
         reader = self._reader
-        allowed = [
-            {"term": {"owner": reader.name}},
-            {"term": {"sharing": "everyone"}},
-            {"terms": {"team": reader.teams}},
-        ]
-        query = {"bool": {"should": allowed}}
+        query = any_of(field_is("owner", reader.name), field_is("sharing", "everyone"), field_is("team", reader.teams))
         page = self._stored.page(query, size=1000)
         found = page.items if len(page.items) == page.total else self._stored.scan(query)
         visible = (each for each in found if each.is_visible_to(reader) and index in (None, each.index))

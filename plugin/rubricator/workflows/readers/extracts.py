@@ -3,28 +3,24 @@
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import islice
 
-from rubricator.core.documents import Document
+from rubricator.core.documents import Document, values_at
 from rubricator.core.dossiers.extracts import Extract, extract
-from rubricator.core.dossiers.references import stored_links
+from rubricator.core.links.stored import stored_links
+from rubricator.core.rubric import rubric_field, rubric_in
 from rubricator.errors import InputError, NotFoundError
+from rubricator.store.documents import shown_fields, stamp
+from rubricator.store.queries import (
+    MAX_WINDOW,
+    any_of,
+    rubric_is,
+    with_ids,
+)
 from rubricator.store.scrolling import Json
-from rubricator.workflows.search import MAX_WINDOW, hit_document
+from rubricator.workflows.search import hit_document
 from rubricator.workflows.workspace import Workspace
 
 _KEPT = 5000
 _BATCH = 50
-
-STAMPED: Json = {
-    "_source": False,
-    "seq_no_primary_term": True,
-    "docvalue_fields": ["rubric.fingerprint", "rubric.model"],
-}
-"""Asks for no more of each hit than its `stamp`."""
-
-
-def stamp(hit: Json) -> Hashable:
-    """Changes whenever the document does. The rubric tells apart an index that was made again under its old name."""
-    return hit["_index"], hit["_id"], hit["_seq_no"], hit["_primary_term"], repr(sorted(hit.get("fields", {}).items()))
 
 
 class Shelf:
@@ -53,11 +49,11 @@ class Shelf:
         return [found[each] for each in ids]
 
     def extracts(self, ids: Iterable[str]) -> dict[str, Extract]:
-        return self.matching(_by_id(ids))
+        return self.matching(with_ids(ids))
 
     def matching(self, query: Json) -> dict[str, Extract]:
         found, unread = {}, []
-        for hit in self._all(query, STAMPED):
+        for hit in self._all(query):
             if kept := self._kept.get((stamp(hit), self.fields)):
                 found[kept.id] = kept
             else:
@@ -68,7 +64,7 @@ class Shelf:
         while batch := list(islice(waiting, _BATCH)):
             for hit in self._whole(batch):
                 document = hit_document(hit, self.fields)
-                links = stored_links(document.source.get("rubric") or {})
+                links = stored_links(rubric_in(document.source))
                 found[document.id] = extract(document, self.fields.date_of(document.source), links, analyzer)
                 self._kept[stamp(hit), self.fields] = found[document.id]
         return found
@@ -79,25 +75,17 @@ class Shelf:
         by_id: dict[str, str] = {}
         by_celex: dict[str, str] = {}
         while batch := list(islice(wanted, MAX_WINDOW // 4)):
-            query = {"bool": {"should": [_by_id(batch), {"terms": {"rubric.celex": batch}}]}}
-            hits = self._all(query, {"_source": False, "docvalue_fields": ["rubric.celex"]})
+            hits = self._all(any_of(with_ids(batch), rubric_is("celex", batch)), [rubric_field("celex")])
             for hit in sorted(hits, key=lambda hit: str(hit["_id"]), reverse=True):
                 by_id[hit["_id"]] = hit["_id"]
-                by_celex.update(dict.fromkeys(hit.get("fields", {}).get("rubric.celex", ()), hit["_id"]))
+                by_celex.update(dict.fromkeys(values_at(hit.get("_source", {}), rubric_field("celex")), hit["_id"]))
         return by_celex | by_id
 
     def _whole(self, ids: Sequence[str], more_fields: Sequence[str] = ()) -> list[Json]:
-        source = [self.fields.title, *self.fields.text, self.fields.date, "rubric", *more_fields]
-        return self._all(_by_id(ids), STAMPED | {"_source": source})
+        return self._all(with_ids(ids), [*shown_fields(self.fields), *more_fields])
 
-    def _all(self, query: Json, options: Json) -> list[Json]:
-        body = {"query": query, "size": MAX_WINDOW, "track_total_hits": MAX_WINDOW + 1, **options}
-        hits = self._index.search(body)["hits"]
-        if hits["total"]["value"] > MAX_WINDOW:
+    def _all(self, query: Json, source: Sequence[str] = ()) -> list[Json]:
+        hits = self._index.stamped(query, source)
+        if hits.total > MAX_WINDOW:
             raise InputError(f"more than {MAX_WINDOW:,} documents are linked to these: take fewer at a time")
-        return list(hits["hits"])
-
-
-def _by_id(ids: Iterable[str]) -> Json:
-    """The engine refuses to look for an empty id."""
-    return {"ids": {"values": [each for each in ids if each]}}
+        return list(hits.items)

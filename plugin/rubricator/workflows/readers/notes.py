@@ -8,10 +8,15 @@ from rubricator.core.dossiers.dossier import clean_comment
 from rubricator.core.dossiers.notes import Keyword, Note, Reader, Sharing
 from rubricator.core.taxonomy.concepts import clean_label, fold_label
 from rubricator.errors import ConflictError, InputError, NotFoundError
+from rubricator.store.queries import (
+    MAX_WINDOW,
+    all_of,
+    any_of,
+    field_is,
+)
 from rubricator.store.readers import NOTES, StoredNote, note_key
 from rubricator.workflows.journal import revision
 from rubricator.workflows.readers.extracts import Shelf
-from rubricator.workflows.search import MAX_WINDOW
 from rubricator.workflows.workspace import Workspace
 
 SHARINGS: tuple[Sharing, ...] = ("private", "team", "everyone")
@@ -25,14 +30,13 @@ class Notes:
 
     def visible(self, index: str, documents: Sequence[str] | None = None) -> list[Note]:
         """The reader's own notes and those shared with them, on some documents or on all; the latest first."""
-        for_team = [{"term": {"note.sharing": "team"}}, {"terms": {"note.team": self._reader.teams}}]
-        allowed = [
-            {"term": {"note.reader": self._reader.name}},
-            {"term": {"note.sharing": "everyone"}},
-            {"bool": {"filter": for_team}},
-        ]
-        filters = [{"term": {"index": index}}, {"bool": {"should": allowed}}]
-        query = {"bool": {"filter": filters + [{"terms": {"note.document": documents}}] * (documents is not None)}}
+        allowed = any_of(
+            field_is("note.reader", self._reader.name),
+            field_is("note.sharing", "everyone"),
+            all_of(field_is("note.sharing", "team"), field_is("note.team", self._reader.teams)),
+        )
+        on_documents = None if documents is None else field_is("note.document", documents)
+        query = all_of(field_is("index", index), allowed, on_documents)
         page = self._stored.page(query, size=MAX_WINDOW)
         found = page.items if page.total <= MAX_WINDOW else self._stored.scan(query)
         return [kept.note for kept in sorted(found, key=lambda kept: kept.at, reverse=True)]

@@ -4,8 +4,9 @@ from rubricator.core.documents import Fields
 from rubricator.core.dossiers.dossier import Query
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import listed
+from rubricator.store.queries import all_of, all_words, rubric_is
 from rubricator.store.scrolling import Json
-from rubricator.workflows.search import search, text_query
+from rubricator.workflows.search import search
 from rubricator.workflows.workspace import Workspace
 
 
@@ -25,9 +26,9 @@ def settled(workspace: Workspace, index: str, query: Query | str) -> Query:
 def engine_query(query: Query, fields: Fields, taxonomy: Taxonomy) -> Json:
     """A remembered concept may have been merged into another since."""
     concepts = [taxonomy.current(concept) or concept for concept in query.concepts]
-    wanted = {"rubric.path": concepts, "rubric.attribute": list(query.attributes)}
-    filters = [{"terms": {field: values}} for field, values in wanted.items() if values]
-    return {"bool": {"must": text_query(query.text, fields), "filter": filters}}
+    wanted = {"path": concepts, "attribute": query.attributes}
+    filters = [rubric_is(part, values) for part, values in wanted.items() if values]
+    return all_of(*filters, ranked_by=all_words(query.text, fields))
 
 
 def describe(query: Query, taxonomy: Taxonomy) -> str:

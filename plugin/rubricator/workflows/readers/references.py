@@ -1,7 +1,6 @@
 """The links between the documents of an index, and editors' changes to them."""
 
 import datetime
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -9,20 +8,26 @@ from typing import get_args
 
 from rubricator.core.dossiers.dossier import clean_comment
 from rubricator.core.dossiers.extracts import Extract
-from rubricator.core.dossiers.references import CHANGES, LinkEdit, act_name, edge, edited
 from rubricator.core.links.eu import eu_citations
 from rubricator.core.links.finder import LinkFinder
 from rubricator.core.links.link import MAX_SENTENCE_LENGTH, Link, Relation
+from rubricator.core.links.names import act_name
 from rubricator.core.links.patterns import clean_target
 from rubricator.core.links.settings import LinkField, LinkPattern, LinkSettings
+from rubricator.core.links.stored import CHANGES, LinkEdit, edge, edited
 from rubricator.core.taxonomy.reshaping import union
 from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.store.kinds import SETTINGS
-from rubricator.store.readers import LINK_EDITS
-from rubricator.store.retrying import patiently
+from rubricator.store.links import LINK_EDITS, link_edits
+from rubricator.store.queries import (
+    MAX_WINDOW,
+    any_of,
+    field_is,
+    rubric_is,
+    with_ids,
+)
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.readers.extracts import Shelf
-from rubricator.workflows.search import MAX_WINDOW
 from rubricator.workflows.workspace import Workspace
 
 MAX_CITING = 20
@@ -50,15 +55,6 @@ class DocumentLinks:
     rejected: tuple[Link, ...]
 
 
-def link_edits(workspace: Workspace, sources: Sequence[str]) -> dict[str, list[LinkEdit]]:
-    stored = workspace.collection(LINK_EDITS)
-    found = patiently(workspace.client, lambda: stored.page({"terms": {"source": sources}}, size=MAX_WINDOW).items)
-    by_source = defaultdict(list)
-    for edit in found:
-        by_source[edit.source].append(edit)
-    return by_source
-
-
 class LinkedShelf(Shelf):
     """Lays editors' word over the stored links, so that it counts at once, without a write to the user's index."""
 
@@ -67,7 +63,7 @@ class LinkedShelf(Shelf):
         return {key: replace(each, links=edited(each.links, edits[key])) for key, each in extracts.items()}
 
     def edits(self, extracts: Collection[Extract]) -> dict[str, list[LinkEdit]]:
-        found = link_edits(self._workspace, [each.id for each in extracts])
+        found = link_edits(self._workspace.indices, [each.id for each in extracts])
         return {
             each.id: [edit for edit in found.get(each.id, ()) if edit.applies_to(self._index.name, each.fingerprint)]
             for each in extracts
@@ -78,17 +74,16 @@ class LinkedShelf(Shelf):
         if not (names := list({name for act in acts for name in (act.id, act.name)})):
             return {}
         edges = [edge(relation, name) for relation in relations for name in names]
-        clauses = [{"terms": {"rubric.links.edge": edges}}, {"ids": {"values": self._edited_towards(names)}}]
-        return self.matching({"bool": {"should": clauses}})
+        return self.matching(any_of(rubric_is("links.edge", edges), with_ids(self._edited_towards(names))))
 
     def citing(self, act: Extract) -> tuple[int, dict[str, Extract]]:
         """How many documents have a stored citation of an act, and some of them."""
-        query = {"terms": {"rubric.links.edge": [edge("cites", act.id), edge("cites", act.name)]}}
-        hits = self._index.search({"query": query, "size": MAX_CITING, "_source": False, "track_total_hits": True})
-        return hits["hits"]["total"]["value"], self.extracts(hit["_id"] for hit in hits["hits"]["hits"])
+        query = rubric_is("links.edge", [edge("cites", act.id), edge("cites", act.name)])
+        hits = self._index.page(query, size=MAX_CITING)
+        return hits.total, self.extracts(hit["_id"] for hit in hits.items)
 
     def _edited_towards(self, names: list[str]) -> list[str]:
-        edits = self._workspace.collection(LINK_EDITS).page({"terms": {"link.target": names}}, size=MAX_WINDOW)
+        edits = self._workspace.collection(LINK_EDITS).page(field_is("link.target", names), size=MAX_WINDOW)
         return [edit.source for edit in edits.items]
 
 

@@ -12,16 +12,18 @@ from rubricator.core.clustering.results import MAX_HITS, ResultList
 from rubricator.core.documents import Document
 from rubricator.core.dossiers.dossier import Query
 from rubricator.core.dossiers.notes import Reader
+from rubricator.core.rubric import rubric_field
 from rubricator.core.taxonomy.concepts import clean_label, fold_label
 from rubricator.errors import InputError, NotFoundError
 from rubricator.store import mappings
+from rubricator.store.documents import stamp
+from rubricator.store.queries import MAX_WINDOW
 from rubricator.store.readers import BANS, PROFILES, Ban, StoredProfile, ban_key, profile_key
 from rubricator.store.scrolling import Json
 from rubricator.workflows.journal import Journal
-from rubricator.workflows.readers.extracts import STAMPED, Shelf, stamp
+from rubricator.workflows.readers.extracts import Shelf
 from rubricator.workflows.readers.notes import Notes
 from rubricator.workflows.readers.queries import engine_query, settled
-from rubricator.workflows.search import MAX_WINDOW
 from rubricator.workflows.workspace import Workspace
 
 DEFAULT_HITS = 100
@@ -84,13 +86,13 @@ class Viewpoints:
             raise InputError(f'"{keyword_field}" is no keyword field: "{index}" has {", ".join(known[:20]) or "none"}')
         workspace, shelf = self._workspace, Shelf(self._workspace, index)
         query = settled(workspace, index, query)
-        request = {"query": engine_query(query, shelf.fields, workspace.published_taxonomy()), "size": size}
-        found = workspace.index(index).search(request | STAMPED | {"track_total_hits": True})["hits"]
-        ids = list(dict.fromkeys(hit["_id"] for hit in found["hits"]))
+        matches = engine_query(query, shelf.fields, workspace.published_taxonomy())
+        found = workspace.index(index).stamped(matches, size=size)
+        ids = list(dict.fromkeys(hit["_id"] for hit in found.items))
 
         # Reading long documents costs far more than clustering them, and readers try one view after another.
         wanted = index, query.key, size, keyword_field
-        version = wanted, shelf.fields, tuple(map(stamp, found["hits"]))
+        version = wanted, shelf.fields, tuple(map(stamp, found.items))
         slot = f"result list {hash(wanted) % _KEPT_LISTS}"
         read = workspace.cached(slot, version, lambda: list(self._read(shelf, ids, query.text, keyword_field)))
         documents = [document for document, _ in read]
@@ -98,13 +100,13 @@ class Viewpoints:
         listed = ResultList(query.text, documents, {each.id: words for each, words in read}, notes, self._reader)
         made = cluster(listed, profile or self.profile(), workspace.settings().language, BannedLabels(workspace).all())
         titles = {document.id: " ".join(document.title.split()) for document in documents}
-        return Viewpoint(index, query, made.algorithm, found["total"]["value"], made.clusters, made.measures, titles)
+        return Viewpoint(index, query, made.algorithm, found.total, made.clusters, made.measures, titles)
 
     def keyword_fields(self, index: str) -> list[str]:
         """The fields by which `metadata` can cluster, besides the concepts."""
         fields = self._workspace.fields(index)
         found = {path for mapping in self._workspace.index(index).mappings().values() for path in _keywords_in(mapping)}
-        own = {path for path in found if path.startswith("rubric.") and path != "rubric.attribute"}
+        own = {path for path in found if path.startswith(rubric_field("")) and path != rubric_field("attribute")}
         return sorted(found - own - {fields.id, fields.title, *fields.text})
 
     def _read(

@@ -8,6 +8,9 @@ from rubricator.core.dossiers import news
 from rubricator.core.dossiers.consolidation import Consolidation
 from rubricator.core.dossiers.dossier import TOP, Dossier, Entry, Folder, Query
 from rubricator.core.dossiers.news import News, Sight, Visit
+from rubricator.store.queries import (
+    field_is,
+)
 from rubricator.store.readers import VISITS, visit_key
 from rubricator.store.updating import update
 from rubricator.workflows.readers.consolidating import MAX_WATCHED, Consolidator
@@ -56,7 +59,7 @@ class Visits:
     def forget(self, dossier: str) -> None:
         """For all readers."""
         self._stored.refresh()
-        self._stored.delete(*self._stored.keys({"term": {"dossier": dossier}}))
+        self._stored.delete(*self._stored.keys(field_is("dossier", dossier)))
 
     def _change(self, dossier: str, change: Callable[[Visit | None], Visit | None]) -> Visit | None:
         return update(self._stored, visit_key(dossier, self._reader), change, refresh=False)

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Sequence
 from rubricator.core.documents import digest
 from rubricator.store.attachments import CORRECTIONS
 from rubricator.store.hits import HitReader
+from rubricator.store.links import LINK_EDITS
 from rubricator.store.progress import APPLIED, Applied, Counts
-from rubricator.store.readers import LINK_EDITS
 from rubricator.store.targets import Target
 from rubricator.workflows.journal import revision
 from rubricator.workflows.worker.applying import in_batches, reannotate

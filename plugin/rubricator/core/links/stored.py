@@ -1,21 +1,15 @@
 """Links as a rubric stores them, and editors' word on them."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import msgspec
 
-from rubricator.core.documents import Document, digest
-from rubricator.core.links import eu
-from rubricator.core.links.acts import read_act
+from rubricator.core.documents import digest
 from rubricator.core.links.link import Link, Relation
 from rubricator.core.rubric import Rubric
 
 CHANGES: tuple[Relation, ...] = ("repeals", "amends", "corrects")
-
-_ACT = re.compile(r"3([0-9]{4})([RLDHO])([0-9]{4})")
-_KINDS = {"R": "Regulation", "L": "Directive", "D": "Decision", "H": "Recommendation", "O": "Guideline"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,13 +52,13 @@ def edge(relation: Relation, target: str) -> str:
     return f"{relation}:{target}"
 
 
-def link_fields(document: Document, links: Iterable[Link], *, eu_citations: bool) -> Rubric:
+def link_fields(links: Iterable[Link], celex: str | None) -> Rubric:
     """`celex` lets the links of other acts reach one whose id is something else, such as a file name."""
     fields: Rubric = {}
     if stored := [_stored(link) for link in links]:
         fields["links"] = stored
-    if eu_citations and (act := read_act(document)) and act.celex not in (None, document.id):
-        fields["celex"] = act.celex
+    if celex:
+        fields["celex"] = celex
     return fields
 
 
@@ -73,24 +67,6 @@ def stored_links(rubric: Rubric) -> tuple[Link, ...]:
         return msgspec.convert(rubric.get("links") or (), tuple[Link, ...])
     except msgspec.ValidationError:
         return ()
-
-
-def act_name(target: str) -> str:
-    """A CELEX number as lawyers cite it, such as "Regulation 1/2005"; any other id as it is."""
-    if not (parts := _ACT.fullmatch(target)):
-        return target
-    year, letter, number = int(parts[1]), parts[2], int(parts[3])
-    written = year % 100 if year < 1999 else year
-    if letter != "R" or year >= 2015:
-        return f"{_KINDS[letter]} {written}/{number}"
-    # Without its "No", Regulation No 2023/2006 would be an act of 2023.
-    name = f"Regulation {number}/{written}"
-    is_clear = any(citation.target == target for citation in eu.eu_citations(name))
-    return name if is_clear else f"Regulation No {number}/{written}"
-
-
-def official_page(target: str) -> str | None:
-    return f"https://eur-lex.europa.eu/legal-content/EN/TXT/?uri=CELEX:{target}" if _ACT.fullmatch(target) else None
 
 
 def _stored(link: Link) -> Rubric:
