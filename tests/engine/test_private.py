@@ -2,11 +2,11 @@
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 import psutil
@@ -15,8 +15,10 @@ from click.testing import CliRunner
 
 from rubricator.cli import main
 from rubricator.engine import PrivateEngine
+from rubricator.engine.private import OPEN_TO_OTHERS
 from rubricator.errors import EngineError, InputError
 from rubricator.store.connection import Connection, connect
+from support.accounts import STRANGER, fetch_as, need_namespaces, need_root
 from support.homes import QUICK_JAVA, temporary_home
 
 
@@ -49,16 +51,27 @@ def engine(home, first_start):
 def test_starts_at_the_same_time_install_and_launch_one_engine(first_start):
     urls, said = first_start
     assert len(set(urls)) == 1
+    said = [message for message in said if not message.startswith(OPEN_TO_OTHERS)]
     assert [message.split()[0] for message in said[-2:]] == ["Installing", "Starting"]
     assert len(said) == (3 if os.geteuid() == 0 else 2)
 
 
-def test_both_ports_are_on_loopback_and_the_server_is_not_root(engine):
-    engine.start()
+def test_the_server_is_not_root_and_only_its_relay_listens_on_the_machine(engine):
+    need_namespaces()
+    port = urlsplit(engine.start()).port
     server = psutil.Process(engine.status().pid)
-    hosts = [ip_address(link.laddr.ip.removeprefix("::ffff:")) for link in server.net_connections() if not link.raddr]
-    assert [host.is_loopback for host in hosts] == [True, True]
+    links = [*server.net_connections(), *server.parent().net_connections()]
+    assert [tuple(link.laddr) for link in links if not link.raddr] == [("127.0.0.1", port)]
     assert server.uids().effective != 0
+    assert "Closed to other users" in run(engine.home, "status").stdout
+
+
+def test_another_user_is_refused_at_the_url_that_serves_the_owner(engine):
+    need_root()
+    need_namespaces()
+    port = urlsplit(engine.start()).port
+    assert '"cluster_name"' in fetch_as(0, port)
+    assert fetch_as(STRANGER, port).startswith("HTTP/1.1 403")
 
 
 def test_the_home_stays_closed_to_others(engine):
@@ -90,6 +103,21 @@ def test_data_outlives_a_crash_and_the_loss_of_the_port(engine):
         moved = engine.start()
     assert moved != url
     assert connect(Connection(moved)).get(index="kept", id="1")["_source"] == {"n": 1}
+
+
+def test_an_engine_whose_relay_was_killed_starts_again_and_says_if_it_cannot_be_closed(engine, monkeypatch):
+    need_namespaces()
+    url, said = engine.start(), []
+    relay = psutil.Process(engine.status().pid).parent()
+    relay.kill()
+    relay.wait(30)
+    monkeypatch.setattr(sys, "executable", shutil.which("false"))
+    assert PrivateEngine(engine.home, said.append, java_options=QUICK_JAVA).start() == url
+    assert connect(Connection(url)).get(index="kept", id="1")["found"]
+    assert said[-1].startswith(f"{OPEN_TO_OTHERS}: this system does not allow")
+    assert said[-1] in run(engine.home, "status").stdout
+    hosts = [link.laddr.ip for link in psutil.Process(engine.status().pid).net_connections() if not link.raddr]
+    assert [host.removeprefix("::ffff:") for host in hosts] == ["127.0.0.1"] * 2
 
 
 def test_stop_ends_the_server_once(engine):

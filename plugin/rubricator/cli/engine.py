@@ -5,6 +5,7 @@ import click
 from rubricator.cli.options import connection, json_option
 from rubricator.cli.output import show, show_json, tell
 from rubricator.engine import PrivateEngine
+from rubricator.engine.private import OPEN_TO_OTHERS
 
 
 @click.group()
@@ -57,5 +58,6 @@ def status(as_json: bool) -> None:
     elif found.running:
         state = f"Running at {found.url}" if found.url else "Starting"
         show(f"{state} (process {found.pid})\nHome: {found.home}\nLog:  {found.log}")
+        show(f"{OPEN_TO_OTHERS}: {found.open_to_others}." if found.open_to_others else "Closed to other users.")
     else:
         show(f"Stopped\nHome: {found.home}")

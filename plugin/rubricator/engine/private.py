@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 START_SECONDS = 300
 DEFAULT_HEAP = "2g"
+OPEN_TO_OTHERS = "Other users of this machine can read and change all that is in the private engine"
 
 _EXTRA = ("filelock", "platformdirs", "psutil", "rattler")
 _SYSTEM_FOLDER = Path("/var/lib/rubricator")
@@ -29,13 +30,17 @@ _SYSTEM_FOLDER = Path("/var/lib/rubricator")
 
 @dataclass(frozen=True)
 class EngineStatus:
-    """`url` is None while the engine is stopped, and in the first seconds of its start."""
+    """`url` is None while the engine is stopped, and in the first seconds of its start.
+
+    `open_to_others` says why other users of the machine can reach the running engine, if they can.
+    """
 
     running: bool
     url: str | None
     pid: int | None
     home: str
     log: str
+    open_to_others: str | None = None
 
 
 class PrivateEngine:
@@ -68,7 +73,7 @@ class PrivateEngine:
             self._make_folder()
             server = self._server()
             if not server.is_intact():
-                server.stop()  # Its folder was deleted under it.
+                server.stop()
             return _wait_for(server, server.process() or self._launch(server))
 
     def stop(self) -> bool:
@@ -83,7 +88,8 @@ class PrivateEngine:
             server = self._server()
             process = server.process()
             url, pid = (server.url(), process.pid) if process else (None, None)
-        return EngineStatus(process is not None, url, pid, str(self.home), str(server.log))
+            open_to_others = server.open_to_others() if process else None
+        return EngineStatus(process is not None, url, pid, str(self.home), str(server.log), open_to_others)
 
     def _launch(self, server: Server) -> "psutil.Process":
         heap = _heap()
@@ -91,7 +97,11 @@ class PrivateEngine:
             self._say(f"Installing the private engine, OpenSearch from conda-forge, in {server.folder} …")
             programs.install(server.programs, PACKAGE)
         self._say("Starting the private engine, which takes about half a minute …")
-        return server.launch([f"-Xmx{heap}", *self._java_options])
+        server.stop()  # The relay of one that crashed a moment ago may still hold the port.
+        process = server.launch([f"-Xmx{heap}", *self._java_options])
+        if reason := server.open_to_others():
+            self._say(f"{OPEN_TO_OTHERS}: {reason}.")
+        return process
 
     def _server(self) -> Server:
         return Server((self.home / "engine").resolve())
