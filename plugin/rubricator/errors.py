@@ -77,5 +77,9 @@ class EngineError(RubricatorError):
     """The engine refused a request, or cannot be started."""
 
 
+class DamagedModelError(EngineError):
+    """A stored model that lacks a part, has changed, or was made by another analysis. Training replaces it."""
+
+
 class UnavailableError(EngineError):
     """The engine is out of reach or overloaded; the same request may succeed later."""

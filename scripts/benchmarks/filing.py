@@ -168,7 +168,10 @@ def paper(root: Path, names: Sequence[str]) -> None:
         row(strategy, *(" / ".join(percent(each.exact, each.wrong * each.filed)) for each in measures))
 
     branches = [corpus.branches(example) for example in corpus.test]
-    by_level = [[best for each in model.score(corpus.documents) for best in each.best_by_level()] for model in models]
+    by_level = [
+        [best for batch in model.batches(corpus.documents) for best in model.predict(batch).concepts.best_by_level()]
+        for model in models
+    ]
 
     def wrong_top(top_of: Callable[[tuple[str, ...]], str]) -> list[str]:
         pairs = (zip(best, branches, strict=True) for best in by_level)

@@ -6,13 +6,15 @@ from dataclasses import replace
 
 import msgspec
 import pytest
+import Stemmer
 
 from rubricator.core.documents import Document, Example
 from rubricator.core.learning.packing import PackedModel
 from rubricator.core.model import LEARNERS, STRATEGIES, Explanation, Model, Quality
 from rubricator.core.rules.rule import Rule
 from rubricator.core.taxonomy import Taxonomy
-from rubricator.errors import InputError
+from rubricator.core.text import analysis
+from rubricator.errors import DamagedModelError, InputError
 from support.topics import TOPICS, examples, file_one, fit, tree, words
 
 RULES = [Rule("concept", "horses", "saddle", "always"), Rule("concept", "fruit", "plastic", "never")]
@@ -100,11 +102,11 @@ def rocchio():
     return fit(TOPICS, EXAMPLES, RULES, learner="rocchio")
 
 
-def test_one_scoring_serves_every_strategy_and_rate(model):
-    (scoring,) = model.score(DOCUMENTS)
-    for strategy, rate in [("flat", None), ("climb", 0.02), ("climb", 0.2), ("parent-support", None)]:
-        assert scoring.file(strategy, rate) == model.classify(DOCUMENTS, strategy=strategy, error_rate=rate)
-    assert scoring.best_by_level()[:2] == [(), ("animals", "horses")]
+def test_one_prediction_serves_every_strategy_and_rate(model):
+    prediction = model.predict(DOCUMENTS)
+    for strategy, rate in [("flat", 0.05), ("climb", 0.02), ("climb", 0.2), ("parent-support", 0.05)]:
+        assert model.decide(prediction, strategy, rate) == model.classify(DOCUMENTS, strategy=strategy, error_rate=rate)
+    assert prediction.concepts.best_by_level()[:2] == [(), ("animals", "horses")]
 
 
 def test_another_error_rate_needs_no_training_but_another_learner_does(model):
@@ -155,6 +157,22 @@ def test_a_higher_rate_files_deeper(model):
 def test_an_unknown_name_is_refused_with_the_choices(setting):
     with pytest.raises(InputError, match=r'"nonsense".*choose'):
         fit(TOPICS, **{setting: "nonsense"})
+
+
+def test_a_model_outlives_a_new_stemmer_only_if_its_words_stem_alike(monkeypatch):
+    trained = fit(tree("cats", "dogs"), [Example("1", "", "purring", ("cats",)), Example("2", "", "barked", ("dogs",))])
+    monkeypatch.setattr(Stemmer, "version", lambda: "99")
+    assert file_one(Model.unpack(trained.pack()), "purring", strategy="flat").concepts == ("cats",)
+    stemmer = Stemmer.Stemmer
+    monkeypatch.setattr(Stemmer, "Stemmer", lambda language, cache: stemmer("de", cache))
+    with pytest.raises(DamagedModelError, match="train it again"):
+        Model.unpack(trained.pack())
+
+
+def test_a_model_of_another_analysis_is_refused(model, monkeypatch):
+    monkeypatch.setattr(analysis, "VERSION", analysis.VERSION + 1)
+    with pytest.raises(DamagedModelError, match="train it again"):
+        Model.unpack(model.pack())
 
 
 def test_an_empty_taxonomy_is_refused():

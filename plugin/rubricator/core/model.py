@@ -1,31 +1,34 @@
-"""A model: all that classifying needs."""
+"""A model: all that classifying needs. `Model.predict` and `Model.decide` are the pipeline, step by step."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 
 import msgspec
 
 from rubricator.core.attributes import AttributeExplanation, AttributeModel
-from rubricator.core.attributes.model import Reading
+from rubricator.core.attributes.model import AttributePrediction
 from rubricator.core.documents import Document
+from rubricator.core.filing.evidence import gather_evidence
 from rubricator.core.filing.explanation import Reasons, give_reasons
 from rubricator.core.filing.filer import Filer
-from rubricator.core.filing.placement import Verdicts
-from rubricator.core.filing.quality import Quality
+from rubricator.core.filing.placement import ConceptPrediction, place
 from rubricator.core.filing.storage import pack_filer, unpack_filer
 from rubricator.core.filing.strategies import STRATEGIES, strategy_named
 from rubricator.core.learning.learners import LEARNERS, learner_named
 from rubricator.core.learning.packing import PackedModel
+from rubricator.core.quality import Quality
 from rubricator.core.rubric import Filing
 from rubricator.core.rules import RuleWeight
 from rubricator.core.settings import Settings, check_error_rate
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Concept
-from rubricator.core.text import Analyzer
-from rubricator.errors import InputError
+from rubricator.core.text import Analyzer, Tokens
+from rubricator.core.text.analysis import Analysis
+from rubricator.errors import DamagedModelError, Hint, InputError
 
-__all__ = ["LEARNERS", "STRATEGIES", "Explanation", "Model", "Quality", "Scoring"]
+__all__ = ["LEARNERS", "STRATEGIES", "Explanation", "Model", "Prediction", "Quality"]
 
 _DOCUMENTS_AT_ONCE = 4096
 _CHARACTERS_AT_ONCE = 7_500_000
@@ -39,13 +42,24 @@ class Explanation:
     attribute: AttributeExplanation | None = None
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Prediction:
+    """A batch before any threshold. A model without attributes predicts none."""
+
+    tokens: Tokens
+    guesses: Sequence[str | None]
+    concepts: ConceptPrediction
+    attributes: AttributePrediction | None
+
+
+@dataclass(eq=False, repr=False)
 class Model:
     """Immutable, so threads may share one. A document gets the same filing alone as in any batch."""
 
-    def __init__(self, settings: Settings, filer: Filer, attributes: AttributeModel) -> None:
-        self.settings = settings
-        self.filer = filer
-        self.attributes = attributes
+    settings: Settings
+    filer: Filer
+    attributes: AttributeModel
+    analysis: Analysis
 
     @cached_property
     def id(self) -> str:
@@ -69,8 +83,35 @@ class Model:
     def classify(
         self, documents: Sequence[Document], *, strategy: str | None = None, error_rate: float | None = None
     ) -> list[Filing]:
-        strategy, error_rate = self.choices(strategy, error_rate)
-        return [filing for scoring in self.score(documents) for filing in scoring.file(strategy, error_rate)]
+        choices = self.choices(strategy, error_rate)
+        return [filing for batch in self.batches(documents) for filing in self.decide(self.predict(batch), *choices)]
+
+    def predict(self, documents: Sequence[Document]) -> Prediction:
+        """All the work on one batch that no strategy or error rate changes."""
+        filer, calibration = self.filer, self.filer.calibration
+        tokens = self.analyzer.documents(documents)
+        scores = filer.sources.score(documents, tokens)  # centroids, names, rules
+        probabilities = calibration.stacker.probabilities(scores)
+        evidence = gather_evidence(scores, probabilities, filer.hybrid)
+        confidence = calibration.confidence.of(evidence)
+        novel = calibration.novelty.detect(evidence)
+        runners_up = calibration.multilabel.candidates(evidence) if self.settings.max_concepts > 1 else None
+        guesses = evidence.guess_ids()
+        # Novelty holds attributes back only where there were examples enough to measure it.
+        held_back = novel & bool(calibration.novelty.limits)
+        attributes = (
+            self.attributes.predict(documents, tokens, guesses, held_back) if self.attributes.attributes else None
+        )
+        return Prediction(tokens, guesses, ConceptPrediction(evidence, confidence, novel, runners_up), attributes)
+
+    def decide(self, prediction: Prediction, strategy: str, error_rate: float) -> list[Filing]:
+        """Stop where sure. It costs little, so one prediction can be decided in many ways."""
+        statuses, concepts, confidences = place(
+            self.filer, prediction.concepts, strategy, error_rate, self.settings.max_concepts
+        )
+        rate = _rate_for_attributes(strategy, error_rate)
+        attributes = self.attributes.decide(prediction.attributes, rate) if prediction.attributes else repeat(None)
+        return list(map(Filing, statuses, concepts, attributes, confidences, prediction.guesses))
 
     def explain(
         self, documents: Sequence[Document], *, strategy: str | None = None, error_rate: float | None = None
@@ -78,14 +119,14 @@ class Model:
         strategy, error_rate = self.choices(strategy, error_rate)
         return [self._explain(document, strategy, error_rate) for document in documents]
 
-    def score(self, documents: Sequence[Document]) -> Iterator["Scoring"]:
+    def batches(self, documents: Sequence[Document]) -> Iterator[Sequence[Document]]:
         """The documents in order, in batches small enough for memory."""
         most = max(min(_DOCUMENTS_AT_ONCE, _SCORES_AT_ONCE // len(self.filer.tree)), 1)
         start = size = 0
         for end, document in enumerate(documents, start=1):
             size += len(document.text) + len(document.title)
             if end - start == most or size >= _CHARACTERS_AT_ONCE or end == len(documents):
-                yield Scoring(self, documents[start:end])
+                yield documents[start:end]
                 start, size = end, 0
 
     def choices(self, strategy: str | None, error_rate: float | None) -> tuple[str, float]:
@@ -108,17 +149,19 @@ class Model:
         if self.needs_fitting_for(settings):
             raise InputError("another language or learner needs the model to be trained again")
         strategy_named(settings.strategy)
-        return Model(settings, self.filer, self.attributes)
+        return replace(self, settings=settings)
 
     def with_rule(self, weight: RuleWeight) -> "Model":
         """A copy with one more rule, or with a rule changed, to try it. Nothing is fitted or calibrated again."""
         if weight.rule.kind == "attribute":
-            return Model(self.settings, self.filer, self.attributes.with_rule(weight))
-        return Model(self.settings, self.filer.with_rule(weight), self.attributes)
+            return replace(self, attributes=self.attributes.with_rule(weight))
+        return replace(self, filer=self.filer.with_rule(weight))
 
     def pack(self) -> PackedModel:
         filer, attributes = pack_filer(self.filer), self.attributes.pack()
         parts = {"settings": msgspec.json.encode(self.settings), "taxonomy": msgspec.json.encode(list(self.taxonomy))}
+        if self.analysis != Analysis():
+            parts["analysis"] = msgspec.json.encode(self.analysis)
         packed = PackedModel({**parts, **filer.parts, **attributes.parts}, [*filer.centroids, *attributes.centroids])
         self.id = packed.digest()
         return packed
@@ -127,48 +170,25 @@ class Model:
     def unpack(cls, packed: PackedModel) -> "Model":
         settings = msgspec.json.decode(packed.parts["settings"], type=Settings)
         taxonomy, analyzer = unpack_taxonomy(packed.parts["taxonomy"]), Analyzer(settings.language)
-        filer = unpack_filer(packed, taxonomy, analyzer, learner_named(settings.learner))
-        model = cls(settings, filer, AttributeModel.unpack(packed, taxonomy, analyzer))
+        analysis = msgspec.json.decode(packed.parts.get("analysis", b"{}"), type=Analysis)
+        if not analysis.holds_for(analyzer):
+            problem = f'the model "{packed.digest()}" was trained with a stemmer or tokenizer that gives other terms'
+            raise DamagedModelError(problem, Hint("train it again", command="train"))
+        filer = unpack_filer(packed, taxonomy, analyzer, learner_named(settings.learner, LEARNERS))
+        model = cls(settings, filer, AttributeModel.unpack(packed, taxonomy, analyzer), analysis)
         model.id = packed.digest()
         return model
 
     def _explain(self, document: Document, strategy: str, error_rate: float) -> Explanation:
-        scoring = Scoring(self, [document])
-        (filing,) = scoring.file(strategy, error_rate)
-        reasons = give_reasons(scoring.verdicts, document, scoring.tokens, strategy, error_rate)
-        if not self.attributes.attributes:
+        prediction = self.predict([document])
+        (filing,) = self.decide(prediction, strategy, error_rate)
+        reasons = give_reasons(self.filer, prediction.concepts, document, prediction.tokens, strategy, error_rate)
+        if prediction.attributes is None:
             return Explanation(filing, reasons)
         rate = _rate_for_attributes(strategy, error_rate)
-        attribute = self.attributes.explain(document, filing.guess, rate, scoring.verdicts.strange)
-        return Explanation(filing, reasons, attribute)
-
-
-class Scoring:
-    """A batch of documents, scored once. Filing it by one more strategy or error rate costs little."""
-
-    def __init__(self, model: Model, documents: Sequence[Document]) -> None:
-        self._model = model
-        self.documents = documents
-        self.tokens = model.analyzer.documents(documents)
-        self.verdicts = Verdicts(model.filer, model.filer.evidence(documents, self.tokens))
-
-    def file(self, strategy: str | None = None, error_rate: float | None = None) -> list[Filing]:
-        strategy, error_rate = self._model.choices(strategy, error_rate)
-        placed = self.verdicts.place(strategy, error_rate, self._model.settings.max_concepts)
-        attributes: Sequence[str | None] = [None] * len(self.documents)
-        if self._model.attributes.attributes:
-            attributes = self._model.attributes.decide(self._reading, _rate_for_attributes(strategy, error_rate))
-        return list(
-            map(Filing, placed.statuses, placed.concepts, attributes, placed.confidences, self.verdicts.guesses)
+        return Explanation(
+            filing, reasons, self.attributes.explain(document, filing.guess, rate, prediction.attributes.novel)
         )
-
-    def best_by_level(self) -> list[tuple[str, ...]]:
-        """For each document the best concept of every level, from the top down; a short branch repeats its last."""
-        return self.verdicts.best_by_level()
-
-    @cached_property
-    def _reading(self) -> Reading:
-        return self._model.attributes.read(self.documents, self.tokens, self.verdicts.guesses, self.verdicts.strange)
 
 
 def _rate_for_attributes(strategy: str, error_rate: float) -> float | None:

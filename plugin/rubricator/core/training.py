@@ -1,37 +1,46 @@
-"""From material to a model."""
+"""Training: from a training set to a model."""
 
 from dataclasses import replace
 
-from rubricator.core import attributes
+from rubricator.core.attributes import AttributeModel
 from rubricator.core.filing.strategies import strategy_named
-from rubricator.core.filing.training import teach
-from rubricator.core.learning.learners import learner_named
-from rubricator.core.learning.sampling import within_reach
-from rubricator.core.learning.training_set import Progress, TrainingSet, silent
+from rubricator.core.filing.training import fit_filer
+from rubricator.core.learning.learners import ATTRIBUTE_LEARNERS, LEARNERS, learner_named
+from rubricator.core.learning.training_set import Progress, TrainingSet, silent, subsample
 from rubricator.core.model import Model
 from rubricator.core.settings import Settings
 from rubricator.core.text import Analyzer, language_code
+from rubricator.core.text.analysis import Analysis
 from rubricator.errors import InputError
+
+_SAMPLED_EXAMPLES = 2000
 
 
 def check_settings(settings: Settings) -> None:
     """Refuse a language, learner or strategy that does not exist."""
     language_code(settings.language)
-    learner_named(settings.learner)
-    attributes.learner_named(settings.attribute_learner)
+    learner_named(settings.learner, LEARNERS)
+    learner_named(settings.attribute_learner, ATTRIBUTE_LEARNERS, "attribute learner")
     strategy_named(settings.strategy)
 
 
-def fit_model(material: TrainingSet, progress: Progress = silent) -> Model:
-    """The same material always gives the same model."""
-    check_settings(material.settings)
-    if not len(material.taxonomy):
+def fit_model(training_set: TrainingSet, progress: Progress = silent) -> Model:
+    """The same training_set always gives the same model."""
+    check_settings(training_set.settings)
+    if not len(training_set.taxonomy):
         raise InputError("there are no concepts to file under: import some, or train on labelled documents")
     progress("Reading the examples")
-    taken = replace(material, examples=within_reach(material.examples))
-    analyzer = Analyzer(material.settings.language)
+    taken = replace(training_set, examples=subsample(training_set.examples))
+    analyzer = Analyzer(training_set.settings.language)
     tokens = analyzer.documents(example.document for example in taken.examples)
-    filer = teach(taken, analyzer, tokens, progress)
-    left_out = filer.record.left_out + len(material.examples) - len(taken.examples)
+    filer = fit_filer(taken, analyzer, tokens, progress)
+    left_out = filer.record.left_out + len(training_set.examples) - len(taken.examples)
     filer = replace(filer, record=replace(filer.record, left_out=left_out))
-    return Model(material.settings, filer, attributes.AttributeModel.fit(taken, analyzer, tokens, progress))
+    attributes = AttributeModel.fit(taken, analyzer, tokens, progress)
+    return Model(training_set.settings, filer, attributes, Analysis.of(analyzer, _some_texts(taken)))
+
+
+def _some_texts(training_set: TrainingSet) -> list[str]:
+    examples = training_set.examples[:: len(training_set.examples) // _SAMPLED_EXAMPLES + 1]
+    names = (name for concept in training_set.taxonomy for name in (concept.label, *concept.synonyms))
+    return [*(part for example in examples for part in (example.title, example.text)), *names]

@@ -12,7 +12,7 @@ from rubricator.core.editing.changes import Snapshot
 from rubricator.core.learning.packing import Centroid, PackedModel
 from rubricator.core.questions.lexicon import Lexicon
 from rubricator.core.settings import Settings
-from rubricator.errors import ConflictError, EngineError, Hint, NotFoundError
+from rubricator.errors import ConflictError, DamagedModelError, Hint, NotFoundError
 from rubricator.store.collection import Collection, Kind
 from rubricator.store.indices import ProjectIndices
 from rubricator.store.locks import locked
@@ -75,10 +75,6 @@ _MODELS = Kind("models", ModelInfo, lambda info: info.id)
 PUBLICATION = Kind("publication", Publication, lambda publication: POINTER)
 _PARTS = Kind("parts", _Chunk, lambda chunk: _chunk_key(chunk.model, chunk.part, chunk.number))
 _CENTROIDS = Kind("centroids", _StoredCentroid, lambda c: _centroid_key(c.model, c.kind, c.target))
-
-
-class DamagedModelError(EngineError):
-    """A stored model lacks a part, or no longer has the content that it is named for."""
 
 
 class ModelStore:

@@ -79,4 +79,4 @@ class Annotator:
         if chosen is None or not concepts or any(chosen in attributes.attributes_of(each) for each in concepts):
             return chosen
         _, error_rate = self.model.choices(self._strategy, self._error_rate)
-        return attributes.predict([document], self.model.analyzer.documents([document]), concepts[:1], error_rate)[0]
+        return attributes.classify([document], self.model.analyzer.documents([document]), concepts[:1], error_rate)[0]

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from rubricator.core.editing.changes import Difference, Snapshot, differences
 from rubricator.core.learning.packing import WeightedTerm
 from rubricator.core.model import Model
-from rubricator.errors import Hint, NotFoundError, WorseModelError
-from rubricator.store.models import DamagedModelError, ModelInfo
+from rubricator.errors import DamagedModelError, Hint, NotFoundError, WorseModelError
+from rubricator.store.models import ModelInfo
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.regressions import regression
 from rubricator.workflows.workspace import Workspace

@@ -13,10 +13,9 @@ from rubricator.core.model import Model, Quality
 from rubricator.core.questions.lexicon import learn_lexicon
 from rubricator.core.settings import Settings
 from rubricator.core.training import check_settings, fit_model
-from rubricator.errors import Hint, InputError
+from rubricator.errors import DamagedModelError, Hint, InputError
 from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.kinds import GROUPS, RULES, SETTINGS
-from rubricator.store.models import DamagedModelError
 from rubricator.workflows.examples import ExampleCounts, Examples, Labelled, labelled
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.models import Models

@@ -34,7 +34,7 @@ def fit(examples, taxonomy=TAXONOMY, **rest):
 def predict(model, examples, error_rate=0.05):
     documents = [each.document for each in examples]
     concepts = [next(iter(each.concepts), None) for each in examples]
-    return model.predict(documents, ANALYZER.documents(documents), concepts, error_rate)
+    return model.classify(documents, ANALYZER.documents(documents), concepts, error_rate)
 
 
 def top_terms(model):
@@ -216,7 +216,7 @@ def test_a_document_gets_the_same_probabilities_alone_as_in_a_batch(model):
     documents = [Document("", "Gadget26", "gadget26 is broken"), Document(""), Document("", "gadget26 on sale")]
 
     def read(batch):
-        return model.read(batch, ANALYZER.documents(batch), ["p26"] * len(batch)).probabilities.tolist()
+        return model.predict(batch, ANALYZER.documents(batch), ["p26"] * len(batch)).probabilities.tolist()
 
     assert read(documents) == [read([each])[0] for each in documents]
 

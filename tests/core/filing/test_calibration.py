@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from rubricator.core.documents import Document, Example
-from rubricator.core.learning import sampling
-from rubricator.core.learning.folds import deal, repeat_groups
-from rubricator.core.learning.risk_coverage import Curve, examples_needed
+from rubricator.core.learning import training_set
+from rubricator.core.learning.folds import assign_folds, repeat_groups
+from rubricator.core.learning.risk_coverage import RiskCoverage, examples_needed
 from rubricator.core.text import Analyzer
 from support.topics import LEAVES, TOPICS, examples, file_one, fit, tree, words
 
@@ -83,7 +83,7 @@ def test_near_repeats_and_replies_share_a_fold():
     text = " ".join(f"word{number}" for number in range(40))
     documents = [("", text), ("", f"{text} more"), ("Lost keys", "where"), ("Re: lost keys", "here"), ("", "other")]
     groups = repeat_groups(Analyzer().documents(Document("", *parts) for parts in documents))
-    folds = deal(groups, np.zeros(5, int), 3).tolist()
+    folds = assign_folds(groups, np.zeros(5, int), 3).tolist()
     assert folds[0] == folds[1] and folds[2] == folds[3] and len(set(folds)) == 3
 
 
@@ -108,14 +108,14 @@ def test_a_few_spot_checks_add_to_the_held_out_examples():
 def test_a_rate_is_supported_from_the_stated_number_of_faultless_examples():
     def faultless(count):
         ones = np.ones((count, 1))
-        return Curve.measure(ones, ones > 0, ones, ones)
+        return RiskCoverage.measure(ones, ones > 0, ones, ones)
 
     assert examples_needed(0.05) == 45
     assert faultless(45).supports(0.05) and not faultless(44).supports(0.05)
 
 
 def test_past_the_limit_a_sample_is_fitted_that_keeps_rare_concepts(monkeypatch):
-    monkeypatch.setattr(sampling, "MOST_EXAMPLES", 50)
+    monkeypatch.setattr(training_set, "MOST_EXAMPLES", 50)
     many = examples(600)
     quality = fit(TOPICS, [*many[::6], *many[1:14:6]]).quality
     assert (quality.fitted, quality.left_out) == (50, 53)
@@ -123,9 +123,9 @@ def test_past_the_limit_a_sample_is_fitted_that_keeps_rare_concepts(monkeypatch)
 
 
 def test_a_sample_keeps_every_example_that_an_editor_labelled(monkeypatch):
-    monkeypatch.setattr(sampling, "MOST_EXAMPLES", 150)
+    monkeypatch.setattr(training_set, "MOST_EXAMPLES", 150)
     labelled = examples(60, seed=1, origin="seed") + examples(30, seed=2, origin="editor")
-    assert set(sampling.within_reach(examples(600) + labelled)) >= set(labelled)
+    assert set(training_set.subsample(examples(600) + labelled)) >= set(labelled)
 
 
 STORIES = {

@@ -7,7 +7,8 @@ from scipy.sparse import csr_array
 from rubricator.core.documents import Example
 from rubricator.core.learning.features.ngrams import WORD
 from rubricator.core.learning.hierarchy import Tree
-from rubricator.core.learning.learners import LEARNERS, Lesson
+from rubricator.core.learning.learners import LEARNERS
+from rubricator.core.learning.learners.base import TrainingMatrix
 from support.topics import TOPICS, examples, file_one, fit, tree
 
 
@@ -15,9 +16,9 @@ def centroids(learner):
     """Three documents over three words; the first two are under `a`, and the last under `b`."""
     nodes = Tree(tree("top/a", "top/b"), "ab")
     counts = csr_array(np.array([[1, 1, 0], [1, 0, 0], [0, 1, 1]], np.float32))
-    rarity, kinds = 1 + np.log(3 / np.array([2, 2, 1])), np.full(3, WORD)
-    vectors = LEARNERS[learner].vectors(counts, rarity, kinds)
-    learned = LEARNERS[learner].centroids(Lesson(counts, rarity, kinds, vectors, nodes.truth("aab"), nodes))
+    idf, kinds = 1 + np.log(3 / np.array([2, 2, 1])), np.full(3, WORD)
+    vectors = LEARNERS[learner].vectors(counts, idf, kinds)
+    learned = LEARNERS[learner].centroids(TrainingMatrix(counts, idf, kinds, vectors, nodes.truth("aab"), nodes))
     return dict(zip(nodes.ids, learned.toarray(), strict=True))
 
 

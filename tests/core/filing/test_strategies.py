@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rubricator.core.filing.strategies import STRATEGIES, Standing, strategy_named
+from rubricator.core.filing.strategies import STRATEGIES, Ranking, strategy_named
 from rubricator.core.learning.hierarchy import Tree
 from rubricator.errors import InputError
 from support.topics import tree
@@ -24,8 +24,8 @@ def choose(strategy, taxonomy, inner=(), **scores):
     nodes = Tree(taxonomy, [*leaves(taxonomy), *inner])
     names = [nodes.ids[concept] + "_here" * (node >= len(nodes.ids)) for node, concept in enumerate(nodes.concepts)]
     ranked = np.array([[scores.get(name, 0.01) for name in names]])
-    standing = Standing(nodes, lambda: ranked, np.zeros((1, 1), int), np.zeros((1, 1)))
-    return names[strategy_named(strategy)(standing, 0.5)[0]]
+    ranking = Ranking(nodes, lambda: ranked, np.zeros((1, 1), int), np.zeros((1, 1)))
+    return names[strategy_named(strategy)(ranking, 0.5)[0]]
 
 
 def test_per_level_takes_the_best_leaf_whatever_its_parents_score():

@@ -1,9 +1,9 @@
 """The aspect of its concept that a document treats, learned from a few seeds and shared through α-groups."""
 
 from rubricator.core.attributes.experiments import PaperTables, paper_tables
-from rubricator.core.attributes.learners import LEARNERS, learner_named
 from rubricator.core.attributes.measures import AttributeQuality, Score
 from rubricator.core.attributes.model import AttributeExplanation, AttributeModel
+from rubricator.core.learning.learners import ATTRIBUTE_LEARNERS as LEARNERS
 
 __all__ = [
     "LEARNERS",
@@ -12,6 +12,5 @@ __all__ = [
     "AttributeQuality",
     "PaperTables",
     "Score",
-    "learner_named",
     "paper_tables",
 ]

@@ -7,18 +7,18 @@ import numpy as np
 from scipy.special import softmax
 
 from rubricator.core.arrays import Floats, Ints
-from rubricator.core.learning.logistic import Weights, fit_choice
+from rubricator.core.attributes.scopes import SIGNALS
+from rubricator.core.learning.logistic import Weights, fit_softmax, prior_means
 
 NONE = ""
 """The name of the last column, which holds what no attribute claims."""
 
-# The weight of the score, then of the scope's SIGNALS. An editor's list hardly gives way to the examples.
-_PRIOR = (1.0, 0.7, 0.3, 0.3, -1.0, -5.0)
-_LEEWAY = (0.3, 0.2, 0.2, 0.2, 0.3, 0.1)
+_PRIORS = {"score": (1.0, 0.3), **SIGNALS}
+_PRIOR = prior_means(_PRIORS)
 
 
 @dataclass(frozen=True, slots=True)
-class Calibration:
+class AttributeCalibration:
     """`taught` says which attributes have examples."""
 
     taught: tuple[bool, ...]
@@ -32,7 +32,7 @@ class Calibration:
             return cls(tuple(taught.tolist()))
         options = np.concatenate([scores[:, :, None], signals], axis=2)[rows][:, taught]
         right = truth[rows, None] == np.flatnonzero(taught)
-        score, *others = fit_choice(options, np.zeros(1), right, _PRIOR, _LEEWAY)
+        score, *others = fit_softmax(options, np.zeros(1), right, _PRIORS)
         # A weight that changed its sign would turn the learner's ranking, or an editor's group, on its head.
         kept = (weight if weight * prior > 0 else 0.0 for weight, prior in zip(others, _PRIOR[1:], strict=True))
         return cls(tuple(taught.tolist()), (max(score, 0.05), *kept))

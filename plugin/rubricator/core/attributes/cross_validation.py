@@ -8,12 +8,12 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints
 from rubricator.core.attributes.groups import count_seeds
-from rubricator.core.attributes.learners import learner_named
 from rubricator.core.attributes.markers import Markers, Masker, find_markers
 from rubricator.core.attributes.scopes import SIGNALS, Scopes
-from rubricator.core.learning.features.masked_ngrams import Features
-from rubricator.core.learning.folds import deal, repeat_groups
-from rubricator.core.learning.learners.flat import Centroids
+from rubricator.core.learning.features.masked_ngrams import MaskedVectorizer
+from rubricator.core.learning.folds import assign_folds, repeat_groups
+from rubricator.core.learning.learners import ATTRIBUTE_LEARNERS
+from rubricator.core.learning.learners.base import LinearModel
 from rubricator.core.learning.training_set import TrainingSet
 from rubricator.core.text import Analyzer, Tokens
 
@@ -26,8 +26,8 @@ _MOST_STRANDED = 0.1
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Rehearsal:
-    """What the learner and the groups said about some `rows` of the lessons, while those were held out."""
+class OutOfFold:
+    """What the learner and the groups said about some `rows` of the folds, while those were held out."""
 
     rows: Ints
     scores: Floats
@@ -35,17 +35,17 @@ class Rehearsal:
     allowed: Flags
 
 
-class Lessons:
-    def __init__(self, material: TrainingSet, analyzer: Analyzer, tokens: Tokens) -> None:
-        self.material = material
-        self.learner = learner_named(material.settings.attribute_learner)
-        rows = [row for row, example in enumerate(material.examples) if example.attribute]
-        self.examples = [material.examples[row] for row in rows]
+class AttributeFolds:
+    def __init__(self, training_set: TrainingSet, analyzer: Analyzer, tokens: Tokens) -> None:
+        self.training_set = training_set
+        self.learner = ATTRIBUTE_LEARNERS[training_set.settings.attribute_learner]
+        rows = [row for row, example in enumerate(training_set.examples) if example.attribute]
+        self.examples = [training_set.examples[row] for row in rows]
         self.tokens = tokens.take(np.array(rows, dtype=np.int64))
         self.concepts = [next(iter(example.concepts), None) for example in self.examples]
-        self.rules = [rule for rule in material.rules if rule.kind == "attribute"]
+        self.rules = [rule for rule in training_set.rules if rule.kind == "attribute"]
         labels = [example.attribute or "" for example in self.examples]
-        listed = (attribute for group in material.groups for attribute in group.attributes)
+        listed = (attribute for group in training_set.groups for attribute in group.attributes)
         self.attributes = tuple(sorted({*labels, *listed, *(rule.target for rule in self.rules)}))
         numbers = {attribute: number for number, attribute in enumerate(self.attributes)}
         self.truth = np.array([numbers[label] for label in labels], dtype=np.int64)
@@ -54,38 +54,38 @@ class Lessons:
         self.sizes = np.bincount(self.truth[self.fitted], minlength=len(self.attributes))
 
         known, concepts = self.tokens.take(self.fitted), [self.concepts[row] for row in self.fitted]
-        named = Masker(Markers({}, ()), material.taxonomy, analyzer)(known, concepts)
+        named = Masker(Markers({}, ()), training_set.taxonomy, analyzer)(known, concepts)
         self.markers = find_markers(known, concepts, self.truth[self.fitted], named)
-        masker = Masker(self.markers, material.taxonomy, analyzer)
+        masker = Masker(self.markers, training_set.taxonomy, analyzer)
         self.masked = masker(self.tokens, self.concepts)
-        self.features = Features.fit(known, masker(known, concepts), self.learner.word_order)
+        self.features = MaskedVectorizer.fit(known, masker(known, concepts), self.learner.word_order)
         self._matrix = self.features.matrix(self.tokens, self.masked)
         self._repeats, self.by_concept = self._units()
 
-    def learn(self, rows: Ints) -> Centroids:
+    def learn(self, rows: Ints) -> LinearModel:
         """With one attribute there is nothing to tell apart, and so nothing to learn."""
         width = len(self.attributes)
         if len(np.unique(self.truth[rows])) < 2 or not len(self.features):
-            return Centroids(csr_array(np.zeros((len(self.features), width), dtype=np.float32)), np.zeros(width))
+            return LinearModel(csr_array(np.zeros((len(self.features), width), dtype=np.float32)), np.zeros(width))
         return self.learner.fit(self._matrix[rows], self.truth[rows], width)
 
-    def rehearse(self) -> Rehearsal:
+    def out_of_fold(self) -> OutOfFold:
         nothing = np.zeros((0, len(self.attributes)), dtype=bool)
         signals = np.zeros((*nothing.shape, len(SIGNALS)), dtype=np.float32)
         parts: list[tuple[Ints, Floats, Floats, Flags]] = [(np.arange(0), nothing * 0.0, signals, nothing)]
         for fitted, held in self._splits():
             if len(held) and len(np.unique(self.truth[fitted])) > 1:
                 seeds = count_seeds(self.examples[row] for row in fitted)
-                scopes = Scopes(self.material.taxonomy, seeds, self.material.groups, self.attributes)
+                scopes = Scopes(self.training_set.taxonomy, seeds, self.training_set.groups, self.attributes)
                 concepts, scores = [self.concepts[row] for row in held], self.learn(fitted).scores(self._matrix[held])
                 parts.append((held, scores, scopes.signals(concepts), scopes.allowed(concepts)))
-        return Rehearsal(*map(np.concatenate, zip(*parts, strict=True)))
+        return OutOfFold(*map(np.concatenate, zip(*parts, strict=True)))
 
     def halves(self) -> Flags:
-        return deal(self._repeats, self.truth, 2) > 0
+        return assign_folds(self._repeats, self.truth, 2) > 0
 
     def familiarity(self) -> Floats:
-        """What `Features.familiarity` would be for each example, had it not been among them."""
+        """What `MaskedVectorizer.familiarity` would be for each example, had it not been among them."""
         alone = np.bincount(self.tokens.counts().indices, minlength=len(self.tokens.terms))[self.tokens.ids] == 1
         words = np.bincount(self.tokens.documents, ~self.masked, len(self.tokens))
         return 1 - np.bincount(self.tokens.documents, alone & ~self.masked, len(self.tokens)) / np.maximum(words, 1)
@@ -96,7 +96,7 @@ class Lessons:
         yield self.fitted, supplied
         if len(supplied) >= _ENOUGH_SUPPLIED:
             return
-        folds, usable = deal(self._repeats, self.truth, _FOLDS), np.isin(self._origins, ["data", "seed"])
+        folds, usable = assign_folds(self._repeats, self.truth, _FOLDS), np.isin(self._origins, ["data", "seed"])
         for fold in range(_FOLDS):
             if (usable & (folds < fold)).sum() < _ENOUGH_HELD_OUT:
                 yield self.fitted[folds[self.fitted] != fold], np.flatnonzero(usable & (folds == fold))
@@ -115,7 +115,7 @@ class Lessons:
         keys = [concept or f" {row}" for row, concept in enumerate(self.concepts)]
         units = repeat_groups(self.tokens, np.unique(keys, return_inverse=True)[1])
         spread = np.zeros((_FOLDS, len(self.attributes)))
-        np.add.at(spread, (deal(units, self.truth, _FOLDS), self.truth), 1)
+        np.add.at(spread, (assign_folds(units, self.truth, _FOLDS), self.truth), 1)
         stranded = spread[:, (spread > 0).sum(axis=0) == 1].sum() / len(units)
         if any(self.concepts) and stranded <= _MOST_STRANDED and spread.sum(axis=1).max() <= len(units) / 2:
             return units, True

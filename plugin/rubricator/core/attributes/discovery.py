@@ -1,4 +1,4 @@
-"""Candidate attributes: clusters of a concept's documents, with their phrases (step 1 of the paper's section 3.2)."""
+"""Attribute discovery: clusters of a concept's documents, with their phrases (the paper's section 3.2, step 1)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 from rubricator.core.arrays import Flags, Floats, Ints
 from rubricator.core.attributes.markers import Markers, Masker, find_markers
 from rubricator.core.documents import Document
-from rubricator.core.learning.features.masked_ngrams import Features
+from rubricator.core.learning.features.masked_ngrams import MaskedVectorizer
 from rubricator.core.rules.mining import SharedPhrases, shared_phrases
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer
@@ -45,7 +45,7 @@ def discover(
     named = Masker(Markers({}, ()), taxonomy, analyzer)(tokens, concepts)
     common = find_markers(tokens, concepts, np.zeros(len(documents), dtype=np.int64), named).common
     masked = Masker(Markers({}, common), taxonomy, analyzer)(tokens, concepts)
-    matrix = Features.fit(tokens, masked, word_order=True).matrix(tokens, masked)
+    matrix = MaskedVectorizer.fit(tokens, masked, word_order=True).matrix(tokens, masked)
     count = count or int(np.clip(np.sqrt(len(documents)) * 0.8, 2, _MOST_CLUSTERS))
     points = _embed((matrix @ matrix.T).toarray(), concepts, count)
     labels = fcluster(linkage(points, "ward"), count, "maxclust")

@@ -33,10 +33,12 @@ def paper_tables(model: AttributeModel, examples: Sequence[Example], tokens: Tok
     numbers = {attribute: number for number, attribute in enumerate(model.attributes)}
     truth = np.array([numbers.setdefault(example.attribute or "", len(numbers)) for example in examples])
     documents, tokens = [example.document for example in examples], tokens.take(np.array(rows))
-    reading = model.read(documents, tokens, concepts)
+    prediction = model.predict(documents, tokens, concepts)
     signals, inside = model.scopes.signals(concepts), model.scopes.inside(concepts)
-    learned = model.facts.calibration.probabilities(reading.scores, signals)
-    ungrouped = model.hybrid.combine(model.facts.calibration.probabilities(reading.scores, signals * 0), reading.fired)
+    learned = model.facts.calibration.probabilities(prediction.scores, signals)
+    ungrouped = model.hybrid.combine(
+        model.facts.calibration.probabilities(prediction.scores, signals * 0), prediction.fired
+    )
     allowed, votes = model.scopes.allowed(concepts), _votes(model, documents, tokens)
 
     hybrids = {
@@ -44,12 +46,12 @@ def paper_tables(model: AttributeModel, examples: Sequence[Example], tokens: Tok
         "learner only": choose(learned, allowed)[0],
         "hybrid 1:1": choose(learned + votes, allowed)[0],
         "hybrid 2:5": choose(2 * learned + 5 * votes, allowed)[0],
-        "hybrid, fitted": reading.best,
+        "hybrid, fitted": prediction.best,
     }
     sets = {
         "all attributes": choose(ungrouped, np.ones_like(inside))[0],
         "the group's": choose(ungrouped, inside)[0],
-        "the group's, then the remaining": reading.best,
+        "the group's, then the remaining": prediction.best,
     }
     methods = list(hybrids) if model.facts.rules else ["learner only"]
     return PaperTables(

@@ -10,11 +10,11 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints
 from rubricator.core.attributes.calibration import NONE
-from rubricator.core.attributes.cross_validation import Lessons
+from rubricator.core.attributes.cross_validation import AttributeFolds
 from rubricator.core.attributes.markers import Masker
 from rubricator.core.attributes.measures import AttributeQuality
 from rubricator.core.attributes.scopes import ScopeKind, Scopes
-from rubricator.core.attributes.storage import State
+from rubricator.core.attributes.storage import AttributeState
 from rubricator.core.attributes.training import choose, train
 from rubricator.core.documents import Document
 from rubricator.core.learning.packing import PackedModel, WeightedTerm
@@ -28,7 +28,7 @@ _WORDS = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
+class AttributeCandidate:
     attribute: str
     probability: float
 
@@ -41,16 +41,16 @@ class AttributeExplanation:
     reason: str
     scope: ScopeKind
     group: str | None
-    candidates: tuple[Candidate, ...]
+    candidates: tuple[AttributeCandidate, ...]
     words: tuple[WeightedTerm, ...]
     rules: tuple[RuleWeight, ...]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Reading:
+class AttributePrediction:
     """A batch, as far as it is read before an error rate decides.
 
-    No error rate holds for a `strange` document. One that is not even `familiar` cannot be read at all.
+    No error rate holds for a `novel` document. One that is not even `familiar` cannot be read at all.
     """
 
     masked: Flags
@@ -58,7 +58,7 @@ class Reading:
     fired: csr_array
     probabilities: Floats
     familiar: Flags
-    strange: Flags
+    novel: Flags
     best: Ints
     confidence: Floats
 
@@ -66,7 +66,7 @@ class Reading:
 class AttributeModel:
     """Immutable; threads may share one. A document's `concept` is the filer's guess, or an editor's choice."""
 
-    def __init__(self, state: State, taxonomy: Taxonomy, analyzer: Analyzer) -> None:
+    def __init__(self, state: AttributeState, taxonomy: Taxonomy, analyzer: Analyzer) -> None:
         self.facts = facts = state.facts
         self.attributes = facts.attributes
         self.scopes = Scopes(taxonomy, facts.seeds, facts.groups, facts.attributes)
@@ -77,15 +77,15 @@ class AttributeModel:
         self._rules = self.hybrid.rule_set(analyzer)
 
     @classmethod
-    def fit(cls, material: TrainingSet, analyzer: Analyzer, tokens: Tokens, progress: Progress = silent) -> Self:
-        """`tokens` are those of all the material's examples."""
-        if any(example.attribute for example in material.examples):
+    def fit(cls, training_set: TrainingSet, analyzer: Analyzer, tokens: Tokens, progress: Progress = silent) -> Self:
+        """`tokens` are those of all the training_set's examples."""
+        if any(example.attribute for example in training_set.examples):
             progress("Learning the attributes")
-        return cls(train(Lessons(material, analyzer, tokens), analyzer), material.taxonomy, analyzer)
+        return cls(train(AttributeFolds(training_set, analyzer, tokens), analyzer), training_set.taxonomy, analyzer)
 
     @classmethod
     def unpack(cls, packed: PackedModel, taxonomy: Taxonomy, analyzer: Analyzer) -> Self:
-        return cls(State.unpack(packed), taxonomy, analyzer)
+        return cls(AttributeState.unpack(packed), taxonomy, analyzer)
 
     def pack(self) -> PackedModel:
         return self._state.pack()
@@ -99,22 +99,22 @@ class AttributeModel:
     def attributes_of(self, concept: str | None) -> tuple[str, ...]:
         return self.scopes.of(concept).attributes
 
-    def predict(
+    def classify(
         self, documents: Sequence[Document], tokens: Tokens, concepts: Sequence[str | None], error_rate: float | None
     ) -> list[str | None]:
         """Without an error rate, every document that can be read gets an attribute."""
         if not self.attributes or not documents:
             return [None] * len(documents)
-        return self.decide(self.read(documents, tokens, concepts), error_rate)
+        return self.decide(self.predict(documents, tokens, concepts), error_rate)
 
-    def read(
+    def predict(
         self,
         documents: Sequence[Document],
         tokens: Tokens,
         concepts: Sequence[str | None],
-        strange: Flags | bool = False,
-    ) -> Reading:
-        """`strange` are the documents that are unlike the examples of every concept."""
+        novel: Flags | bool = False,
+    ) -> AttributePrediction:
+        """`novel` are the documents that are unlike the examples of every concept."""
         masked, features = self._masker(tokens, concepts), self._state.features
         scores = self._state.centroids.scores(features.matrix(tokens, masked))
         fired = self._rules.match(documents, tokens)
@@ -125,24 +125,26 @@ class AttributeModel:
         probabilities, backed = self.hybrid.combine(probabilities, fired), self.hybrid.backed(fired)
         best, confidence = choose(probabilities, self.scopes.allowed(concepts) | backed[:, :-1])
         vouched = backed[np.arange(len(best)), best]
-        return Reading(masked, scores, fired, probabilities, familiar | vouched, strange & ~vouched, best, confidence)
+        return AttributePrediction(
+            masked, scores, fired, probabilities, familiar | vouched, novel & ~vouched, best, confidence
+        )
 
     def explain(
-        self, document: Document, concept: str | None, error_rate: float | None, strange: Flags | bool = False
+        self, document: Document, concept: str | None, error_rate: float | None, novel: Flags | bool = False
     ) -> AttributeExplanation:
         scope = self.scopes.of(concept)
         tokens = self.analyzer.documents([document])
-        reading = self.read([document], tokens, [concept], strange)
-        (attribute,) = self.decide(reading, error_rate)
-        chances = reading.probabilities[0, :-1].round(3)
+        prediction = self.predict([document], tokens, [concept], novel)
+        (attribute,) = self.decide(prediction, error_rate)
+        chances = prediction.probabilities[0, :-1].round(3)
         ranked = [at for at in np.argsort(-chances, kind="stable")[:_CANDIDATES] if chances[at] > 0]
         return AttributeExplanation(
             attribute,
-            self._reason(reading, attribute, concept, error_rate),
+            self._reason(prediction, attribute, concept, error_rate),
             scope.kind,
             scope.group,
-            tuple(Candidate(self.attributes[at], float(chances[at])) for at in ranked),
-            self._words(tokens, reading) if reading.best[0] >= 0 else (),
+            tuple(AttributeCandidate(self.attributes[at], float(chances[at])) for at in ranked),
+            self._words(tokens, prediction) if prediction.best[0] >= 0 else (),
             self.hybrid.fired_on(document, self.analyzer),
         )
 
@@ -169,40 +171,44 @@ class AttributeModel:
             else None,
         )
 
-    def decide(self, reading: Reading, error_rate: float | None) -> list[str | None]:
-        best, taught = reading.best, self.facts.calibration.taught
+    def decide(self, prediction: AttributePrediction, error_rate: float | None) -> list[str | None]:
+        best, taught = prediction.best, self.facts.calibration.taught
         if error_rate is not None:
-            sure = (reading.confidence >= self.facts.curve.threshold(error_rate)) & ~reading.strange
-            best = np.where(sure | self.hybrid.forced(reading.fired), best, -1)
+            sure = (prediction.confidence >= self.facts.curve.threshold(error_rate)) & ~prediction.novel
+            best = np.where(sure | self.hybrid.forced(prediction.fired), best, -1)
         elif sum(taught) == 1:
             lone, rules = taught.index(True), (each.rule for each in self.facts.rules)
             vetoes = np.array([rule.effect == "never" and rule.target == self.attributes[lone] for rule in rules], bool)
-            best = np.where((best < 0) & ~(reading.fired @ vetoes), lone, best)
+            best = np.where((best < 0) & ~(prediction.fired @ vetoes), lone, best)
         names = (*self.attributes, None)
-        return [names[column] for column in np.where(reading.familiar, best, -1).tolist()]
+        return [names[column] for column in np.where(prediction.familiar, best, -1).tolist()]
 
-    def _reason(self, reading: Reading, attribute: str | None, concept: str | None, error_rate: float | None) -> str:
-        if attribute is not None and self.hybrid.forced(reading.fired)[0]:
+    def _reason(
+        self, prediction: AttributePrediction, attribute: str | None, concept: str | None, error_rate: float | None
+    ) -> str:
+        if attribute is not None and self.hybrid.forced(prediction.fired)[0]:
             return "an always rule fired"
         if attribute is not None:
             usual = attribute in self.attributes_of(concept)
             return "it fits best" if usual else "none of the concept's usual attributes fits, and this one does"
-        if sum(self.facts.calibration.taught) < 2 and not reading.fired.nnz:
+        if sum(self.facts.calibration.taught) < 2 and not prediction.fired.nnz:
             return "no rule fired, and fewer than two attributes have examples"
-        if not reading.familiar[0] or (reading.strange[0] and error_rate is not None):
+        if not prediction.familiar[0] or (prediction.novel[0] and error_rate is not None):
             return "the text is empty, or unlike the examples"
-        if error_rate is None or reading.best[0] < 0:
+        if error_rate is None or prediction.best[0] < 0:
             return "rules leave no attribute to give"
-        return f"the best has {reading.confidence[0]:.0%}, and {self.facts.curve.threshold(error_rate):.0%} is needed"
+        return (
+            f"the best has {prediction.confidence[0]:.0%}, and {self.facts.curve.threshold(error_rate):.0%} is needed"
+        )
 
-    def _words(self, tokens: Tokens, reading: Reading) -> tuple[WeightedTerm, ...]:
+    def _words(self, tokens: Tokens, prediction: AttributePrediction) -> tuple[WeightedTerm, ...]:
         features, words = self._state.features, tokens.unstemmed.of(0)
-        weights = self._state.centroids.weights[:, [reading.best[0]]].toarray()[:, 0]
-        shares = features.matrix(tokens, reading.masked).toarray()[0] * weights
-        found = features.occurrences(tokens, reading.masked)
+        weights = self._state.centroids.weights[:, [prediction.best[0]]].toarray()[:, 0]
+        shares = features.matrix(tokens, prediction.masked).toarray()[0] * weights
+        found = features.occurrences(tokens, prediction.masked)
         totals: Counter[str] = Counter()
         for at in np.unique(found.features, return_index=True)[1]:
-            if not reading.masked[found.firsts[at] : found.lasts[at] + 1].all():
+            if not prediction.masked[found.firsts[at] : found.lasts[at] + 1].all():
                 totals[" ".join(words[found.firsts[at] : found.lasts[at] + 1])] += shares[found.features[at]]
         return tuple(
             WeightedTerm(text, round(float(total), 3)) for text, total in totals.most_common(_WORDS) if total > 0

@@ -89,9 +89,9 @@ def rank_seeds(
     while queue and len(ranked) < limit:
         bare, promised, number = heappop(queue)
         choices, served = [each for each in circles[number][0] if each not in covered], circles[number][1] - covered
-        standing = not any(map(documents.get, choices)), -len(served)
-        if choices and standing > (bare, promised):
-            heappush(queue, (*standing, number))
+        ranking = not any(map(documents.get, choices)), -len(served)
+        if choices and ranking > (bare, promised):
+            heappush(queue, (*ranking, number))
         elif choices:
             best = max(choices, key=lambda choice: documents.get(choice, 0))
             label = taxonomy[best].label

@@ -12,7 +12,14 @@ from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.attributes import Group
 
 ScopeKind = Literal["seed", "group", "proposed group", "all"]
-SIGNALS = ("usual in group", "usual in proposed group", "usual in seed", "not in set", "not in editor's list")
+SIGNALS = {
+    "usual in group": (0.7, 0.2),
+    "usual in proposed group": (0.3, 0.2),
+    "usual in seed": (0.3, 0.2),
+    "not in set": (-1.0, 0.3),
+    "not in editor's list": (-5.0, 0.1),
+}
+"""With the priors on their weights. An editor's list hardly gives way to the examples."""
 
 _BORROWED_EXAMPLES = 5
 _WELL_SAMPLED = 10

@@ -8,14 +8,14 @@ import msgspec
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from rubricator.core.attributes.calibration import Calibration
+from rubricator.core.attributes.calibration import AttributeCalibration
 from rubricator.core.attributes.groups import Seeds
 from rubricator.core.attributes.markers import Markers
 from rubricator.core.attributes.measures import Score
-from rubricator.core.learning.features.masked_ngrams import PLACEHOLDERS, Features
-from rubricator.core.learning.learners.flat import Centroids
+from rubricator.core.learning.features.masked_ngrams import PLACEHOLDERS, MaskedVectorizer
+from rubricator.core.learning.learners.base import LinearModel
 from rubricator.core.learning.packing import Centroid, PackedModel, WeightedTerm, pack_arrays, unpack_arrays
-from rubricator.core.learning.risk_coverage import Curve
+from rubricator.core.learning.risk_coverage import RiskCoverage
 from rubricator.core.rules import RuleWeight
 from rubricator.core.taxonomy.attributes import Group
 
@@ -30,28 +30,28 @@ class Facts:
     seeds: Seeds
     groups: tuple[Group, ...]
     markers: Markers
-    calibration: Calibration
+    calibration: AttributeCalibration
     rules: tuple[RuleWeight, ...]
     least_familiarity: float
     examples: int
     by_concept: bool
-    curve: Curve
+    curve: RiskCoverage
     held_out: Score | None
     word_order: bool
     spellings: dict[str, str]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class State:
+class AttributeState:
     facts: Facts
-    features: Features
-    centroids: Centroids
+    features: MaskedVectorizer
+    centroids: LinearModel
 
     def pack(self) -> PackedModel:
         parts = {
             "attributes": msgspec.json.encode(self.facts),
             "attribute-terms": msgspec.json.encode(self.features.terms),
-            "attribute-features": pack_arrays(self.features.keys, self.features.rarities, self.centroids.offsets),
+            "attribute-features": pack_arrays(self.features.keys, self.features.idf, self.centroids.offsets),
         }
         return PackedModel(parts, [self.centroid(column) for column in range(len(self.facts.attributes))])
 
@@ -59,7 +59,7 @@ class State:
     def unpack(cls, packed: PackedModel) -> Self:
         facts = msgspec.json.decode(packed.parts["attributes"], type=Facts)
         terms = msgspec.json.decode(packed.parts["attribute-terms"], type=list[str])
-        keys, rarities, offsets = unpack_arrays(packed.parts["attribute-features"])
+        keys, idf, offsets = unpack_arrays(packed.parts["attribute-features"])
         stored = {each.target: each.weights for each in packed.centroids if each.kind == "attribute"}
         columns = [
             [np.zeros(0, np.int32), np.zeros(0, np.float32)],
@@ -68,7 +68,7 @@ class State:
         rows, values = map(np.concatenate, zip(*columns, strict=True))
         ends = np.cumsum([len(column[0]) for column in columns])
         weights = csc_array((values, rows, ends), shape=(len(keys), len(facts.attributes))).tocsr()
-        return cls(facts, Features(terms, keys, rarities, facts.word_order), Centroids(weights, offsets))
+        return cls(facts, MaskedVectorizer(terms, keys, idf, facts.word_order), LinearModel(weights, offsets))
 
     def with_attribute(self, name: str) -> Self:
         """A copy with one more attribute, which has no examples."""
@@ -76,7 +76,7 @@ class State:
         facts = replace(self.facts, attributes=(*self.facts.attributes, name), calibration=calibration)
         old = self.centroids.weights
         weights = csr_array((old.data, old.indices, old.indptr), shape=(len(self.features), len(facts.attributes)))
-        return replace(self, facts=facts, centroids=Centroids(weights, np.append(self.centroids.offsets, 0)))
+        return replace(self, facts=facts, centroids=LinearModel(weights, np.append(self.centroids.offsets, 0)))
 
     def centroid(self, column: int) -> Centroid:
         weights, name = self.centroids.weights[:, [column]].tocsc(), self.facts.attributes[column]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rubricator.core.documents import Document
-from rubricator.core.model import Model, Scoring
+from rubricator.core.model import Model
 
 _CHILDREN = 6
 _OTHERS = 3
@@ -34,7 +34,7 @@ class Shortlist:
 
 def shortlist(model: Model, document: Document, under: str | None) -> Shortlist:
     taxonomy, tree = model.taxonomy, model.filer.tree
-    evidence = Scoring(model, [document]).verdicts.evidence
+    evidence = model.predict([document]).concepts.evidence
     masses, chances, silent = evidence.masses[0], evidence.probabilities[0], bool(evidence.silent[0])
 
     def option(concept: str, probability: float) -> Option:
@@ -47,10 +47,12 @@ def shortlist(model: Model, document: Document, under: str | None) -> Shortlist:
     shown = children[:_CHILDREN]
     least = _WORTH_OFFERING if children else 0
     likeliest = [] if silent else np.argsort(-chances, kind="stable")[: _CHILDREN + _OTHERS + 1].tolist()
-    others = [end for end in likeliest if chances[end] > least and tree.end_ids[end] not in (under, *shown)]
+    others = [
+        column for column in likeliest if chances[column] > least and tree.class_ids[column] not in (under, *shown)
+    ]
     return Shortlist(
         under,
         tuple(option(child, masses[tree.numbers[child]]) for child in shown),
         len(children) - len(shown),
-        tuple(option(tree.end_ids[end], chances[end]) for end in others[:_OTHERS]),
+        tuple(option(tree.class_ids[column], chances[column]) for column in others[:_OTHERS]),
     )

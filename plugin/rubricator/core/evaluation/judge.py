@@ -8,7 +8,7 @@ from rubricator.core.attributes import PaperTables, paper_tables
 from rubricator.core.documents import Document, Example
 from rubricator.core.evaluation.measures import AttributeMeasures, AttributeScorecard, Measures, Scorecard, Truth, share
 from rubricator.core.evaluation.mistakes import Confusion, Mistakes, WeakConcept
-from rubricator.core.model import STRATEGIES, Model, Scoring
+from rubricator.core.model import STRATEGIES, Model, Prediction
 from rubricator.core.taxonomy.concepts import Path, fold_label
 from rubricator.core.taxonomy.importing import TaxonomyBuilder
 from rubricator.core.taxonomy.reshaping import union
@@ -77,8 +77,8 @@ class Judge:
     def add(self, cases: Sequence[Case]) -> None:
         self._cases += len(cases)
         done = 0
-        for scoring in self.model.score([case.document for case in cases]):
-            self._add(scoring, cases[done : (done := done + len(scoring.documents))])
+        for batch in self.model.batches([case.document for case in cases]):
+            self._add(self.model.predict(batch), cases[done : (done := done + len(batch))])
 
     def evaluation(self, trained_on: Iterable[str], seen: int) -> Evaluation:
         """`trained_on` are the concepts that have examples: specificity is measured against all labels in use."""
@@ -104,13 +104,13 @@ class Judge:
             {way[0]: measures[way] for way in self._compared},
         )
 
-    def _add(self, scoring: Scoring, cases: Sequence[Case]) -> None:
+    def _add(self, prediction: Prediction, cases: Sequence[Case]) -> None:
         truths = {number: self._truth(case) for number, case in enumerate(cases) if case.paths}
-        filings = {way: scoring.file(*way) for way in self._cards}
+        filings = {way: self.model.decide(prediction, *way) for way in self._cards}
         for way, card in self._cards.items():
             for number, truth in truths.items():
                 card.add(filings[way][number].concepts, truth)
-        best = scoring.best_by_level()
+        best = prediction.concepts.best_by_level()
         for number, truth in truths.items():
             self._mistakes.add(filings[self._main][number].concepts, truth)
             self._right_by_level.update({level: int(each in truth.branches) for level, each in enumerate(best[number])})

@@ -1,1 +1,1 @@
-"""Learners, calibration and strategies: from terms to the concept at which a document stops."""
+"""The concept classifier: sources of scores, stacking, calibration, novelty detection and strategies."""

@@ -1,25 +1,19 @@
-"""The chance that each step of a path is right, judged from several signals."""
+"""Confidence calibration: a logistic regression gives the chance that each step of a document's path is right."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats
-from rubricator.core.filing.evidence import Evidence
-from rubricator.core.learning.logistic import Weights, fit_logistic, log_odds, logistic
+from rubricator.core.filing.evidence import Evidence, HeldOut
+from rubricator.core.learning.logistic import Weights, fit_logistic, log_odds, logistic, prior_means
 
-HeldOut = Sequence[tuple[Evidence, csr_array]]
-"""Batches of held-out examples, each with its true ends."""
-
-# Each signal's weight before any example is seen, and how far examples may move it.
-_SIGNALS = {
+_PRIORS = {
     "constant": (0.0, 2.0),
     "log-odds": (1.0, 0.3),
     "root of log-odds": (0.0, 0.5),
     "best score": (0.0, 0.2),
-    "likeness": (0.0, 1.0),
+    "similarity": (0.0, 1.0),
     "known words": (0.0, 1.0),
     "length": (0.0, 0.3),
     "specificity": (0.0, 0.5),
@@ -27,7 +21,7 @@ _SIGNALS = {
     "name in title": (0.0, 0.5),
     "name in text": (0.0, 0.3),
 }
-_PRIOR, _LEEWAY = zip(*_SIGNALS.values(), strict=True)
+_PRIOR = prior_means(_PRIORS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +36,7 @@ class Confidence:
             used = telling & ~(evidence.silent | evidence.forced)[:, None]
             signals.append(_signals(evidence)[used])
             right.append(evidence.right(truth, evidence.paths)[used])
-        return cls(fit_logistic(np.concatenate(signals), np.concatenate(right), _PRIOR, _LEEWAY)) if signals else cls()
+        return cls(fit_logistic(np.concatenate(signals), np.concatenate(right), _PRIORS)) if signals else cls()
 
     def of(self, evidence: Evidence) -> Floats:
         """Documents by steps. A parent is right whenever its child is, so it is never less sure."""
@@ -51,20 +45,18 @@ class Confidence:
 
 
 def _signals(evidence: Evidence) -> Floats:
-    scorer, scores = evidence.clues.scorer, evidence.clues.scores
-    odds = log_odds(evidence.path_masses)
-    title, text = evidence.named
+    scores, odds = evidence.scores.centroids, log_odds(evidence.path_masses)
     signals = {
         "constant": np.ones(1),
         "log-odds": odds,
         "root of log-odds": np.sign(odds) * np.sqrt(np.abs(odds)),
         "best score": evidence.best_scores - 5,
-        "likeness": np.sqrt(evidence.likeness) - 0.4,
+        "similarity": np.sqrt(evidence.similarity) - 0.4,
         "known words": scores.known - 0.9,
         "length": np.log1p(scores.lengths) - 4,
         "specificity": evidence.tree.specificity[evidence.paths] - 1,
-        "examples": np.log1p(scorer.examples[evidence.guesses]) - 3,
-        "name in title": title,
-        "name in text": text,
+        "examples": np.log1p(evidence.scores.examples[evidence.guesses]) - 3,
+        "name in title": evidence.in_title,
+        "name in text": evidence.in_text,
     }
-    return np.stack([np.broadcast_to(signals[name].T, odds.T.shape).T for name in _SIGNALS], axis=-1).copy()
+    return np.stack([np.broadcast_to(signals[name].T, odds.T.shape).T for name in _PRIORS], axis=-1).copy()

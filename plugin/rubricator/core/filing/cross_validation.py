@@ -1,6 +1,6 @@
-"""The examples of one training: which are fitted, which are held out, and fits on any part of them."""
+"""Cross-validation: the examples vectorized once, their folds, and fits on any part of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,16 +9,16 @@ from scipy.sparse import csr_array, vstack
 
 from rubricator.core.arrays import Flags, Ints
 from rubricator.core.arrays.sparse import marks
-from rubricator.core.documents import Example
-from rubricator.core.filing.sources.centroids import Scorer, lesson_of
-from rubricator.core.filing.sources.names import Names
-from rubricator.core.filing.stacking import Clues
-from rubricator.core.learning.features.ngrams import Vocabulary
-from rubricator.core.learning.folds import deal, repeat_groups
+from rubricator.core.filing.sources import Scores
+from rubricator.core.filing.sources.centroids import CentroidSource, training_matrix
+from rubricator.core.filing.sources.names import NameSource
+from rubricator.core.learning.features.ngrams import NgramVectorizer
+from rubricator.core.learning.folds import assign_folds, repeat_groups
 from rubricator.core.learning.hierarchy import Tree
-from rubricator.core.learning.learners import learner_named
-from rubricator.core.learning.learners.complement_nb import best_share, counted_centroids
+from rubricator.core.learning.learners import LEARNERS
+from rubricator.core.learning.learners.complement_nb import best_share, complement_centroids
 from rubricator.core.learning.training_set import TrainingSet
+from rubricator.core.rules import RuleSet
 from rubricator.core.text import Analyzer, Tokens
 
 _ENOUGH_HELD_OUT = ((5e8, 12_000), (4e9, 5_000), (np.inf, 1_700))
@@ -36,52 +36,59 @@ class Fold:
     tested: Ints
 
 
-class Course:
-    """The examples, counted once for all the fits."""
+class CrossValidation:
+    """`fitted` marks the examples that may be learned from; `fired` is examples by `rules`."""
 
-    def __init__(self, material: TrainingSet, analyzer: Analyzer, examples: Sequence[Example], tokens: Tokens) -> None:
-        self.examples, self.tokens = examples, tokens
+    def __init__(self, training_set: TrainingSet, analyzer: Analyzer, tokens: Tokens) -> None:
+        labelled = np.flatnonzero([bool(example.concepts) for example in training_set.examples])
+        self.examples = examples = [training_set.examples[row] for row in labelled.tolist()]
+        self.tokens = tokens = tokens if len(labelled) == len(tokens) else tokens.take(labelled)
         self._origins = np.array([example.origin for example in examples], dtype=str)
         self.fitted = ~np.isin(self._origins, ("calibration", "spot-check"))
-        self.tree = Tree(material.taxonomy, (concept for example in examples for concept in example.concepts))
+        self.tree = Tree(training_set.taxonomy, (concept for example in examples for concept in example.concepts))
         self.truth = self.tree.truth(example.concepts for example in examples)
-        self.names = Names(self.tree, analyzer)
-        self._learner = learner_named(material.settings.learner)
+        self.names = NameSource(self.tree, analyzer)
+        self.rules = [rule for rule in training_set.rules if rule.kind == "concept"]
+        self.fired = RuleSet(self.rules, analyzer).match([example.document for example in examples], tokens)
+        self._learner = LEARNERS[training_set.settings.learner]
         self._groups = repeat_groups(tokens)
         self._most_held_out = int(np.clip(_MOST_HELD_OUT_SCORES // len(self.tree), 1000, _MOST_HELD_OUT))
 
         rows = np.flatnonzero(self.fitted)
         names = self.names.whole() if self._learner.learns_names and len(rows) else rows[:0]
         read = tokens if self.fitted.all() else tokens.take(rows)
-        reading = self._learner.reading(read.lengths)
+        options = self._learner.options(read.lengths)
         read = read.followed_by(analyzer.texts(self.names.texts[name] for name in names))
-        self._vocabulary = Vocabulary.gather(read, reading)
-        self._counts = self._vocabulary.count(read)
-        named = marks([{end} for end in self.names.ends[names].tolist()], len(self.tree.ends))
+        self._vectorizer = NgramVectorizer.fit(read, options)
+        self._counts = self._vectorizer.count(read)
+        named = marks([{column} for column in self.names.classes[names].tolist()], len(self.tree.classes))
         self._targets = csr_array(vstack([self.truth[rows], named], format="csr"))
         self._name_count = len(names)
-        self._leaning = None if self._learner.leans_on_counts else 0.0
 
-    def fit(self, chosen: Flags, tested: Ints) -> Scorer:
-        """Learn from some examples. Those `tested` with the first fit settle how far all fits lean on counting."""
+    def fit(self, chosen: Flags, tested: Ints, nb_share: float | None) -> tuple[CentroidSource, float | None]:
+        """Centroids from some examples, and the share of naive Bayes in them. If none is given, `tested` choose it."""
         rows = np.flatnonzero(np.append(chosen[self.fitted], np.ones(self._name_count, dtype=bool)))
         counts = self._counts if len(rows) == self._counts.shape[0] else self._counts[rows]
-        lesson = lesson_of(self._learner, self.tree, self._vocabulary, counts, self._targets[rows], self._name_count)
-        scorer = Scorer.fit(self._learner, self._vocabulary, lesson)
-        if self._leaning == 0 or not len(rows):
-            return scorer
-        counted = counted_centroids(lesson)
-        if self._leaning is None:
-            scores = scorer.score(self.tokens.take(tested))
-            second_opinion = (scores.vectors @ counted[self.tree.leaves].T).toarray()
-            self._leaning = best_share(scores.ends, second_opinion, self.truth[tested])
-        return scorer.with_centroids(scorer.centroids + self._leaning * counted) if self._leaning else scorer
+        matrix = training_matrix(
+            self._learner, self.tree, self._vectorizer, counts, self._targets[rows], self._name_count
+        )
+        source = CentroidSource.fit(self._learner, self._vectorizer, matrix)
+        if nb_share == 0 or not self._learner.mixes_with_nb or not len(rows):
+            return source, nb_share
+        bayes = complement_centroids(matrix)
+        if nb_share is None:
+            scores = source.score(self.tokens.take(tested))
+            nb_scores = (scores.vectors @ bayes[self.tree.leaves].T).toarray()
+            nb_share = best_share(scores.classes, nb_scores, self.truth[tested])
+        return source.with_centroids(source.centroids + nb_share * bayes) if nb_share else source, nb_share
 
-    def clues(self, scorer: Scorer, rows: Ints) -> Clues:
+    def score(self, source: CentroidSource, rows: Ints) -> Scores:
         tokens = self.tokens.take(rows)
-        mentions = self.names.mentions([self.examples[row].document for row in rows], tokens)
         # The copy lets go of a fold's centroids, which nothing needs once it has scored.
-        return Clues(replace(scorer, centroids=scorer.centroids[:0]), scorer.score(tokens), mentions)
+        centroids = replace(source.score(tokens), source=replace(source, centroids=source.centroids[:0]))
+        return Scores(
+            centroids, self.names.score([self.examples[row].document for row in rows], tokens), self.fired[rows]
+        )
 
     @cached_property
     def supplied(self) -> Ints:
@@ -99,7 +106,7 @@ class Course:
         free = self.fitted & ~np.isin(self._groups, self._groups[self._origins == "editor"])
         count = 10 if free.sum() < 1000 else 5
         folds = np.full(len(free), -1)
-        folds[free] = deal(self._groups[free], self.truth.indices[self.truth.indptr[:-1]][free], count)
+        folds[free] = assign_folds(self._groups[free], self.truth.indices[self.truth.indptr[:-1]][free], count)
         work = self._counts.nnz * len(self.tree)
         wanted = next(enough for limit, enough in _ENOUGH_HELD_OUT if work < limit)
         tested = len(self.supplied)

@@ -1,32 +1,33 @@
-"""The part of a model that chooses concepts."""
+"""The fitted concept classifier: its sources of scores, and their calibration."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from rubricator.core.documents import Document
+import msgspec
+
 from rubricator.core.filing.calibration import Calibration
-from rubricator.core.filing.evidence import Evidence
-from rubricator.core.filing.quality import Record
-from rubricator.core.filing.sources.centroids import Scorer
-from rubricator.core.filing.sources.names import Names
-from rubricator.core.filing.stacking import Clues
+from rubricator.core.filing.record import TrainingRecord
+from rubricator.core.filing.sources import Sources
+from rubricator.core.filing.sources.centroids import CentroidSource
+from rubricator.core.filing.sources.names import NameSource
 from rubricator.core.learning.hierarchy import Tree
-from rubricator.core.rules import Hybrid, RuleSet, RuleWeight, concept_reach
-from rubricator.core.text import Analyzer, Tokens
+from rubricator.core.rules import Hybrid, RuleWeight, concept_reach
+from rubricator.core.text import Analyzer
+
+_BY_NAME_THRESHOLD = 0.6
 
 
 @dataclass(frozen=True, eq=False)
 class Filer:
     analyzer: Analyzer
-    scorer: Scorer
-    names: Names
+    centroids: CentroidSource
+    names: NameSource
     calibration: Calibration
-    record: Record
+    record: TrainingRecord
 
     @property
     def tree(self) -> Tree:
-        return self.scorer.tree
+        return self.centroids.tree
 
     @property
     def has_examples(self) -> bool:
@@ -35,16 +36,15 @@ class Filer:
     @cached_property
     def hybrid(self) -> Hybrid:
         rules = [weight.rule for weight in self.calibration.rules]
-        return Hybrid(self.calibration.rules, concept_reach(rules, self.tree.taxonomy, self.tree.end_ids))
+        return Hybrid(self.calibration.rules, concept_reach(rules, self.tree.taxonomy, self.tree.class_ids))
 
     @cached_property
-    def rules(self) -> RuleSet:
-        return self.hybrid.rule_set(self.analyzer)
+    def sources(self) -> Sources:
+        return Sources(self.centroids, self.names, self.hybrid.rule_set(self.analyzer))
+
+    def threshold(self, error_rate: float) -> float:
+        return self.calibration.curve.threshold(error_rate) if self.has_examples else _BY_NAME_THRESHOLD
 
     def with_rule(self, weight: RuleWeight) -> "Filer":
         rules = (*(each for each in self.calibration.rules if each.rule.id != weight.rule.id), weight)
-        return replace(self, calibration=replace(self.calibration, rules=rules))
-
-    def evidence(self, documents: Sequence[Document], tokens: Tokens) -> Evidence:
-        clues = Clues(self.scorer, self.scorer.score(tokens), self.names.mentions(documents, tokens))
-        return Evidence(clues, self.rules.match(documents, tokens), self.calibration.blend, self.hybrid)
+        return replace(self, calibration=msgspec.structs.replace(self.calibration, rules=rules))

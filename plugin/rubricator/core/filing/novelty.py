@@ -1,4 +1,4 @@
-"""Keeps out text unlike anything learned, for which the held-out examples promise nothing."""
+"""Novelty detection: text unlike the training set stays unfiled, since the error rate was not measured on it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,10 +16,10 @@ _SELDOM = 0.02
 
 
 @dataclass(frozen=True, slots=True)
-class Gate:
-    """Three signs of familiarity: known words, likeness to the guess's examples, and the learner's best score.
+class NoveltyDetector:
+    """Three signs of familiarity: known words, similarity to the guess's examples, and the learner's best score.
 
-    Each is measured in deviations from the held-out examples' mean. The first, and their sum, must reach a limit.
+    Each is a z-score among the held-out examples. The first, and their sum, must reach a limit.
     A text must also have a known word that is not among the `function_words`, which are features.
     """
 
@@ -31,47 +31,49 @@ class Gate:
     function_words: tuple[int, ...] = ()
 
     @classmethod
-    def fit(cls, held_out: Sequence[Evidence], function_words: Ints) -> "Gate":
-        gate = replace(cls._measure(held_out), function_words=tuple(function_words.tolist()))
+    def fit(cls, held_out: Sequence[Evidence], function_words: Ints) -> "NoveltyDetector":
+        detector = replace(cls._measure(held_out), function_words=tuple(function_words.tolist()))
         # In some collections, such as the greetings that a chatbot hears, "how are you" says all there is to say.
-        hollow = sum(int((gate._is_hollow(each) & (each.clues.scores.known == 1)).sum()) for each in held_out)
+        hollow = sum(
+            int((detector._only_function_words(each) & (each.scores.centroids.known == 1)).sum()) for each in held_out
+        )
         usual = hollow > _SELDOM * sum(len(each.rows) for each in held_out)
-        return replace(gate, function_words=()) if usual else gate
+        return replace(detector, function_words=()) if usual else detector
 
     @classmethod
-    def _measure(cls, held_out: Sequence[Evidence]) -> "Gate":
+    def _measure(cls, held_out: Sequence[Evidence]) -> "NoveltyDetector":
         facts = np.concatenate([np.zeros((0, 4)), *(_facts(evidence)[~evidence.silent] for evidence in held_out)])
         if len(facts) < _FEWEST_EXAMPLES:
             return cls()
-        known, lengths, likeness, _ = facts.T
-        spread = np.cov(np.log1p(lengths), likeness)
-        gate = cls(round(float(known.mean()), 4), round(float(max(spread[0, 1] / (spread[0, 0] + 0.01), 0)), 4))
-        signs = gate._signs(facts)
-        # Examples that are all alike must not make every small difference look strange.
+        known, lengths, similarity, _ = facts.T
+        spread = np.cov(np.log1p(lengths), similarity)
+        detector = cls(round(float(known.mean()), 4), round(float(max(spread[0, 1] / (spread[0, 0] + 0.01), 0)), 4))
+        signs = detector._signs(facts)
+        # Examples that are all alike must not make every small difference look novel.
         deviations = np.maximum(signs.std(axis=0), [0.3, 0.2, 0.5])
-        gate = replace(gate, means=_rounded(signs.mean(axis=0)), deviations=_rounded(deviations))
-        tests = gate._tests(facts)
+        detector = replace(detector, means=_rounded(signs.mean(axis=0)), deviations=_rounded(deviations))
+        tests = detector._tests(facts)
         # A few examples do not show how far familiar text can stray.
         far = -(2.2 + 5 / np.sqrt(len(facts))) * np.maximum(tests.std(axis=0), 1)
-        return replace(gate, limits=_rounded(np.minimum(np.quantile(tests, _TURNED_AWAY, axis=0), far)))
+        return replace(detector, limits=_rounded(np.minimum(np.quantile(tests, _TURNED_AWAY, axis=0), far)))
 
-    def shuts_out(self, evidence: Evidence) -> Flags:
-        strange = self._is_hollow(evidence)
+    def detect(self, evidence: Evidence) -> Flags:
+        novel = self._only_function_words(evidence)
         if self.limits:
-            strange |= (self._tests(_facts(evidence)) < self.limits).any(axis=1)
-        return np.asarray(evidence.silent | (strange & ~evidence.vouched_for))
+            novel |= (self._tests(_facts(evidence)) < self.limits).any(axis=1)
+        return np.asarray(evidence.silent | (novel & ~evidence.vouched_for))
 
-    def _is_hollow(self, evidence: Evidence) -> Flags:
-        telling = (evidence.clues.scorer.vocabulary.kinds == WORD).astype(np.float32)
+    def _only_function_words(self, evidence: Evidence) -> Flags:
+        telling = (evidence.scores.centroids.source.vectorizer.kinds == WORD).astype(np.float32)
         telling[list(self.function_words)] = 0
-        return np.asarray(evidence.clues.scores.vectors @ telling == 0)
+        return np.asarray(evidence.scores.centroids.vectors @ telling == 0)
 
     def _signs(self, facts: Floats) -> Floats:
-        known, lengths, likeness, best = facts.T
+        known, lengths, similarity, best = facts.T
         # The arcsine evens out the variance of a share; one unknown word in five says less than twenty in a hundred.
         shortfall = np.arcsin(np.sqrt(known)) - np.arcsin(np.sqrt(self.usually_known))
         words = shortfall / np.sqrt(1 / (1 + lengths) + 1 / 100)
-        return np.stack([words, likeness - self.likeness_by_length * np.log1p(lengths), best], axis=1)
+        return np.stack([words, similarity - self.likeness_by_length * np.log1p(lengths), best], axis=1)
 
     def _tests(self, facts: Floats) -> Floats:
         signs = (self._signs(facts) - self.means) / self.deviations
@@ -79,8 +81,8 @@ class Gate:
 
 
 def _facts(evidence: Evidence) -> Floats:
-    scores = evidence.clues.scores
-    return np.stack([scores.known, scores.lengths, np.log(evidence.likeness + 0.01), evidence.best_scores], axis=1)
+    scores = evidence.scores.centroids
+    return np.stack([scores.known, scores.lengths, np.log(evidence.similarity + 0.01), evidence.best_scores], axis=1)
 
 
 def _rounded(values: Floats) -> tuple[float, ...]:

@@ -1,7 +1,6 @@
-"""A filer as plain data, and back."""
+"""Serialisation of the concept classifier."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import msgspec
 import numpy as np
@@ -10,12 +9,12 @@ from scipy.sparse import csr_array
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.filing.calibration import Calibration
 from rubricator.core.filing.filer import Filer
-from rubricator.core.filing.quality import Record
-from rubricator.core.filing.sources.centroids import Scorer
-from rubricator.core.filing.sources.names import Names
-from rubricator.core.learning.features.ngrams import PAIR, Reading, Vocabulary
+from rubricator.core.filing.record import TrainingRecord
+from rubricator.core.filing.sources.centroids import CentroidSource
+from rubricator.core.filing.sources.names import NameSource
+from rubricator.core.learning.features.ngrams import PAIR, NgramOptions, NgramVectorizer
 from rubricator.core.learning.hierarchy import Tree
-from rubricator.core.learning.learners import Learner
+from rubricator.core.learning.learners.base import Learner
 from rubricator.core.learning.packing import Centroid, PackedModel, WeightedTerm, pack_arrays, unpack_arrays
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer
@@ -25,52 +24,51 @@ _TOP_TERMS = 30
 _ENTRY = np.dtype([("feature", "<i4"), ("weight", "<f2")])
 
 
-@dataclass(frozen=True, slots=True)
-class _Header:
+class _Header(msgspec.Struct, frozen=True, rename={"options": "reading"}):
     taught: Sequence[str]
-    reading: Reading
+    options: NgramOptions
     words: Sequence[str]
     calibration: Calibration
-    record: Record
+    record: TrainingRecord
 
 
 def pack_filer(filer: Filer) -> PackedModel:
-    scorer, vocabulary = filer.scorer, filer.scorer.vocabulary
-    header = _Header(filer.tree.taught, vocabulary.reading, vocabulary.words, filer.calibration, filer.record)
-    arrays = (vocabulary.pairs, vocabulary.runs, scorer.rarity, scorer.examples)
-    profiles = (scorer.profiles.indptr, scorer.profiles.indices, scorer.profiles.data.astype(np.float16))
+    source, vectorizer = filer.centroids, filer.centroids.vectorizer
+    header = _Header(filer.tree.taught, vectorizer.options, vectorizer.words, filer.calibration, filer.record)
+    arrays = (vectorizer.pairs, vectorizer.chars, source.idf, source.examples)
+    profiles = (source.profiles.indptr, source.profiles.indices, source.profiles.data.astype(np.float16))
     parts = {"filing": msgspec.json.encode(header), "features": pack_arrays(*arrays, *profiles)}
-    return PackedModel(parts, list(_centroids(scorer)))
+    return PackedModel(parts, list(_centroids(source)))
 
 
 def unpack_filer(packed: PackedModel, taxonomy: Taxonomy, analyzer: Analyzer, learner: Learner) -> Filer:
     header = msgspec.json.decode(packed.parts["filing"], type=_Header)
-    pairs, runs, rarity, examples, starts, features, weights = unpack_arrays(packed.parts["features"])
-    tree, vocabulary = Tree(taxonomy, header.taught), Vocabulary(header.reading, header.words, pairs, runs)
-    profiles = csr_array((weights.astype(np.float32), features, starts), shape=(len(tree.ends), len(vocabulary)))
-    scorer = Scorer(
-        learner, tree, vocabulary, rarity, _matrix(packed.centroids, tree, len(vocabulary)), profiles, examples
+    pairs, chars, idf, examples, starts, features, weights = unpack_arrays(packed.parts["features"])
+    tree, vectorizer = Tree(taxonomy, header.taught), NgramVectorizer(header.options, header.words, pairs, chars)
+    profiles = csr_array((weights.astype(np.float32), features, starts), shape=(len(tree.classes), len(vectorizer)))
+    source = CentroidSource(
+        learner, tree, vectorizer, idf, _matrix(packed.centroids, tree, len(vectorizer)), profiles, examples
     )
-    return Filer(analyzer, scorer, Names(tree, analyzer), header.calibration, header.record)
+    return Filer(analyzer, source, NameSource(tree, analyzer), header.calibration, header.record)
 
 
-def _centroids(scorer: Scorer) -> Iterator[Centroid]:
+def _centroids(source: CentroidSource) -> Iterator[Centroid]:
     """One for each concept. That of an inner concept with examples also has the weights for "here, and no deeper"."""
-    tree, matrix = scorer.tree, scorer.centroids
+    tree, matrix = source.tree, source.centroids
     entries = np.zeros(matrix.nnz, _ENTRY)
     entries["feature"], entries["weight"] = matrix.indices, matrix.data
     own_leaves = dict(zip(tree.concepts[len(tree.ids) :].tolist(), range(len(tree.ids), len(tree)), strict=True))
     for number, concept in enumerate(tree.taxonomy):
         nodes = [number, own_leaves[number]] if number in own_leaves else [number]
         rows = [entries[matrix.indptr[node] : matrix.indptr[node + 1]] for node in nodes]
-        terms = _top_terms(scorer.vocabulary, rows[0]["feature"], rows[0]["weight"])
+        terms = _top_terms(source.vectorizer, rows[0]["feature"], rows[0]["weight"])
         yield Centroid("concept", concept.id, concept.label, terms, pack_arrays(*rows))
 
 
-def _top_terms(vocabulary: Vocabulary, features: Ints, weights: Floats) -> tuple[WeightedTerm, ...]:
-    readable = np.flatnonzero((vocabulary.kinds[features] <= PAIR) & (weights > 0))
+def _top_terms(vectorizer: NgramVectorizer, features: Ints, weights: Floats) -> tuple[WeightedTerm, ...]:
+    readable = np.flatnonzero((vectorizer.kinds[features] <= PAIR) & (weights > 0))
     best = readable[np.argsort(-weights[readable], kind="stable")[:_TOP_TERMS]]
-    return tuple(WeightedTerm(vocabulary.spell(features[at]), round(float(weights[at]), 3)) for at in best)
+    return tuple(WeightedTerm(vectorizer.spell(features[at]), round(float(weights[at]), 3)) for at in best)
 
 
 def _matrix(centroids: Sequence[Centroid], tree: Tree, features: int) -> csr_array:

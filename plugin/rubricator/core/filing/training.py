@@ -1,68 +1,74 @@
-"""Fits a filer: first without some examples, to calibrate on those, and then with all of them."""
+"""Training of the concept classifier: cross-validate, fit on all the examples, and calibrate on the held-out scores."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Ints
-from rubricator.core.filing.calibration import Calibration
+from rubricator.core.filing.calibration import Calibration, measure_curve
 from rubricator.core.filing.confidence import Confidence
-from rubricator.core.filing.cross_validation import Course
-from rubricator.core.filing.evidence import Evidence
+from rubricator.core.filing.cross_validation import CrossValidation
+from rubricator.core.filing.evidence import HeldOut, gather_evidence
 from rubricator.core.filing.filer import Filer
-from rubricator.core.filing.multilabel import Further
-from rubricator.core.filing.novelty import Gate
-from rubricator.core.filing.quality import HeldOutSource, Record, judge_concepts
-from rubricator.core.filing.stacking import Blend, Clues
+from rubricator.core.filing.multilabel import MultiLabel
+from rubricator.core.filing.novelty import NoveltyDetector
+from rubricator.core.filing.record import HeldOutSource, TrainingRecord, judge_concepts
+from rubricator.core.filing.sources import Scores
+from rubricator.core.filing.sources.centroids import CentroidSource
+from rubricator.core.filing.stacking import Stacker
 from rubricator.core.learning.training_set import Progress, TrainingSet
-from rubricator.core.rules import Hybrid, RuleSet, concept_reach
+from rubricator.core.rules import Hybrid, concept_reach
 from rubricator.core.text import Analyzer, Tokens
 
+OutOfFoldScores = Sequence[tuple[Ints, Scores]]
+"""Batches of examples by number, each scored by a fit that did not see it."""
 
-def teach(material: TrainingSet, analyzer: Analyzer, tokens: Tokens, progress: Progress) -> Filer:
-    """`tokens` are those of all the material's examples."""
-    labelled = np.flatnonzero([bool(example.concepts) for example in material.examples])
-    examples = [material.examples[row] for row in labelled.tolist()]
-    course = Course(material, analyzer, examples, tokens if len(labelled) == len(tokens) else tokens.take(labelled))
-    held = []
-    for number, fold in enumerate(course.folds(), start=1):
-        progress(f"Trying held-out examples, part {number}")
-        held.append((fold.tested, course.clues(course.fit(course.fitted & ~fold.withheld, fold.tested), fold.tested)))
 
-    progress("Learning the concepts")
-    scorer = course.fit(course.fitted, course.supplied)
-    if len(course.supplied):
-        held.insert(0, (course.supplied, course.clues(scorer, course.supplied)))
-
+def fit_filer(training_set: TrainingSet, analyzer: Analyzer, tokens: Tokens, progress: Progress) -> Filer:
+    """`tokens` are those of all the training set's examples."""
+    data = CrossValidation(training_set, analyzer, tokens)
+    centroids, scored = _cross_validate(data, progress)
     progress("Calibrating")
-    truths = [course.truth[rows] for rows, _ in held]
-    blend = Blend.fit([(clues, truth) for (_, clues), truth in zip(held, truths, strict=True)])
-    rules = RuleSet([rule for rule in material.rules if rule.kind == "concept"], analyzer)
-    fired = rules.match([example.document for example in examples], course.tokens)
-    hybrid = _weigh_rules(course, rules, fired, blend, held)
-    held_out = [
-        (Evidence(clues, fired[rows], blend, hybrid), truth) for (rows, clues), truth in zip(held, truths, strict=True)
-    ]
-    gate = Gate.fit([evidence for evidence, _ in held_out], scorer.vocabulary.words_in(analyzer.function_words()))
-    calibration = Calibration(blend, hybrid.weights, Confidence.fit(held_out), gate, Further.fit(held_out))
-
-    source: HeldOutSource = "supplied" if course.supplied_decide else "examples" if held else "none"
-    deciding = held_out[:1] if course.supplied_decide else held_out
-    counts = Counter(concept for row in np.flatnonzero(course.fitted) for concept in set(examples[row].concepts))
-    fitted = int(course.fitted.sum())
-    record = Record(fitted, len(examples) - fitted - len(course.supplied), source, *judge_concepts(deciding, counts))
-    return Filer(analyzer, scorer, course.names, replace(calibration, curve=calibration.measure(deciding)), record)
+    stacker = Stacker.fit([(scores, data.truth[rows]) for rows, scores in scored])
+    rules = _weigh_rules(data, stacker, scored)
+    held_out = [(gather_evidence(each, stacker.probabilities(each), rules), data.truth[rows]) for rows, each in scored]
+    confidence = Confidence.fit(held_out)
+    novelty = NoveltyDetector.fit(
+        [each for each, _ in held_out], centroids.vectorizer.words_in(analyzer.function_words())
+    )
+    deciding = held_out[:1] if data.supplied_decide else held_out
+    curve = measure_curve(deciding, confidence, novelty, rules)
+    calibration = Calibration(stacker, rules.weights, confidence, novelty, MultiLabel.fit(held_out), curve)
+    return Filer(analyzer, centroids, data.names, calibration, _record(data, deciding))
 
 
-def _weigh_rules(
-    course: Course, rules: RuleSet, fired: csr_array, blend: Blend, held: Sequence[tuple[Ints, Clues]]
-) -> Hybrid:
-    tree = course.tree
-    held = held if rules.rules else []
-    rows = np.concatenate([np.zeros(0, np.int64), *(rows for rows, _ in held)])
-    chances = np.concatenate([np.zeros((0, len(tree.ends)), np.float32), *(blend.probabilities(c) for _, c in held)])
-    reach = concept_reach(rules.rules, tree.taxonomy, tree.end_ids)
-    return Hybrid.fit(rules.rules, reach, fired, course.truth, rows, chances)
+def _cross_validate(data: CrossValidation, progress: Progress) -> tuple[CentroidSource, OutOfFoldScores]:
+    """The fit on all the examples, and the held-out scores, with those of the supplied examples first."""
+    scored, nb_share = [], None
+    for number, fold in enumerate(data.folds(), start=1):
+        progress(f"Trying held-out examples, part {number}")
+        centroids, nb_share = data.fit(data.fitted & ~fold.withheld, fold.tested, nb_share)
+        scored.append((fold.tested, data.score(centroids, fold.tested)))
+        del centroids  # Or two fits would be in memory at once.
+    progress("Learning the concepts")
+    centroids, _ = data.fit(data.fitted, data.supplied, nb_share)
+    if len(data.supplied):
+        scored.insert(0, (data.supplied, data.score(centroids, data.supplied)))
+    return centroids, scored
+
+
+def _weigh_rules(data: CrossValidation, stacker: Stacker, scored: OutOfFoldScores) -> Hybrid:
+    tree, scored = data.tree, scored if data.rules else []
+    rows = np.concatenate([np.zeros(0, np.int64), *(rows for rows, _ in scored)])
+    chances = [np.zeros((0, len(tree.classes)), np.float32), *(stacker.probabilities(each) for _, each in scored)]
+    reach = concept_reach(data.rules, tree.taxonomy, tree.class_ids)
+    return Hybrid.fit(data.rules, reach, data.fired, data.truth, rows, np.concatenate(chances))
+
+
+def _record(data: CrossValidation, held_out: HeldOut) -> TrainingRecord:
+    source: HeldOutSource = "supplied" if data.supplied_decide else "examples" if held_out else "none"
+    counts = Counter(concept for row in np.flatnonzero(data.fitted) for concept in set(data.examples[row].concepts))
+    fitted = int(data.fitted.sum())
+    left_out = len(data.examples) - fitted - len(data.supplied)
+    return TrainingRecord(fitted, left_out, source, *judge_concepts(held_out, counts))

@@ -26,7 +26,7 @@ def repeat_groups(tokens: Tokens, also: Ints | None = None) -> Ints:
     return np.asarray(connected_components(graph, directed=False)[1])
 
 
-def deal(groups: Ints, classes: Ints, folds: int) -> Ints:
+def assign_folds(groups: Ints, classes: Ints, folds: int) -> Ints:
     """A fold for each document. Groups stay whole, and each class is spread evenly."""
     _, firsts, group_of = np.unique(groups, return_index=True, return_inverse=True)
     order = np.lexsort((np.random.default_rng(0).random(len(firsts)), classes[firsts]))

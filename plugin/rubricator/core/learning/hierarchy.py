@@ -12,11 +12,11 @@ from rubricator.core.taxonomy import Taxonomy
 
 
 class Tree:
-    """Concepts by number, and the *ends* among them: those at which a document can be said to belong.
+    """Concepts by number, and the *classes* among them: those at which a document can be said to belong.
 
-    The ends are the concepts with examples, and those with none anywhere below them, which their names must find.
-    An inner concept that is an end gets one more *node*, a leaf under it for "here, and no deeper".
-    So the nodes are the concepts and then those leaves, and every leaf node stands for one end.
+    The classes are the concepts with examples, and those with none anywhere below them, which their names must find.
+    An inner concept that is a class gets one more *node*, a leaf under it for "here, and no deeper".
+    So the nodes are the concepts and then those leaves, and every leaf node stands for one class.
     """
 
     def __init__(self, taxonomy: Taxonomy, taught: Iterable[str]) -> None:
@@ -25,18 +25,18 @@ class Tree:
         self.numbers = {concept_id: number for number, concept_id in enumerate(self.ids)}
         self.taught = sorted(set(taught))
         only_above = {step for concept in self.taught for step in taxonomy.lineage(concept)}.difference(self.taught)
-        self.end_ids = [concept_id for concept_id in self.ids if concept_id not in only_above]
-        self.end_numbers = {concept_id: number for number, concept_id in enumerate(self.end_ids)}
-        self.ends = np.array([self.numbers[concept_id] for concept_id in self.end_ids], dtype=np.int64)
+        self.class_ids = [concept_id for concept_id in self.ids if concept_id not in only_above]
+        self.class_numbers = {concept_id: number for number, concept_id in enumerate(self.class_ids)}
+        self.classes = np.array([self.numbers[concept_id] for concept_id in self.class_ids], dtype=np.int64)
 
-        inner = np.array([bool(taxonomy.children(concept_id)) for concept_id in self.end_ids], dtype=bool)
-        self.concepts = np.concatenate([np.arange(len(self.ids)), self.ends[inner]])
+        inner = np.array([bool(taxonomy.children(concept_id)) for concept_id in self.class_ids], dtype=bool)
+        self.concepts = np.concatenate([np.arange(len(self.ids)), self.classes[inner]])
         """The concept of each node."""
-        self.leaves = np.where(inner, len(self.ids) + np.cumsum(inner) - 1, self.ends)
-        """The leaf node of each end."""
+        self.leaves = np.where(inner, len(self.ids) + np.cumsum(inner) - 1, self.classes)
+        """The leaf node of each class."""
 
         parents = [[self.numbers[parent] for parent in concept.parents] for concept in taxonomy]
-        parents += [[concept] for concept in self.ends[inner].tolist()]
+        parents += [[concept] for concept in self.classes[inner].tolist()]
         self.parents = np.full((len(parents), max([1, *map(len, parents)])), -1)
         """Each node's parents, padded with -1."""
         self.depths = np.zeros(len(parents), dtype=np.int64)
@@ -47,12 +47,12 @@ class Tree:
 
         lineages = [
             {leaf, *(self.numbers[step] for step in taxonomy.lineage(concept_id))}
-            for concept_id, leaf in zip(self.end_ids, self.leaves.tolist(), strict=True)
+            for concept_id, leaf in zip(self.class_ids, self.leaves.tolist(), strict=True)
         ]
         self.lineages = marks(lineages, len(parents))
-        """Ends by nodes: an end's leaf and all above it."""
+        """Classes by nodes: a class's leaf and all above it."""
         self.members = self.lineages.T.tocsr()
-        """Nodes by ends: those at or under a node."""
+        """Nodes by classes: those at or under a node."""
         self.sizes = np.diff(self.members.indptr)
 
     def __len__(self) -> int:
@@ -65,10 +65,10 @@ class Tree:
     @cached_property
     def specificity(self) -> Floats:
         """1 at a leaf, 0 at a concept that holds everything."""
-        if len(self.ends) < 2:
+        if len(self.classes) < 2:
             return np.ones(len(self))
-        specificity: Floats = 1 - np.log(self.sizes) / np.log(len(self.ends))
-        return np.where(self.sizes == len(self.ends), 0, specificity)
+        specificity: Floats = 1 - np.log(self.sizes) / np.log(len(self.classes))
+        return np.where(self.sizes == len(self.classes), 0, specificity)
 
     @cached_property
     def levels(self) -> list[Ints]:
@@ -79,13 +79,23 @@ class Tree:
         np.maximum.at(last_level, self.parents[children, slots], self.depths[children] - 1)
         return [np.flatnonzero((self.depths <= level) & (level <= last_level)) for level in range(deepest + 1)]
 
+    def ids_of(self, concepts: Ints, wanted: Flags) -> list[str | None]:
+        return [self.ids[concept] if concept >= 0 else None for concept in np.where(wanted, concepts, -1).tolist()]
+
     def truth(self, concepts: Iterable[Iterable[str]]) -> csr_array:
-        """Documents by ends."""
-        return marks([{self.end_numbers[concept] for concept in each} for each in concepts], len(self.ends))
+        """Documents by classes."""
+        return marks([{self.class_numbers[concept] for concept in each} for each in concepts], len(self.classes))
 
     def masses(self, probabilities: Floats) -> Floats:
-        """From each end's probability, each node's together with all below it."""
+        """From each class's probability, each node's together with all below it."""
         return np.asarray(self.members @ probabilities.T).T
+
+    def paths(self, classes: Ints, scores: Floats) -> Ints:
+        """From the concept of each document's class up to the top, through the likelier of several parents."""
+        steps = [self.classes[classes]]
+        while ((parents := self.likeliest_parents(steps[-1], scores)) >= 0).any():
+            steps.append(parents)
+        return np.stack(steps, axis=1)
 
     def likeliest_parents(self, nodes: Ints, scores: Floats) -> Ints:
         """For each document's node, the parent with the best score, or -1."""

@@ -1,6 +1,6 @@
 """Small logistic models, pulled towards sensible weights so that a few examples cannot lead them far astray."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 from scipy.special import expit, logit
@@ -8,18 +8,19 @@ from scipy.special import expit, logit
 from rubricator.core.arrays import Flags, Floats
 
 Weights = tuple[float, ...]
+Priors = Mapping[str, tuple[float, float]]
+"""For each signal, in order, the mean and the standard deviation of the normal prior on its weight."""
 
 
-def fit_choice(
-    signals: Floats, offsets: Floats, right: Flags, prior: Sequence[float], leeway: Sequence[float]
-) -> Weights:
-    """Weights under which a softmax over each case's options favours the right ones.
+def prior_means(priors: Priors) -> Weights:
+    return tuple(mean for mean, _ in priors.values())
 
-    `signals` are cases by options by weights. Each weight has a normal prior with `leeway` as its deviation.
-    """
+
+def fit_softmax(signals: Floats, offsets: Floats, right: Flags, priors: Priors) -> Weights:
+    """A conditional logit: `signals` are cases by options by weights, and `right` marks each case's true options."""
     from scipy.optimize import minimize
 
-    centre, spread = np.array(prior), np.array(leeway)
+    centre, spread = np.array(list(priors.values())).T
 
     def loss(shift: Floats) -> tuple[float, Floats]:
         logits = np.einsum("cow,w->co", signals, centre + shift * spread) + offsets
@@ -32,9 +33,9 @@ def fit_choice(
     return tuple(np.round(centre + shift * spread, 4).tolist())
 
 
-def fit_logistic(signals: Floats, right: Flags, prior: Sequence[float], leeway: Sequence[float]) -> Weights:
+def fit_logistic(signals: Floats, right: Flags, priors: Priors) -> Weights:
     options = np.stack([signals, np.zeros_like(signals)], axis=1)
-    return fit_choice(options, np.zeros(2), np.stack([right, ~right], axis=1), prior, leeway)
+    return fit_softmax(options, np.zeros(2), np.stack([right, ~right], axis=1), priors)
 
 
 def logistic(signals: Floats, weights: Weights) -> Floats:

@@ -26,7 +26,7 @@ class Point:
 
 
 @dataclass(frozen=True, slots=True)
-class Curve:
+class RiskCoverage:
     """Points from the lowest threshold to the highest.
 
     Where `always` or `never` rules erred, `unruled` is the curve of the examples that those rules left alone.
@@ -34,12 +34,12 @@ class Curve:
 
     held_out: int = 0
     points: tuple[Point, ...] = ()
-    unruled: "Curve | None" = None
+    unruled: "RiskCoverage | None" = None
 
     @classmethod
     def measure_ruled(
         cls, ruled: Flags, confidence: Floats, right: Flags, specificity: Floats, depth: Floats
-    ) -> "Curve":
+    ) -> "RiskCoverage":
         """As `measure`, where rules had the last word on the `ruled` examples."""
         curve = cls.measure(confidence, right, specificity, depth)
         if right[ruled, (confidence[ruled] >= 0.5).argmax(axis=1)].all():
@@ -48,7 +48,7 @@ class Curve:
         return replace(curve, unruled=cls.measure(confidence[rest], right[rest], specificity[rest], depth[rest]))
 
     @classmethod
-    def measure(cls, confidence: Floats, right: Flags, specificity: Floats, depth: Floats) -> "Curve":
+    def measure(cls, confidence: Floats, right: Flags, specificity: Floats, depth: Floats) -> "RiskCoverage":
         """Each array is examples by steps. An example stops at its first step that is sure enough; none is, below 0."""
         usable = confidence[confidence >= 0]
         if not len(usable):
@@ -96,6 +96,32 @@ class Curve:
     def shares(self, point: Point) -> tuple[float, float]:
         """The share of the held-out examples that are filed, and the share of those that are wrong."""
         return round(point.filed / max(self.held_out, 1), 4), round(point.wrong / max(point.filed, 1), 4)
+
+
+@dataclass(frozen=True, slots=True)
+class OperatingPoint:
+    """What `climb` does with the held-out examples at one error rate. Shares run from 0 to 1.
+
+    `at_most` is `wrong` with its margin; the rate is `supported` where that lies within it.
+    `depth` is the mean level of the filed ones, counting the top as 1.
+    """
+
+    error_rate: float
+    supported: bool
+    threshold: float
+    filed: float
+    wrong: float
+    at_most: float
+    specificity: float
+    depth: float
+
+    @classmethod
+    def at(cls, error_rate: float, curve: RiskCoverage) -> "OperatingPoint":
+        threshold = curve.threshold(error_rate)
+        point = curve.at(threshold)
+        shares = curve.shares(point)
+        supported = curve.supports(error_rate)
+        return cls(error_rate, supported, threshold, *shares, point.at_most, point.specificity, point.depth)
 
 
 def upper_bound(wrong: int, filed: int) -> float:

@@ -12,7 +12,7 @@ from rubricator.core.arrays.sparse import marks
 from rubricator.core.documents import Document
 from rubricator.core.rules.rule import Effect, Rule
 from rubricator.core.rules.ruleset import RuleSet
-from rubricator.core.rules.weighing import FLOOR, Evidence, weigh
+from rubricator.core.rules.weighing import FLOOR, RuleEvidence, weigh
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer
 
@@ -57,7 +57,7 @@ class Hybrid:
         self._always, self._never = self._with("always"), self._with("never")
         self._supporting = self._always | (self._with("for") & (self._betas > 0))
         self._active = self._always | self._never | (self._betas > 0)
-        self._evidence = Evidence(self._rules, reach)
+        self._evidence = RuleEvidence(self._rules, reach)
         self._every_rule: RuleSet | None = None
 
     @classmethod
@@ -79,7 +79,9 @@ class Hybrid:
         inside = np.asarray(fired.multiply(belongs).sum(axis=0))
         wrong = np.where([rule.supports for rule in rules], matched - inside, inside)
         taught = np.asarray(belongs.sum(axis=0)) * len(held) > 0
-        alphas, betas = weigh(Evidence(rules, reach), matched, wrong, taught, fired[held], truth[held], probabilities)
+        alphas, betas = weigh(
+            RuleEvidence(rules, reach), matched, wrong, taught, fired[held], truth[held], probabilities
+        )
         columns = (alphas.round(3).tolist(), betas.round(3).tolist(), matched.tolist(), wrong.tolist())
         return cls([RuleWeight(*fields) for fields in zip(rules, *columns, strict=True)], reach)
 

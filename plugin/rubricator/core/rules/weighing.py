@@ -52,7 +52,7 @@ class Cells:
         return np.asarray(np.exp(np.minimum(scores, _HIGHEST_SCORE)))
 
 
-class Evidence:
+class RuleEvidence:
     """Which way each rule speaks, and about which columns."""
 
     def __init__(self, rules: Sequence[Rule], reach: csr_array) -> None:
@@ -119,7 +119,7 @@ def prior_weights(matched: Ints, wrong: Ints, taught: Flags) -> tuple[Floats, Fl
 
 
 def weigh(
-    evidence: Evidence,
+    evidence: RuleEvidence,
     matched: Ints,
     wrong: Ints,
     taught: Flags,

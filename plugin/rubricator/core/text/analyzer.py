@@ -10,7 +10,7 @@ import stopwords
 from rubricator.core.documents import Document
 from rubricator.core.text.markup import plain_text
 from rubricator.core.text.pretokenizer import cut
-from rubricator.core.text.tokenizer import ChunkReader
+from rubricator.core.text.tokenizer import Tokenizer
 from rubricator.core.text.tokens import Tokens
 from rubricator.core.text.words import Words, language_code
 
@@ -32,8 +32,8 @@ class Analyzer:
     def __init__(self, language: str = "en") -> None:
         self.language = language_code(language)
         self._words = Words(self.language, stemming=True)
-        self._stemmed = ChunkReader(self._words)
-        self._whole = ChunkReader(Words(self.language, stemming=False))
+        self._stemmed = Tokenizer(self._words)
+        self._whole = Tokenizer(Words(self.language, stemming=False))
 
     def documents(self, documents: Iterable[Document]) -> Tokens:
         return self._tokens(chain.from_iterable(map(attrgetter("title", "text"), documents)))

@@ -15,7 +15,7 @@ from rubricator.core.text.words import MAX_TERM_LENGTH, Words
 _MOST_REMEMBERED = 300_000
 
 
-class ChunkReader:
+class Tokenizer:
     """Gives each chunk its terms (mostly one). Threads may share one."""
 
     def __init__(self, words: Words) -> None:

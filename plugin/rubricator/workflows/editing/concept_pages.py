@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from rubricator.core.documents import Example
-from rubricator.core.filing.quality import ConceptQuality
+from rubricator.core.filing.record import ConceptQuality
 from rubricator.core.learning.packing import WeightedTerm
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Concept

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rubricator.core.editing.changes import Difference, Snapshot, differences
 from rubricator.core.editing.moves import Direction, Move, moves
-from rubricator.core.filing.quality import Outcome
+from rubricator.core.learning.risk_coverage import OperatingPoint
 from rubricator.core.model import Model, Quality
 from rubricator.store.models import ModelInfo, Publication
 from rubricator.workflows.editing.drawing import Shuffled
@@ -37,7 +37,7 @@ class Profile:
 
     info: ModelInfo
     quality: Quality
-    curve: tuple[Outcome, ...]
+    curve: tuple[OperatingPoint, ...]
     caveats: tuple[str, ...]
 
 
@@ -109,6 +109,6 @@ class Releases:
         return workspace.cached("movement", (old.id, new.id, index, total), compare)
 
 
-def _curve(model: Model) -> tuple[Outcome, ...]:
+def _curve(model: Model) -> tuple[OperatingPoint, ...]:
     rates = sorted({*_CURVE_RATES, model.settings.error_rate})
-    return tuple(each for rate in rates if (each := Outcome.at(rate, model.filer.calibration.curve)).supported)
+    return tuple(each for rate in rates if (each := OperatingPoint.at(rate, model.filer.calibration.curve)).supported)

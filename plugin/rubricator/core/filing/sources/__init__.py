@@ -1,1 +1,62 @@
-"""The sources of scores."""
+"""The sources of scores. Each is one module, with one field in `Sources` and one in `Scores`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from scipy.sparse import csr_array
+
+from rubricator.core.arrays import Floats, Ints
+from rubricator.core.documents import Document
+from rubricator.core.filing.sources.centroids import CentroidScores, CentroidSource
+from rubricator.core.filing.sources.names import Mentions, NameSource
+from rubricator.core.learning.logistic import Priors, Weights
+from rubricator.core.rules import RuleSet
+from rubricator.core.text import Tokens
+
+PRIORS = {**CentroidScores.priors, **Mentions.priors}
+"""Of all stacked signals, in the order of the stacker's stored weights: those of a new source go last."""
+
+
+class Stacked(Protocol):
+    """One source's scores for a batch, as the stacker reads them. `examples` counts those of each class."""
+
+    @property
+    def priors(self) -> Priors:
+        """The signals that it offers."""
+
+    def signals(self, classes: Ints, examples: Ints) -> Sequence[Floats]:
+        """Each signal at some classes of each document, to fit the weights on."""
+
+    def add_logits(self, logits: Floats, weights: Weights, examples: Ints) -> None:
+        """Add the weighted signals to documents by all classes."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Scores:
+    """What each source says of a batch. `rules` is documents by the rules that fired."""
+
+    centroids: CentroidScores
+    names: Mentions
+    rules: csr_array
+
+    @property
+    def stacked(self) -> Sequence[Stacked]:
+        """In the order of `PRIORS`. Rules are applied afterwards."""
+        return self.centroids, self.names
+
+    @property
+    def examples(self) -> Ints:
+        return self.centroids.source.examples
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Sources:
+    centroids: CentroidSource
+    names: NameSource
+    rules: RuleSet
+
+    def score(self, documents: Sequence[Document], tokens: Tokens) -> Scores:
+        return Scores(
+            self.centroids.score(tokens), self.names.score(documents, tokens), self.rules.match(documents, tokens)
+        )

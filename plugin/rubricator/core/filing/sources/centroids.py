@@ -1,7 +1,9 @@
-"""A fitted learner: from counted features to scores."""
+"""The centroids as a source of scores: a fitted linear classifier over TF-IDF n-grams."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,87 +11,101 @@ from scipy.sparse import csr_array
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.arrays.hash_table import KeyTable
 from rubricator.core.arrays.sparse import divide_rows, keep, marks, row_sums, rows_of, strongest, unit_rows, with_data
-from rubricator.core.learning.features.ngrams import LETTERS, WORD, Vocabulary
+from rubricator.core.learning.features.ngrams import CHARS, WORD, NgramVectorizer
 from rubricator.core.learning.hierarchy import Tree
-from rubricator.core.learning.learners import Learner, Lesson
-from rubricator.core.learning.learners.base import sharing
+from rubricator.core.learning.learners.base import Learner, TrainingMatrix, sharing
+from rubricator.core.learning.logistic import Priors, Weights
 from rubricator.core.text import Tokens
 
 _MOST_WEIGHTS = 12_000_000
 _MOST_DENSE_WEIGHTS = 12_000_000
 _MOST_DENSE_PROFILES = 2_000_000
 _PROFILE_WORDS = 200
-_MOST_WORK_ON_RUNS = 1_000_000_000
+_MOST_WORK_ON_CHARS = 1_000_000_000
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Scores:
-    """What the learner makes of a batch. `known` is the share of each document's `lengths` tokens that it has met."""
+class CentroidScores:
+    """Documents by features, nodes and classes. `known` is the share of each one's `lengths` that was learned."""
 
+    source: "CentroidSource"
     vectors: csr_array
     nodes: Floats
-    ends: Floats
+    classes: Floats
     known: Floats
     lengths: Ints
+    priors: ClassVar[Priors] = {"score": (1.0, 0.3), "no examples": (-2.0, 1.0), "log of examples": (0.0, 0.2)}
+
+    def at(self, classes: Ints) -> Floats:
+        """The score at some classes of each document, on the scale of log-odds."""
+        return np.take_along_axis(self.classes, classes, axis=1) * self.source.learner.sharpness
+
+    def signals(self, classes: Ints, examples: Ints) -> Sequence[Floats]:
+        return self.at(classes), examples[classes] == 0, np.log1p(examples[classes])
+
+    def add_logits(self, logits: Floats, weights: Weights, examples: Ints) -> None:
+        score, bare, number = weights
+        # A weight at or below zero would turn the learner's ranking on its head.
+        logits += self.classes * np.float32(max(score, 0.05) * self.source.learner.sharpness)
+        logits += (bare * (examples == 0) + number * np.log1p(examples)).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
-class Scorer:
-    """`centroids` are nodes by features. `profiles`, ends by features, are the main words of each end."""
+class CentroidSource:
+    """`centroids` are nodes by features. `profiles`, classes by features, are the main words of each class."""
 
     learner: Learner
     tree: Tree
-    vocabulary: Vocabulary
-    rarity: Floats
+    vectorizer: NgramVectorizer
+    idf: Floats
     centroids: csr_array
     profiles: csr_array
     examples: Ints
 
     @classmethod
-    def fit(cls, learner: Learner, vocabulary: Vocabulary, lesson: Lesson) -> "Scorer":
-        tree, truth, rows = lesson.tree, lesson.truth, lesson.counts.shape[0]
-        centroids = learner.centroids(lesson) if rows else marks([set()] * len(tree), len(vocabulary))
-        words = keep(lesson.vectors, (lesson.kinds == WORD)[lesson.vectors.indices])
+    def fit(cls, learner: Learner, vectorizer: NgramVectorizer, matrix: TrainingMatrix) -> "CentroidSource":
+        tree, truth, rows = matrix.tree, matrix.truth, matrix.counts.shape[0]
+        centroids = learner.centroids(matrix) if rows else marks([set()] * len(tree), len(vectorizer))
+        words = keep(matrix.vectors, (matrix.kinds == WORD)[matrix.vectors.indices])
         profiles = strongest(unit_rows(csr_array(truth.T.tocsr() @ words)), _PROFILE_WORDS)
-        examples = np.bincount(truth.indices[: truth.indptr[rows - lesson.names]], minlength=len(tree.ends))
-        return cls(learner, tree, vocabulary, lesson.rarity, _as_stored(centroids), _as_stored(profiles), examples)
+        examples = np.bincount(truth.indices[: truth.indptr[rows - matrix.names]], minlength=len(tree.classes))
+        return cls(learner, tree, vectorizer, matrix.idf, _as_stored(centroids), _as_stored(profiles), examples)
 
-    def with_centroids(self, centroids: csr_array) -> "Scorer":
+    def with_centroids(self, centroids: csr_array) -> "CentroidSource":
         return replace(self, centroids=_as_stored(centroids))
 
-    def score(self, tokens: Tokens) -> Scores:
-        counts = self.vocabulary.count(tokens)
-        vectors = _vectors(self.learner, counts, self.rarity, self.vocabulary.kinds)
+    def score(self, tokens: Tokens) -> CentroidScores:
+        counts = self.vectorizer.count(tokens)
+        vectors = _vectors(self.learner, counts, self.idf, self.vectorizer.kinds)
         titles = tokens.title_ends - tokens.offsets[:-1]
-        counted = tokens.lengths + (self.vocabulary.reading.title_weight - 1) * titles
+        counted = tokens.lengths + (self.vectorizer.options.title_weight - 1) * titles
         known, weight = (counts @ self._word_measures).T
         vectors = divide_rows(vectors, self._dilution(weight, counted - known))
         nodes = self._weights.times(vectors)
-        ends = np.ascontiguousarray((self.shares @ nodes.T).T)
-        return Scores(vectors, nodes, ends, known / np.maximum(counted, 1), tokens.lengths)
+        classes = np.ascontiguousarray((self.shares @ nodes.T).T)
+        return CentroidScores(self, vectors, nodes, classes, known / np.maximum(counted, 1), tokens.lengths)
 
     def _dilution(self, known: Floats, unknown: Floats) -> Floats:
         """How much longer each vector would be with its unknown words, as the rarest of all, and with half a word more.
 
         Without this, the one word known in a strange text, or a few stop words, would fill the whole vector.
         """
-        return np.asarray(np.sqrt(1 + (unknown + 0.5) * self.rarity.max() ** 2 / np.maximum(known, 1)))
+        return np.asarray(np.sqrt(1 + (unknown + 0.5) * self.idf.max() ** 2 / np.maximum(known, 1)))
 
-    def likeness(self, scores: Scores, ends: Ints) -> Floats:
-        """How close each document's words are to those of one end's examples."""
-        vectors = scores.vectors
+    def similarity(self, vectors: csr_array, classes: Ints) -> Floats:
+        """The cosine between each document's words and those of one class's examples."""
         if self._dense_profiles:
             columns, table = self._dense_profiles
-            cells = np.repeat(ends * table.shape[1], np.diff(vectors.indptr))
+            cells = np.repeat(classes * table.shape[1], np.diff(vectors.indptr))
             cells += columns.take(vectors.indices)
             return row_sums(vectors, vectors.data * table.take(cells))
-        found = self._profile_table.places(np.repeat(ends << 32, np.diff(vectors.indptr)) + vectors.indices)
+        found = self._profile_table.places(np.repeat(classes << 32, np.diff(vectors.indptr)) + vectors.indices)
         shared = keep(vectors, found >= 0)
         return row_sums(shared, shared.data * self.profiles.data.take(found[found >= 0]))
 
     @cached_property
     def _dense_profiles(self) -> tuple[Ints, Floats] | None:
-        """If it is small: each feature's column in a table of the ends. The features of no profile share the last."""
+        """If it is small: each feature's column in a table of the classes. Features of no profile share the last."""
         used = np.unique(self.profiles.indices)
         if len(used) * self.profiles.shape[0] > _MOST_DENSE_PROFILES:
             return None
@@ -107,16 +123,16 @@ class Scorer:
 
     @cached_property
     def _word_measures(self) -> Floats:
-        """For each feature, whether it is a learned word, and if so its squared rarity."""
-        rarity = np.where(self.vocabulary.kinds == WORD, self.rarity, np.float32(0))
-        return np.stack([rarity > 0, rarity**2], axis=1, dtype=np.float32)
+        """For each feature, whether it is a learned word, and if so its squared idf."""
+        idf = np.where(self.vectorizer.kinds == WORD, self.idf, np.float32(0))
+        return np.stack([idf > 0, idf**2], axis=1, dtype=np.float32)
 
     @cached_property
-    def _weights(self) -> "_Weights":
-        return _Weights(csr_array(self.centroids.T.tocsr()))
+    def _weights(self) -> "_SplitWeights":
+        return _SplitWeights(csr_array(self.centroids.T.tocsr()))
 
 
-class _Weights:
+class _SplitWeights:
     """Features by nodes. The fullest rows are kept dense, since those are the ones that every document reads."""
 
     def __init__(self, weights: csr_array) -> None:
@@ -137,23 +153,23 @@ class _Weights:
         return np.asarray(part @ self._dense + (vectors @ self._sparse).toarray())
 
 
-def lesson_of(
-    learner: Learner, tree: Tree, vocabulary: Vocabulary, counts: csr_array, truth: csr_array, names: int
-) -> Lesson:
+def training_matrix(
+    learner: Learner, tree: Tree, vectorizer: NgramVectorizer, counts: csr_array, truth: csr_array, names: int
+) -> TrainingMatrix:
     """Weigh counted examples, of which the last few are concepts' names."""
-    rows, kinds = counts.shape[0], vocabulary.kinds
-    frequency = np.bincount(counts.indices, minlength=len(vocabulary))
+    rows, kinds = counts.shape[0], vectorizer.kinds
+    frequency = np.bincount(counts.indices, minlength=len(vectorizer))
     learned = frequency >= np.where(kinds == WORD, 1, 2)
-    # The commonest runs of letters say least and cost most, so they go first when the work would be too much.
-    runs = np.flatnonzero(kinds == LETTERS)
-    runs = runs[np.argsort(frequency[runs], kind="stable")]
-    learned[runs] &= np.cumsum(frequency[runs] * np.minimum(frequency[runs], len(tree))) <= _MOST_WORK_ON_RUNS
-    rarity = np.where(learned, 1 + np.log(max(rows, 1) / np.maximum(frequency, 1)), 0).astype(np.float32)
-    return Lesson(counts, rarity, kinds, _vectors(learner, counts, rarity, kinds), truth, tree, names)
+    # The commonest character n-grams say least and cost most, so they go first when the work would be too much.
+    chars = np.flatnonzero(kinds == CHARS)
+    chars = chars[np.argsort(frequency[chars], kind="stable")]
+    learned[chars] &= np.cumsum(frequency[chars] * np.minimum(frequency[chars], len(tree))) <= _MOST_WORK_ON_CHARS
+    idf = np.where(learned, 1 + np.log(max(rows, 1) / np.maximum(frequency, 1)), 0).astype(np.float32)
+    return TrainingMatrix(counts, idf, kinds, _vectors(learner, counts, idf, kinds), truth, tree, names)
 
 
-def _vectors(learner: Learner, counts: csr_array, rarity: Floats, kinds: Ints) -> csr_array:
-    vectors = learner.vectors(counts, rarity, kinds)
+def _vectors(learner: Learner, counts: csr_array, idf: Floats, kinds: Ints) -> csr_array:
+    vectors = learner.vectors(counts, idf, kinds)
     return vectors if vectors.data.all() else keep(vectors, vectors.data != 0)
 
 

@@ -1,8 +1,9 @@
-"""Finds the concepts that a document calls by their label or a synonym."""
+"""Names as a source of scores: dictionary matching of the concepts' labels and synonyms."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,6 +12,7 @@ from rubricator.core.arrays import Flags, Floats, Ints, places, ranges
 from rubricator.core.arrays.sparse import keep, rows_of
 from rubricator.core.documents import Document
 from rubricator.core.learning.hierarchy import Tree
+from rubricator.core.learning.logistic import Priors, Weights
 from rubricator.core.taxonomy.concepts import Concept
 from rubricator.core.text import Analyzer, Matches, PhraseFinder, Tokens, plain_text
 from rubricator.core.text.signs import required_signs, signed_words, signs_agree
@@ -24,27 +26,51 @@ _CONTEXT = 0.5
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Mentions:
-    """Parallel arrays, with one entry for each end that a document names, and how strongly its title and text do."""
+    """Parallel arrays, with one entry for each class that a document names, and how strongly its title and text do."""
 
     documents: Ints
-    ends: Ints
+    classes: Ints
     title: Floats
     text: Floats
+    class_count: int
+    # A class without examples has little else to go by.
+    priors: ClassVar[Priors] = {
+        "title": (1.0, 1.5),
+        "text": (0.5, 0.5),
+        "title, without examples": (12.0, 0.7),
+        "text, without examples": (2.5, 0.5),
+    }
 
-    def at(self, ends: Ints, end_count: int) -> tuple[Floats, Floats]:
-        """The strength, in title and text, of some ends (documents by any number) for each document."""
-        found = places(self.documents * end_count + self.ends, np.arange(len(ends))[:, None] * end_count + ends)
+    def at(self, classes: Ints) -> tuple[Floats, Floats]:
+        """The strength, in title and text, of some classes (documents by any number) for each document."""
+        rows = np.arange(len(classes))[:, None]
+        found = places(self.documents * self.class_count + self.classes, rows * self.class_count + classes)
         return np.append(self.title, 0)[found], np.append(self.text, 0)[found]
 
+    def signals(self, classes: Ints, examples: Ints) -> Sequence[Floats]:
+        (title, text), bare = self.at(classes), examples[classes] == 0
+        return title * ~bare, text * ~bare, title * bare, text * bare
 
-class Names:
+    def add_logits(self, logits: Floats, weights: Weights, examples: Ints) -> None:
+        title, text, bare_title, bare_text = weights
+        if not examples.any():
+            # With nothing learned, all the classes that a document does not name weigh as one, however many they are.
+            logits[self.documents, self.classes] += np.log(len(examples))
+        logits[self.documents, self.classes] += np.where(
+            examples[self.classes] > 0,
+            title * self.title + text * self.text,
+            bare_title * self.title + bare_text * self.text,
+        )
+
+
+class NameSource:
     def __init__(self, tree: Tree, analyzer: Analyzer) -> None:
-        names = [(end, *name) for end, key in enumerate(tree.end_ids) for name in _names(tree.taxonomy[key])]
+        names = [(column, *name) for column, key in enumerate(tree.class_ids) for name in _names(tree.taxonomy[key])]
         self.texts = [text for _, text, _ in names]
-        self.ends = np.array([end for end, _, _ in names], dtype=np.int64)
+        self.classes = np.array([column for column, _, _ in names], dtype=np.int64)
         self.strengths = np.array([strength for _, _, strength in names])
-        self._end_count = max(len(tree.ends), 1)
-        lineages = csr_array(tree.lineages[:, tree.ends])
+        self._class_count = max(len(tree.classes), 1)
+        lineages = csr_array(tree.lineages[:, tree.classes])
         self._above = keep(lineages, lineages.indices != rows_of(lineages))
         self._acronyms = np.array([_is_acronym(text) for text in self.texts], dtype=bool)
         tokens = analyzer.texts(self.texts)
@@ -63,12 +89,12 @@ class Names:
         found = found.take(self._capitals_agree(documents, found))
         return found.take(self._signs_agree(documents, tokens, found)).longest()
 
-    def mentions(self, documents: Sequence[Document], tokens: Tokens) -> Mentions:
+    def score(self, documents: Sequence[Document], tokens: Tokens) -> Mentions:
         found = self.matches(documents, tokens)
         lengths, strengths = found.ends - found.starts, self.strengths[found.phrases]
         in_title = tokens.in_title[found.starts]
         title_lengths = np.maximum(tokens.title_ends - tokens.offsets[:-1], 1)[found.documents]
-        pairs, pair = np.unique(found.documents * self._end_count + self.ends[found.phrases], return_inverse=True)
+        pairs, pair = np.unique(found.documents * self._class_count + self.classes[found.phrases], return_inverse=True)
 
         # A name that is the whole title is twice as strong as one lost in it.
         title = np.zeros(len(pairs))
@@ -76,20 +102,22 @@ class Names:
         # Two names of one concept may stem alike; they count once. Longer names are less often accidents.
         _, once = np.unique(found.starts * len(pairs) + pair, return_index=True)
         text = np.bincount(pair[once], (~in_title * strengths * np.sqrt(lengths))[once], len(pairs))
-        return self._with_context(Mentions(*np.divmod(pairs, self._end_count), title, np.log1p(text)))
+        return self._with_context(
+            Mentions(*np.divmod(pairs, self._class_count), title, np.log1p(text), self._class_count)
+        )
 
     def _with_context(self, named: Mentions) -> Mentions:
         """A named concept gains from its named ancestors: "Bags for phones" means the bags under Phones."""
-        sizes = np.diff(self._above.indptr)[named.ends]
+        sizes = np.diff(self._above.indptr)[named.classes]
         owners = np.repeat(np.arange(len(sizes)), sizes)
-        above = self._above.indices[ranges(self._above.indptr[named.ends], sizes)]
-        keys = named.documents * self._end_count
-        found = places(keys + named.ends, keys[owners] + above)
+        above = self._above.indices[ranges(self._above.indptr[named.classes], sizes)]
+        keys = named.documents * self._class_count
+        found = places(keys + named.classes, keys[owners] + above)
         title, text = (
             part + _CONTEXT * np.bincount(owners, np.append(part, 0)[found], len(part))
             for part in (named.title, named.text)
         )
-        return Mentions(named.documents, named.ends, title, text)
+        return replace(named, title=title, text=text)
 
     def _capitals_agree(self, documents: Sequence[Document], found: Matches) -> Flags:
         """Terms have lost their case, but the synonym ALL is not the word "all"."""

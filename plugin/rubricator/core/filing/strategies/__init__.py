@@ -3,14 +3,14 @@
 import re
 from collections.abc import Mapping
 
-from rubricator.core.filing.strategies.base import UNFILED, Standing, Strategy
+from rubricator.core.filing.strategies.base import UNFILED, Ranking, Strategy
 from rubricator.core.filing.strategies.bottom_up import BottomUp, parent_support
 from rubricator.core.filing.strategies.climb import climb, flat
 from rubricator.core.filing.strategies.combined import by_product, by_sum, per_level
 from rubricator.core.filing.strategies.top_down import parent_preference, top_down
 from rubricator.errors import InputError
 
-__all__ = ["STRATEGIES", "UNFILED", "Standing", "Strategy", "strategy_named"]
+__all__ = ["STRATEGIES", "UNFILED", "Ranking", "Strategy", "strategy_named"]
 
 STRATEGIES: Mapping[str, Strategy] = {
     "climb": climb,

@@ -14,11 +14,11 @@ UNFILED = -1
 
 
 @dataclass(frozen=True, eq=False)
-class Standing:
+class Ranking:
     """How a batch of documents stands with the nodes of a tree.
 
     `rank` gives the `scores` (documents by nodes), which are never negative, but for -inf at a node that is ruled out.
-    A row of `paths` runs from the likeliest concept up to the top, padded with -1.
+    A row of `paths` chars from the likeliest concept up to the top, padded with -1.
     `confidence` has the chance that each of those steps is right, or -1 where `climb` may not stop.
     """
 
@@ -42,5 +42,5 @@ class Standing:
 
 
 class Strategy(Protocol):
-    def __call__(self, standing: Standing, threshold: float) -> Ints:
+    def __call__(self, ranking: Ranking, threshold: float) -> Ints:
         """The node at which each document stops, or `UNFILED`."""

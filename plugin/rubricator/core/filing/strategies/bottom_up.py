@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rubricator.core.arrays import Flags, Ints
-from rubricator.core.filing.strategies.base import Standing
+from rubricator.core.filing.strategies.base import Ranking
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,19 +14,19 @@ class BottomUp:
 
     best: int
 
-    def __call__(self, standing: Standing, threshold: float) -> Ints:
-        tree = standing.tree
-        nodes = standing.best[:, -1].copy()
+    def __call__(self, ranking: Ranking, threshold: float) -> Ints:
+        tree = ranking.tree
+        nodes = ranking.best[:, -1].copy()
         levels = np.full(len(nodes), len(tree.levels) - 1)
         for depth in range(len(tree.levels) - 1, 0, -1):
             rows = np.flatnonzero((levels == depth) & (tree.depths[nodes] > 0))
-            rising = rows[~self._stays(standing, rows, nodes[rows], tree.levels[depth])]
-            nodes[rising] = tree.likeliest_parents(nodes[rising], standing.scores[rising])
+            rising = rows[~self._stays(ranking, rows, nodes[rows], tree.levels[depth])]
+            nodes[rising] = tree.likeliest_parents(nodes[rising], ranking.scores[rising])
             levels[rising] = tree.depths[nodes[rising]]
         return nodes
 
-    def _stays(self, standing: Standing, rows: Ints, nodes: Ints, level: Ints) -> Flags:
-        parents, scores = standing.tree.parents, standing.scores[rows][:, level]
+    def _stays(self, ranking: Ranking, rows: Ints, nodes: Ints, level: Ints) -> Flags:
+        parents, scores = ranking.tree.parents, ranking.scores[rows][:, level]
         siblings = np.zeros(scores.shape, dtype=bool)
         for parent in parents[nodes].T:
             siblings |= (parents[level] == parent[:, None, None]).any(axis=2) & (parent >= 0)[:, None]
@@ -38,10 +38,10 @@ class BottomUp:
         return np.asarray((family == 1) | (np.take_along_axis(siblings, ranked, axis=1) & counted).any(axis=1))
 
 
-def parent_support(standing: Standing, threshold: float) -> Ints:
+def parent_support(ranking: Ranking, threshold: float) -> Ints:
     """Stay where the best of the level above is a parent; else try the same with that one."""
-    tree, nodes = standing.tree, standing.best[:, -1]
+    tree, nodes = ranking.tree, ranking.best[:, -1]
     for _ in tree.levels[1:]:
-        above = standing.best[standing.rows, np.maximum(tree.depths[nodes] - 1, 0)]
+        above = ranking.best[ranking.rows, np.maximum(tree.depths[nodes] - 1, 0)]
         nodes = np.where((tree.depths[nodes] == 0) | tree.is_parent(above, nodes), nodes, above)
     return nodes

@@ -3,22 +3,22 @@
 import numpy as np
 
 from rubricator.core.arrays import Floats, Ints
-from rubricator.core.filing.strategies.base import Standing
+from rubricator.core.filing.strategies.base import Ranking
 from rubricator.core.learning.hierarchy import Tree
 
 
-def per_level(standing: Standing, threshold: float) -> Ints:
+def per_level(ranking: Ranking, threshold: float) -> Ints:
     """The best of the last level, without regard to the others."""
-    return standing.best[:, -1]
+    return ranking.best[:, -1]
 
 
-def by_sum(standing: Standing, threshold: float) -> Ints:
-    return _best_path(standing.tree, standing.scores)
+def by_sum(ranking: Ranking, threshold: float) -> Ints:
+    return _best_path(ranking.tree, ranking.scores)
 
 
-def by_product(standing: Standing, threshold: float) -> Ints:
-    logs = np.log(np.maximum(standing.scores, 1e-30))
-    return _best_path(standing.tree, np.where(np.isfinite(standing.scores), logs, -np.inf))
+def by_product(ranking: Ranking, threshold: float) -> Ints:
+    logs = np.log(np.maximum(ranking.scores, 1e-30))
+    return _best_path(ranking.tree, np.where(np.isfinite(ranking.scores), logs, -np.inf))
 
 
 def _best_path(tree: Tree, scores: Floats) -> Ints:

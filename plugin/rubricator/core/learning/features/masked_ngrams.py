@@ -29,12 +29,12 @@ class Occurrences:
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
+class MaskedVectorizer:
     """A feature's key is made of whether it is in the opening, the term before it if it is a pair, and its term."""
 
     terms: Sequence[str]
     keys: Ints
-    rarities: Floats
+    idf: Floats
     word_order: bool
 
     @classmethod
@@ -47,8 +47,8 @@ class Features:
         kept = np.flatnonzero((frequencies > 1) | (keys < len(terms)))
         kept = np.sort(kept[np.argsort(-frequencies[kept], kind="stable")[:_MOST_FEATURES]])
         # The root of the inverse document frequency: everyday words tell more about attributes than about subjects.
-        rarities = np.sqrt(1 + np.log(len(tokens) / frequencies[kept]))
-        return cls(terms, keys[kept], rarities.astype(np.float32), word_order)
+        idf = np.sqrt(1 + np.log(len(tokens) / frequencies[kept]))
+        return cls(terms, keys[kept], idf.astype(np.float32), word_order)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -62,7 +62,7 @@ class Features:
         """Documents by features. The whole text and the opening each have a fixed length."""
         found = self.occurrences(tokens, masked)
         matrix = _counts(tokens, found.features, found.lasts, len(self))
-        values = np.log1p(matrix.data) * self.rarities[matrix.indices]
+        values = np.log1p(matrix.data) * self.idf[matrix.indices]
         opening = self.keys[matrix.indices] >= self._opening
         blocks = 2 * np.repeat(np.arange(len(tokens)), np.diff(matrix.indptr)) + opening
         lengths = np.sqrt(np.bincount(blocks, values**2))

@@ -1,54 +1,53 @@
-"""The features that a learner counts: words, runs of letters, and word pairs near the start of a document."""
+"""The features that a learner counts: words, character n-grams, and word pairs near the start of a document."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+import msgspec
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
 from rubricator.core.arrays import Floats, Ints, ranges
 from rubricator.core.arrays.hash_table import KeyTable
-from rubricator.core.learning.features.char_ngrams import letter_runs
+from rubricator.core.learning.features.char_ngrams import char_ngrams
 from rubricator.core.text import TermTable, Tokens
 
-WORD, PAIR, LETTERS, CONSTANT = range(4)
+WORD, PAIR, CHARS, CONSTANT = range(4)
 _MOST_OF_A_KIND = 500_000
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """The weight of a title, the opening tokens in which pairs count, and whether runs of letters do."""
+class NgramOptions(msgspec.Struct, frozen=True, rename={"chars": "letters"}):
+    """The weight of a title, the opening tokens in which pairs count, and whether character n-grams do."""
 
     title_weight: int = 1
     pairs_within: int = 0
-    letters: bool = False
+    chars: bool = False
 
 
-class Vocabulary:
-    """Features are numbered in the order words, pairs, runs of letters, and last a constant that every document has."""
+class NgramVectorizer:
+    """Features are numbered in the order words, pairs, character n-grams, and a constant that all documents have."""
 
-    def __init__(self, reading: Reading, words: Sequence[str], pairs: Ints, runs: Ints) -> None:
-        self.reading, self.words, self.pairs, self.runs = reading, words, pairs, runs
-        self.kinds = np.repeat(np.arange(4, dtype=np.int8), [len(words), len(pairs), len(runs), 1])
-        self._pair_table, self._run_table = KeyTable(pairs), KeyTable(runs)
+    def __init__(self, options: NgramOptions, words: Sequence[str], pairs: Ints, chars: Ints) -> None:
+        self.options, self.words, self.pairs, self.chars = options, words, pairs, chars
+        self.kinds = np.repeat(np.arange(4, dtype=np.int8), [len(words), len(pairs), len(chars), 1])
+        self._pair_table, self._char_table = KeyTable(pairs), KeyTable(chars)
         self._word_table = TermTable({word: number for number, word in enumerate(words)})
 
     @classmethod
-    def gather(cls, tokens: Tokens, reading: Reading) -> "Vocabulary":
-        """All the words, and the pairs and runs that occur more than once."""
+    def fit(cls, tokens: Tokens, options: NgramOptions) -> "NgramVectorizer":
+        """All the words, and the pairs and chars that occur more than once."""
         occurrences = np.bincount(tokens.ids, minlength=len(tokens.terms))
         words = sorted(tokens.terms[term] for term in _commonest(occurrences, at_least=1).tolist())
         nothing = np.zeros(0, np.int64)
-        numbers = cls(reading, words, nothing, nothing)._word_table.numbers(tokens)
-        pairs, repeats = np.unique(_pairs(tokens, numbers, reading.pairs_within)[1], return_counts=True)
+        numbers = cls(options, words, nothing, nothing)._word_table.numbers(tokens)
+        pairs, repeats = np.unique(_pairs(tokens, numbers, options.pairs_within)[1], return_counts=True)
         pairs = pairs[_commonest(repeats, at_least=2)]
-        if not reading.letters:
-            return cls(reading, words, pairs, nothing)
+        if not options.chars:
+            return cls(options, words, pairs, nothing)
         whole = tokens.unstemmed
-        owners, hashes = letter_runs(whole.terms)
-        runs, run_numbers = np.unique(hashes, return_inverse=True)
+        owners, hashes = char_ngrams(whole.terms)
+        chars, run_numbers = np.unique(hashes, return_inverse=True)
         run_repeats = np.bincount(run_numbers, np.bincount(whole.ids, minlength=len(whole.terms))[owners])
-        return cls(reading, words, pairs, runs[_commonest(run_repeats.astype(np.int64), at_least=2)])
+        return cls(options, words, pairs, chars[_commonest(run_repeats.astype(np.int64), at_least=2)])
 
     def __len__(self) -> int:
         return len(self.kinds)
@@ -64,19 +63,19 @@ class Vocabulary:
         numbers = self._word_table.numbers(tokens)
         return np.sort(numbers[numbers >= 0])
 
-    def runs_of(self, words: Sequence[str]) -> tuple[Ints, Ints]:
-        """The known runs of letters in some whole words: the word's number and the run's feature."""
-        owners, hashes = letter_runs(words)
-        found = self._run_table.places(hashes)
+    def char_ngrams_of(self, words: Sequence[str]) -> tuple[Ints, Ints]:
+        """The known character n-grams in some whole words: the word's number and the run's feature."""
+        owners, hashes = char_ngrams(words)
+        found = self._char_table.places(hashes)
         return owners[found >= 0], (found[found >= 0] + len(self.words) + len(self.pairs)).astype(np.int32)
 
     def count(self, tokens: Tokens) -> csr_array:
         """Documents by features. A row's order follows its own text, so it sums alike whatever else is in the batch."""
         numbers = self._word_table.numbers(tokens)
-        at, pairs = _pairs(tokens, numbers, self.reading.pairs_within)
+        at, pairs = _pairs(tokens, numbers, self.options.pairs_within)
         pairs = self._pair_table.places(pairs)
         at, pairs = at[pairs >= 0], pairs[pairs >= 0] + len(self.words)
-        weights = np.where(tokens.in_title, np.float32(self.reading.title_weight), np.float32(1))
+        weights = np.where(tokens.in_title, np.float32(self.options.title_weight), np.float32(1))
 
         # Documents by what occurs in them, times what occurs by its features: the product adds up the repeats.
         known = np.concatenate([[0], np.cumsum(numbers >= 0)])
@@ -91,10 +90,10 @@ class Vocabulary:
                 _rows(np.array([len(self) - 1]), np.arange(2), len(self)),
             ),
         ]
-        if len(self.runs):
+        if len(self.chars):
             whole = tokens.unstemmed
-            owners, runs = self.runs_of(whole.terms)
-            spelled = _rows(runs, np.searchsorted(owners, np.arange(len(whole.terms) + 1)), len(self))
+            owners, chars = self.char_ngrams_of(whole.terms)
+            spelled = _rows(chars, np.searchsorted(owners, np.arange(len(whole.terms) + 1)), len(self))
             factors.append((_rows(whole.ids, whole.offsets, len(whole.terms), weights), spelled))
         occurrences, features = zip(*factors, strict=True)
         return csr_array(hstack(occurrences, format="csr") @ vstack(features, format="csr"))

@@ -1,4 +1,4 @@
-"""What a learner is given, and what it must do."""
+"""The learners' protocols: `Learner` for a tree of concepts, and `FlatLearner` for attributes."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -8,16 +8,16 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.arrays.sparse import keep, with_data
-from rubricator.core.learning.features.ngrams import CONSTANT, Reading
+from rubricator.core.learning.features.ngrams import CONSTANT, NgramOptions
 from rubricator.core.learning.hierarchy import Tree
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Lesson:
-    """Examples by features and by ends. The last `names` rows are concepts' names rather than examples."""
+class TrainingMatrix:
+    """Examples by features and by classes. The last `names` rows are concepts' names rather than examples."""
 
     counts: csr_array
-    rarity: Floats
+    idf: Floats
     kinds: Ints
     vectors: csr_array
     truth: csr_array
@@ -38,18 +38,18 @@ class Learner(Protocol):
     """Roughly what turns its scores into log-odds, until held-out examples say better."""
     learns_names: bool
     """Whether each name of a concept counts as one more example."""
-    leans_on_counts: bool
-    """Whether a share of plain counting may be added to its centroids, where held-out examples show a gain."""
+    mixes_with_nb: bool
+    """Whether a share of complement naive Bayes may be added to its centroids, where held-out examples show a gain."""
     inherited: float
     """The share of its ancestors' scores that a leaf adds to its own. With none, an inner node's score stands alone."""
 
-    def reading(self, lengths: Ints) -> Reading:
+    def options(self, lengths: Ints) -> NgramOptions:
         """The features to count in examples that have these numbers of tokens."""
 
-    def vectors(self, counts: csr_array, rarity: Floats, kinds: Ints) -> csr_array:
-        """Weigh counts. A feature's `rarity` is its inverse document frequency, or 0 if it was not learned."""
+    def vectors(self, counts: csr_array, idf: Floats, kinds: Ints) -> csr_array:
+        """Weigh counts. A feature's `idf` is its inverse document frequency, or 0 if it was not learned."""
 
-    def centroids(self, lesson: Lesson) -> csr_array:
+    def centroids(self, matrix: TrainingMatrix) -> csr_array:
         """Nodes by features."""
 
 
@@ -57,18 +57,38 @@ class PlainWords:
     """What the paper's learners share: single words, and for a parent the pooled examples of all below it."""
 
     learns_names = False
-    leans_on_counts = False
+    mixes_with_nb = False
     inherited = 0.0
 
-    def reading(self, lengths: Ints) -> Reading:
-        return Reading()
+    def options(self, lengths: Ints) -> NgramOptions:
+        return NgramOptions()
 
-    def learned_words(self, counts: csr_array, rarity: Floats, kinds: Ints) -> csr_array:
-        return keep(counts, ((rarity > 0) & (kinds != CONSTANT))[counts.indices])
+    def learned_words(self, counts: csr_array, idf: Floats, kinds: Ints) -> csr_array:
+        return keep(counts, ((idf > 0) & (kinds != CONSTANT))[counts.indices])
 
 
 def sharing(tree: Tree, inherited: float) -> csr_array:
-    """Ends by nodes: how much of each node's score goes into each end's."""
+    """Classes by nodes: how much of each node's score goes into each class's."""
     lineages = tree.lineages
     shares = with_data(lineages, np.where(tree.is_leaf[lineages.indices], 1, inherited))
     return keep(shares, shares.data > 0)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class LinearModel:
+    """`weights` is features by attributes. Scores are meant as rough log-odds; calibration sets their scale."""
+
+    weights: csr_array
+    offsets: Floats
+
+    def scores(self, features: csr_array) -> Floats:
+        return np.asarray((features @ self.weights).toarray() + self.offsets, dtype=np.float64)
+
+
+class FlatLearner(Protocol):
+    """A learner of classes that form no tree, as attributes do."""
+
+    word_order: bool
+    """Whether it reads word pairs and the opening, or only words."""
+
+    def fit(self, features: csr_array, truth: Ints, attribute_count: int) -> LinearModel: ...

@@ -1,6 +1,6 @@
 """A second opinion from plain counting, and how far the centroids lean towards it.
 
-Fitting stops at the first words that separate the examples, and slights the others. Counting (as naive Bayes does)
+AttributeFit stops at the first words that separate the examples, and slights the others. Counting (as naive Bayes does)
 gives every word its say. That helps much on some collections and harms on others, so held-out examples set its share.
 """
 
@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats
 from rubricator.core.arrays.sparse import divide_rows, keep, marks, with_data
-from rubricator.core.learning.learners import Lesson
+from rubricator.core.learning.learners.base import TrainingMatrix
 
 _SHARES = (1.0, 2.0, 4.0, 8.0)
 _SMOOTHING = 0.1
@@ -18,19 +18,19 @@ _FEWEST_EXAMPLES = 200
 _CLEAR_GAIN = 0.95
 
 
-def counted_centroids(lesson: Lesson) -> csr_array:
+def complement_centroids(matrix: TrainingMatrix) -> csr_array:
     """Nodes by features: for each leaf, −log of the share of a feature that lies outside it (Rennie et al. 2003)."""
-    sums = csr_array(lesson.truth.T.tocsr() @ lesson.vectors)
+    sums = csr_array(matrix.truth.T.tocsr() @ matrix.vectors)
     # A large concept would otherwise own every common word.
-    sizes = np.bincount(lesson.truth.indices, minlength=sums.shape[0])
+    sizes = np.bincount(matrix.truth.indices, minlength=sums.shape[0])
     sums = divide_rows(sums, np.maximum(sizes / sizes[sizes > 0].mean(), 1))
     weights = -np.log1p(-sums.data.astype(np.float64) / (np.asarray(sums.sum(axis=0))[sums.indices] + _SMOOTHING))
-    leaves = marks([{leaf} for leaf in lesson.tree.leaves.tolist()], len(lesson.tree))
+    leaves = marks([{leaf} for leaf in matrix.tree.leaves.tolist()], len(matrix.tree))
     return csr_array(leaves.T.tocsr() @ keep(with_data(sums, weights), weights >= _SMALLEST_WEIGHT))
 
 
 def best_share(fitted: Floats, counted: Floats, truth: csr_array) -> float:
-    """From both scores of some held-out examples, at the ends."""
+    """From both scores of some held-out examples, at the classes."""
     if len(fitted) < _FEWEST_EXAMPLES or fitted.shape[1] < 2:
         return 0.0
     right = truth.toarray() > 0

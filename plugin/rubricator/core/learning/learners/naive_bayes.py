@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 from scipy.special import rel_entr
 
 from rubricator.core.arrays import Floats, Ints
-from rubricator.core.learning.learners.flat import Centroids
+from rubricator.core.learning.learners.base import LinearModel
 
 _WORDS_PER_ATTRIBUTE = 200
 _SMOOTHING = 0.05
@@ -14,7 +14,7 @@ _SMOOTHING = 0.05
 class NaiveBayes:
     word_order = False
 
-    def fit(self, features: csr_array, truth: Ints, attribute_count: int) -> Centroids:
+    def fit(self, features: csr_array, truth: Ints, attribute_count: int) -> LinearModel:
         members = np.eye(attribute_count, dtype=np.float32)[truth]
         sizes = members.sum(axis=0)
         information = emim((features > 0).T @ members, sizes)
@@ -24,7 +24,7 @@ class NaiveBayes:
         weights = np.zeros((features.shape[1], attribute_count), dtype=np.float32)
         # Centring changes no ranking, and leaves positive weights on the words that speak for an attribute.
         weights[words] = likelihoods - likelihoods.mean(axis=1, keepdims=True)
-        return Centroids(csr_array(weights), np.log((sizes + _SMOOTHING) / len(truth)))
+        return LinearModel(csr_array(weights), np.log((sizes + _SMOOTHING) / len(truth)))
 
 
 def emim(together: Floats, sizes: Floats) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
-from rubricator.core.learning.learners.flat import Centroids
+from rubricator.core.learning.learners.base import LinearModel
 
 _PENALTY = 0.5
 _BALANCE = 0.7
@@ -15,10 +15,10 @@ _MOST_STEPS = 40
 _TOLERANCE = 0.01
 
 
-class Discriminative:
+class RidgeClassifier:
     word_order = True
 
-    def fit(self, features: csr_array, truth: Ints, attribute_count: int) -> Centroids:
+    def fit(self, features: csr_array, truth: Ints, attribute_count: int) -> LinearModel:
         # Examples of rare attributes count for more, or those would hardly ever be given.
         importance = np.bincount(truth)[truth] ** -_BALANCE
         penalties = (_PENALTY * importance.mean() / importance).astype(np.float32)
@@ -29,7 +29,7 @@ class Discriminative:
         if len(weights) > _MOST_TERMS:
             sizes = np.abs(weights)
             weights[sizes < np.partition(sizes, -_MOST_TERMS, axis=0)[-_MOST_TERMS]] = 0
-        return Centroids(csr_array(weights), _LOG_ODDS_PER_UNIT * (mean + _INTERCEPT * duals.sum(axis=0)))
+        return LinearModel(csr_array(weights), _LOG_ODDS_PER_UNIT * (mean + _INTERCEPT * duals.sum(axis=0)))
 
 
 def _solve(features: csr_array, penalties: Floats, targets: Floats) -> Floats:

@@ -51,15 +51,15 @@ def _steps(
     weights: _Rows, vectors: _Rows, truth: _Rows, shares: _Rows, nodes: int, order: Ints, rates: Floats, margin: float
 ) -> None:
     at_nodes = np.zeros(nodes, np.float32)
-    at_ends = np.zeros(len(shares[0]) - 1, np.float32)
+    at_classes = np.zeros(len(shares[0]) - 1, np.float32)
     moving = np.zeros(nodes, np.uint32)
     for step in range(len(order)):
         row = order[step]
         features = vectors[1][vectors[0][row] : vectors[0][row + 1]]
         values = vectors[2][vectors[0][row] : vectors[0][row + 1]]
         _score(weights, features, values, at_nodes)
-        _errors(at_nodes, shares, truth[1][truth[0][row] : truth[0][row + 1]], margin, at_ends)
-        count = _gradient(at_ends, shares, at_nodes, moving)
+        _errors(at_nodes, shares, truth[1][truth[0][row] : truth[0][row + 1]], margin, at_classes)
+        count = _gradient(at_classes, shares, at_nodes, moving)
         if count:
             _update(weights, features, values, rates[step], at_nodes, moving[:count])
 
@@ -81,26 +81,26 @@ def _score(weights: _Rows, features: Ints, values: Floats, scores: Floats) -> No
 
 
 @_compiled
-def _errors(scores: Floats, shares: _Rows, true_ends: Ints, margin: float, errors: Floats) -> None:
-    """Each end's probability less its target. The true ends start `margin` behind (Gimpel and Smith, 2010)."""
+def _errors(scores: Floats, shares: _Rows, true_classes: Ints, margin: float, errors: Floats) -> None:
+    """Each class's probability less its target. The true classes start `margin` behind (Gimpel and Smith, 2010)."""
     starts, nodes, parts = shares
-    for end in range(len(errors)):
+    for column in range(len(errors)):
         score = np.float32(0)
-        for entry in range(starts[end], starts[end + 1]):
+        for entry in range(starts[column], starts[column + 1]):
             score += parts[entry] * scores[nodes[entry]]
-        errors[end] = score
-    for end in true_ends:
-        errors[end] -= margin
+        errors[column] = score
+    for column in true_classes:
+        errors[column] -= margin
     best, total = errors[0], 0.0
-    for end in range(len(errors)):
-        best = max(best, errors[end])
-    for end in range(len(errors)):
-        errors[end] = np.exp(errors[end] - best) if errors[end] - best > _NEGLIGIBLE_LOG_ODDS else 0
-        total += errors[end]
-    for end in range(len(errors)):
-        errors[end] /= total
-    for end in true_ends:
-        errors[end] -= 1 / len(true_ends)
+    for column in range(len(errors)):
+        best = max(best, errors[column])
+    for column in range(len(errors)):
+        errors[column] = np.exp(errors[column] - best) if errors[column] - best > _NEGLIGIBLE_LOG_ODDS else 0
+        total += errors[column]
+    for column in range(len(errors)):
+        errors[column] /= total
+    for column in true_classes:
+        errors[column] -= 1 / len(true_classes)
 
 
 @_compiled
@@ -109,10 +109,10 @@ def _gradient(errors: Floats, shares: _Rows, gradient: Floats, moving: Ints) -> 
     starts, nodes, parts = shares
     for node in range(len(gradient)):
         gradient[node] = 0
-    for end in range(len(errors)):
-        if errors[end] != 0:
-            for entry in range(starts[end], starts[end + 1]):
-                gradient[nodes[entry]] += parts[entry] * errors[end]
+    for column in range(len(errors)):
+        if errors[column] != 0:
+            for entry in range(starts[column], starts[column + 1]):
+                gradient[nodes[entry]] += parts[entry] * errors[column]
     count = 0
     for node in range(len(gradient)):
         if abs(gradient[node]) >= _SMALLEST_GRADIENT:

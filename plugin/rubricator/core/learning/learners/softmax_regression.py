@@ -5,15 +5,15 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.arrays.sparse import keep, with_data
-from rubricator.core.learning.features.ngrams import Reading
-from rubricator.core.learning.learners.base import Lesson, sharing
+from rubricator.core.learning.features.ngrams import NgramOptions
+from rubricator.core.learning.learners.base import TrainingMatrix, sharing
 
 _SHORT_TEXT = 100
 _MUCH_TEXT = 1_500_000
 _TITLE_WEIGHT = 5
 _PAIRS_WITHIN = 40
 _KIND_WEIGHTS = np.array([1, 0.5, 1, 0.05])
-"""Words, pairs, runs of letters, the constant."""
+"""Words, pairs, character n-grams, the constant."""
 _EPOCHS = 5
 _FEWEST_STEPS, _MOST_STEPS = 2_000, 400_000
 _MOST_SCORES = 2_500_000_000
@@ -25,21 +25,21 @@ _MOST_FULL_WEIGHTS = 6_000_000
 _SMALLEST_WEIGHT = 0.02
 
 
-class Discriminative:
+class SoftmaxRegression:
     sharpness = 0.8
     learns_names = True
-    leans_on_counts = True
+    mixes_with_nb = True
     inherited = 0.5
 
-    def reading(self, lengths: Ints) -> Reading:
-        # Long texts, or very many, have words enough: runs of letters would cost much there and add little.
-        letters = bool(lengths.sum() < min(_SHORT_TEXT * len(lengths), _MUCH_TEXT))
-        return Reading(_TITLE_WEIGHT, _PAIRS_WITHIN, letters=letters)
+    def options(self, lengths: Ints) -> NgramOptions:
+        # Long texts, or very many, have words enough: character n-grams would cost much there and add little.
+        chars = bool(lengths.sum() < min(_SHORT_TEXT * len(lengths), _MUCH_TEXT))
+        return NgramOptions(_TITLE_WEIGHT, _PAIRS_WITHIN, chars=chars)
 
-    def vectors(self, counts: csr_array, rarity: Floats, kinds: Ints) -> csr_array:
-        """Damped counts times rarity, with each kind of feature scaled to its own length."""
+    def vectors(self, counts: csr_array, idf: Floats, kinds: Ints) -> csr_array:
+        """Damped counts times idf, with each kind of feature scaled to its own length."""
         weights = np.log1p(counts.data)
-        weights *= rarity.take(counts.indices)
+        weights *= idf.take(counts.indices)
         blocks = np.repeat(np.arange(counts.shape[0]) * 4, np.diff(counts.indptr))
         blocks += kinds.take(counts.indices)
         lengths = np.sqrt(np.bincount(blocks, weights * weights, counts.shape[0] * 4)).reshape(-1, 4)
@@ -48,29 +48,29 @@ class Discriminative:
         weights *= scales.astype(np.float32).take(blocks)
         return with_data(counts, weights)
 
-    def centroids(self, lesson: Lesson) -> csr_array:
+    def centroids(self, matrix: TrainingMatrix) -> csr_array:
         # Compiling is slow, and classifying never needs it.
         from rubricator.core.learning.learners.sgd import descend
 
-        rows = lesson.vectors.shape[0]
-        weights = _room_for_weights(lesson)
+        rows = matrix.vectors.shape[0]
+        weights = _room_for_weights(matrix)
         random = np.random.default_rng(0)
-        most_steps = min(_MOST_STEPS, _MOST_SCORES // len(lesson.tree))
+        most_steps = min(_MOST_STEPS, _MOST_SCORES // len(matrix.tree))
         epochs = max(round(np.clip(_EPOCHS * rows, _FEWEST_STEPS, most_steps) / rows), 2)
         order = np.concatenate([random.permutation(rows) for _ in range(epochs)])
-        rates = np.where(order < rows - lesson.names, _RATE, _RATE * _NAME_RATE) * np.linspace(1, 0, len(order))
-        descend(weights, lesson.vectors, lesson.truth, sharing(lesson.tree, self.inherited), order, rates, _MARGIN)
+        rates = np.where(order < rows - matrix.names, _RATE, _RATE * _NAME_RATE) * np.linspace(1, 0, len(order))
+        descend(weights, matrix.vectors, matrix.truth, sharing(matrix.tree, self.inherited), order, rates, _MARGIN)
         return csr_array(keep(weights, np.abs(weights.data) >= _SMALLEST_WEIGHT).T.tocsr())
 
 
-def _room_for_weights(lesson: Lesson) -> csr_array:
+def _room_for_weights(matrix: TrainingMatrix) -> csr_array:
     """Features by nodes, all zero: the weights that may be learned.
 
     A rare feature has weights only at the nodes in whose examples it occurs, which keeps memory and time in step with
     the text and not with features times concepts. A widespread one has them everywhere, so it can also speak against.
     """
-    seen = csr_array((lesson.members @ lesson.vectors).T.tocsr())
-    nodes, spread = len(lesson.tree), np.diff(seen.indptr)
+    seen = csr_array((matrix.members @ matrix.vectors).T.tocsr())
+    nodes, spread = len(matrix.tree), np.diff(seen.indptr)
     widest = np.argsort(-spread, kind="stable")[: _MOST_FULL_WEIGHTS // nodes]
     full = np.zeros(len(spread), dtype=bool)
     full[widest] = spread[widest] >= _FULL_FROM * nodes

@@ -4,7 +4,7 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.arrays.sparse import unit_rows, with_data
-from rubricator.core.learning.learners.base import Lesson, PlainWords
+from rubricator.core.learning.learners.base import PlainWords, TrainingMatrix
 
 
 class Tfidf(PlainWords):
@@ -12,13 +12,13 @@ class Tfidf(PlainWords):
 
     sharpness = 25.0
 
-    def vectors(self, counts: csr_array, rarity: Floats, kinds: Ints) -> csr_array:
-        return unit_rows(self._weighted(counts, rarity, kinds))
+    def vectors(self, counts: csr_array, idf: Floats, kinds: Ints) -> csr_array:
+        return unit_rows(self._weighted(counts, idf, kinds))
 
-    def centroids(self, lesson: Lesson) -> csr_array:
-        return unit_rows(csr_array(lesson.members @ self._weighted(lesson.counts, lesson.rarity, lesson.kinds)))
+    def centroids(self, matrix: TrainingMatrix) -> csr_array:
+        return unit_rows(csr_array(matrix.members @ self._weighted(matrix.counts, matrix.idf, matrix.kinds)))
 
-    def _weighted(self, counts: csr_array, rarity: Floats, kinds: Ints) -> csr_array:
-        words = self.learned_words(counts, rarity, kinds)
+    def _weighted(self, counts: csr_array, idf: Floats, kinds: Ints) -> csr_array:
+        words = self.learned_words(counts, idf, kinds)
         # Rarity is 1 more than the plain logarithm.
-        return with_data(words, words.data * (rarity[words.indices] - 1))
+        return with_data(words, words.data * (idf[words.indices] - 1))
