@@ -8,7 +8,6 @@ from urllib.request import urlopen
 import pytest
 from elasticsearch import NotFoundError, helpers
 
-from rubricator.core.documents import Fields
 from rubricator.core.model import Model
 from rubricator.errors import ConflictError, EngineError, InputError
 from rubricator.project import Project
@@ -232,10 +231,24 @@ def test_an_append_only_index_is_refused(owner):
         owner.indices.attach(owner.index, "internal")
 
 
+def test_a_logsdb_index_is_refused_unless_it_stores_its_source(owner):
+    if is_opensearch(owner.client):
+        pytest.skip("OpenSearch has no logsdb")
+    mapping = {"properties": {"price": {"type": "half_float"}}}
+    stored = owner.other(f"{owner.index}-stored").create(mapping, mode="logsdb", **{"mapping.source.mode": "stored"})
+    for each in (owner.create(mapping, mode="logsdb"), stored):
+        each.put("a", owner.article(0) | {"@timestamp": "2024-01-01", "price": 19.99})
+    with pytest.raises(InputError, match="rebuilds _source"):
+        owner.catch_up()
+    assert_untouched(owner)
+    assert stored.catch_up().counts.written == 1 and stored.get("a")["_source"]["price"] == 19.99
+
+
 def test_features_of_larger_servers_are_refused_by_their_settings(owner):
     (plain,) = find_targets(owner.client, owner.create().index)
-    semantic = replace(plain, fields={"summary": {"type": "semantic_text"}})
-    assert semantic.hazard("internal") is None and "semantic_text" in semantic.hazard("external")
+    for field in ({"type": "semantic_text"}, {"type": "text", "fields": {"meaning": {"type": "semantic_text"}}}):
+        semantic = replace(plain, fields={"summary": field})
+        assert semantic.hazard("internal") is None and "semantic_text" in semantic.hazard("external")
     assert "sequence numbers" in replace(plain, settings={"index.disable_sequence_numbers": "true"}).hazard("internal")
     for settings, why in (
         ({"index.mapping.source.mode": "disabled"}, "leaves fields out"),
@@ -338,15 +351,6 @@ def test_a_second_project_is_refused_until_the_first_lets_go(owner, unique):
         next(owner.project.annotate([{"_index": owner.index, "_source": owner.article(0)}]))
     second.delete()
     assert owner.catch_up().counts.written == 1
-
-
-def test_two_names_for_one_index_do_not_fight_over_its_fields(owner, unique, eventually):
-    alias = unique("alias")
-    owner.create(aliases={alias: {}}).fill(1)
-    with owner.followed() as worker:
-        eventually(lambda: worker.counts.written)
-        owner.indices.attach(alias, "internal", Fields(text=("body",)))
-        eventually(lambda: any("other fields" in problem for problem in worker.problems))
 
 
 @both

@@ -65,7 +65,7 @@ def worker(
       rubricator worker --index "tickets-*" --versioning external --once --max-rate 500
     """
     project = open_project(start_engine=False)
-    indices, wanted = project.indices, fields(project.fields(index))
+    indices, wanted = project.indices, fields(project.indices.fields(index))
     if dry_run:
         _show_changes(indices.preview(index, versioning, wanted, max_rate=max_rate), as_json)
         return

@@ -69,6 +69,11 @@ class Fields:
     attribute: str = "attribute"
     date: str = "date"
 
+    @property
+    def text_paths(self) -> tuple[str, ...]:
+        """All that a model reads, the title first."""
+        return self.title, *self.text
+
     def document(self, source: Source, document_id: str | None = None) -> Document:
         """Read a record. One without an id is named by its content, so that reading it again gives the same id."""
         title = text_at(source, self.title)

@@ -14,6 +14,9 @@ from rubricator.errors import InputError
 RUBRIC = "rubric"
 """The field of a document that holds its rubric."""
 
+INGESTED = "ingested"
+"""The part of a rubric that marks a document which ingest wrote into an index that it did not make."""
+
 Status = Literal["filed", "backed-off", "unfiled", "editor", "failed"]
 Rubric = dict[str, Any]
 """The JSON that is stored under `rubric`. Fields without a value are absent."""

@@ -75,10 +75,15 @@ class HitReader:
         body = {"query": {"ids": {"values": list(ids)}}, "size": min(window(target) for target in targets)}
         return self.search(name, targets, body, ignore_unavailable="true")
 
+    def sample(self, target: Target, size: int) -> list[Hit]:
+        """Some of the searchable documents, in no particular order."""
+        return self.search(target.name, [target], {"size": min(size, window(target))})
+
     def search(self, name: str, targets: Sequence[Target], body: Json, **parameters: str) -> list[Hit]:
         """Partial results are an error."""
+        # A vector may be mapped at any moment, so the mapping has no say in whether they are asked for.
         vectors = any(target.hides_vectors for target in targets)
-        if any("index.search.default_pipeline" in target.settings for target in targets):
+        if any(target.has_search_pipeline for target in targets):
             parameters["search_pipeline"] = "_none"
         body = body | {"version": True, "seq_no_primary_term": True, "track_total_hits": False}
         try:

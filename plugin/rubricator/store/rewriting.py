@@ -4,13 +4,13 @@ import re
 import secrets
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import msgspec
 from elasticsearch import Elasticsearch
 
-from rubricator.core.rubric import Rubric
-from rubricator.errors import EngineError, NotFoundError, UnavailableError
+from rubricator.core.rubric import INGESTED, RUBRIC, Rubric
+from rubricator.errors import ConflictError, EngineError, RubricatorError, UnavailableError
 from rubricator.store import bulk, refusals
 from rubricator.store.attachments import Versioning
 from rubricator.store.bulk import Outcome
@@ -18,7 +18,7 @@ from rubricator.store.connection import engine_errors
 from rubricator.store.hits import REQUEST_SECONDS, Hit
 from rubricator.store.retrying import patiently
 from rubricator.store.scrolling import Json
-from rubricator.store.targets import ANNOTATE_FIRST, Target, is_still_there
+from rubricator.store.targets import ANNOTATE_FIRST, Target, as_it_is_now
 
 OVERTAKEN = (404, 409)
 """The statuses of a write that came after the owner's delete or write."""
@@ -32,11 +32,20 @@ _OF_THE_INDEX = ("security_exception", "cluster_block_exception", "index_closed_
 _OF_THE_CLUSTER = re.compile("node|transport|shard|primary|engine|translog|closed|corrupt|timeout|i_o_|file_system")
 
 
+class IndexChangedError(ConflictError):
+    """The mapping, settings or aliases are no longer those under which a batch was read, so it was not written."""
+
+
 class Rewriter:
-    def __init__(self, client: Elasticsearch, target: Target, versioning: Versioning) -> None:
+    """`check` raises if an index must not be written to. It is shown the index as it is just before each request."""
+
+    def __init__(
+        self, client: Elasticsearch, target: Target, versioning: Versioning, check: Callable[[Target], None]
+    ) -> None:
         # The transport would repeat a write without our checks.
         self._client = client.options(max_retries=0, request_timeout=REQUEST_SECONDS)
         self._target = target
+        self._check = check
         self._external = versioning == "external"
         self._may_replace = target.replacing_hazard() is None
 
@@ -90,12 +99,14 @@ class Rewriter:
             where |= {"version": hit.version, "version_type": "external_gte"}
         else:
             where |= {"if_seq_no": hit.seq_no, "if_primary_term": hit.primary_term}
+        old = (hit.body.source or {}).get(RUBRIC) or {}
+        if rubric and old.get(INGESTED):
+            rubric = rubric | {INGESTED: True}
         # A partial update can neither remove a field nor keep the spelling of a number.
         if self._external or (self._may_replace and (rubric is None or hit.body.respelt)):
             return bulk.operation("index", where, msgspec.Raw(hit.body.with_rubric(rubric)))
         # It merges objects, so what the old rubric has and the new one lacks must be cleared.
-        old = (hit.body.source or {}).get("rubric") or {}
-        return bulk.operation("update", where, {"doc": {"rubric": rubric and dict.fromkeys(old) | rubric}})
+        return bulk.operation("update", where, {"doc": {RUBRIC: rubric and dict.fromkeys(old) | rubric}})
 
     def _send_in_parts(self, hits: Sequence[Hit], operations: Sequence[bytes]) -> list[Outcome]:
         """A gateway may allow less than the engine does, so a request that is too large is halved."""
@@ -115,8 +126,7 @@ class Rewriter:
         started = time.monotonic()
         current = self._still_current(hits) if self._external else [True] * len(hits)
         wanted = [operation for operation, keep in zip(operations, current, strict=True) if keep]
-        if not is_still_there(self._client, self._target):
-            raise NotFoundError(f'the index "{self._target.name}" was deleted or replaced')
+        self._recheck_index()
         if self._external and time.monotonic() - started > FRESH_SECONDS:
             raise UnavailableError("the engine answers too slowly to write with external versions safely")
         options: Json = {"index": self._target.name, "pipeline": "_none", "timeout": f"{FRESH_SECONDS}s"}
@@ -127,6 +137,18 @@ class Rewriter:
             raise EngineError(f'"{self._target.name}" cannot be written to: {refusal.error}')
         sent = iter(outcomes)
         return [next(sent) if keep else Outcome(409) for keep in current]
+
+    def _recheck_index(self) -> None:
+        """Asked after the documents were read, so that it sees every change which they were written under."""
+        now = as_it_is_now(self._client, self._target)
+        try:
+            self._check(now)
+        except UnavailableError:
+            raise
+        except RubricatorError as error:
+            raise IndexChangedError(error.message, error.hint) from None
+        if now.handling != self._target.handling:
+            raise IndexChangedError(f'the index "{now.name}" was changed while its documents were being read: repeat')
 
     def _still_current(self, hits: Sequence[Hit]) -> list[bool]:
         """Asked in real time. A delete from now on leaves a higher version behind, which our write cannot pass."""

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from rubricator.core.documents import Source
-from rubricator.core.rubric import Rubric
+from rubricator.core.rubric import RUBRIC, Rubric
 
 _TOKEN = re.compile(r"[^\s,:]")
 _scan = json.JSONDecoder().raw_decode
@@ -57,9 +57,9 @@ class Verbatim:
         """The source on one line, with this rubric or with none."""
         # In JSON, a line break can only be white space.
         text = self.raw.decode().replace("\n", " ").replace("\r", " ").strip()
-        members = _members_but_rubric(text) if "rubric" in (self.source or ()) else [text[1:-1].strip()]
+        members = _members_but_rubric(text) if RUBRIC in (self.source or ()) else [text[1:-1].strip()]
         if rubric is not None:
-            members.append('"rubric":' + msgspec.json.encode(rubric).decode())
+            members.append(msgspec.json.encode({RUBRIC: rubric}).decode()[1:-1])
         return ("{" + ",".join(filter(None, members)) + "}").encode()
 
 
@@ -68,7 +68,7 @@ def _members_but_rubric(text: str) -> list[str]:
     while (start := _next_token(text, end)) < len(text) - 1:
         name, end = _scan(text, start)
         _, end = _scan(text, _next_token(text, end))
-        if name != "rubric":
+        if name != RUBRIC:
             members.append(text[start:end])
     return members
 

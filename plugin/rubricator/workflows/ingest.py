@@ -77,7 +77,7 @@ def attach(workspace: Workspace, index: str, fields: Fields) -> None:
     for target in find_targets(workspace.client, index):
         # A user who may add documents but not change mappings can still ingest.
         with suppress(EngineError):
-            claims.stake(workspace.client, target, claims.Claim.of(workspace.indices.project, fields))
+            claims.stake(workspace.client, target, workspace.indices.project)
 
 
 def _writable(found: Iterator[Found], tally: Tally) -> Iterator[Found]:

@@ -1,13 +1,15 @@
 """Deciding whether an index may be written to, before anything in it is touched."""
 
-from rubricator.core.rubric import has_foreign_rubric
+from functools import partial
+
+from rubricator.core.rubric import RUBRIC, has_foreign_rubric
 from rubricator.errors import ConflictError, EngineError, Hint, InputError
 from rubricator.store import claims
-from rubricator.store.attachments import Attachment, Versioning
-from rubricator.store.claims import Claim
-from rubricator.store.hits import HitReader, window
+from rubricator.store.attachments import ATTACHMENTS, Attachment, Versioning
+from rubricator.store.hits import HitReader
+from rubricator.store.queries import MAX_WINDOW
 from rubricator.store.rewriting import Rewriter
-from rubricator.store.targets import Target
+from rubricator.store.targets import Target, find_targets
 from rubricator.workflows.workspace import Workspace
 
 VERSIONING_HELP = (
@@ -38,15 +40,57 @@ def check_safe(workspace: Workspace, attachment: Attachment, target: Target) -> 
     claims.check_unclaimed(workspace.indices, target)
 
 
-def check_usable(workspace: Workspace, attachment: Attachment, target: Target) -> None:
-    """All that can be told without a write, for an index that is attached already."""
+def check_writable(workspace: Workspace, attachment: Attachment, target: Target) -> None:
+    """All that the index itself tells."""
     check_open(target)
     check_safe(workspace, attachment, target)
-    claim, ours = claims.claim_on(target), Claim.of(workspace.indices.project, attachment.fields)
-    if claim and claim.project == ours.project and claim != ours:
-        raise ConflictError(
-            f'the index "{target.name}" is now filed from other fields, under another name: give both the same fields'
-        )
+
+
+def check_usable(workspace: Workspace, attachment: Attachment, target: Target) -> None:
+    """All that can be told without a write."""
+    check_writable(workspace, attachment, target)
+    check_agreed(workspace, attachment, target)
+
+
+def other_attachments(workspace: Workspace, index: str, target: Target) -> list[Attachment]:
+    """Those under another name that take in the same index."""
+    attachments = workspace.collection(ATTACHMENTS).page(size=MAX_WINDOW).items
+    return [each for each in attachments if each.index != index and target.goes_by(each.index)]
+
+
+def remembered(workspace: Workspace, index: str) -> Attachment | None:
+    """The name's attachment. A new name for an attached index starts from what is known under the other."""
+    if known := workspace.collection(ATTACHMENTS).get(workspace.index(index).name):
+        return known
+    others = [other_attachments(workspace, index, target) for target in find_targets(workspace.client, index)]
+    if not (others and all(others)):
+        return None
+    versionings = {each.versioning for of_one in others for each in of_one}
+    return Attachment(index, others[0][0].fields, versionings.pop() if len(versionings) == 1 else None)
+
+
+def check_agreed(workspace: Workspace, attachment: Attachment, target: Target) -> None:
+    """Under two names that file one index differently, each worker would undo the other's writes for ever."""
+    for other in other_attachments(workspace, attachment.index, target):
+        also = f'the index "{target.name}" is also attached as "{other.index}"'
+        if other.fields.text_paths != attachment.fields.text_paths:
+            raise ConflictError(
+                f"{also}, with other fields ({', '.join(other.fields.text_paths)})",
+                Hint("detach one of the names, or give both the same fields", options=("title-field", "fields")),
+            )
+        # A name without a versioning has none to go by in another program's index, so no worker writes under it.
+        unsaid = "internal" if target.made_by_us else None
+        if {other.versioning or unsaid, attachment.versioning or unsaid} == {"internal", "external"}:
+            raise ConflictError(
+                f"{also}, with {other.versioning or unsaid} versioning",
+                Hint("detach one of the names, or give both the same versioning", options=("versioning",)),
+            )
+
+
+def rewriter(workspace: Workspace, attachment: Attachment, target: Target) -> Rewriter:
+    """One that puts the index through `check_writable` again before each request."""
+    check = partial(check_writable, workspace, attachment)
+    return Rewriter(workspace.client, target, versioning_of(attachment, target), check)
 
 
 def check_open(target: Target) -> None:
@@ -56,20 +100,20 @@ def check_open(target: Target) -> None:
 
 def try_out(workspace: Workspace, attachment: Attachment, target: Target) -> None:
     """Find out what only the engine or the documents can tell. Nothing changes."""
-    Rewriter(workspace.client, target, versioning_of(attachment, target)).probe()
-    if "rubric.status" in target.fields:
+    rewriter(workspace, attachment, target).probe()
+    if target.maps_rubric:
         return
     # Where fields are not mapped by themselves, our mapping would make the engine reject the owner's own `rubric`.
-    sample = HitReader(workspace.client).search(target.name, [target], {"size": min(_SAMPLE, window(target))})
+    sample = HitReader(workspace.client).sample(target, _SAMPLE)
     if hit := next((hit for hit in sample if has_foreign_rubric(hit.body.source or {})), None):
         raise InputError(
-            f'the document "{hit.id}" in "{target.name}" has a field "rubric" of its own: '
+            f'the document "{hit.id}" in "{target.name}" has a field "{RUBRIC}" of its own: '
             "copy the index to one where that has another name"
         )
 
 
 def stake(workspace: Workspace, attachment: Attachment, target: Target) -> None:
-    claims.stake(workspace.client, target, Claim.of(workspace.indices.project, attachment.fields))
+    claims.stake(workspace.client, target, workspace.indices.project)
 
 
 def admit(workspace: Workspace, attachment: Attachment, target: Target) -> None:

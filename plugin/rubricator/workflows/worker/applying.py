@@ -4,16 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from elasticsearch import Elasticsearch
-
 from rubricator.store.bulk import Outcome
 from rubricator.store.hits import HitReader
 from rubricator.store.progress import Counts
 from rubricator.store.rewriting import OVERTAKEN, Rewriter
 from rubricator.store.shards import refresh
 from rubricator.store.targets import Target
-from rubricator.workflows.worker.admission import versioning_of
+from rubricator.workflows.worker import admission
 from rubricator.workflows.worker.revising import Plan, Reviser, Revision
+from rubricator.workflows.workspace import Workspace
 
 _IDS_AT_ONCE = 200
 _TRIES = 3
@@ -50,10 +49,11 @@ def apply(rewriter: Rewriter, plan: Plan, reviser: Reviser | None = None) -> Res
     return Result(Counts(overtaken=len(overtaken), **counts), sorted(seq_nos), overtaken, left_alone)
 
 
-def reannotate(client: Elasticsearch, reviser: Reviser, target: Target, ids: Iterable[str]) -> Counts:
+def reannotate(workspace: Workspace, reviser: Reviser, target: Target, ids: Iterable[str]) -> Counts:
     """File the documents with these ids now, and try again those that their owner changes meanwhile."""
+    client = workspace.client
     reader = HitReader(client)
-    rewriter = Rewriter(client, target, versioning_of(reviser.attachment, target))
+    rewriter = admission.rewriter(workspace, reviser.attachment, target)
     counts, waiting = Counts(), list(ids)
     for _ in range(_TRIES):
         refresh(client, target)

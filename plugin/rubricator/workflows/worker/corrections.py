@@ -8,6 +8,7 @@ from rubricator.store.attachments import CORRECTIONS
 from rubricator.store.hits import HitReader
 from rubricator.store.links import LINK_EDITS
 from rubricator.store.progress import APPLIED, Applied, Counts
+from rubricator.store.queries import field_is
 from rubricator.store.targets import Target
 from rubricator.workflows.journal import revision
 from rubricator.workflows.worker.applying import in_batches, reannotate
@@ -45,7 +46,7 @@ class CorrectionWatch:
         if stamp == self._stamp:
             return Counts()
         if self._stamp is None:
-            self._applied = {each.id: each.revision for each in self._ledger.scan({"term": {"index": self._index}})}
+            self._applied = {each.id: each.revision for each in self._ledger.scan(field_is("index", self._index))}
         revisions = defaultdict(list)
         for correction in corrections.scan():
             revisions[correction.id].append(revision(correction))
@@ -58,7 +59,7 @@ class CorrectionWatch:
         counts, usable = Counts(), {target.name: target for target in layout.usable}
         for name, ids in locate(self._workspace, self._index, layout.targets, sorted(changed)).items():
             if name in usable:
-                counts += reannotate(self._workspace.client, reviser, usable[name], ids)
+                counts += reannotate(self._workspace, reviser, usable[name], ids)
             else:
                 waiting.update(ids)
         self._record({document: _UNSETTLED if document in waiting else wanted.get(document) for document in changed})

@@ -17,6 +17,7 @@ from typing import Self, TypeVar
 
 from rubricator.errors import RubricatorError
 from rubricator.store.progress import HEARTBEATS, Heartbeat
+from rubricator.store.queries import field_is
 from rubricator.store.retrying import patiently
 from rubricator.workflows.worker.events import note
 from rubricator.workflows.worker.pace import Pace
@@ -29,7 +30,7 @@ _FORGOTTEN_AFTER = timedelta(hours=1)
 
 
 def heartbeats(workspace: Workspace, index: str) -> tuple[Heartbeat, ...]:
-    return workspace.collection(HEARTBEATS).page({"term": {"index": index}}, size=_MOST_WORKERS).items
+    return workspace.collection(HEARTBEATS).page(field_is("index", index), size=_MOST_WORKERS).items
 
 
 def live_workers(workspace: Workspace, index: str) -> tuple[Heartbeat, ...]:

@@ -9,16 +9,16 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from rubricator.errors import ConflictError
-from rubricator.store.collection import Revision
-from rubricator.store.progress import CURSORS, Counts, Cursor, cursor_key
+from rubricator.store.attachments import Attachment
+from rubricator.store.collection import Collection, Revision
+from rubricator.store.progress import Counts, Cursor, cursor_key
 from rubricator.store.rewriting import Rewriter
 from rubricator.store.shards import Head, Shard
-from rubricator.workflows.worker.admission import versioning_of
+from rubricator.store.targets import Target
 from rubricator.workflows.worker.applying import Result, apply
 from rubricator.workflows.worker.events import warn
 from rubricator.workflows.worker.pace import Backoff, Pace, Throttle
 from rubricator.workflows.worker.revising import Plan, Reviser
-from rubricator.workflows.workspace import Workspace
 
 MOST_LEFT_ALONE = 100
 """How many of the documents that were left alone a cursor lists. The log names them all."""
@@ -28,7 +28,8 @@ MOST_LEFT_ALONE = 100
 class Tools:
     """What the followers of one worker share. `sender` writes one batch while the next is read and classified."""
 
-    workspace: Workspace
+    cursors: Collection[Cursor]
+    rewriter: Callable[[Attachment, Target], Rewriter]
     pace: Pace
     throttle: Throttle
     sender: Executor
@@ -41,7 +42,7 @@ class Follower:
         self.backoff = Backoff(tools.pace)
         self.searchable: Head | None = None
         self._tools = tools
-        self._cursors = tools.workspace.collection(CURSORS)
+        self._cursors = tools.cursors
         self._key = cursor_key(index, shard.target.uuid, shard.number)
         self._saved, self._revision = self._stored()
         self.cursor = self._saved or Cursor(index, shard.target.uuid, shard.number, "", "", -1, -1, -1)
@@ -113,8 +114,8 @@ class Follower:
 
     def _work(self, reviser: Reviser, after: int, until: int, seconds: float) -> Iterator[int]:
         """Gives each number up to which all is written. It reads at least one page, and leaves no write in flight."""
-        tools, target = self._tools, self.shard.target
-        rewriter = Rewriter(tools.workspace.client, target, versioning_of(reviser.attachment, target))
+        tools = self._tools
+        rewriter = tools.rewriter(reviser.attachment, self.shard.target)
         deadline = time.monotonic() + seconds
         in_flight: tuple[Plan, Future[Result], int] | None = None
         try:

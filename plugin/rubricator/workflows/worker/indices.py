@@ -13,6 +13,7 @@ from rubricator.store import claims
 from rubricator.store.attachments import ATTACHMENTS, Attachment, Versioning
 from rubricator.store.collection import Kind
 from rubricator.store.progress import APPLIED, CURSORS, HEARTBEATS, Counts
+from rubricator.store.queries import field_is
 from rubricator.store.rewriting import rounding
 from rubricator.store.targets import Target, find_targets
 from rubricator.workflows.annotating import Annotator
@@ -72,7 +73,7 @@ class Indices:
         targets = [target for target in targets if target.name in located]
         for target in targets:
             admission.admit(workspace, attachment, target)
-        return sum((reannotate(workspace.client, reviser, each, located[each.name]) for each in targets), Counts())
+        return sum((reannotate(workspace, reviser, each, located[each.name]) for each in targets), Counts())
 
     def preview(
         self,
@@ -100,15 +101,14 @@ class Indices:
         self._check_no_worker(index)
         attachment = self._attachment(index, versioning)
         found = find_targets(self._workspace.client, index) if self._attachments.get(index) else self.targets(index)
-        targets = [target for target in found if "rubric.status" in target.fields]
+        targets = [target for target in found if target.maps_rubric]
         for target in targets:
-            admission.check_open(target)
-            admission.check_safe(self._workspace, attachment, target)
+            admission.check_writable(self._workspace, attachment, target)
             admission.try_out(self._workspace, attachment, target)
         counts, throttle = Counts(), Throttle(max_rate, Event())
         for target in targets:
             counts += passes.strip(
-                self._workspace.client, target, admission.versioning_of(attachment, target), throttle
+                self._workspace.client, target, admission.rewriter(self._workspace, attachment, target), throttle
             )
         if not counts.overtaken:
             self._forget(index)
@@ -130,9 +130,12 @@ class Indices:
         indices = tuple(index_status(self._workspace, each, model or "") for each in attachments)
         return Status(self._workspace.indices.project, model, published, indices)
 
+    def fields(self, index: str) -> Fields:
+        """Those that are remembered for the index, under this name or another, and otherwise the project's."""
+        return self._attachment(index).fields
+
     def _attachment(self, index: str, versioning: Versioning | None = None, fields: Fields | None = None) -> Attachment:
-        known = self._attachments.get(self._workspace.index(index).name)
-        known = known or Attachment(index, self._workspace.settings().fields)
+        known = admission.remembered(self._workspace, index) or Attachment(index, self._workspace.settings().fields)
         return replace(known, versioning=versioning or known.versioning, fields=fields or known.fields)
 
     def _writable(self, attachment: Attachment) -> list[Target]:
@@ -140,8 +143,7 @@ class Indices:
         targets = self.targets(attachment.index)
         writable = [target for target in targets if not target.closed_to_writes()]
         for target in writable or targets:
-            admission.check_open(target)
-            admission.check_safe(self._workspace, attachment, target)
+            admission.check_usable(self._workspace, attachment, target)
         return writable
 
     def _check_no_worker(self, index: str) -> None:
@@ -156,7 +158,7 @@ class Indices:
             self._attachments.delete(index)
         for stored in (self._workspace.collection(kind) for kind in _PROGRESS):
             stored.refresh()
-            stored.delete(*stored.keys({"term": {"index": index}}))
+            stored.delete(*stored.keys(field_is("index", index)))
 
     # Last, because it hides the built-in name from the annotations below it.
     def list(self) -> list[Attachment]:

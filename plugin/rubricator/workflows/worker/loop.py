@@ -4,16 +4,19 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from threading import Event
 
 from rubricator.core.documents import Fields
 from rubricator.errors import NotFoundError, RubricatorError, UnavailableError
 from rubricator.store.attachments import ATTACHMENTS, Versioning
-from rubricator.store.progress import Counts, Heartbeat
+from rubricator.store.progress import CURSORS, Counts, Heartbeat
 from rubricator.store.retrying import patiently
+from rubricator.store.rewriting import IndexChangedError
 from rubricator.store.shards import Heads, read_heads, refresh
 from rubricator.store.targets import find_targets
 from rubricator.workflows.annotating import Annotator
+from rubricator.workflows.worker import admission
 from rubricator.workflows.worker.corrections import CorrectionWatch
 from rubricator.workflows.worker.crew import Crew
 from rubricator.workflows.worker.events import note, warn
@@ -88,8 +91,9 @@ class Worker:
             self._patiently(self._refresh)
         crew = Crew(self._workspace, self.index, self._pace, self._fill)
         with crew, ThreadPoolExecutor(1, "rubricator-writer") as sender:
-            tools = Tools(self._workspace, self._pace, Throttle(self._pace.max_rate, stop), sender, self._count)
-            self._shares = Shares(tools, self.index, self._failed)
+            cursors, rewriter = self._workspace.collection(CURSORS), partial(admission.rewriter, self._workspace)
+            tools = Tools(cursors, rewriter, self._pace, Throttle(self._pace.max_rate, stop), sender, self._count)
+            self._shares = Shares(self._workspace.client, tools, self.index, self._failed)
             note("started", index=self.index, model=self.model)
             complete = self._rounds(self._shares, crew, stop)
         note("stopped", index=self.index, **asdict(self.counts))
@@ -163,7 +167,7 @@ class Worker:
             self._unloadable = None
         elif not (self._unloadable and self._unloadable[0] == published and time.monotonic() < self._unloadable[2]):
             self._load(published)
-        return Reviser(self._annotator, attachment)
+        return Reviser(self._annotator, attachment, None if published == self.model else published)
 
     def _load(self, published: str) -> None:
         try:
@@ -177,7 +181,8 @@ class Worker:
             self._unloadable = published, problem, time.monotonic() + self._pace.inspect
 
     def _failed(self, backoff: Backoff, error: RubricatorError) -> float:
-        if self._once and (backoff.out_of_patience or not isinstance(error, UnavailableError | NotFoundError)):
+        may_pass = isinstance(error, UnavailableError | NotFoundError | IndexChangedError)
+        if self._once and (backoff.out_of_patience or not may_pass):
             raise error
         if not isinstance(error, UnavailableError):
             self._layout.expire()

@@ -6,7 +6,7 @@ from functools import partial
 
 from elasticsearch import Elasticsearch
 
-from rubricator.store.attachments import Versioning
+from rubricator.core.rubric import rubric_field
 from rubricator.store.hits import Hit
 from rubricator.store.progress import Counts
 from rubricator.store.retrying import patiently
@@ -32,15 +32,14 @@ def pages(client: Elasticsearch, target: Target, throttle: Throttle, having: str
             yield hits
 
 
-def strip(client: Elasticsearch, target: Target, versioning: Versioning, throttle: Throttle) -> Counts:
+def strip(client: Elasticsearch, target: Target, rewriter: Rewriter, throttle: Throttle) -> Counts:
     """A partial update by the owner carries the rubric along, past where a pass is reading; so passes are repeated."""
-    rewriter = Rewriter(client, target, versioning)
     written, last = 0, Counts()
     left_alone: dict[str, str] = {}
     for _ in range(_MOST_PASSES):
         patiently(client, partial(refresh, client, target))
         last = Counts()
-        for hits in pages(client, target, throttle, having="rubric.status"):
+        for hits in pages(client, target, throttle, having=rubric_field("status")):
             result = patiently(client, partial(apply, rewriter, _removal(hits)))
             last += result.counts
             left_alone |= result.left_alone

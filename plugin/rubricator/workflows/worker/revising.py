@@ -7,15 +7,15 @@ import msgspec
 
 from rubricator.core.documents import Document, digest
 from rubricator.core.limits import MAX_RECORD_BYTES
-from rubricator.core.rubric import Rubric, has_foreign_rubric, rubric_in
+from rubricator.core.rubric import INGESTED, RUBRIC, Rubric, has_foreign_rubric, rubric_in
 from rubricator.errors import EngineError, InputError
 from rubricator.store.attachments import Attachment
 from rubricator.store.hits import Hit
 from rubricator.store.targets import Target
 from rubricator.workflows.annotating import Annotator
 
-_NOT_THE_FILING = ("confidence", "guess", "model")
-"""Every training moves these a little. They are brought up to date only along with something that matters."""
+_NOT_THE_FILING = ("confidence", "guess", "model", INGESTED)
+"""These are no reason to write. Every training moves the first three a little."""
 _LONGEST_ERROR = 500
 
 
@@ -52,11 +52,14 @@ def obstacle(hit: Hit) -> str | None:
     """Why not even `failed` may be written into a document."""
     if hit.body.source is None:
         return "its source is not standard JSON"
-    return 'it has a field "rubric" of its own' if has_foreign_rubric(hit.body.source) else None
+    return f'it has a field "{RUBRIC}" of its own' if has_foreign_rubric(hit.body.source) else None
 
 
 class Reviser:
-    def __init__(self, annotator: Annotator, attachment: Attachment) -> None:
+    """`newer` is a published model that cannot be loaded here. What it has filed elsewhere is not filed back."""
+
+    def __init__(self, annotator: Annotator, attachment: Attachment, newer: str | None = None) -> None:
+        self._newer = newer
         self.model = annotator.model
         self.attachment = attachment
         self._annotator = annotator
@@ -86,6 +89,12 @@ class Reviser:
         }
 
     def differs(self, before: Rubric | None, after: Rubric) -> bool:
+        if (
+            before
+            and self._newer
+            and (before.get("model"), before["fingerprint"]) == (self._newer, after["fingerprint"])
+        ):
+            return False
         if before is None or _filing(before) != _filing(after):
             return True
         guess = before.get("guess")

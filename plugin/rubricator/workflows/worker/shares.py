@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
+from elasticsearch import Elasticsearch
+
 from rubricator.errors import RubricatorError, UnavailableError
 from rubricator.store.shards import Head, Heads, Shard, refresh
 from rubricator.store.targets import Target
@@ -14,9 +16,12 @@ Share = tuple[Target, int]
 
 
 class Shares:
-    def __init__(self, tools: Tools, index: str, on_failure: Callable[[Backoff, RubricatorError], object]) -> None:
+    def __init__(
+        self, client: Elasticsearch, tools: Tools, index: str, on_failure: Callable[[Backoff, RubricatorError], object]
+    ) -> None:
         self.followers: list[Follower] = []
         self.may_refresh = True
+        self._client = client
         self._tools = tools
         self._index = index
         self._on_failure = on_failure
@@ -26,9 +31,7 @@ class Shares:
         followers = []
         for target, number in shares:
             follower = held.get((target.uuid, number))
-            follower = follower or Follower(
-                self._tools, self._index, Shard(self._tools.workspace.client, target, number)
-            )
+            follower = follower or Follower(self._tools, self._index, Shard(self._client, target, number))
             follower.shard.target = target
             followers.append(follower)
         self.followers = followers
@@ -65,7 +68,7 @@ class Shares:
         if head is None:
             raise UnavailableError(f'shard {number} of "{target.name}" is away: check the cluster\'s health')
         if head != follower.searchable and target.uuid not in refreshed:
-            self.may_refresh = refreshed[target.uuid] = refresh(self._tools.workspace.client, target)
+            self.may_refresh = refreshed[target.uuid] = refresh(self._client, target)
         return head if self.may_refresh else follower.shard.visible_head()
 
     @contextmanager

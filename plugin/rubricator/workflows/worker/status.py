@@ -3,11 +3,13 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from rubricator.core.rubric import RUBRIC, rubric_field
 from rubricator.errors import RubricatorError, UnavailableError
 from rubricator.store.attachments import Attachment, Versioning
 from rubricator.store.progress import CURSORS, Cursor, Heartbeat, cursor_key
+from rubricator.store.queries import everything, rubric_is
 from rubricator.store.shards import Shard
-from rubricator.store.targets import Target, find_targets, search_open
+from rubricator.store.targets import Target, find_targets, page_of_open
 from rubricator.workflows.worker import admission
 from rubricator.workflows.worker.crew import live_workers
 from rubricator.workflows.worker.revising import basis
@@ -84,22 +86,22 @@ def _with_documents(
         for number in range(target.shards)
     }
     cursors = workspace.collection(CURSORS).get_many(list(shards))
-    failed = {"term": {"rubric.status": "failed"}}
-    request = {"query": failed, "size": _SAMPLE, "_source": ["rubric.error"]}
-    hits = search_open(workspace.client, attachment.index, request)
+    failed = page_of_open(
+        workspace.client, attachment.index, rubric_is("status", "failed"), [rubric_field("error")], size=_SAMPLE
+    )
     return replace(
         status,
-        documents=search_open(workspace.client, attachment.index, {"size": 0})["total"]["value"],
+        documents=page_of_open(workspace.client, attachment.index, everything(), size=0).total,
         backlog=sum(_backlog(shard, cursors.get(key), model, attachment) for key, shard in shards.items()),
-        failed=hits["total"]["value"],
-        failures=tuple(Failure(hit["_id"], hit["_source"].get("rubric", {}).get("error", "")) for hit in hits["hits"]),
+        failed=failed.total,
+        failures=tuple(Failure(hit["_id"], hit["_source"].get(RUBRIC, {}).get("error", "")) for hit in failed.items),
         left_alone=tuple(Failure(*entry) for cursor in cursors.values() for entry in cursor.left_alone.items()),
     )
 
 
 def _backlog(shard: Shard, cursor: Cursor | None, model: str, attachment: Attachment) -> int:
     if cursor is None:
-        return shard.count((-1, None), unless={"term": {"rubric.model": model}})
+        return shard.count((-1, None), unless=rubric_is("model", model))
     if cursor.basis != basis(model, attachment, shard.target):
         return shard.count((-1, None))
     return shard.count((cursor.position, None), (cursor.swept, cursor.sweep_end))
