@@ -1,25 +1,33 @@
 """The chaos run: does a worker ever cost an application a write?
 
 An application writes, updates and deletes, in one index with internal versions and in another with rising external
-ones. Meanwhile workers are killed at random, the engine restarts and a model is published. Afterwards each index must
-hold exactly what the application wrote, filed as the published model files it.
+ones. Meanwhile faults are injected, one after another: workers are killed or frozen, their requests are refused or
+lost, mappings and settings change under them, models are published, and the engine restarts. Before each of its writes,
+and at the end, the application must find exactly what it wrote; at the end, filed as the published model files it.
 
     python scripts/faults.py                      on a private engine of its own, which it restarts and then deletes
     python scripts/faults.py --url URL --quick    on your engine, which is not restarted
+
+Only Elasticsearch 9.2 and later keep vectors out of the source, so only there can a rewrite lose them.
 """
 
 import argparse
 import json
 import logging
 import multiprocessing
+import os
 import random
 import secrets
+import signal
 import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from itertools import cycle, islice
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -31,15 +39,22 @@ from rubricator.engine import PrivateEngine
 from rubricator.errors import ConflictError, RubricatorError, UnavailableError
 from rubricator.project import Project
 from rubricator.store.attachments import Versioning
-from rubricator.store.connection import engine_errors
-from rubricator.workflows.worker import Pace, Worker
+from rubricator.store.connection import Connection, engine_errors, is_opensearch
+from rubricator.store.targets import find_targets
+from rubricator.workflows.worker import Pace
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+
+from support.proxy import Proxy
 
 Json = dict[str, Any]
 TEXTS = [
     {"title": record["title"], "text": record["text"]}
     for record in map(json.loads, sample.EXAMPLES.read_text().splitlines())
 ]
-QUICK = Pace(poll=0.1, turn=0.2, beat=0.4, longest_pause=1)
+PACE = Pace(poll=0.1, turn=0.2, beat=0.4, longest_pause=0.5)
+"""Quick to recover, so that most faults meet a worker that is writing. It inspects the indices no sooner than usual."""
+WORKERS_WRITE = "pipeline=_none"
 PROCESSES = multiprocessing.get_context("forkserver")
 
 
@@ -50,7 +65,8 @@ class Application:
         self.index = f"{project.name}-{versioning}"
         self.versioning = versioning
         self.done: Counter[str] = Counter()
-        self.rejected = 0
+        self.rejected = self.lost = self.revived = 0
+        self.vector_fields: list[str] = []
         self._project = project
         self._client = project.client.options(max_retries=0)
         self._random = random.Random(seed)
@@ -61,10 +77,13 @@ class Application:
         actions = ({"_id": id_, "_source": source, **self._version(id_)} for id_, source in self._wanted.items())
         helpers.bulk(self._client, actions, index=self.index)
         project.indices.attach(self.index, versioning)
+        (target,) = find_targets(project.client, self.index)
+        self._hides_vectors = target.hides_vectors
 
     def run(self, stop: Event) -> None:
-        while not stop.wait(0.005):
+        while not stop.wait(0.01):
             id_ = str(int(self._ids * self._random.random() ** 3))
+            self._check(id_)
             self._versions[id_] += 1
             action = self._random.choice(["write", "write", "update", "delete"]) if id_ in self._wanted else "write"
             if action == "delete":
@@ -80,7 +99,8 @@ class Application:
 
     def audit(self) -> Counter[str]:
         self._client.indices.refresh(index=self.index)
-        found = {hit["_id"]: hit for hit in helpers.scan(self._client, {"version": True}, index=self.index)}
+        whole = {"version": True, "_source": {"exclude_vectors": False} if self._hides_vectors else True}
+        found = {hit["_id"]: hit for hit in helpers.scan(self._client, whole, index=self.index)}
         sources = [hit["_source"] for hit in found.values()]
         rubrics = [source.pop("rubric", {}) for source in sources]
         expected = (each.rubric for each in self._project.classify(sources))
@@ -89,16 +109,28 @@ class Application:
         )
         return Counter(
             {
-                "lost": sum(found.get(id_, {}).get("_source") != source for id_, source in self._wanted.items()),
+                "lost": self.lost
+                + sum(found.get(id_, {}).get("_source") != source for id_, source in self._wanted.items()),
                 "rejected": self.rejected,
-                "back from deletion": len(found.keys() - self._wanted.keys()),
+                "back from deletion": self.revived + len(found.keys() - self._wanted.keys()),
                 "versions moved": int(not versions_kept),
                 "misfiled": sum(filing(has) != filing(should) for has, should in zip(rubrics, expected, strict=True)),
             }
         )
 
+    def _check(self, id_: str) -> None:
+        """The next write would cover up what a worker has done to the last."""
+        whole = {"_source_exclude_vectors": "false"} if self._hides_vectors else {}
+        lenient, accept = self._client.options(ignore_status=404), {"accept": "application/json"}
+        with suppress(UnavailableError), engine_errors(lenient):
+            found = lenient.perform_request("GET", f"/{self.index}/_doc/{id_}", params=whole, headers=accept).body
+            if source := found.get("_source"):
+                source.pop("rubric", None)
+            self.lost += id_ in self._wanted and source != self._wanted[id_]
+            self.revived += id_ not in self._wanted and source is not None
+
     def _send(self, action: str, id_: str, **body: Any) -> None:
-        """Repeats through an outage. A repeat may meet its own first try, which is no rejection."""
+        """Repeats through an outage or a block. A repeat may meet its own first try, which is no rejection."""
         repeated = False
         while True:
             try:
@@ -109,12 +141,19 @@ class Application:
                 repeated = True
                 time.sleep(0.2)
             except RubricatorError as error:
+                if "blocks this request" in str(error):
+                    repeated = True
+                    time.sleep(0.05)
+                    continue
                 self.rejected += not (repeated and (action == "delete" or isinstance(error, ConflictError)))
                 break
         self.done[action] += 1
 
     def _source(self) -> Json:
-        return self._random.choice(TEXTS) | {"stock": self._random.randrange(10**6)}
+        """The engine would respell the smaller share, so a worker has to index such a document whole."""
+        numbers = {"stock": self._random.randrange(10**6), "share": self._random.choice([0.5, 0.0005])}
+        vectors = {name: [self._random.randrange(8) / 4, 1.0] for name in self.vector_fields[-2:]}
+        return self._random.choice(TEXTS) | numbers | vectors
 
     def _version(self, id_: str) -> Json:
         return {"version": self._versions[id_], "version_type": "external"} if self.versioning == "external" else {}
@@ -124,19 +163,20 @@ def filing(rubric: Json) -> Json:
     return {name: v for name, v in rubric.items() if v is not None and name not in ("confidence", "guess", "model")}
 
 
-def work(url: str, project: str, index: str, pace: Pace) -> None:
+def work(connection: Connection, project: str, index: str) -> None:
     logging.disable()
     try:
-        Worker(Project.open(project, url=url).workspace, index, pace).run(Event())
+        Project.open(project, connection=connection).worker(index, PACE).run(Event())
     except UnavailableError:
-        # It was started while the engine was away, and its supervisor starts it again.
-        time.sleep(1)
+        # It could not reach the engine at its start, and its supervisor starts it again.
+        time.sleep(0.2)
 
 
 class Supervisor:
-    def __init__(self, url: str, project: str, indices: list[str], pace: Pace) -> None:
-        self.killed = self.crashed = 0
-        self._arguments = [(url, project, index, pace) for index in indices]
+    def __init__(self, connection: Connection, project: str, indices: list[str]) -> None:
+        self.crashed = 0
+        self.slots = len(indices)
+        self._arguments = [(connection, project, index) for index in indices]
         self._processes = [self._start(slot) for slot in range(len(indices))]
 
     def revive(self) -> None:
@@ -148,7 +188,13 @@ class Supervisor:
     def kill(self, slot: int) -> None:
         self._processes[slot].kill()
         self._processes[slot].join()
-        self.killed += 1
+
+    def freeze(self, slot: int, seconds: float) -> None:
+        """As in a long pause for garbage collection: it goes on with what it read before."""
+        with suppress(ProcessLookupError):
+            os.kill(self._processes[slot].pid, signal.SIGSTOP)
+            time.sleep(seconds)
+            os.kill(self._processes[slot].pid, signal.SIGCONT)
 
     def close(self) -> None:
         for process in self._processes:
@@ -161,49 +207,119 @@ class Supervisor:
         return process
 
 
-def chaos(
-    project: Project, model: str, supervisor: Supervisor, engine: PrivateEngine | None, options: argparse.Namespace
-) -> None:
-    chance = random.Random(options.seed)
+class Chaos:
+    """Injects the kinds of fault in turn, in a new order each time round."""
 
-    def kill_for(seconds: float) -> None:
-        until = time.monotonic() + seconds
-        while time.monotonic() < until:
-            time.sleep(chance.uniform(0, options.seconds / 10))
-            supervisor.revive()
-            supervisor.kill(chance.randrange(2 * options.workers))
-            supervisor.revive()
+    def __init__(
+        self, project: Project, models: list[str], applications: list[Application], supervisor: Supervisor, proxy: Proxy
+    ) -> None:
+        self.injected: Counter[str] = Counter()
+        self.writes = 0
+        self._project = project
+        self._models = cycle(models)
+        self._applications = applications
+        self._supervisor = supervisor
+        self._proxy = proxy
+        self._random = random.Random()
 
-    kill_for(options.seconds / 3)
-    if engine:
-        print("Restarting the engine", file=sys.stderr)
-        engine.stop()
-        engine.start()
-        project.client.cluster.health(wait_for_status="yellow", timeout="120s")
-    kill_for(options.seconds / 3)
-    print("Publishing a model", file=sys.stderr)
-    project.models.publish(model)
-    kill_for(options.seconds / 3)
+    def run(self, faults: int, seed: int, engine: PrivateEngine | None) -> None:
+        self._random.seed(seed)
+        for application in self._applications:
+            self._await_write(application.index, 60)
+        for number, (kind, inject) in enumerate(islice(self._faults(), faults), 1):
+            inject()
+            self.injected[kind] += 1
+            self._await_write("", 5)
+            if engine and number == faults // 2:
+                engine.stop()
+                engine.start()
+                self._project.client.cluster.health(wait_for_status="yellow", timeout="120s")
+                self.injected["engine restarted"] += 1
+            if number % 50 == 0:
+                print(f"{number} faults, {self.writes} batches written", file=sys.stderr)
+
+    def _faults(self) -> Iterator[tuple[str, Callable[[], object]]]:
+        supervisor, proxy, choose = self._supervisor, self._proxy, self._random.choice
+        slots, paths = range(supervisor.slots), [WORKERS_WRITE, WORKERS_WRITE, "_mget", "_search", "_refresh", "_stats"]
+        pipeline = self._project.name
+        faults: list[tuple[str, Callable[[], object]]] = [
+            ("vector mapped", self._map_vector),
+            ("field mapped", self._map_field),
+            ("writes blocked", lambda: self._set_briefly("blocks.write", True)),
+            ("final pipeline set", lambda: self._set_briefly("final_pipeline", pipeline)),
+            ("gc_deletes lowered", lambda: self._set_briefly("gc_deletes", "20s")),
+            ("request refused", lambda: proxy.refuse(choose([429, 503]), path=choose(paths))),
+            ("request lost", lambda: proxy.drop(path=choose(paths))),
+            ("reply lost", lambda: proxy.drop(path=WORKERS_WRITE, after=True)),
+            ("write delayed", lambda: proxy.delay(0.3, path=WORKERS_WRITE)),
+            ("worker frozen", lambda: supervisor.freeze(choose(slots), 0.3)),
+            ("model published", lambda: self._project.models.publish(next(self._models))),
+            ("worker killed", lambda: supervisor.kill(choose(slots))),
+        ]
+        while True:
+            yield from faults
+            self._random.shuffle(faults)
+
+    def _map_vector(self) -> None:
+        """Each application sends the new field from now on. OpenSearch has no such type without a plugin."""
+        client, name = self._project.client, f"vector{self.injected.total()}"
+        vector = {"type": "dense_vector", "dims": 2, "similarity": "l2_norm"}
+        field = {"type": "float"} if is_opensearch(client) else vector
+        for application in self._applications:
+            client.indices.put_mapping(index=application.index, properties={name: field})
+            application.vector_fields.append(name)
+        for application in self._applications:
+            self._await_write(application.index, 5)
+
+    def _map_field(self) -> None:
+        multi_field = {f"form{self.injected.total()}": {"type": "keyword", "index": False}}
+        index = self._random.choice(self._applications).index
+        self._project.client.indices.put_mapping(
+            index=index, properties={"stock": {"type": "long", "fields": multi_field}}
+        )
+
+    def _set_briefly(self, setting: str, value: object) -> None:
+        indices, index = self._project.client.indices, self._random.choice(self._applications).index
+        indices.put_settings(index=index, settings={setting: value})
+        time.sleep(0.2)
+        indices.put_settings(index=index, settings={setting: None})
+
+    def _await_write(self, index: str, seconds: float) -> None:
+        """Faults that only ever met workers which are starting or backing off would prove little."""
+        give_up, seen = time.monotonic() + seconds, False
+        while not seen and time.monotonic() < give_up:
+            self._supervisor.revive()
+            time.sleep(0.02)
+            requests, self._proxy.requests = self._proxy.requests, []
+            writes = [request.path for request in requests if WORKERS_WRITE in request.path]
+            self.writes += len(writes)
+            seen = any(index in path for path in writes)
 
 
 def run(url: str, engine: PrivateEngine | None, options: argparse.Namespace, stack: ExitStack) -> bool:
     project = Project.open(f"faults-{secrets.token_hex(4)}", url=url)
     stack.callback(project.delete)
     project.concepts.import_file(sample.CONCEPTS)
-    project.train(sample.EXAMPLES)
+    first_model = project.train(sample.EXAMPLES).model
     project.concepts.edit("Kitchen", label="Cooking and cooling")
     project.concepts.merge("Vented dryers", "Tumble dryers")
     next_model = project.train(error_rate=0.1, publish=False).model
     applications = [Application(project, each, options.documents, options.seed) for each in ("internal", "external")]
     indices = [application.index for application in applications]
+    stack.callback(project.client.options(ignore_status=404).ingest.delete_pipeline, id=project.name)
     stack.callback(project.client.indices.delete, index=indices)
-    supervisor = Supervisor(url, project.name, indices * options.workers, QUICK if options.quick else Pace())
+    project.client.ingest.put_pipeline(id=project.name, processors=[])
+    connection = Connection.from_environment(url=url)
+    proxy = stack.enter_context(Proxy(connection.url))
+    supervisor = Supervisor(replace(connection, url=proxy.url, ca_file=None), project.name, indices * 2)
     stack.callback(supervisor.close)
+    chaos = Chaos(project, [next_model, first_model], applications, supervisor, proxy)
     stop = Event()
     with ThreadPoolExecutor() as threads:
         writing = [threads.submit(application.run, stop) for application in applications]
         try:
-            chaos(project, next_model, supervisor, engine, options)
+            chaos.run(options.faults, options.seed, engine)
+            supervisor.revive()
             # One worker of each index stays dead, so its share must be taken over.
             supervisor.kill(0)
             supervisor.kill(1)
@@ -218,8 +334,11 @@ def run(url: str, engine: PrivateEngine | None, options: argparse.Namespace, sta
         audits = [application.audit() for application in applications]
         if not any(audit["misfiled"] for audit in audits) or time.monotonic() > ended + 90:
             break
-        time.sleep(0.3)
-    print(f"{supervisor.killed} workers killed, {supervisor.crashed} crashed; engine restarted: {bool(engine)}")
+        time.sleep(1)
+    print(
+        f"{chaos.injected.total():,} faults: " + ", ".join(f"{n} {kind}" for kind, n in sorted(chaos.injected.items()))
+    )
+    print(f"Workers sent {chaos.writes:,} batches, and {supervisor.crashed} crashed")
     print(f"Settled {time.monotonic() - ended:.0f} s after the last write")
     for application, audit in zip(applications, audits, strict=True):
         sent = ", ".join(f"{count:,} {action}" for action, count in sorted(application.done.items()))
@@ -230,10 +349,11 @@ def run(url: str, engine: PrivateEngine | None, options: argparse.Namespace, sta
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--url", help="an engine to use in place of a private one")
-    parser.add_argument("--quick", action="store_true", help="a few seconds, with workers that look more often")
+    parser.add_argument("--quick", action="store_true", help="a few faults of each kind, on few documents")
+    parser.add_argument("--faults", type=int, default=1000, help="how many to inject (default: 1000)")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    options.seconds, options.workers, options.documents = (4, 2, 200) if options.quick else (90, 3, 5000)
+    options.faults, options.documents = (24, 200) if options.quick else (options.faults, 1000)
     PROCESSES.set_forkserver_preload(["rubricator.project"])
     with ExitStack() as stack:
         engine = None

@@ -22,6 +22,7 @@ class Layout:
         self._workspace = workspace
         self._pace = pace
         self._seen: object = None
+        self._skipped_since: dict[str, float] = {}
         self._due = 0.0
 
     def expire(self) -> None:
@@ -41,10 +42,16 @@ class Layout:
                 self._admit(attachment, target, known=target.uuid in admitted)
             except RubricatorError as error:
                 problems[target.name] = error.plain
-                pause = min(pause, 4 * self._pace.poll) if isinstance(error, UnavailableError) else pause
+                if isinstance(error, UnavailableError):
+                    pause = min(pause, 4 * self._pace.poll)
+                else:
+                    # A block is often brief, so an index that has just been skipped is soon looked at again.
+                    skipped_for = time.monotonic() - self._skipped_since.setdefault(target.name, time.monotonic())
+                    pause = min(pause, max(self._pace.poll, skipped_for))
         for name, problem in problems.items() - self.problems.items():
             warn("index skipped", index=name, reason=problem)
         self.targets, self.problems = targets, problems
+        self._skipped_since = {name: since for name, since in self._skipped_since.items() if name in problems}
         self.usable = [target for target in targets if target.name not in problems]
         self._seen, self._due = seen, time.monotonic() + pause
 
