@@ -1,6 +1,6 @@
 """The rubrics of a batch of documents: the model's filing, editors' corrections, and links."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from rubricator.core.documents import Document
@@ -14,6 +14,7 @@ from rubricator.store.queries import (
     field_is,
 )
 from rubricator.store.retrying import patiently
+from rubricator.store.targets import IndexNames
 from rubricator.workflows.workspace import Workspace
 
 
@@ -35,24 +36,27 @@ class Annotator:
         self._strategy = strategy
         self._error_rate = error_rate
 
-    def rubrics(self, documents: Sequence[Document], index: str | None = None) -> list[Rubric]:
-        """Corrections apply to documents that are bound for an `index`."""
+    def rubrics(
+        self, documents: Sequence[Document], index: str | None = None, *, concrete: str | None = None
+    ) -> list[Rubric]:
+        """Corrections apply to documents that are bound for an `index`, or lie in a `concrete` one behind that name."""
+        names = IndexNames(self._workspace.client, index, concrete) if index else ()
         filings = self.model.classify(documents, strategy=self._strategy, error_rate=self._error_rate)
-        corrections = self._corrections(documents, index) if index else {}
+        corrections = self._corrections(documents, names) if index else {}
         rubrics = [
             self._write(self._corrected(document, filing, corrections.get(document.id)), document.fingerprint)
             for document, filing in zip(documents, filings, strict=True)
         ]
         edits = link_edits(self._workspace.indices, [document.id for document in documents]) if index else {}
-        for position, links in self._links.annotate(documents, edits, index or ""):
+        for position, links in self._links.annotate(documents, edits, names):
             rubrics[position] |= links
         return rubrics
 
     def explanations(self, documents: Sequence[Document]) -> list[Explanation]:
         return self.model.explain(documents, strategy=self._strategy, error_rate=self._error_rate)
 
-    def _corrections(self, documents: Sequence[Document], index: str) -> dict[str, Correction]:
-        """Those made under this name, or for the same id and text under another, such as an alias; the latest wins."""
+    def _corrections(self, documents: Sequence[Document], names: Container[str]) -> dict[str, Correction]:
+        """Those made under any name of this index, or elsewhere for the same id and text; the latest wins."""
         stored = self._workspace.collection(CORRECTIONS)
         by_id = {document.id: document for document in documents}
         query = field_is("id", list(by_id))
@@ -60,7 +64,7 @@ class Annotator:
         return {
             correction.id: correction
             for correction in sorted(found, key=lambda correction: correction.at)
-            if correction.index == index or correction.fingerprint == by_id[correction.id].fingerprint
+            if correction.fingerprint == by_id[correction.id].fingerprint or correction.index in names
         }
 
     def _corrected(self, document: Document, filing: Filing, correction: Correction | None) -> Filing:

@@ -1,7 +1,7 @@
 """The link annotator: the rubric's `links` and `celex`, beside its filing."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING
@@ -25,13 +25,13 @@ class LinkAnnotator:
         self._settings = settings
 
     def annotate(
-        self, documents: Sequence[Document], edits: Mapping[str, Sequence[LinkEdit]], index: str
+        self, documents: Sequence[Document], edits: Mapping[str, Sequence[LinkEdit]], names: Container[str]
     ) -> Iterator[tuple[int, Rubric]]:
         """The position and the link fields of each document that can have any. `edits` are by document id."""
         edited_ones = (position for position, document in enumerate(documents) if document.id in edits)
         for position in sorted({*self._candidates(documents), *edited_ones}):
             document = documents[position]
-            own = [edit for edit in edits.get(document.id, ()) if edit.applies_to(index, document.fingerprint)]
+            own = [edit for edit in edits.get(document.id, ()) if edit.applies_to(names, document.fingerprint)]
             links = edited(self._finder.find(document), own)
             yield position, link_fields(links, self._finder.alias(document))
 

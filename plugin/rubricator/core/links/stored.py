@@ -1,6 +1,6 @@
 """Links as a rubric stores them, and editors' word on them."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
 import msgspec
@@ -31,9 +31,9 @@ class LinkEdit:
     def key(self) -> str:
         return digest(self.index, self.source, self.link.relation, self.link.target)
 
-    def applies_to(self, index: str, fingerprint: str) -> bool:
-        """An editor's word outlives a change of text, and follows the same text to another name, such as an alias."""
-        return self.fingerprint == fingerprint or (self.by_editor and self.index == index)
+    def applies_to(self, names: Container[str], fingerprint: str) -> bool:
+        """An editor's word outlives a change of text, and follows the same text beyond the `names` of its index."""
+        return self.fingerprint == fingerprint or (self.by_editor and self.index in names)
 
 
 def edited(links: Iterable[Link], edits: Iterable[LinkEdit]) -> tuple[Link, ...]:

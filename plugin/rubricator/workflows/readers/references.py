@@ -26,6 +26,7 @@ from rubricator.store.queries import (
     rubric_is,
     with_ids,
 )
+from rubricator.store.targets import IndexNames
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.readers.extracts import Shelf
 from rubricator.workflows.workspace import Workspace
@@ -64,8 +65,9 @@ class LinkedShelf(Shelf):
 
     def edits(self, extracts: Collection[Extract]) -> dict[str, list[LinkEdit]]:
         found = link_edits(self._workspace.indices, [each.id for each in extracts])
+        names = IndexNames(self._workspace.client, self._index.name)
         return {
-            each.id: [edit for edit in found.get(each.id, ()) if edit.applies_to(self._index.name, each.fingerprint)]
+            each.id: [edit for edit in found.get(each.id, ()) if edit.applies_to(names, each.fingerprint)]
             for each in extracts
         }
 

@@ -65,6 +65,7 @@ class Reviser:
         self._annotator = annotator
 
     def plan(self, hits: Sequence[Hit]) -> Plan:
+        """For hits of one concrete index."""
         plan = Plan(hits)
         readable: list[tuple[Hit, Document]] = []
         for hit in hits:
@@ -75,7 +76,7 @@ class Reviser:
                 readable.append((hit, self._document(hit)))
             except (InputError, RecursionError) as error:
                 self._decide(plan, hit, self.failed(str(error)))
-        rubrics = self._rubrics([document for _, document in readable]) if readable else []
+        rubrics = self._rubrics([document for _, document in readable], hits[0].index) if readable else []
         for (hit, _), rubric in zip(readable, rubrics, strict=True):
             self._decide(plan, hit, rubric)
         return plan
@@ -112,17 +113,17 @@ class Reviser:
             raise InputError(f"the document is larger than {MAX_RECORD_BYTES >> 20} MB")
         return self.attachment.fields.document(hit.body.source or {}, hit.id)
 
-    def _rubrics(self, documents: Sequence[Document]) -> list[Rubric]:
+    def _rubrics(self, documents: Sequence[Document], concrete: str) -> list[Rubric]:
         """A batch that fails is halved until the document at fault stands alone."""
         try:
-            return self._annotator.rubrics(documents, self.attachment.index)
+            return self._annotator.rubrics(documents, self.attachment.index, concrete=concrete)
         except (EngineError, MemoryError):
             raise
         except Exception as error:
             if len(documents) == 1:
                 return [self.failed(str(error) or type(error).__name__, documents[0].fingerprint)]
         half = len(documents) // 2
-        return self._rubrics(documents[:half]) + self._rubrics(documents[half:])
+        return self._rubrics(documents[:half], concrete) + self._rubrics(documents[half:], concrete)
 
 
 def _filing(rubric: Rubric) -> Rubric:
