@@ -13,6 +13,7 @@ from rubricator.errors import ConflictError, EngineError, UnavailableError
 from rubricator.store import bulk, mappings
 from rubricator.store.connection import engine_errors
 from rubricator.store.indices import ProjectIndices
+from rubricator.store.retrying import patiently
 from rubricator.store.scrolling import Json, scroll
 
 T = TypeVar("T")
@@ -114,15 +115,13 @@ class Collection(Generic[T]):
         operations = (
             bulk.operation(
                 "delete" if item is None else "index",
-                {"_index": self._writable(), "_id": self._prefix + key},
+                {"_index": self.index, "_id": self._prefix + key},
                 None if item is None else self._source(item),
             )
             for key, item in changes
         )
-        outcomes = bulk.send(self._client, operations)
-        if refusal := next((outcome.error for outcome in outcomes if outcome.error), None):
-            raise EngineError(f'the engine refused a write to "{self.index}": {refusal}')
-        if outcomes and refresh:
+        written = sum(map(self._send, bulk.chunks(operations)))
+        if written and refresh:
             self.refresh()
 
     def put_if(self, item: T, revision: Revision | None, *, refresh: bool = True) -> Revision:
@@ -139,12 +138,26 @@ class Collection(Generic[T]):
             except ApiError as error:
                 if error.status_code != 409:
                     raise
+                if revision:
+                    self._indices.drop_if_unmapped(self._kind.name, only_if_empty=True)
                 raise ConflictError("someone else changed this in the meantime: look again, then repeat") from None
+        if response["_seq_no"] == 0 and self._indices.drop_if_unmapped(self._kind.name):
+            return self.put_if(item, revision, refresh=refresh)
         return response["_seq_no"], response["_primary_term"]
 
     def refresh(self) -> None:
         with engine_errors(self._client):
             self._client.indices.refresh(index=self.index, ignore_unavailable=True)
+
+    def _send(self, operations: Sequence[bytes]) -> int:
+        patiently(self._client, self._writable)
+        outcomes = bulk.send(self._client, operations)
+        was_first = any(outcome.seq_no == 0 for outcome in outcomes)
+        if was_first and self._indices.drop_if_unmapped(self._kind.name):
+            return self._send(operations)
+        if refusal := next((outcome.error for outcome in outcomes if outcome.error), None):
+            raise EngineError(f'the engine refused a write to "{self.index}": {refusal}')
+        return len(outcomes)
 
     def _writable(self) -> str:
         if deed := _ADMINS_ONLY.get(self._kind.name):

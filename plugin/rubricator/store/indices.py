@@ -19,7 +19,6 @@ class ProjectIndices:
         self.client = client
         self.project = project
         self._prefix = f"{PREFIX}{project}."
-        self._made: set[str] = set()
 
     def name(self, kind: str) -> str:
         return self._prefix + mappings.homes()[kind]
@@ -53,13 +52,29 @@ class ProjectIndices:
         return formats
 
     def writable(self, kind: str) -> str:
-        """The name of a kind's index, which is made from its mapping if it does not exist."""
-        if (name := self.name(kind)) not in self._made:
-            meta = {"format": mappings.FORMAT, "identity": secrets.token_hex(8)}
-            mapping = {**mappings.load(mappings.homes()[kind]), "dynamic": False, "_meta": meta}
-            create_index(self.client, name, mapping, {"number_of_shards": 1, "auto_expand_replicas": "0-1"})
-            self._made.add(name)
-        return name
+        """The name of a kind's index, which is made from its mapping if it does not exist.
+
+        The engine is asked each time, since another process may have deleted the project.
+        """
+        meta = {"format": mappings.FORMAT, "identity": secrets.token_hex(8)}
+        mapping = {**mappings.load(mappings.homes()[kind]), "dynamic": False, "_meta": meta}
+        create_index(self.client, self.name(kind), mapping, {"number_of_shards": 1, "auto_expand_replicas": "0-1"})
+        return self.name(kind)
+
+    def drop_if_unmapped(self, kind: str, *, only_if_empty: bool = False) -> bool:
+        """Delete a kind's index if it has no mapping of ours. Ask after a write that was the first in its index.
+
+        A write that just misses the deletion of a project makes the engine create the index, with a guessed mapping.
+        """
+        with engine_errors(self.client):
+            found = self.client.indices.get_mapping(index=self.name(kind), ignore_unavailable=True).body
+            if all("_meta" in index["mappings"] for index in found.values()):
+                return False
+            self.client.indices.refresh(index=self.name(kind), ignore_unavailable=True)
+            if only_if_empty and self.client.count(index=self.name(kind), ignore_unavailable=True)["count"]:
+                return False
+            self.client.indices.delete(index=self.name(kind), ignore_unavailable=True)
+        return True
 
     def identity(self, kind: str) -> str:
         """Tells a kind's index from an earlier one of its name. Reading the engine's UUID takes another privilege."""
@@ -73,7 +88,6 @@ class ProjectIndices:
         if names := self.existing():
             with engine_errors(self.client):
                 self.client.indices.delete(index=names, ignore_unavailable=True)
-        self._made.clear()
 
 
 def create_index(client: Elasticsearch, name: str, mapping: dict[str, object], settings: dict[str, object]) -> None:
