@@ -5,12 +5,14 @@ import stat
 import pytest
 
 from rubricator import sample
-from rubricator.errors import ConflictError, InputError, NotFoundError
+from rubricator.errors import ConflictError, EngineError, InputError, NotFoundError
 from rubricator.project import Project
 from rubricator.store import mappings
 from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.collection import plain_kind
 from rubricator.store.connection import Connection, connect
+from rubricator.workflows.accounts.users import Accounts
+from support.proxy import Reply
 
 
 def everything(project):
@@ -90,3 +92,45 @@ def test_a_cut_foreign_or_newer_file_is_refused_with_the_project_untouched(saved
         with pytest.raises(InputError, match=message):
             project.restore(tmp_path / "bad", replace=True)
     assert everything(project) == before
+
+
+def test_a_restore_brings_back_no_user_role_or_password_that_was_taken_away(project, tmp_path):
+    accounts = Accounts(project.workspace)
+    for name in ("left", "demoted"):
+        accounts.add(name, "admin")
+    accounts.set_password("demoted", "the leaked password")
+    project.backup(path := tmp_path / "old.backup")
+    accounts.add("successor", "admin")
+    accounts.edit("left", active=False)
+    accounts.edit("demoted", role="reader")
+    accounts.set_password("demoted", "a newer password")
+    present = accounts.all()
+
+    project.restore(path, replace=True)
+    assert accounts.all() == present
+    assert accounts.verify("demoted", "the leaked password") is None
+
+
+def test_a_restore_that_was_cut_off_stops_all_changes_until_it_is_repeated(saved, project, proxy, tmp_path):
+    project.train([{"text": f"{word} {n}", "categories": [[word]]} for word in ("red", "blue") for n in range(5)])
+    model = project.workspace.published_id()
+
+    def cut_at_the_examples(request):
+        return Reply(400, {}, b"") if b'.examples"' in request.body else proxy.forward(request)
+
+    proxy.intercept(cut_at_the_examples, times=None, path="_bulk")
+    with pytest.raises(EngineError):
+        Project(connect(Connection(proxy.url)), project.name).restore(saved, replace=True)
+    assert len(project.concepts.taxonomy()) == 32
+
+    for change in (
+        project.train,
+        lambda: project.models.publish(model),
+        lambda: project.concepts.add("Mine"),
+        lambda: project.backup(tmp_path / "mixture.backup"),
+    ):
+        with pytest.raises(ConflictError, match="was cut off"):
+            change()
+    project.restore(saved, replace=True)
+    project.concepts.add("Mine")
+    assert len(project.concepts.taxonomy()) == 31

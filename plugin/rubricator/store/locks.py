@@ -3,11 +3,11 @@
 import secrets
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from threading import Event, Thread
 
-from rubricator.errors import ConflictError, RubricatorError
+from rubricator.errors import ConflictError, Hint, RubricatorError
 from rubricator.store.collection import Collection, Kind, Revision
 from rubricator.store.indices import ProjectIndices
 
@@ -26,9 +26,36 @@ class Lease:
 
 LOCKS = Kind("locks", Lease, lambda lease: lease.name)
 
+_CONTENT = ("edits", "models")
+_RESTORING = Lease("restoring", 0)
+"""Stored while the content is overwritten. Whoever gets a lock on the content and finds it has found a mixture."""
+
+
+@contextmanager
+def restoring(indices: ProjectIndices) -> Iterator[None]:
+    """Lock all content to overwrite it. Unless the block reaches its end, nobody else can lock it again."""
+    leases = Collection(indices, LOCKS)
+    with ExitStack() as stack:
+        for name in _CONTENT:
+            stack.enter_context(_leased(indices, name))
+        leases.put(_RESTORING, refresh=False)
+        yield
+        leases.delete(_RESTORING.name, refresh=False)
+
 
 @contextmanager
 def locked(indices: ProjectIndices, name: str) -> Iterator[None]:
+    with _leased(indices, name):
+        if name in _CONTENT and Collection(indices, LOCKS).get(_RESTORING.name):
+            raise ConflictError(
+                f'a restore of the project "{indices.project}" was cut off, so it is part old and part new',
+                Hint("restore the backup again", command="restore --replace FILE"),
+            )
+        yield
+
+
+@contextmanager
+def _leased(indices: ProjectIndices, name: str) -> Iterator[None]:
     leases = Collection(indices, LOCKS)
     indices.writable(LOCKS.name)
     done = Event()

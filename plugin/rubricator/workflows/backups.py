@@ -9,7 +9,7 @@ from rubricator.errors import ConflictError, Hint, InputError, NotFoundError
 from rubricator.formats.backups import Backup, Header, Item, open_backup, write_backup
 from rubricator.store import mappings
 from rubricator.store.collection import plain_kind
-from rubricator.store.locks import locked
+from rubricator.store.locks import locked, restoring
 from rubricator.store.migration.steps import migrated
 from rubricator.store.scrolling import Json
 from rubricator.workflows.reading import FilePath
@@ -52,7 +52,7 @@ def restore(workspace: Workspace, path: FilePath, *, replace: bool = False) -> d
                 f'the project "{workspace.indices.project}" is not empty',
                 Hint("restore into another project, or overwrite this one", options=("replace",)),
             )
-        with locked(workspace.indices, "edits"), locked(workspace.indices, "models"):
+        with restoring(workspace.indices), locked(workspace.indices, "users"):
             _overwrite(workspace, _current_items(saved))
     return dict(counts)
 
@@ -66,12 +66,17 @@ def _current_items(saved: Backup) -> Iterator[Item]:
 def _overwrite(workspace: Workspace, items: Iterable[Item]) -> None:
     """What the backup lacks goes last, so that a running worker never finds its index detached or its model gone.
 
-    The indices stay: a running worker or admin UI would make a deleted one again, without its mapping.
+    The accounts that the project has stay as they are: an old one would bring back a role, a password or a user that
+    was taken away, and losing the newer ones could leave no admin.
     """
     stored = {kind: workspace.collection(plain_kind(kind)) for kind in mappings.homes().keys() - {"locks"}}
+    for collection in stored.values():
+        collection.refresh()
     for kind in _PASSING & stored.keys():
         stored[kind].delete(*stored[kind].keys())
     surplus = {kind: set(stored[kind].keys()) for kind in stored.keys() - _PASSING}
+    present_users = surplus.pop("users")
+    items = (item for item in items if not (item.kind == "users" and item.key in present_users))
 
     def noted(item: Item) -> tuple[str, Json]:
         surplus.get(item.kind, set()).discard(item.key)
