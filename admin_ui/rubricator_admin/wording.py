@@ -8,8 +8,10 @@ from rubricator.errors import Hint
 
 _BOXES = {
     "category-field": "“Concepts” under “Field names”",
+    "encoder": "“Encoder” under Settings",
     "fields": "“Text” under “Field names”",
     "title-field": "“Title”",
+    "unlabelled": "“Unlabelled documents” under Settings",
 }
 _PAGES = {
     "concepts export": "under Concepts",

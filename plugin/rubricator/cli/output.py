@@ -2,6 +2,7 @@
 
 import re
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -16,6 +17,8 @@ from rubricator.core.editing.changes import Difference
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _encode = msgspec.json.Encoder(decimal_format="number").encode
+
+_SECONDS_A_LINE = 10
 
 
 def printable(text: object) -> str:
@@ -62,8 +65,14 @@ def show_differences(differences: Iterable[Difference], *, most: int = 5) -> Non
 
 
 @contextmanager
-def progress_bar(description: str, *, quiet: bool = False) -> Iterator[Callable[[str, float | None], None]]:
-    """A bar on a terminal, and nothing elsewhere. Call what it gives with a status and the share done, if known."""
+def progress_bar(
+    description: str, *, quiet: bool = False, log: bool = False
+) -> Iterator[Callable[[str, float | None], None]]:
+    """Call what it gives with a status and the share done, if known.
+
+    It draws a bar on a terminal. Elsewhere it is silent, or with `log` writes a line now and then.
+    """
+    logged = time.monotonic()
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
     bar = Progress(
         *columns,
@@ -77,7 +86,11 @@ def progress_bar(description: str, *, quiet: bool = False) -> Iterator[Callable[
         open_ended, measured = bar.add_task(description, total=None), bar.add_task(description, total=1, visible=False)
 
         def update(status: str, share: float | None) -> None:
+            nonlocal logged
             text = f"{description}: {printable(status)}"
+            if log and bar.disable and time.monotonic() - logged > _SECONDS_A_LINE:
+                logged = time.monotonic()
+                tell(text if share is None else f"{text}, {share:.0%}")
             bar.update(open_ended, description=text, visible=share is None)
             bar.update(measured, description=text, visible=share is not None, completed=share or 0)
 

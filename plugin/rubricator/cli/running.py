@@ -12,8 +12,8 @@ from rubricator.workflows.reading import Tally
 
 
 @contextmanager
-def reading(description: str, *, quiet: bool = False) -> Iterator[Tally]:
-    with progress_bar(description, quiet=quiet) as update:
+def reading(description: str, *, quiet: bool = False, log: bool = False) -> Iterator[Tally]:
+    with progress_bar(description, quiet=quiet, log=log) as update:
         yield Tally(on_rejection=tell, on_progress=update)
 
 

@@ -12,11 +12,12 @@ from rubricator.cli.options import (
     open_project,
     strategy_option,
 )
-from rubricator.cli.output import show, show_differences, show_json, show_table
+from rubricator.cli.output import show, show_differences, show_json, show_table, tell
 from rubricator.cli.running import finish, reading
 from rubricator.core import attributes
 from rubricator.core.model import LEARNERS
 from rubricator.workflows.figures import attribute_caveat, counted, percent
+from rubricator.workflows.teachers import Teaching
 from rubricator.workflows.training import TrainingReport
 
 
@@ -25,6 +26,19 @@ from rubricator.workflows.training import TrainingReport
 @click.option("--index", metavar="NAME", help="Also take the labelled documents of this index.")
 @click.option(
     "--calibrate", multiple=True, type=FILE, help="Labelled documents like the live ones, to set the threshold on."
+)
+@click.option(
+    "--encoder",
+    metavar="NAME|FOLDER|none",
+    help='The pretrained sentence encoder; at first "auto", which chooses one by the language.',
+)
+@click.option(
+    "--unlabelled",
+    multiple=True,
+    type=FILE,
+    metavar="FILE",
+    help='Documents to learn from without labels, which the project keeps; or "none"; at first "indices", a sample '
+    "of the attached ones.",
 )
 @click.option("--error-rate", type=ERROR_RATE, help="The share of filed documents that may be wrong; 0.05 at first.")
 @click.option("--language", metavar="CODE", help='The language to stem, such as de or fi, or "none"; en at first.')
@@ -47,16 +61,22 @@ def train(files: tuple[str, ...], fields: FieldOverrides, as_json: bool, **optio
       rubricator train labelled.csv
       rubricator train --index shop --category-field shelf --fields description
       rubricator train --error-rate 0.02
+      rubricator train --unlabelled articles.jsonl
     """
     project = open_project()
     remembered = project.workspace.example_fields(None if files else options["index"])
-    with reading("Training") as tally:
+    if len(options["unlabelled"]) == 1:
+        (options["unlabelled"],) = options["unlabelled"]
+    with reading("Training", log=True) as tally:
         report = project.train(files, fields=fields(remembered), tally=tally, **options)
+    if as_json:
+        _tell_notices(report)
     (show_json if as_json else show_training)(report)
     finish(tally)
 
 
 def show_training(report: TrainingReport) -> None:
+    _tell_notices(report)
     if (records := report.records).read:
         parts = {
             "new": records.added,
@@ -71,6 +91,7 @@ def show_training(report: TrainingReport) -> None:
             + "."
         )
     show(f"Trained on {counted(report.examples, 'example')} under {counted(report.concepts, 'concept')}.")
+    _show_teaching(report.teaching)
     if report.changes:
         show("Changes that go live:" if report.published else "Changes that would go live:")
         show_differences(report.changes, most=3)
@@ -83,6 +104,19 @@ def show_training(report: TrainingReport) -> None:
     if most := report.proposed_max_concepts:
         show(f"Most examples have several concepts: `rubricator train --max-concepts {most}` files documents that way.")
     _show_quality(report)
+
+
+def _tell_notices(report: TrainingReport) -> None:
+    for notice in report.teaching.notices:
+        tell(notice)
+
+
+def _show_teaching(teaching: Teaching) -> None:
+    if teaching.texts:
+        cached = f", and found {teaching.texts - teaching.encoded:,} in the cache" * (teaching.encoded < teaching.texts)
+        show(f"The encoder {teaching.encoder} encoded {counted(teaching.encoded, 'new text')}{cached}.")
+    if teaching.unlabelled:
+        show(f"Also learned from {counted(teaching.unlabelled, 'unlabelled document')}.")
 
 
 def _show_quality(report: TrainingReport) -> None:

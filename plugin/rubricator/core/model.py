@@ -10,6 +10,7 @@ import msgspec
 from rubricator.core.attributes import AttributeExplanation, AttributeModel
 from rubricator.core.attributes.model import AttributePrediction
 from rubricator.core.documents import Document
+from rubricator.core.encoder import Encoder
 from rubricator.core.filing.evidence import gather_evidence
 from rubricator.core.filing.explanation import Reasons, give_reasons
 from rubricator.core.filing.filer import Filer
@@ -60,6 +61,7 @@ class Model:
     filer: Filer
     attributes: AttributeModel
     analysis: Analysis
+    encoder: Encoder | None = None
 
     @cached_property
     def id(self) -> str:
@@ -162,12 +164,17 @@ class Model:
         parts = {"settings": msgspec.json.encode(self.settings), "taxonomy": msgspec.json.encode(list(self.taxonomy))}
         if self.analysis != Analysis():
             parts["analysis"] = msgspec.json.encode(self.analysis)
+        if self.encoder:
+            parts["encoder"] = msgspec.json.encode(self.encoder.info)
         packed = PackedModel({**parts, **filer.parts, **attributes.parts}, [*filer.centroids, *attributes.centroids])
         self.id = packed.digest()
         return packed
 
     @classmethod
-    def unpack(cls, packed: PackedModel) -> "Model":
+    def unpack(cls, packed: PackedModel, encoder: Encoder | None = None) -> "Model":
+        """`encoder` is the one that `packed.encoder` names."""
+        if packed.encoder != (encoder.info if encoder else None):
+            raise ValueError("a model runs only with the encoder that it was trained with")
         settings = msgspec.json.decode(packed.parts["settings"], type=Settings)
         taxonomy, analyzer = unpack_taxonomy(packed.parts["taxonomy"]), Analyzer(settings.language)
         analysis = msgspec.json.decode(packed.parts.get("analysis", b"{}"), type=Analysis)
@@ -175,7 +182,7 @@ class Model:
             problem = f'the model "{packed.digest()}" was trained with a stemmer or tokenizer that gives other terms'
             raise DamagedModelError(problem, Hint("train it again", command="train"))
         filer = unpack_filer(packed, taxonomy, analyzer, learner_named(settings.learner, LEARNERS))
-        model = cls(settings, filer, AttributeModel.unpack(packed, taxonomy, analyzer), analysis)
+        model = cls(settings, filer, AttributeModel.unpack(packed, taxonomy, analyzer), analysis, encoder)
         model.id = packed.digest()
         return model
 

@@ -6,9 +6,16 @@ from rubricator.core.documents import Fields
 from rubricator.core.links.settings import LinkSettings
 from rubricator.errors import InputError
 
+FILES = "files:"
+
 
 @dataclass(frozen=True, slots=True)
 class Settings:
+    """`encoder` is "auto" (by language; what new projects get), "none", a name on the hub or a folder.
+
+    `unlabelled` is "indices", "none", or FILES followed by the id under which the documents of some files are kept.
+    """
+
     fields: Fields = field(default_factory=Fields)
     language: str = "en"
     learner: str = "discriminative"
@@ -17,9 +24,17 @@ class Settings:
     error_rate: float = 0.05
     max_concepts: int = 1
     links: LinkSettings = field(default_factory=LinkSettings)
+    encoder: str = "none"
+    unlabelled: str = "indices"
+
+    @property
+    def unlabelled_asset(self) -> str | None:
+        return self.unlabelled.removeprefix(FILES) if self.unlabelled.startswith(FILES) else None
 
     def __post_init__(self) -> None:
         check_error_rate(self.error_rate)
+        if self.unlabelled not in ("indices", "none") and not self.unlabelled_asset:
+            raise InputError(f'unlabelled documents come from "indices", files or "none", not "{self.unlabelled}"')
         if self.max_concepts < 1:
             raise InputError(f"the number of concepts a document may get must be 1 or more, not {self.max_concepts}")
 

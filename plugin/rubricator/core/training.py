@@ -37,7 +37,7 @@ def fit_model(training_set: TrainingSet, progress: Progress = silent) -> Model:
     left_out = filer.record.left_out + len(training_set.examples) - len(taken.examples)
     filer = replace(filer, record=replace(filer.record, left_out=left_out))
     attributes = AttributeModel.fit(taken, analyzer, tokens, progress)
-    return Model(training_set.settings, filer, attributes, Analysis.of(analyzer, _some_texts(taken)))
+    return Model(training_set.settings, filer, attributes, Analysis.of(analyzer, _some_texts(taken)), taken.encoder)
 
 
 def _some_texts(training_set: TrainingSet) -> list[str]:

@@ -5,7 +5,7 @@ needed, so that a project without an encoder never loads them.
 """
 
 from rubricator.encoders.bundle import Bundle
-from rubricator.encoders.fetching import ENGLISH, MULTILINGUAL, FetchError, default_for, fetch
+from rubricator.encoders.fetching import ENGLISH, MULTILINGUAL, FetchError, fetch, setting_for, source_for
 from rubricator.encoders.runtime import OnnxEncoder
 
-__all__ = ["ENGLISH", "MULTILINGUAL", "Bundle", "FetchError", "OnnxEncoder", "default_for", "fetch"]
+__all__ = ["ENGLISH", "MULTILINGUAL", "Bundle", "FetchError", "OnnxEncoder", "fetch", "setting_for", "source_for"]

@@ -1,9 +1,11 @@
 """Finding an encoder by its name on the Hugging Face hub, or in a folder."""
 
+import os
 import re
 from contextlib import suppress
 from pathlib import Path
 
+from rubricator.core.settings import Settings
 from rubricator.encoders.bundle import Bundle
 from rubricator.encoders.folders import read_folder, weight_files
 from rubricator.errors import InputError, RubricatorError
@@ -23,20 +25,32 @@ class FetchError(RubricatorError):
     """The hub is out of reach, or does not give out the encoder."""
 
 
-def default_for(language: str) -> str:
-    return ENGLISH if language == "en" else MULTILINGUAL
+def setting_for(given: str) -> str:
+    """What a project remembers of what its user typed: a folder by its whole path, and a model by its whole name."""
+    if not (given := given.strip()):
+        raise InputError('the encoder is "auto", "none", a model\'s name or a folder, and cannot be empty')
+    if given.lower() in ("auto", "none"):
+        return given.lower()
+    if os.path.isdir(folder := os.path.expanduser(given)):  # noqa: PTH111, PTH112 (Path raises for odd names)
+        return os.path.realpath(folder)
+    return f"sentence-transformers/{given}" if "/" not in given and _NAME.fullmatch(given) else given
+
+
+def source_for(settings: Settings) -> str | None:
+    if settings.encoder == "auto":
+        return ENGLISH if settings.language == "en" else MULTILINGUAL
+    return None if settings.encoder == "none" else settings.encoder
 
 
 def fetch(source: str) -> Bundle:
     """`source` is a folder, or a name such as "intfloat/e5-small-v2", perhaps with "@" and a revision."""
-    folder = Path(source).expanduser()
+    folder = Path(source := setting_for(source))
     try:
-        if folder.is_dir():
-            return read_folder(folder, folder.resolve().name)
+        if os.path.isdir(folder):  # noqa: PTH112
+            return read_folder(folder, folder.name)
         if not (named := _NAME.fullmatch(source)):
             raise InputError("it is neither a folder nor the name of a model")
-        name = named[1] if "/" in named[1] else f"sentence-transformers/{named[1]}"
-        return _from_hub(name, named[2] or _REVISIONS.get(name))
+        return _from_hub(named[1], named[2] or _REVISIONS.get(named[1]))
     except InputError as error:
         raise error.at(f'the encoder "{source}" cannot be used') from None
 
@@ -76,6 +90,8 @@ def _download(name: str, revision: str | None) -> Path:
         raise
     except Exception as error:  # The hub's client lets through the errors of whichever HTTP library it has.
         if isinstance(error, HfHubHTTPError):
+            if error.response.status_code in (401, 403, 404) and name not in _REVISIONS:
+                raise InputError("there is no such folder, and the Hugging Face hub gives out no such model") from None
             reason = f"the Hugging Face hub answered {error.response.status_code}"
         else:
             reason = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__

@@ -1,7 +1,6 @@
 """Whole models, and the one pointer that says which is published."""
 
-import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 
@@ -9,18 +8,22 @@ import msgspec
 
 from rubricator.core.documents import digest
 from rubricator.core.editing.changes import Snapshot
+from rubricator.core.encoder import EncoderInfo
 from rubricator.core.learning.packing import Centroid, PackedModel
 from rubricator.core.questions.lexicon import Lexicon
 from rubricator.core.settings import Settings
 from rubricator.errors import ConflictError, DamagedModelError, Hint, NotFoundError
+from rubricator.store.assets import AssetStore
 from rubricator.store.collection import Collection, Kind
 from rubricator.store.indices import ProjectIndices
 from rubricator.store.locks import locked
+from rubricator.store.parts import Parts, PartStore
+from rubricator.store.queries import field_is, latest_first
+from rubricator.store.vectors import VectorStore
 
 KEPT_MODELS = 5
 """How many of the newest models, and how many of those last published, outlive pruning."""
 
-_CHUNK_BYTES = 2**20
 _SNAPSHOT = ".snapshot"
 _LEXICON = ".lexicon"
 """These two are kept beside a model's own parts, so that they can be read without loading it."""
@@ -37,6 +40,12 @@ class ModelInfo:
     concepts: int
     examples: int
     chunks: Mapping[str, int] = field(default_factory=dict)
+    encoder: EncoderInfo | None = None
+
+    @property
+    def assets(self) -> set[str]:
+        """The ids of what it keeps from being pruned."""
+        return set(filter(None, (self.encoder.digest if self.encoder else None, self.settings.unlabelled_asset)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,20 +59,8 @@ class Publication:
 
 
 @dataclass(frozen=True, slots=True)
-class _Chunk:
-    model: str
-    part: str
-    number: int
-    data: bytes
-
-
-@dataclass(frozen=True, slots=True)
 class _StoredCentroid(Centroid):
     model: str
-
-
-def _chunk_key(model: str, part: str, number: int) -> str:
-    return f"{model}:{part}:{number}"
 
 
 def _centroid_key(model: str, kind: str, target: str) -> str:
@@ -73,7 +70,6 @@ def _centroid_key(model: str, kind: str, target: str) -> str:
 POINTER = "published"
 _MODELS = Kind("models", ModelInfo, lambda info: info.id)
 PUBLICATION = Kind("publication", Publication, lambda publication: POINTER)
-_PARTS = Kind("parts", _Chunk, lambda chunk: _chunk_key(chunk.model, chunk.part, chunk.number))
 _CENTROIDS = Kind("centroids", _StoredCentroid, lambda c: _centroid_key(c.model, c.kind, c.target))
 
 
@@ -82,10 +78,14 @@ class ModelStore:
         self._indices = indices
         self._infos = Collection(indices, _MODELS)
         self._pointer = Collection(indices, PUBLICATION)
-        self._parts = Collection(indices, _PARTS)
+        self._parts = PartStore(indices)
         self._centroids = Collection(indices, _CENTROIDS)
+        self.assets = AssetStore(indices)
+        self.vectors = VectorStore(indices)
 
-    def save(self, packed: PackedModel, snapshot: Snapshot, lexicon: Lexicon, author: str) -> ModelInfo:
+    def save(
+        self, packed: PackedModel, snapshot: Snapshot, lexicon: Lexicon, author: str, new_assets: Sequence[Parts] = ()
+    ) -> ModelInfo:
         """Write a model without publishing it; writing it again mends it. Nothing lists it until it is whole."""
         model = packed.digest()
         info = ModelInfo(
@@ -95,18 +95,21 @@ class ModelStore:
         with locked(self._indices, "models"):
             if self._infos.get(model) is None:
                 self._infos.put(info)
-            chunks = {name: self._put_part(model, name, data) for name, data in parts.items()}
+            for asset in new_assets:
+                self.assets.put(asset)
+            if packed.encoder and packed.encoder.digest not in self.assets:
+                raise ConflictError("meanwhile the project gave up this encoder: train again")
+            chunks = self._parts.put(model, parts)
             self._centroids.put(
                 *(_StoredCentroid(c.kind, c.target, c.label, c.top_terms, c.weights, model) for c in packed.centroids)
             )
-            self._parts.refresh()
-            self._infos.put(info := replace(info, chunks=chunks))
+            self._infos.put(info := replace(info, chunks=chunks, encoder=packed.encoder))
         return info
 
     def load(self, model: str) -> PackedModel:
         info = self.info(model)
         parts = {name: self._part(info, name) for name in info.chunks if name not in (_SNAPSHOT, _LEXICON)}
-        centroids = sorted(self._centroids.scan({"term": {"model": model}}, size=200), key=lambda c: (c.kind, c.target))
+        centroids = sorted(self._centroids.scan(field_is("model", model), size=200), key=lambda c: (c.kind, c.target))
         packed = PackedModel(parts, centroids)
         if packed.digest() != model:
             raise self._damaged(model)
@@ -131,6 +134,9 @@ class ModelStore:
         """The whole models, the newest first."""
         return sorted((info for info in self._infos.scan() if info.chunks), key=lambda info: info.trained, reverse=True)
 
+    def newest(self) -> ModelInfo | None:
+        return next(iter(self._infos.page(sort=latest_first("trained"), size=1).items), None)
+
     def publication(self) -> Publication | None:
         return self._pointer.get(POINTER)
 
@@ -145,7 +151,7 @@ class ModelStore:
             self._pointer.put(Publication(model, datetime.now(UTC), author, tuple(earlier[: KEPT_MODELS - 1])))
 
     def prune(self) -> None:
-        """Delete old models, and the remains of any whose writing was cut off a day ago."""
+        """Delete old models, the remains of any whose writing was cut off a day ago, and what no model uses."""
         with locked(self._indices, "models"):
             kept = {info.id for info in self.infos()[:KEPT_MODELS]}
             if publication := self.publication():
@@ -154,26 +160,20 @@ class ModelStore:
             for info in list(self._infos.scan()):
                 if info.id not in kept and (info.chunks or info.trained < yesterday):
                     self._delete(info)
+            used = {asset for info in self.infos() for asset in info.assets}
+            self.assets.keep_only(used)
+            self.vectors.keep_only(used)
 
     def _delete(self, info: ModelInfo) -> None:
         self._infos.put(replace(info, chunks={}))
-        for collection in (self._centroids, self._parts):
-            collection.delete(*collection.keys({"term": {"model": info.id}}))
+        self._centroids.delete(*self._centroids.keys(field_is("model", info.id)))
+        self._parts.delete(info.id)
         self._infos.delete(info.id)
 
-    def _put_part(self, model: str, name: str, data: bytes) -> int:
-        data = zlib.compress(data, level=1)
-        starts = range(0, len(data), _CHUNK_BYTES)
-        chunks = (_Chunk(model, name, number, data[at : at + _CHUNK_BYTES]) for number, at in enumerate(starts))
-        self._parts.put(*chunks, refresh=False)
-        return len(starts)
-
     def _part(self, info: ModelInfo, name: str) -> bytes:
-        chunks = [self._parts.get(_chunk_key(info.id, name, number)) for number in range(info.chunks[name])]
-        try:
-            return zlib.decompress(b"".join(chunk.data for chunk in chunks if chunk))
-        except zlib.error:
-            raise self._damaged(info.id) from None
+        if (data := self._parts.get(info.id, name, info.chunks[name])) is None:
+            raise self._damaged(info.id)
+        return data
 
     def _damaged(self, model: str) -> DamagedModelError:
         return DamagedModelError(f'the stored model "{model}" is damaged: train again, or publish an earlier one')

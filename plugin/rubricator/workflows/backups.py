@@ -15,7 +15,18 @@ from rubricator.store.scrolling import Json
 from rubricator.workflows.reading import FilePath
 from rubricator.workflows.workspace import Workspace
 
-_PASSING = {"migration", "locks", "jobs", "workers", "cursors", "applied", "credentials", "attempts", "secrets"}
+_PASSING = {
+    "migration",
+    "locks",
+    "jobs",
+    "workers",
+    "cursors",
+    "applied",
+    "credentials",
+    "attempts",
+    "secrets",
+    "vectors",
+}
 """Work in progress is not content, and restoring sessions and tokens would revive those that were revoked."""
 
 _BULKY = {"parts", "edits"}

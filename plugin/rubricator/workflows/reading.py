@@ -49,9 +49,9 @@ class Tally:
         if self.on_progress:
             self.on_progress(f"{self.read:,} records", min(done / total, 1) if total else None)
 
-    def step(self, status: str) -> None:
+    def step(self, status: str, share: float | None = None) -> None:
         if self.on_progress:
-            self.on_progress(status, None)
+            self.on_progress(status, share)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rubricator.core.documents import Fields
@@ -12,14 +12,17 @@ from rubricator.core.links.finder import LinkFinder
 from rubricator.core.model import Model, Quality
 from rubricator.core.questions.lexicon import learn_lexicon
 from rubricator.core.settings import Settings
-from rubricator.core.training import check_settings, fit_model
-from rubricator.errors import DamagedModelError, Hint, InputError
+from rubricator.core.training import check_settings
+from rubricator.encoders import setting_for
+from rubricator.errors import ConflictError, DamagedModelError, Hint, InputError
 from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.kinds import GROUPS, RULES, SETTINGS
 from rubricator.workflows.examples import ExampleCounts, Examples, Labelled, labelled
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.models import Models
 from rubricator.workflows.reading import Input, Tally, read, read_index
+from rubricator.workflows.teachers import Teachers, Teaching
+from rubricator.workflows.unlabelled import read_unlabelled
 from rubricator.workflows.workspace import Workspace
 
 
@@ -40,6 +43,7 @@ class TrainingReport:
     quality: Quality
     proposed_max_concepts: int | None = None
     indices_behind: tuple[str, ...] = ()
+    teaching: Teaching = field(default_factory=Teaching)
 
 
 def load_material(workspace: Workspace, settings: Settings | None = None) -> TrainingSet:
@@ -63,15 +67,26 @@ def train(
     inputs: Input = (),
     index: str | None = None,
     calibrate: Input = (),
+    unlabelled: Input = (),
     replace_examples: bool = False,
     publish: bool = True,
     force: bool = False,
 ) -> TrainingReport:
     """`options` are settings, by name. Nothing is stored until they have been checked and all input has been read."""
     began = workspace.settings()
-    changed = {name: value for name, value in (options or {}).items() if value != getattr(began, name)}
-    settings = checked(replace(began, **changed))
+    options = dict(options or {})
+    if "encoder" in options:
+        options["encoder"] = setting_for(options["encoder"])
+    checked(replace(began, **options))
+    apart = replace(tally)
+    asset = None
+    if unlabelled:
+        options["unlabelled"], asset = read_unlabelled(unlabelled, options.get("fields", began.fields), apart)
+    changed = {name: value for name, value in options.items() if value != getattr(began, name)}
+    settings = replace(began, **changed)
+    teachers = Teachers(workspace, settings, tally, told="encoder" in options, unlabelled=asset)
     records = store_examples(workspace, settings.fields, tally, inputs, index, calibrate, replace_all=replace_examples)
+    tally.read, tally.rejected = tally.read + apart.read, tally.rejected + apart.rejected
     material = load_material(workspace, settings)
     if not len(material.taxonomy):
         raise InputError(
@@ -83,13 +98,16 @@ def train(
     before, snapshot = Snapshot(), Snapshot.of(material)
     with suppress(DamagedModelError):
         before = models.published_snapshot()
-    first = workspace.models.publication() is None
-    model = _retuned(workspace, before, snapshot) or fit_model(material, tally.step)
+    live = workspace.models.publication()
+    model = _retuned(workspace, before, snapshot, teachers) or teachers.fit(material)
     tally.step("Storing the model")
+    with suppress(ConflictError):
+        # A new project's default encoder holds only until it has a model, so it is written down now.
+        workspace.collection(SETTINGS).put_if(began, None)
     with Journal(workspace).change("Changed the settings") as change:
         if changed:
             change.put(SETTINGS, replace(workspace.settings(), **changed))
-    workspace.models.save(model.pack(), snapshot, learn_lexicon(material), workspace.author)
+    workspace.models.save(model.pack(), snapshot, learn_lexicon(material), workspace.author, teachers.new_assets)
     try:
         if publish:
             models.publish(model.id, force=force)
@@ -97,10 +115,21 @@ def train(
         workspace.models.prune()
     sizes = len(material.taxonomy), len(material.examples)
     changes = differences(before, snapshot)
-    attached = workspace.collection(ATTACHMENTS).scan() if publish and changes and not first else ()
+    attached = (
+        workspace.collection(ATTACHMENTS).scan() if publish and live and (changes or live.model != model.id) else ()
+    )
     behind = sorted(each.index for each in attached)
     return TrainingReport(
-        model.id, publish, settings, records, *sizes, changes, model.quality, _proposal(material), tuple(behind)
+        model.id,
+        publish,
+        settings,
+        records,
+        *sizes,
+        changes,
+        model.quality,
+        _proposal(material),
+        tuple(behind),
+        teachers.teaching,
     )
 
 
@@ -150,13 +179,15 @@ def read_examples(
     )
 
 
-def _retuned(workspace: Workspace, before: Snapshot, wanted: Snapshot) -> Model | None:
+def _retuned(workspace: Workspace, before: Snapshot, wanted: Snapshot, teachers: Teachers) -> Model | None:
     """The published model, if all that changes is how it is used, such as its error rate."""
     if before == wanted or wanted != replace(before, settings=wanted.settings):
         return None
     try:
         model = workspace.model()
     except DamagedModelError:
+        return None
+    if not teachers.taught(model):
         return None
     return None if model.needs_fitting_for(wanted.settings) else model.with_settings(wanted.settings)
 

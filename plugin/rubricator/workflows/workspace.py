@@ -1,5 +1,6 @@
 """What every workflow works on: one project's indices, and who is acting."""
 
+import os
 from collections.abc import Callable, Hashable
 from copy import copy
 from dataclasses import replace
@@ -9,11 +10,13 @@ from typing import Any, TypeVar
 from elasticsearch import Elasticsearch
 
 from rubricator.core.documents import Fields
+from rubricator.core.encoder import Encoder, EncoderInfo
 from rubricator.core.model import Model
 from rubricator.core.roles import Role
 from rubricator.core.settings import Settings
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer
+from rubricator.encoders import setting_for
 from rubricator.errors import Hint, NotFoundError
 from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.collection import Collection, Kind
@@ -22,6 +25,7 @@ from rubricator.store.indices import ProjectIndices
 from rubricator.store.kinds import CONCEPTS, SETTINGS, SETTINGS_KEY
 from rubricator.store.migration.live import migrate
 from rubricator.store.models import ModelStore
+from rubricator.workflows.encoding import StoredEncoder
 
 T = TypeVar("T")
 
@@ -52,7 +56,13 @@ class Workspace:
         return DocumentIndex(self.client, name)
 
     def settings(self) -> Settings:
-        return self.collection(SETTINGS).get(SETTINGS_KEY) or Settings()
+        return self.collection(SETTINGS).get(SETTINGS_KEY) or Settings(encoder=self._unstated_encoder())
+
+    def _unstated_encoder(self) -> str:
+        """Only a project that has never been trained gets an encoder unasked."""
+        if newest := self.models.newest():
+            return newest.settings.encoder
+        return setting_for(os.environ.get("RUBRICATOR_ENCODER") or "auto")
 
     def fields(self, index: str) -> Fields:
         """Where the documents of an index keep their text."""
@@ -93,7 +103,15 @@ class Workspace:
     def model(self, model_id: str | None = None) -> Model:
         """The published model, or another by its id."""
         slot, wanted = ("other model", model_id) if model_id else ("model", self.published_id())
-        return self.cached(slot, wanted, lambda: Model.unpack(self.models.load(wanted)))
+        return self.cached(slot, wanted, lambda: self._load(wanted))
+
+    def _load(self, model_id: str) -> Model:
+        packed = self.models.load(model_id)
+        return Model.unpack(packed, self.encoder(packed.encoder) if packed.encoder else None)
+
+    def encoder(self, info: EncoderInfo) -> Encoder:
+        """One for all the models that share it, so that a publication does not load it again."""
+        return self.cached("encoder", info, lambda: StoredEncoder(self.models.assets, info))
 
     def cached(self, slot: str, version: Hashable, load: Callable[[], T]) -> T:
         """What `load` gave last time, as long as the version is the same."""

@@ -11,6 +11,7 @@ from rubricator.core.text import language_code
 from rubricator.workflows.editing.configuring import change_settings
 from rubricator.workflows.editing.overview import Spread, spread
 from rubricator.workflows.journal import revision
+from rubricator.workflows.unlabelled import KEYWORDS
 from rubricator.workflows.worker.status import Status
 from rubricator_admin.access import account, attached_indices, project
 from rubricator_admin.pages.api.routing import Resource
@@ -30,6 +31,8 @@ class SettingChanges(Given, kw_only=True):
     strategy: Annotated[Name, Meta(examples=list(STRATEGIES))] | None = None
     error_rate: Rate | None = None
     max_concepts: Annotated[int, Meta(ge=1, le=100)] | None = None
+    encoder: Annotated[Name, Meta(examples=["auto", "none", "intfloat/e5-small-v2"])] | None = None
+    unlabelled: Annotated[str, one_of(KEYWORDS)] | None = None
     revision: Revision
 
 

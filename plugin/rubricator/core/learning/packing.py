@@ -6,9 +6,11 @@ from hashlib import blake2b
 from io import BytesIO
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from rubricator.core.encoder import EncoderInfo
 from rubricator.core.rules.rule import TargetKind
 
 
@@ -35,6 +37,11 @@ class PackedModel:
 
     parts: Mapping[str, bytes]
     centroids: Sequence[Centroid]
+
+    @property
+    def encoder(self) -> EncoderInfo | None:
+        """The encoder is kept apart, and this part names it, so that the model's id covers its digest."""
+        return msgspec.json.decode(self.parts["encoder"], type=EncoderInfo) if "encoder" in self.parts else None
 
     def digest(self) -> str:
         """The model's id: the same content always has the same one."""

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any, cast, get_args
 
 from rubricator.core.documents import Fields
+from rubricator.encoders import setting_for
 from rubricator.errors import ConflictError, InputError
 from rubricator.store.attachments import ATTACHMENTS, Versioning
 from rubricator.store.kinds import SETTINGS
@@ -18,6 +19,8 @@ from rubricator.workflows.workspace import Workspace
 
 def change_settings(workspace: Workspace, *, seen: str | None = None, **values: Any) -> None:
     """`seen` is the `journal.revision` of the settings that were edited."""
+    if "encoder" in values:
+        values["encoder"] = setting_for(values["encoder"])
     with Journal(workspace).change("Changed the settings") as change:
         old = workspace.settings()
         if seen is not None and seen != revision(old):
