@@ -57,7 +57,7 @@ class Models:
         `seen` is the id of the model that was published when the editor looked, or "" if none was.
         One that is much worse than the published model raises WorseModelError, unless by `force`.
         """
-        model = Model.unpack(self._store.load(model_id))
+        model = self._workspace.load_model(model_id)
         if (reason := self.objection(model)) and not force:
             raise WorseModelError(model_id, reason)
         self._store.publish(model_id, self._workspace.author, seen)

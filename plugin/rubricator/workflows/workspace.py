@@ -103,9 +103,10 @@ class Workspace:
     def model(self, model_id: str | None = None) -> Model:
         """The published model, or another by its id."""
         slot, wanted = ("other model", model_id) if model_id else ("model", self.published_id())
-        return self.cached(slot, wanted, lambda: self._load(wanted))
+        return self.cached(slot, wanted, lambda: self.load_model(wanted))
 
-    def _load(self, model_id: str) -> Model:
+    def load_model(self, model_id: str) -> Model:
+        """Read from the engine and checked, whatever is cached."""
         packed = self.models.load(model_id)
         return Model.unpack(packed, self.encoder(packed.encoder) if packed.encoder else None)
 
