@@ -16,6 +16,7 @@ from rubricator.formats.files import (
     ByteProgress,
     FilePath,
     Input,
+    TooLargeError,
     file_size,
     open_input,
     printable,
@@ -105,7 +106,12 @@ def _read_file(
             yield from READERS[suffix](file, fields)
         elif suffix in PAGE_READERS:
             name = printable(Path(root.resolve().name, Path(path).absolute().relative_to(root.absolute())).as_posix())
-            yield from _page_records(PAGE_READERS[suffix](file), name, Location(file.name), fields)
+            try:
+                page = PAGE_READERS[suffix](file)
+            except TooLargeError as error:
+                yield Rejection(Location(file.name), f"the file{error.plain.removeprefix(file.name)}")
+            else:
+                yield from _page_records(page, name, Location(file.name), fields)
         else:
             known = ", ".join(filter(None, [*READERS, *PAGE_READERS]))
             raise InputError(f"{file.name} is of a kind that is not read: save it as one of {known}")

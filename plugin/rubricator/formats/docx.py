@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from rubricator.core.limits import MAX_MARKUP_BYTES
 from rubricator.errors import InputError
 from rubricator.formats.files import Input, needing_extra
 from rubricator.formats.pages import Block, Page
@@ -17,7 +18,7 @@ def read(file: Input) -> Page:
     with needing_extra("docx", file):
         from docx import Document
 
-    archive = file.archive()
+    archive = file.archive(MAX_MARKUP_BYTES)
     try:
         document = Document(archive)
         styles = {style.style_id: style.name or "" for style in document.styles}

@@ -14,11 +14,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import IO, Any, TextIO
 
 import chardet
 
-from rubricator.core.limits import MAX_RECORD_BYTES, MAX_UNPACKED_BYTES
+from rubricator.core.limits import MAX_MARKUP_BYTES, MAX_PACKING_RATIO, MAX_RECORD_BYTES, MAX_UNPACKED_BYTES
 from rubricator.errors import InputError
 
 FilePath = str | os.PathLike[str]
@@ -32,10 +33,15 @@ _HEAD_BYTES = 2**20
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
 
+class TooLargeError(InputError):
+    """A file that is past a limit of size."""
+
+
 @dataclass(frozen=True)
 class Input:
     """An open file, unpacked. `head` holds its first bytes, which `stream` has yet to give.
 
+    `size` is that of the file as it lies, perhaps packed; a pipe has none. `closing` ends with the reading.
     `given_encoding` is the one that the user named, which overrules what the bytes suggest.
     """
 
@@ -43,6 +49,8 @@ class Input:
     suffix: str
     head: bytes
     stream: io.BufferedReader
+    size: int | None
+    closing: ExitStack
     given_encoding: str | None = None
 
     @cached_property
@@ -61,29 +69,48 @@ class Input:
         """The first lines, well enough decoded to tell formats apart."""
         return self.head[:65536].decode(self.given_encoding or json.detect_encoding(self.head), "replace").lstrip()
 
-    def whole(self) -> bytes:
-        data = self.stream.read(MAX_UNPACKED_BYTES + 1)
-        self.check_size(len(data))
-        return data
+    def whole(self) -> IO[bytes]:
+        """A copy to seek in, on disk if it is large. It lasts as long as the file is open."""
+        self.check_size(self.size or 0)
+        copy = self.closing.enter_context(SpooledTemporaryFile(MAX_RECORD_BYTES))  # noqa: SIM115
+        while piece := self.stream.read(_HEAD_BYTES):
+            self.check_size(copy.tell() + len(piece))
+            copy.write(piece)
+        copy.seek(0)
+        return copy
 
-    def whole_text(self) -> str:
-        text = self.text().read(MAX_UNPACKED_BYTES + 1)
-        self.check_size(len(text))
-        if is_undecodable(text):
-            raise InputError(f"{self.name}: {UNDECODABLE}")
-        return text
+    def whole_text(self, limit: int = MAX_MARKUP_BYTES) -> str:
+        """Reading stops as soon as the text, counted as UTF-8, is past the limit."""
+        text, pieces, size = self.text(), [], 0
+        while piece := text.read(_HEAD_BYTES):
+            if is_undecodable(piece):
+                raise InputError(f"{self.name}: {UNDECODABLE}")
+            self.check_size(size := size + len(piece.encode(errors="replace")), limit)
+            pieces.append(piece)
+        return "".join(pieces)
 
-    def archive(self) -> io.BytesIO:
-        """An Office file, once it is known to unpack within the limit."""
-        data = io.BytesIO(self.whole())
+    def archive(self, xml_limit: int | None = None) -> IO[bytes]:
+        """An Office file, once it is known to unpack within the limits. `xml_limit` spares its pictures."""
+        data = self.whole()
         if not zipfile.is_zipfile(data):
             raise InputError(f"{self.name} is damaged, has a password or is no {self.suffix} file: save it again")
-        self.check_size(sum(member.file_size for member in zipfile.ZipFile(data).infolist()))
+        members = zipfile.ZipFile(data).infolist()
+        self.check_size(sum(member.file_size for member in members))
+        self.check_size(sum(each.file_size for each in members if each.filename.endswith((".xml", ".rels"))), xml_limit)
         return data
 
-    def check_size(self, size: int) -> None:
+    def check_size(self, size: int, limit: int | None = None) -> None:
+        """`size` is what the file has unpacked to so far."""
+        if limit and size > limit:
+            raise TooLargeError(f"{self.name} is larger than the limit of {limit >> 20} MB: split it")
         if size > MAX_UNPACKED_BYTES:
-            raise InputError(f"{self.name} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB: split it")
+            raise TooLargeError(
+                f"{self.name} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB: split it"
+            )
+        if self.size and size > max(MAX_MARKUP_BYTES, MAX_PACKING_RATIO * self.size):
+            raise TooLargeError(
+                f"{self.name} unpacks to more than the limit of {MAX_PACKING_RATIO} times its size: split it"
+            )
 
 
 @contextmanager
@@ -99,7 +126,9 @@ def open_input(path: FilePath, progress: ByteProgress | None = None, encoding: s
                 stream = io.BufferedReader(gzip.GzipFile(fileobj=stream), _HEAD_BYTES)
             if not stream.peek():
                 raise InputError(f"{name} is empty")
-            yield Input(name, suffix_of(path), stream.peek(), stream, encoding and _codec(encoding))
+            yield Input(
+                name, suffix_of(path), stream.peek(), stream, file_size(path), stack, encoding and _codec(encoding)
+            )
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile):
         raise InputError(f"{name} is cut short or damaged: copy or pack it again") from None
     except UnicodeError:

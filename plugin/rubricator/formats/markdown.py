@@ -2,6 +2,7 @@
 
 import re
 
+from rubricator.core.limits import MAX_RECORD_BYTES
 from rubricator.formats import html
 from rubricator.formats.files import Input
 from rubricator.formats.pages import Page
@@ -13,7 +14,7 @@ _TITLE = re.compile(r"^title *[:=](.*)", re.MULTILINE)
 def read(file: Input) -> Page:
     from markdown_it import MarkdownIt  # slow to import, and seldom needed
 
-    text, title = file.whole_text().replace("\xa0", " ").replace("\0", ""), ""
+    text, title = file.whole_text(MAX_RECORD_BYTES).replace("\xa0", " ").replace("\0", ""), ""
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]
         title = found[1].strip(" \"'>|") if (found := _TITLE.search(front[2])) else ""

@@ -2,6 +2,7 @@
 
 import re
 
+from rubricator.core.limits import MAX_RECORD_BYTES
 from rubricator.formats.files import Input
 from rubricator.formats.pages import Block, Page
 
@@ -10,7 +11,7 @@ _LIST_ITEM = re.compile(r"([-*•>]|\(?\w{1,3}[.)])\s")
 
 
 def read(file: Input) -> Page:
-    return Page(paragraphs(file.whole_text()))
+    return Page(paragraphs(file.whole_text(MAX_RECORD_BYTES)))
 
 
 def paragraphs(text: str) -> list[Block]:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse, serialize
 
-from rubricator.core.limits import MAX_NESTING
+from rubricator.core.limits import MAX_NESTING, MAX_UNPACKED_BYTES
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Annotation, Concept
 from rubricator.errors import InputError
@@ -31,7 +31,7 @@ class Rdf:
     syntax: RdfFormat
 
     def read(self, file: Input, language: str) -> ConceptFile:
-        text = file.whole_text()
+        text = file.whole_text(MAX_UNPACKED_BYTES)
         if self.syntax == RdfFormat.RDF_XML:
             check_nesting(text, file.name)
         with located(Location(file.name)):
