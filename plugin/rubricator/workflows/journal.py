@@ -20,6 +20,7 @@ from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.store.collection import Kind, plain_kind
 from rubricator.store.kinds import CONCEPTS, SETTINGS
 from rubricator.store.locks import locked
+from rubricator.workflows.regex_budget import check_regex_budget
 from rubricator.workflows.workspace import Workspace
 
 T = TypeVar("T")
@@ -140,6 +141,7 @@ class Journal:
             check_may_set(self._workspace.role, settings, published=self._workspace.models.publication() is not None)
             if not change.is_undo:
                 change.summary += f" ({', '.join(f'{name} {values}' for name, values in settings.items())})"
+        check_regex_budget(self._workspace, {(edit.kind, edit.key): edit.after for edit in edits})
         data = zlib.compress(msgspec.json.encode(edits), level=1)
         entry = replace(self._entry(change.summary), undoable=len(data) <= _MAX_UNDO_BYTES)
         if entry.undoable:

@@ -76,3 +76,12 @@ def wanted_leaves(expression: Expression) -> Iterator[Leaf]:
     else:
         for part in expression.wanted:
             yield from wanted_leaves(part)
+
+
+def leaves(expression: Expression) -> Iterator[Leaf]:
+    """The unwanted ones too."""
+    if isinstance(expression, Leaf):
+        yield expression
+    else:
+        for part in expression.wanted + (expression.unwanted if isinstance(expression, AllOf) else ()):
+            yield from leaves(part)
