@@ -1,6 +1,7 @@
 """Who is asking, and whether they may. A route that declares no role stops the application from starting."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
@@ -8,7 +9,7 @@ from flask import Flask, abort, current_app, g, request, session
 from flask_wtf.csrf import CSRFProtect
 
 from rubricator.core.roles import Role
-from rubricator.errors import NotFoundError
+from rubricator.errors import NotFoundError, RubricatorError
 from rubricator.project import Project
 from rubricator.workflows.accounts.access import Access
 from rubricator.workflows.accounts.users import Account
@@ -100,6 +101,16 @@ def start_session(secret: str) -> None:
     session["secret"] = secret
 
 
+def allowance() -> int:
+    """The size of body that is worth receiving: more than a form's only from someone whom its view is open to."""
+    if request.endpoint and (needed := permission(current_app, request.endpoint)).max_bytes > MAX_REQUEST_BYTES:
+        with suppress(RubricatorError):
+            g.account = _holder()
+            if may(request.endpoint):
+                return needed.max_bytes
+    return MAX_REQUEST_BYTES
+
+
 def install(app: Flask) -> None:
     allow("anyone")(app.view_functions["static"])
     if undeclared := [endpoint for endpoint, view in app.view_functions.items() if not hasattr(view, "permission")]:
@@ -112,8 +123,7 @@ def install(app: Flask) -> None:
         _check_host()
         if request.endpoint == "static":
             return
-        by_token = is_api() and "Authorization" in request.headers
-        g.account = _token_holder() if by_token else _session_holder()
+        g.account = _holder()
         if request.endpoint is None:
             return
         needed = permission(app, request.endpoint)
@@ -122,7 +132,7 @@ def install(app: Flask) -> None:
         request.max_content_length = needed.max_bytes
         if (request.content_length or 0) > needed.max_bytes:
             abort(413)
-        if not by_token:
+        if not _is_by_token():
             csrf.protect()
         if needed.role != "anyone":
             for name in filter(None, [*request.values.getlist("index"), (request.view_args or {}).get("index")]):
@@ -134,6 +144,14 @@ def _check_host() -> None:
     hosts, host = current_app.config["HOSTS"], request.host.lower()
     if hosts is not None and host not in hosts and host.rpartition(":")[0] not in hosts:
         abort(421, "this server does not answer to that name: start it with --public-url to add one")
+
+
+def _is_by_token() -> bool:
+    return is_api() and "Authorization" in request.headers
+
+
+def _holder() -> Account | None:
+    return _token_holder() if _is_by_token() else _session_holder()
 
 
 def _token_holder() -> Account | None:

@@ -4,6 +4,7 @@ import logging
 import socket
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from ipaddress import ip_address
 from threading import Thread
 from typing import Any
@@ -17,6 +18,7 @@ from rubricator.project import Project
 from rubricator.workflows.accounts.access import Access
 from rubricator_admin.access import MAX_UPLOAD_BYTES
 from rubricator_admin.app import LOOPBACK_NAMES, create_app
+from rubricator_admin.early_refusal import Channel
 
 DEFAULT_PORT = 8420
 _THREADS = 8
@@ -59,6 +61,7 @@ class Server:
             max_request_body_size=MAX_UPLOAD_BYTES,
             **options,
         )
+        self._waitress.channel_class = partial(Channel, self.app)
 
     def warm_up(self) -> None:
         """Compile the templates and load the model in the background, so that no visitor has to wait for that."""
