@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from rubricator.core.clustering.profile import Profile
     from rubricator.core.documents import Fields
     from rubricator.core.links.settings import LinkField, LinkPattern, LinkSettings
+    from rubricator.formats.records import ConceptFields, ReadingOptions
     from rubricator.project import Project
     from rubricator.store.connection import Connection
     from rubricator.workflows.readers.clustering import cluster_lists
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from rubricator.workflows.reading import Tally
 else:
     _HOMES = {
+        "ConceptFields": "formats.records",
+        "ReadingOptions": "formats.records",
         "Connection": "store.connection",
         "Fields": "core.documents",
         "Project": "project",
@@ -45,6 +48,7 @@ else:
 
 
 __all__ = [
+    "ConceptFields",
     "ConflictError",
     "Connection",
     "EngineError",
@@ -57,6 +61,7 @@ __all__ = [
     "NotFoundError",
     "Profile",
     "Project",
+    "ReadingOptions",
     "RubricatorError",
     "Tally",
     "UnavailableError",

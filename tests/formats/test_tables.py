@@ -72,8 +72,8 @@ def test_a_separator_inside_a_quoted_heading_is_text(save, read, separator):
 
 
 def test_other_columns_are_kept_and_empty_cells_left_out(save, read):
-    path = save("a.csv", "Summary,Price (€),Note,,Note\nHot,5,,x,y\n")
-    assert read(path, text=("summary",)) == [{"summary": "Hot", "Price (€)": "5", "column_4": "x", "Note_5": "y"}]
+    path = save("a.csv", "Summary,Price (€),Note,,Note\nHot,5,w,x,y\n")
+    assert read(path, text=("summary",)) == [{"summary": "Hot", "Price (€)": "5", "column_4": "x", "Note": ["w", "y"]}]
 
 
 @pytest.mark.parametrize(
@@ -129,13 +129,9 @@ def test_quotation_marks_in_unquoted_tsv_are_text(save, read):
     assert [source["text"] for source in found] == ['"Hot" ovens', '"Open', "last"]
 
 
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [("Nr;Inhalt\n1;x\n", 'its columns are "Nr", "Inhalt".*--fields'), ("text,Text\na,b\n", "two columns are named")],
-)
-def test_a_header_that_cannot_be_used_is_explained(save, read, content, message):
-    with pytest.raises(InputError, match=message):
-        read(save("a.csv", content))
+def test_a_header_that_cannot_be_used_is_explained(save, read):
+    with pytest.raises(InputError, match=r'its columns are "Nr", "Inhalt".*--fields'):
+        read(save("a.csv", "Nr;Inhalt\n1;x\n"))
 
 
 def test_workbook_cells_read_as_they_are_shown(save, read, workbook):

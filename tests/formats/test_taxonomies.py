@@ -75,7 +75,7 @@ def test_what_a_table_leaves_open_is_reported(save):
     found = read_concepts(save("a.csv", "id,parent,Tier 1,Tier 2,Owner\n1,,A,\n2,,B,\n3,1,B,C"))
     assert found.records[2].parents == ("1",)
     assert found.notices[0].endswith('a.csv:4: "C" is put under its parent "A"; its levels say "B"')
-    assert found.notices[1] == "these columns are not read: Owner"
+    assert found.understood.unused == ["Owner"]
 
 
 def test_skos_gives_labels_parents_and_replacements(save):
@@ -124,11 +124,9 @@ def test_an_entity_may_shorten_a_namespace(save):
         ("a.txt", "# nothing yet", "holds no concepts"),
         ("a.txt", "A\nA >", "a.txt:2: a label is empty"),
         ("a.txt", " > ".join("A" * 33), "a.txt:1: .* limit of 32"),
-        ("a.csv", "id,parent,label\n01,,A\n02,1,B", 'a.csv:3: no row has the parent "1"'),
         ("a.csv", "label,parent\nA,\nB,\nX,A\nX,B\nY,X", "a.csv:6: .* any of 2 rows"),
-        ("a.csv", "label,parent\nA,B\nB,A", "lies under itself"),
         ("a.csv", "level 1,level 2,level 3\nA,,C", 'a.csv:2: a level above "C" is empty'),
-        ("a.csv", "Nr,Begriff\n1,A", 'its columns are "Nr", "Begriff"'),
+        ("a.csv", "Nr,Anzahl\n1,20", 'its columns are "Nr", "Anzahl".*--label-field'),
     ],
     ids=lambda value: value[:25],
 )
@@ -161,7 +159,9 @@ def taxonomies(draw):
         label = draw(names | st.just("Twin"))
         replaces = (f"old {concept_id}",) * draw(st.booleans())
         facts = parents, some(names), related, draw(st.none() | names), replaces
-        concepts.append(Concept(concept_id, label, *facts, annotations=some(notes)))
+        concepts.append(
+            Concept(concept_id, label, *facts, annotations=some(notes), definition=draw(st.just("") | names))
+        )
     return Taxonomy(concepts)
 
 

@@ -7,6 +7,7 @@ from rubricator.cli.options import (
     FILE,
     FieldOverrides,
     always_json_option,
+    encoding_option,
     field_options,
     open_project,
     strategy_option,
@@ -22,6 +23,7 @@ from rubricator.cli.running import finish, reading
 @click.option("--explain", is_flag=True, help="Add the probabilities, the deciding words and why it stopped.")
 @always_json_option
 @field_options
+@encoding_option
 def classify(
     files: tuple[str, ...], strategy: str | None, error_rate: float | None, explain: bool, fields: FieldOverrides
 ) -> None:

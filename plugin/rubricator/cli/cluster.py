@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from rubricator.cli.options import FILE, Command, FieldOverrides, always_json_option, field_options
+from rubricator.cli.options import FILE, Command, FieldOverrides, always_json_option, encoding_option, field_options
 from rubricator.cli.output import show_json
 from rubricator.cli.running import finish, reading
 from rubricator.core.clustering.clusterers import CLUSTERERS
@@ -70,6 +70,7 @@ def profile_options(command: Command) -> Command:
 @click.option("--ban", "banned", multiple=True, metavar="LABEL", help="A label that no cluster may have.")
 @always_json_option
 @field_options
+@encoding_option
 def cluster(
     file: str,
     profile: ProfileOverrides,

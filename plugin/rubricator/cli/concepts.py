@@ -4,9 +4,19 @@ from typing import BinaryIO
 
 import click
 
-from rubricator.cli.options import FILE, export_format, json_option, open_project
+from rubricator.cli.options import (
+    FILE,
+    encoding_option,
+    export_format,
+    json_option,
+    open_project,
+    reading_options,
+    separator_option,
+)
 from rubricator.cli.output import show, show_differences, show_json, tell
+from rubricator.cli.running import tell_understood
 from rubricator.core.taxonomy.concepts import SEPARATOR
+from rubricator.formats.records import ConceptFields
 from rubricator.formats.taxonomies import WRITERS
 from rubricator.workflows.editing.concepts import ImportReport
 from rubricator.workflows.figures import counted
@@ -27,26 +37,39 @@ def concepts() -> None:
 @concepts.command("import")
 @click.argument("file", type=FILE)
 @click.option("--language", metavar="CODE", help="The language of the labels to take; the project remembers it.")
+@click.option("--id-field", metavar="COLUMN", help='The column of ids, by heading or number, or "none".')
+@click.option("--label-field", multiple=True, metavar="COLUMN", help="The column of labels; repeat it for each level.")
+@click.option("--parent-field", metavar="COLUMN", help='The column of parents, or "none" where there is no tree.')
+@separator_option
+@encoding_option
 @click.option("--remove-missing", is_flag=True, help="Remove the concepts that the file lacks, after showing them.")
 @click.option("--yes", is_flag=True, help="Remove without asking.")
 @click.option("--dry-run", is_flag=True, help="Show the changes and make none.")
 @json_option
 def import_concepts(
-    file: str, language: str | None, remove_missing: bool, yes: bool, dry_run: bool, as_json: bool
+    file: str,
+    language: str | None,
+    remove_missing: bool,
+    yes: bool,
+    dry_run: bool,
+    as_json: bool,
+    id_field: str | None,
+    label_field: tuple[str, ...],
+    parent_field: str | None,
 ) -> None:
-    """Read a taxonomy, or a new release of it: SKOS, a table, a path a line, or concept records.
+    """Read a taxonomy, or a new release of it: SKOS, a table, a path a line, or JSON.
 
     Ids, examples and rules are kept.
     """
     desk = open_project().concepts
-    source = desk.read(file, language)
-    for notice in source.notices:
-        tell(notice)
+    fields = ConceptFields(id_field, label_field, parent_field)
+    source = desk.read(file, language, fields=fields, options=reading_options())
+    tell_understood(source.understood)
     if remove_missing and not (yes or dry_run):
         _confirm_removal(desk.import_records(source.records, dry_run=True))
     report = desk.import_records(source.records, language=language, remove_missing=remove_missing, dry_run=dry_run)
     if as_json:
-        show_json(replace(report, notices=source.notices))
+        show_json(replace(report, notices=source.notices, understood=source.understood))
         return
     show(f"The project {'would have' if dry_run else 'has'} {counted(report.concepts, 'concept')}.")
     show_differences(report.changes)

@@ -9,6 +9,7 @@ from rubricator.cli.options import (
     FieldOverrides,
     field_options,
     json_option,
+    label_options,
     open_project,
     strategy_option,
 )
@@ -27,6 +28,7 @@ from rubricator.workflows.figures import counted
 @click.option("--compare", is_flag=True, help="Measure every strategy.")
 @click.option("--report", type=click.Path(dir_okay=False), help="Also write one HTML page, with the error curve.")
 @field_options
+@label_options
 @json_option
 def evaluate(files: tuple[str, ...], report: str | None, fields: FieldOverrides, as_json: bool, **options: Any) -> None:
     """Measure the published model on labelled documents that it was not trained on.

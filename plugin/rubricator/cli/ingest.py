@@ -1,6 +1,14 @@
 import click
 
-from rubricator.cli.options import FILE, FieldOverrides, field_options, index_option, json_option, open_project
+from rubricator.cli.options import (
+    FILE,
+    FieldOverrides,
+    encoding_option,
+    field_options,
+    index_option,
+    json_option,
+    open_project,
+)
 from rubricator.cli.output import show, show_json, tell
 from rubricator.cli.running import finish, reading
 from rubricator.workflows.figures import counted
@@ -11,6 +19,7 @@ from rubricator.workflows.ingest import IngestReport
 @click.argument("files", nargs=-1, required=True, type=FILE)
 @index_option
 @field_options
+@encoding_option
 @json_option
 def ingest(files: tuple[str, ...], index: str, fields: FieldOverrides, as_json: bool) -> None:
     """Index documents with their rubric. It is safe to repeat.
@@ -24,7 +33,7 @@ def ingest(files: tuple[str, ...], index: str, fields: FieldOverrides, as_json: 
     project = open_project()
     wanted = fields(project.fields(index))
     try:
-        with reading("Ingesting") as tally:
+        with reading("Ingesting", imports=True) as tally:
             report = project.ingest(files, index, fields=wanted, tally=tally)
     except KeyboardInterrupt as stop:
         raise click.ClickException(f"interrupted ({str(stop) or 'no count was taken'}): it is safe to repeat") from None

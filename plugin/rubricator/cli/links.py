@@ -5,7 +5,7 @@ from typing import get_args
 import click
 import msgspec
 
-from rubricator.cli.options import FILE, FieldOverrides, field_options, json_option
+from rubricator.cli.options import FILE, FieldOverrides, encoding_option, field_options, json_option
 from rubricator.cli.output import printable, show_json
 from rubricator.cli.running import finish, reading
 from rubricator.core.documents import Fields
@@ -38,6 +38,7 @@ link_field_option = click.option(
 @click.option("--sentences", is_flag=True, help="Add a column with the sentence that each link came from.")
 @json_option
 @field_options
+@encoding_option
 def links(
     files: tuple[str, ...],
     patterns: tuple[str, ...],

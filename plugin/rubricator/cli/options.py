@@ -12,6 +12,7 @@ from rubricator.cli.output import tell
 from rubricator.core.documents import Fields
 from rubricator.core.filing.strategies import STRATEGIES, strategy_named
 from rubricator.errors import InputError
+from rubricator.formats.records import ReadingOptions
 from rubricator.project import Project
 from rubricator.store.connection import Connection
 from rubricator.workflows.figures import read_error_rate
@@ -104,3 +105,25 @@ def field_options(command: Command) -> Command:
 
 
 FieldOverrides = Callable[[Fields], Fields]
+
+
+def _keep_reading_option(context: click.Context, option: click.Parameter, value: str | None) -> None:
+    context.meta.setdefault("reading", {})[option.name] = value
+
+
+def _reading_option(name: str, metavar: str, text: str) -> Callable[[Command], Command]:
+    return click.option(name, metavar=metavar, help=text, expose_value=False, callback=_keep_reading_option)
+
+
+encoding_option = _reading_option("--encoding", "NAME", "The files' encoding, such as windows-1250; else it is found.")
+separator_option = _reading_option("--separator", "MARK", 'What parts the levels of a path, such as "/", or "none".')
+list_separator_option = _reading_option("--list-separator", "MARK", 'What parts the paths of a cell, or "none".')
+
+
+def label_options(command: Command) -> Command:
+    """For a command that reads labelled files."""
+    return encoding_option(separator_option(list_separator_option(command)))
+
+
+def reading_options() -> ReadingOptions:
+    return ReadingOptions(**click.get_current_context().meta.get("reading", {}))

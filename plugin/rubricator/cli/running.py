@@ -5,16 +5,35 @@ from contextlib import contextmanager
 
 import click
 
+from rubricator.cli.options import reading_options
 from rubricator.cli.output import progress_bar, tell
 from rubricator.core.documents import Fields
+from rubricator.formats.understanding import Understanding
 from rubricator.workflows.figures import counted
 from rubricator.workflows.reading import Tally
 
+_MOST_FILES_DESCRIBED = 5
+
 
 @contextmanager
-def reading(description: str, *, quiet: bool = False, log: bool = False) -> Iterator[Tally]:
-    with progress_bar(description, quiet=quiet, log=log) as update:
-        yield Tally(on_rejection=tell, on_progress=update)
+def reading(description: str, *, quiet: bool = False, log: bool = False, imports: bool = False) -> Iterator[Tally]:
+    """A command that `imports` says what it made of each file, even if it then fails. Others give only notices."""
+    tally = Tally(on_rejection=tell, options=reading_options())
+    try:
+        with progress_bar(description, quiet=quiet, log=log) as tally.on_progress:
+            yield tally
+    finally:
+        for number, understood in enumerate(tally.understood):
+            tell_understood(understood, whole=imports and number < _MOST_FILES_DESCRIBED)
+
+
+def tell_understood(understood: Understanding, *, whole: bool = True) -> None:
+    if whole and understood.layout:
+        tell(f"{understood.file} is read as {understood.layout}.")
+        for what, said in understood.facts():
+            tell(f"  {what}: {said}")
+    for notice in understood.notices:
+        tell(notice if notice.startswith(understood.file) else f"{understood.file}: {notice}")
 
 
 def finish(tally: Tally, fields: Fields | None = None) -> None:

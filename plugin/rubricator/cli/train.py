@@ -9,6 +9,7 @@ from rubricator.cli.options import (
     field_options,
     force_option,
     json_option,
+    label_options,
     open_project,
     strategy_option,
 )
@@ -50,6 +51,7 @@ from rubricator.workflows.training import TrainingReport
 @click.option("--publish/--no-publish", default=True, help="Whether the model goes live at once.")
 @force_option
 @field_options
+@label_options
 @json_option
 def train(files: tuple[str, ...], fields: FieldOverrides, as_json: bool, **options: Any) -> None:
     """Add examples and the concepts that they name, train on all there are, and publish.
@@ -67,7 +69,7 @@ def train(files: tuple[str, ...], fields: FieldOverrides, as_json: bool, **optio
     remembered = project.workspace.example_fields(None if files else options["index"])
     if len(options["unlabelled"]) == 1:
         (options["unlabelled"],) = options["unlabelled"]
-    with reading("Training", log=True) as tally:
+    with reading("Training", log=True, imports=True) as tally:
         report = project.train(files, fields=fields(remembered), tally=tally, **options)
     if as_json:
         _tell_notices(report)

@@ -7,22 +7,43 @@ from typing import Any, BinaryIO
 
 import msgspec
 
+from rubricator.core.documents import Source
 from rubricator.core.taxonomy import Taxonomy
-from rubricator.core.taxonomy.concepts import ConceptRecord, clean_label, fold_label, parse_path
+from rubricator.core.taxonomy.concepts import ConceptRecord, clean_label, fold_label
 from rubricator.errors import InputError
 from rubricator.formats import json_stream
 from rubricator.formats.files import Input
-from rubricator.formats.records import ConceptFile, Record, located
+from rubricator.formats.paths import PathSyntax
+from rubricator.formats.records import ConceptFields, ConceptReading, Record, located
+from rubricator.formats.trees.nesting import sheet_of
+from rubricator.formats.trees.rows import read_sheet
+
+_FIELDS = ConceptRecord.__dataclass_fields__.keys()
 
 
-def read(file: Input, language: str) -> ConceptFile:
-    records = []
+def read(file: Input, reading: ConceptReading) -> tuple[ConceptRecord, ...]:
+    """JSON in any other shape is read as a table is."""
+    items = []
     for item in json_stream.read(file):
         if not isinstance(item, Record):
             raise InputError(str(item))
+        items.append(item)
+    if not items or not _is_own(items[0].source) or reading.fields != ConceptFields():
+        return read_sheet(sheet_of(items, reading.fields), reading)
+    names = list(dict.fromkeys(name for item in items for name in item.source))
+    reading.understood.layout = "concept records"
+    reading.understood.note_columns(names, {name: [name] for name in names if name in _FIELDS})
+    written = (path for item in items if isinstance(path := item.source.get("path"), str))
+    syntax = PathSyntax.of(written, reading.taxonomy, reading.options, lists=False)
+    records = []
+    for item in items:
         with located(item.location):
-            records.append(_concept(dict(item.source)))
-    return ConceptFile(tuple(records))
+            records.append(_concept(dict(item.source), syntax))
+    return tuple(records)
+
+
+def _is_own(source: Source) -> bool:
+    return isinstance(source.get("path"), list) or ("path" in source and source.keys() <= _FIELDS)
 
 
 def write(taxonomy: Taxonomy, stream: BinaryIO, language: str) -> None:
@@ -51,10 +72,10 @@ def records_of(taxonomy: Taxonomy) -> Iterator[ConceptRecord]:
         )
 
 
-def _concept(source: dict[str, Any]) -> ConceptRecord:
+def _concept(source: dict[str, Any], syntax: PathSyntax) -> ConceptRecord:
     fields = {name: value for name, value in source.items() if value not in (None, "")}
     if isinstance(fields.get("path"), str):
-        fields["path"] = parse_path(fields["path"])
+        fields["path"] = syntax.path(fields["path"])
     if type(fields.get("id")) is int:
         fields["id"] = str(fields["id"])
     if not fields.get("path"):

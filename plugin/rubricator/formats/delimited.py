@@ -30,8 +30,11 @@ class Delimited:
         csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_RECORD_BYTES))
         lines = iter(partial(file.text().readline, MAX_RECORD_BYTES + 1), "")
         first = re.split(r"[\r\n]+", file.opening())[:HEADER_ROWS]
-        heading = first[header_position([re.split(f"[{_SEPARATORS}]", line[:5000]) for line in first], known)]
-        table = find_table(_rows(file.name, lines, self._sniff(heading)), known)
+        cells = [re.split(f"[{_SEPARATORS}]", line[:5000]) for line in first]
+        at = header_position(cells, known)
+        is_header = sum(map(known, cells[at])) >= min(2, len(cells[at]))
+        separator = self._sniff(first[at]) if is_header else _steadiest(first) or self._sniff(first[at])
+        table = find_table(_rows(file.name, lines, separator), known)
         return [table] if table else []
 
     def write(self, stream: BinaryIO, rows: Iterable[Sequence[Cell]]) -> None:
@@ -52,6 +55,12 @@ class Delimited:
             return sniffer.sniff(re.sub('"[^"]*"|[\'"]', "", heading[:5000]), _SEPARATORS).delimiter
         except csv.Error:
             return self.separator
+
+
+def _steadiest(lines: Sequence[str]) -> str | None:
+    """Without a known header, the separator is the one that nearly every line has."""
+    bare = [re.sub('"[^"]*"', "", line[:5000]) for line in lines if line.strip()]
+    return next((mark for mark in _SEPARATORS if sum(mark in line for line in bare) >= 0.75 * len(bare)), None)
 
 
 def _guard(cell: Cell) -> Cell:

@@ -61,6 +61,10 @@ class Input:
         # Past an ASCII head, only UTF-8 will show whether the rest is read rightly.
         return "utf-8" if found["encoding"] in ("ascii", None) else str(found["encoding"])
 
+    @property
+    def is_archive(self) -> bool:
+        return self.head.startswith(b"PK\x03\x04")
+
     def text(self, encoding: str | None = None) -> TextIO:
         """Bytes that do not decode are kept as escapes, so that only the record which holds them is lost."""
         return io.TextIOWrapper(self.stream, self.given_encoding or encoding or self.encoding, errors="surrogateescape")

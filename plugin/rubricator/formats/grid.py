@@ -10,7 +10,7 @@ from rubricator.formats.records import Location, Rejection
 
 Cell = str | int | float | None
 Known = Callable[[str], bool]
-"""Says whether a column, given by its key, is one that the reader is looking for."""
+"""Says whether a column, given by its heading, is one that the reader is looking for."""
 
 HEADER_ROWS = 50
 _LEVEL = re.compile(r"(?:(?:category|cat)?(?:level|lvl|tier|l)|category|cat)(\d{1,2})(?:category|name|label)?")
@@ -32,6 +32,7 @@ class Table:
 
     header: Row
     rows: Iterator[Row | Rejection]
+    above: Sequence[Row] = ()
 
     @property
     def keys(self) -> list[str]:
@@ -59,15 +60,22 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name[:200]).casefold())
 
 
-def is_level(key: str) -> bool:
-    return key in _NAMED_LEVELS or _LEVEL.fullmatch(key) is not None
+def heading_words(name: str) -> list[str]:
+    """The words of a heading, however they are joined: `post_title`, `postTitle` and `Post title` have the same."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name[:200]))
+    return re.findall(r"[^\W_]+", spaced.casefold())
+
+
+def level_of(key: str) -> int | None:
+    """The place from the top of a column that holds one level of a path."""
+    return int(match[1]) if (match := _LEVEL.fullmatch(key)) else _NAMED_LEVELS.get(key)
 
 
 def header_position(rows: Sequence[Sequence[str]], known: Known) -> int:
     """The first row to name two known columns. Failing that, the widest to name one: a title above it is narrower."""
 
     def likeness(position: int) -> tuple[int, int]:
-        names = sum(map(known, set(map(column_key, rows[position]))))
+        names = sum(map(known, set(rows[position])))
         return min(names, 2), sum(map(bool, rows[position])) if names == 1 else 0
 
     return max(range(len(rows)), key=likeness, default=0)
@@ -87,4 +95,5 @@ def find_table(rows: Iterable[Row | Rejection], known: Known) -> Table | None:
     header = readable[header_position([row.cells for row in readable], known)]
     below = chain(first[first.index(header) + 1 :], filled)
     # Exports that were joined end to end repeat their header.
-    return Table(header, (row for row in below if isinstance(row, Rejection) or row.cells != header.cells))
+    others = (row for row in below if isinstance(row, Rejection) or row.cells != header.cells)
+    return Table(header, others, readable[: readable.index(header)])

@@ -10,7 +10,13 @@ from rubricator.formats.records import Location, Record, Rejection
 
 
 def read(file: Input) -> Iterator[Record | Rejection]:
-    with file.text(json_encoding(file)) as text:
+    for line in numbered_lines(file, json_encoding(file)):
+        yield line if isinstance(line, Rejection) else parse_record(line[1], Location(file.name, line[0]))
+
+
+def numbered_lines(file: Input, encoding: str) -> Iterator[tuple[int, str] | Rejection]:
+    """The lines that are not blank."""
+    with file.text(encoding) as text:
         lines = iter(partial(text.readline, MAX_RECORD_BYTES + 1), "")
         for number, line in enumerate(lines, start=1):
             if len(line) > MAX_RECORD_BYTES:
@@ -18,7 +24,7 @@ def read(file: Input) -> Iterator[Record | Rejection]:
                 yield Rejection(Location(file.name, number), TOO_LARGE)
             elif not line.isspace():
                 # Files that were joined with `cat` keep their byte-order marks.
-                yield parse_record(line.lstrip("\ufeff").rstrip(), Location(file.name, number))
+                yield number, line.lstrip("\ufeff").rstrip()
 
 
 def _skip_rest(file: Input, piece: str, pieces: Iterator[str]) -> None:

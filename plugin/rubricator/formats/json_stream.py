@@ -15,8 +15,21 @@ from rubricator.formats.records import Location, Record, Rejection
 
 _SPREAD_OUT = re.compile(r"\[\s*(\{|\]\s*\Z)|[\[{][ \t]*[\r\n]")
 _RECORD_A_LINE = re.compile(r"\{[^\r\n]*(\}\s*[\r\n]\s*\{|\Z)")
-_ENVELOPES = {"articles", "concepts", "data", "docs", "documents", "examples", "items", "records", "results", "rows"}
-_OWN_FIELDS = {"id", "path", "query", "text", "title"}
+_ENVELOPES = {
+    "articles",
+    "concepts",
+    "products",
+    "tickets",
+    "data",
+    "docs",
+    "documents",
+    "examples",
+    "items",
+    "records",
+    "results",
+    "rows",
+}
+_OWN_FIELDS = {"id", "label", "name", "path", "query", "text", "title", "_id"}
 _SPACE = re.compile(r"\s*")
 # This only finds where a value ends, so it converts no numbers and leaves faults inside strings to `parse_record`.
 _scan = json.JSONDecoder(parse_int=str, parse_float=str, strict=False).raw_decode

@@ -1,34 +1,31 @@
-"""A taxonomy as plain text: a path a line, or an indented outline."""
+"""A taxonomy as plain text: a path a line, perhaps after its id, or an indented outline."""
 
 import re
 
-from rubricator.core.limits import MAX_DEPTH
-from rubricator.core.taxonomy.concepts import ConceptRecord, Path, parse_path
-from rubricator.errors import InputError
+from rubricator.core.taxonomy.concepts import ConceptRecord
 from rubricator.formats.files import Input
-from rubricator.formats.records import ConceptFile, Location, located
+from rubricator.formats.grid import Row
+from rubricator.formats.records import ConceptReading, Location
+from rubricator.formats.trees.codes import parents_by_depth
+from rubricator.formats.trees.rows import read_sheet
+from rubricator.formats.trees.sheet import Column, Sheet
 
 _COMMENT = re.compile(r"\s*(#(\s|#|$)|```)")
 _BULLET = re.compile(r"^[-*•]\s+")
-_NUMBERED = re.compile(r"(\d+) - (.+)")
+_AFTER_AN_ID = re.compile(r"(\S+?)[.:)]?(?:\s++[-–:=|])?\s++(?!>)(.+)")
 
 
-def read(file: Input, language: str) -> ConceptFile:
+def read(file: Input, reading: ConceptReading) -> tuple[ConceptRecord, ...]:
+    reading.understood.note_encoding(file.encoding)
     numbered = enumerate(file.whole_text().split("\n"), start=1)
     lines = {number: line.expandtabs(4) for number, line in numbered if line.strip() and not _COMMENT.match(line)}
-    has_ids = all(_NUMBERED.fullmatch(line.strip()) for line in lines.values())
-    has_paths = any(" > " in line for line in lines.values())
-    records = []
-    above: list[tuple[int, Path]] = []
-    for number, line in lines.items():
-        text = _BULLET.sub("", line.strip())
-        concept_id, text = text.split(" - ", 1) if has_ids else (None, text)
-        indent = 0 if has_paths else len(line) - len(line.lstrip())
-        above = [(margin, path) for margin, path in above if margin < indent]
-        with located(Location(file.name, number)):
-            path = (above[-1][1] if above else ()) + parse_path(text)
-            if len(path) > MAX_DEPTH:
-                raise InputError(f"the path is deeper than the limit of {MAX_DEPTH} levels")
-        above.append((indent, path))
-        records.append(ConceptRecord(path, concept_id))
-    return ConceptFile(tuple(records))
+    texts = [_BULLET.sub("", line.strip()) for line in lines.values()]
+    parts = [match.groups() for text in texts if (match := _AFTER_AN_ID.fullmatch(text))]
+    ids = Column("id", [concept_id for concept_id, _ in parts])
+    # "3D Printers" alone is a label.
+    has_ids = len(parts) == len(texts) and ids.holds_codes and (ids.is_key if len(parts) > 1 else " - " in texts[0])
+    cells = parts if has_ids else [(text,) for text in texts]
+    rows = [Row(each, Location(file.name, number)) for each, number in zip(cells, lines, strict=True)]
+    has_paths = any(" > " in text for text in texts)
+    indents = [] if has_paths else [len(line) - len(line.lstrip()) for line in lines.values()]
+    return read_sheet(Sheet.of(["id", "label"] if has_ids else ["label"], rows, parents_by_depth(indents)), reading)

@@ -10,11 +10,11 @@ from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse, serialize
 
 from rubricator.core.limits import MAX_NESTING, MAX_UNPACKED_BYTES
 from rubricator.core.taxonomy import Taxonomy
-from rubricator.core.taxonomy.concepts import Annotation, Concept
+from rubricator.core.taxonomy.concepts import Annotation, Concept, ConceptRecord
 from rubricator.errors import InputError
 from rubricator.formats.files import Input
 from rubricator.formats.markup import check_nesting
-from rubricator.formats.records import ConceptFile, Location, located
+from rubricator.formats.records import ConceptReading, Location, located
 from rubricator.formats.skos import DCT, LABEL_LANGUAGE, MAPPINGS, OWN_IDS, OWN_TERMS, SKOS, TYPE, read_triples
 
 _SCHEME = NamedNode("urn:rubricator:scheme")
@@ -30,7 +30,8 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 class Rdf:
     syntax: RdfFormat
 
-    def read(self, file: Input, language: str) -> ConceptFile:
+    def read(self, file: Input, reading: ConceptReading) -> tuple[ConceptRecord, ...]:
+        reading.understood.note_encoding(file.encoding)
         text = file.whole_text(MAX_UNPACKED_BYTES)
         if self.syntax == RdfFormat.RDF_XML:
             check_nesting(text, file.name)
@@ -40,7 +41,7 @@ class Rdf:
             elif text.count("<<(") > MAX_NESTING:
                 raise InputError("it holds triples nested in triples, which SKOS does not use: export plain SKOS")
             try:
-                return read_triples(parse(text, self.syntax, base_iri=OWN_IDS, lenient=True), language)
+                return read_triples(parse(text, self.syntax, base_iri=OWN_IDS, lenient=True), reading)
             except (SyntaxError, MemoryError) as error:
                 reason = " ".join(str(error.args[0]).split())[:300]
                 raise InputError(f"not valid {self.syntax.name}: {reason}") from None
@@ -78,6 +79,8 @@ def _facts(concept: Concept, language: str) -> Iterator[tuple[str, NamedNode | L
     yield from ((SKOS + "broader", _uri(parent)) for parent in concept.parents)
     yield from ((SKOS + "related", _uri(other)) for other in concept.related)
     yield from ((DCT + "replaces", _uri(old)) for old in concept.replaces)
+    if concept.definition:
+        yield SKOS + "definition", _literal(concept.definition, language)
     if concept.group:
         yield OWN_TERMS + "group", _literal(concept.group)
     yield from (_annotation(note) for note in concept.annotations if note.property != LABEL_LANGUAGE)

@@ -1,12 +1,29 @@
-"""What readers yield."""
+"""What readers are told, and what they yield."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from rubricator.core.documents import Source
+from rubricator.core.documents import Fields, Source
+from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import ConceptRecord
 from rubricator.errors import InputError
+from rubricator.formats.understanding import Understanding
+
+NONE = "none"
+"""As a separator or a column, says that there is none."""
+
+
+@dataclass(frozen=True, slots=True)
+class ReadingOptions:
+    """What the user says of a file, to overrule what it suggests.
+
+    `separator` parts the levels of a path, and `list_separator` the paths of one cell.
+    """
+
+    encoding: str | None = None
+    separator: str | None = None
+    list_separator: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,8 +39,16 @@ class Location:
 
 @dataclass(frozen=True, slots=True)
 class Record:
+    """`id` and `fields` are given where the file keeps a part elsewhere than the reader was told."""
+
     source: Source
     location: Location
+    id: str | None = None
+    fields: Fields | None = None
+
+
+class Values(list[str]):
+    """The cells of a repeated column: several values, and never the steps of one path."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,11 +63,34 @@ class Rejection:
 
 
 @dataclass(frozen=True, slots=True)
-class ConceptFile:
-    """`notices` tell the user what was decided for them, such as the language of the labels."""
+class ConceptFields:
+    """The columns of a taxonomy that the user names, by heading or by number. Several labels are one for each level."""
 
+    id: str | None = None
+    label: tuple[str, ...] = ()
+    parent: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ConceptReading:
+    """What the reader of a taxonomy goes by, and where it says what it understood. `taxonomy` is the project's."""
+
+    understood: Understanding
+    language: str
+    fields: ConceptFields
+    options: ReadingOptions
+    taxonomy: Taxonomy
+
+
+@dataclass(frozen=True, slots=True)
+class ConceptFile:
     records: tuple[ConceptRecord, ...]
-    notices: tuple[str, ...] = ()
+    understood: Understanding
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """What was decided for the user, such as the language of the labels."""
+        return tuple(self.understood.notices)
 
 
 @contextmanager

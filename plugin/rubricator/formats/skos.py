@@ -2,14 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from urllib.parse import unquote
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad
 
+from rubricator.core.limits import MAX_DEFINITION_LENGTH
 from rubricator.core.taxonomy.concepts import Annotation, ConceptRecord, clean_label
 from rubricator.core.taxonomy.reshaping import union
 from rubricator.errors import InputError
-from rubricator.formats.records import ConceptFile
+from rubricator.formats.records import ConceptReading
+from rubricator.formats.trees.cycles import DROPPED, links_to_drop
 
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 DCT = "http://purl.org/dc/terms/"
@@ -25,11 +28,17 @@ LABEL_LANGUAGE = "labelLanguage"
 _XL = "http://www.w3.org/2008/05/skos-xl#"
 _RDFS_LABEL = "http://www.w3.org/2000/01/rdf-schema#label"
 _DEPRECATED = "http://www.w3.org/2002/07/owl#deprecated"
+# ISO 25964 tells kinds of hierarchy apart: generic, partitive and instantial.
+_KINDS = {
+    f"http://purl.org/iso25964/skos-thes#{link}{kind}": SKOS + link
+    for link in ("broader", "narrower")
+    for kind in ("Generic", "Partitive", "Instantial")
+}
 _INVERSES = {SKOS + "narrower": SKOS + "broader", DCT + "replaces": DCT + "isReplacedBy"}
 
 
-def read_triples(triples: Iterable[Quad], language: str) -> ConceptFile:
-    graph = _Graph(triples)
+def read_triples(triples: Iterable[Quad], reading: ConceptReading) -> tuple[ConceptRecord, ...]:
+    graph, language = _Graph(triples), reading.language
     if not graph.concepts:
         raise InputError("it holds no skos:Concept, so it is not a SKOS thesaurus")
     names = {uri: graph.names(uri) for uri in graph.concepts}
@@ -42,7 +51,18 @@ def read_triples(triples: Iterable[Quad], language: str) -> ConceptFile:
     labels = {uri: min(found, key=preference) for uri, found in names.items()}
     replaced = graph.replaced()
     records = tuple(_record(graph, uri, label, language, replaced[uri]) for uri, label in labels.items())
-    return ConceptFile(records, tuple(_notices(graph, list(labels.values()), language)))
+    reading.understood.layout = "SKOS"
+    for notice in _notices(graph, list(labels.values()), language):
+        reading.understood.note(notice)
+    return _without_cycles(records, reading)
+
+
+def _without_cycles(records: tuple[ConceptRecord, ...], reading: ConceptReading) -> tuple[ConceptRecord, ...]:
+    by_id = {record.id or "": record for record in records}
+    for child, parent in links_to_drop({key: record.parents for key, record in by_id.items()}):
+        by_id[child] = replace(by_id[child], parents=tuple(each for each in by_id[child].parents if each != parent))
+        reading.understood.note(DROPPED.format(by_id[child].path[-1], by_id[parent].path[-1]))
+    return tuple(by_id.values())
 
 
 class _Graph:
@@ -53,7 +73,7 @@ class _Graph:
             if isinstance(value, Literal):
                 self.texts[subject.value].append(Annotation(predicate.value, value.value, value.language))
             elif isinstance(value, NamedNode | BlankNode):
-                self.links[subject.value, predicate.value].append(value.value)
+                self.links[subject.value, _KINDS.get(predicate.value, predicate.value)].append(value.value)
         for (source, link), targets in list(self.links.items()):
             self._infer(source, link, targets)
         subjects = dict.fromkeys(source for source, _ in self.links)
@@ -108,7 +128,7 @@ class _Graph:
 
 def _record(graph: _Graph, uri: str, label: Annotation, language: str, replaced: list[str]) -> ConceptRecord:
     foreign = label.language not in (None, language.lower())
-    synonyms, group = [], None
+    synonyms, group, definition = [], None, ""
     annotations = [Annotation(LABEL_LANGUAGE, label.language or "")] if foreign else []
     for text in union(graph.texts.get(uri, ())):
         name = unquote(text.property.removeprefix(SKOS).removeprefix(OWN_TERMS))
@@ -117,6 +137,8 @@ def _record(graph: _Graph, uri: str, label: Annotation, language: str, replaced:
             synonyms.append(" ".join(text.value.split()))
         if text.property == OWN_TERMS + "group":
             group = text.value
+        elif name == "definition" and in_language and not definition and len(text.value) <= MAX_DEFINITION_LENGTH:
+            definition = text.value
         elif text.property.startswith((SKOS, OWN_TERMS)) and text != label and not (name == "altLabel" and in_language):
             annotations.append(Annotation(name, text.value, text.language))
 
@@ -132,6 +154,7 @@ def _record(graph: _Graph, uri: str, label: Annotation, language: str, replaced:
         group=group,
         replaces=tuple(map(_id, replaced)),
         annotations=tuple(annotations),
+        definition=definition,
     )
 
 

@@ -10,6 +10,7 @@ from rubricator.formats.delimited import Delimited
 from rubricator.formats.files import FilePath, Input, open_input
 from rubricator.formats.grid import Cell, Known, Row, Table, column_key
 from rubricator.formats.records import Record, Rejection
+from rubricator.formats.understanding import Understanding
 
 
 class TableFormat(Protocol):
@@ -25,8 +26,11 @@ TABLE_FORMATS: Mapping[str, TableFormat] = {"csv": Delimited(",", "utf-8-sig"), 
 def read_table(path: FilePath, required: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Record | Rejection]:
     """Each row as a record of the named columns alone, all text. An empty or missing cell is ""."""
     names = [*required, *optional]
+    keys = set(map(column_key, names))
     with open_input(path) as file:
-        for table in find_tables(file, set(map(column_key, names)).__contains__):
+        for table in find_tables(file, lambda heading: column_key(heading) in keys, Understanding(file.name)):
+            if twice := next((key for key in sorted(keys) if table.keys.count(key) > 1), None):
+                raise InputError(f'{table.header.location}: two columns are named "{twice}": rename or remove one')
             columns = {name: table.column(name) for name in names}
             if missing := [name for name in required if columns[name] is None]:
                 raise InputError(
@@ -46,21 +50,24 @@ def write_table(stream: BinaryIO, header: Sequence[str], rows: Iterable[Sequence
     TABLE_FORMATS[format].write(stream, chain([header], rows))
 
 
-def find_tables(file: Input, known: Known) -> list[Table]:
-    format = "xlsx" if file.head.startswith(b"PK\x03\x04") else file.suffix.removeprefix(".")
-    tables = TABLE_FORMATS.get(format, TABLE_FORMATS["csv"]).read(file, known)
-    if not tables:
-        raise InputError(f"{file.name} is empty")
-    for table in tables:
-        keys = list(filter(known, table.keys))
-        if twice := next((key for key in keys if keys.count(key) > 1), None):
-            raise InputError(f'{table.header.location}: two columns are named "{twice}": rename or remove one')
-    if format == "xlsx":
+def find_tables(file: Input, known: Known, understood: Understanding) -> list[Table]:
+    """The tables of a file that has a header."""
+    tables = read_tables(file, known, understood)
+    if file.is_archive:
         return tables
-    return [Table(table.header, (_within_header(row, table.header) for row in table.rows)) for table in tables]
+    return [Table(table.header, (within_header(row, table.header) for row in table.rows)) for table in tables]
 
 
-def _within_header(row: Row | Rejection, header: Row) -> Row | Rejection:
+def read_tables(file: Input, known: Known, understood: Understanding) -> list[Table]:
+    format = "xlsx" if file.is_archive else file.suffix.removeprefix(".")
+    if not (tables := TABLE_FORMATS.get(format, TABLE_FORMATS["csv"]).read(file, known)):
+        raise InputError(f"{file.name} is empty")
+    if not file.is_archive:
+        understood.note_encoding(file.encoding)
+    return tables
+
+
+def within_header(row: Row | Rejection, header: Row) -> Row | Rejection:
     if isinstance(row, Row) and any(row.cells[len(header.cells) :]):
         counts = f"the row has {len(row.cells)} cells and the header {len(header.cells)}"
         return Rejection(row.location, f"{counts}: put quotation marks around a cell that holds the separator")

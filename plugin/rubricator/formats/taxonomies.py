@@ -1,20 +1,23 @@
 """Reading and writing taxonomies, whatever their format."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import BinaryIO
 
+from rubricator.core.limits import MAX_DEPTH
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import ConceptRecord, Path
 from rubricator.errors import InputError
 from rubricator.formats import concept_records, concept_tables, path_lines, rdf
 from rubricator.formats.files import FilePath, Input, open_input
-from rubricator.formats.records import ConceptFile
+from rubricator.formats.records import ConceptFields, ConceptFile, ConceptReading, ReadingOptions
 from rubricator.formats.tables import TABLE_FORMATS
+from rubricator.formats.understanding import Understanding
 
 __all__ = ["READERS", "WRITERS", "ConceptFile", "read_concepts", "write_concepts"]
 
-Reader = Callable[[Input, str], ConceptFile]
+Reader = Callable[[Input, ConceptReading], tuple[ConceptRecord, ...]]
 Writer = Callable[[Taxonomy, BinaryIO, str], None]
 
 READERS: Mapping[str, Reader] = {
@@ -35,18 +38,46 @@ WRITERS: Mapping[str, Writer] = {
 _OPENINGS = {
     ".json": r"\{|\[\s*\{",
     ".rdf": r"<[?!]|<[\w:]+\s+xml",
-    ".ttl": r"(#.*\s*)*+(@prefix|@base|prefix\s+\S*:|base\s+<|<\w+:)",
-    ".csv": r'PK\x03\x04|"?(id|path|label|name|category|(level|tier) ?\d)"?[,;]|(?s:.*?)\w\t+\w',
+    ".ttl": r"(#.*\s*)*+(@prefix|@base|prefix\s+\S*:|base\s+<|<\w+:\S*>\s+(<|a\s))",
+    ".csv": r'PK\x03\x04|"?(id|path|label|name|category|(level|tier) ?\d)"?[,;]|(?s:.*?)[\w>]\t+\w'
+    r"|([^\n]+;[A-Z]*\d[\w.-]*\s*\n){2}|([A-Z]*\d[\w.-]*[,;|][^ \d][^\n]*\n){2}",
 }
 
 
-def read_concepts(path: FilePath, language: str = "en") -> ConceptFile:
-    """One bad record refuses the file: half a taxonomy would look like a release that removed the rest."""
-    with open_input(path) as file:
-        found = READERS[_suffix(file)](file, language)
-        if not found.records:
+def read_concepts(
+    path: FilePath,
+    language: str = "en",
+    *,
+    fields: ConceptFields | None = None,
+    options: ReadingOptions | None = None,
+    taxonomy: Taxonomy | None = None,
+    understood: Understanding | None = None,
+) -> ConceptFile:
+    """One bad record refuses the file: half a taxonomy would look like a release that removed the rest.
+
+    The `taxonomy` that is already there helps to read it. What was `understood` is kept even if it is refused.
+    """
+    fields, options = fields or ConceptFields(), options or ReadingOptions()
+    with open_input(path, encoding=options.encoding) as file:
+        understood = understood or Understanding(file.name)
+        reading = ConceptReading(understood, language, fields, options, taxonomy or Taxonomy())
+        if not (records := READERS[_suffix(file)](file, reading)):
             raise InputError(f"{file.name} holds no concepts")
-        return found
+    understood.note_paths(_first_paths(records))
+    return ConceptFile(records, understood)
+
+
+def _first_paths(records: Sequence[ConceptRecord]) -> Iterator[Path]:
+    """Each concept's labels from the top down, through its first parents."""
+    by_id = {record.id: record for record in reversed(records)}
+    for record in records:
+        if record.id and by_id[record.id] is not record:
+            continue
+        path, step = record.path, record
+        while step.parents and step.parents[0] in by_id and len(path) <= MAX_DEPTH:
+            step = by_id[step.parents[0]]
+            path = (*step.path, *path)
+        yield path
 
 
 def write_concepts(taxonomy: Taxonomy, format: str, stream: BinaryIO, language: str = "en") -> None:
@@ -56,6 +87,8 @@ def write_concepts(taxonomy: Taxonomy, format: str, stream: BinaryIO, language: 
 
 
 def _suffix(file: Input) -> str:
+    if file.head.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{file.name} is in Excel's old format, or has a password: save it as XLSX or CSV")
     if file.suffix in READERS and file.suffix != ".txt":
         return file.suffix
     opening = file.opening()

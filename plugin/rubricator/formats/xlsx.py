@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 
 from rubricator.errors import InputError
 from rubricator.formats.files import Input
-from rubricator.formats.grid import Cell, Known, Row, Table, find_table
+from rubricator.formats.grid import Cell, Known, Row, Table, column_key, find_table
 from rubricator.formats.records import Location
 
 _MAX_CELL_LENGTH = 32_767
@@ -29,7 +29,7 @@ def read(file: Input, known: Known) -> list[Table]:
     sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     names = [f"{file.name}[{sheet.title}]" if len(sheets) > 1 else file.name for sheet in sheets]
     found = (find_table(_rows(sheet, name), known) for sheet, name in zip(sheets, names, strict=True))
-    tables = [(table, set(filter(known, table.keys))) for table in found if table]
+    tables = [(table, set(map(column_key, filter(known, table.header.cells)))) for table in found if table]
     best = max((columns for _, columns in tables), key=len, default=set())
     return [table for table, columns in tables if columns == best or len(columns & best) > 1]
 

@@ -6,15 +6,14 @@ from dataclasses import dataclass, replace
 from rubricator.core.documents import Document, Example, Fields, Origin
 from rubricator.core.paging import Page
 from rubricator.core.taxonomy import Taxonomy
-from rubricator.core.taxonomy.concepts import Path, clean_label, fold_label
-from rubricator.core.taxonomy.importing import TaxonomyBuilder, clean_path
+from rubricator.core.taxonomy.concepts import Path, fold_label
+from rubricator.core.taxonomy.importing import TaxonomyBuilder
 from rubricator.core.taxonomy.reshaping import union
 from rubricator.errors import InputError, NotFoundError
-from rubricator.formats.labels import read_labels
-from rubricator.formats.records import Rejection
 from rubricator.store.kinds import EXAMPLES
 from rubricator.workflows.editing.renames import renamed_attributes
 from rubricator.workflows.journal import Journal
+from rubricator.workflows.labelling import read_labelled
 from rubricator.workflows.reading import Found, Tally
 from rubricator.workflows.workspace import Workspace
 
@@ -47,15 +46,8 @@ def labelled(
     """Those of the documents that have a concept or an attribute."""
     if "rubric" in (fields.categories.split(".")[0], fields.attribute.split(".")[0]):
         raise InputError('"rubric" holds predictions, which never become examples: name a field that people filled in')
-    for each in found:
-        document = each.document
-        try:
-            labels = read_labels(document.source, fields, taxonomy)
-            paths = tuple(map(clean_path, labels.paths))
-            attribute = clean_label(labels.attribute) if labels.attribute else None
-        except InputError as error:
-            tally.reject(Rejection(each.location, error.plain))
-            continue
+    for each, labels in read_labelled(found, fields, taxonomy, tally):
+        document, paths, attribute = each.document, labels.paths, labels.attribute
         if paths or attribute:
             # Without an id the text alone names an example, so that a corrected label replaces the old one.
             name = document.id if each.has_id else document.fingerprint

@@ -11,6 +11,7 @@ from rubricator.core.limits import MAX_ID_BYTES
 from rubricator.core.rubric import Rubric, check_no_foreign_rubric
 from rubricator.errors import EngineError, InputError, RubricatorError
 from rubricator.formats.records import Rejection
+from rubricator.formats.understanding import Understanding
 from rubricator.store import bulk, claims
 from rubricator.store.attachments import ATTACHMENTS, Attachment
 from rubricator.store.targets import find_targets
@@ -33,6 +34,7 @@ class IngestReport:
     replaced: int
     rejected: int
     statuses: dict[str, int]
+    understood: tuple[Understanding, ...] = ()
 
 
 def ingest(workspace: Workspace, inputs: Input, index: str, fields: Fields, tally: Tally) -> IngestReport:
@@ -56,7 +58,14 @@ def ingest(workspace: Workspace, inputs: Input, index: str, fields: Fields, tall
             raise type(error)(f"{error.message} ({so_far})", error.hint) from None
     statuses, replaced = (writer.statuses, writer.replaced) if writer else (Counter(), 0)
     return IngestReport(
-        index, annotator.model.id, tally.read, statuses.total(), replaced, tally.rejected, dict(statuses)
+        index,
+        annotator.model.id,
+        tally.read,
+        statuses.total(),
+        replaced,
+        tally.rejected,
+        dict(statuses),
+        understood=tuple(tally.understood),
     )
 
 

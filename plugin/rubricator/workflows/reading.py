@@ -3,12 +3,16 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TypeVar
+from itertools import groupby
+from typing import TypeVar, cast
 
 from rubricator.core.documents import Document, Fields, Source, digest
 from rubricator.errors import InputError
-from rubricator.formats.documents import read_records
-from rubricator.formats.records import Location, Record, Rejection
+from rubricator.formats.document_fields import FieldFinder, UnreadText
+from rubricator.formats.documents import name_of, read_records
+from rubricator.formats.hits import as_document
+from rubricator.formats.records import Location, ReadingOptions, Record, Rejection
+from rubricator.formats.understanding import Understanding
 from rubricator.store.documents import DocumentIndex
 
 T = TypeVar("T")
@@ -22,23 +26,32 @@ BATCH_CHARACTERS = 4_000_000
 
 @dataclass
 class Tally:
-    """Counts one run's records, and tells the caller of rejections and progress as they happen."""
+    """Goes with one run of reading: it counts the records, and tells of rejections and progress as they happen.
+
+    `options` overrule what the input suggests, and `understood` says what was made of each file.
+    """
 
     on_rejection: Callable[[Rejection], None] | None = None
     on_progress: Callable[[str, float | None], None] | None = None
+    options: ReadingOptions = field(default_factory=ReadingOptions)
+    understood: list[Understanding] = field(default_factory=list, init=False)
     read: int = field(default=0, init=False)
     rejected: int = field(default=0, init=False)
     without_text: int = field(default=0, init=False)
     without_id: int = field(default=0, init=False)
 
     @classmethod
-    def strict(cls) -> "Tally":
+    def strict(cls, options: ReadingOptions | None = None) -> "Tally":
         """One that stops at the first bad record, so that none goes unnoticed."""
 
         def stop(rejection: Rejection) -> None:
             raise InputError(str(rejection))
 
-        return cls(stop)
+        return cls(stop, options=options or ReadingOptions())
+
+    def begin(self, name: str) -> Understanding:
+        self.understood.append(understood := Understanding(name))
+        return understood
 
     def reject(self, rejection: Rejection) -> None:
         self.rejected += 1
@@ -56,34 +69,58 @@ class Tally:
 
 @dataclass(frozen=True, slots=True)
 class Found:
-    """`read_from` names the file or index in a way that does not depend on the working folder."""
+    """`read_from` names the file or index in a way that does not depend on the working folder.
+
+    `fields` say where this record keeps its labels, and `understood` is shared by all that came from its file.
+    """
 
     document: Document
     location: Location
     read_from: str = ""
     has_id: bool = True
+    fields: Fields | None = None
+    understood: Understanding | None = None
 
 
 def read(inputs: Input, fields: Fields, tally: Tally) -> Iterator[Found]:
     """The documents in some input. Bad records go to the tally."""
-    for number, item in enumerate([inputs] if isinstance(inputs, str | os.PathLike | Mapping) else inputs, 1):
-        if isinstance(item, str | os.PathLike):
-            read_from = "" if item == "-" else digest(os.path.realpath(item))
-            for record in read_records(item, fields, tally.advance):
-                yield from _documents(record, fields, tally, read_from)
-        elif isinstance(item, Mapping):
-            yield from _documents(Record(item, Location("record", number)), fields, tally)
+    items = enumerate([inputs] if isinstance(inputs, str | os.PathLike | Mapping) else inputs, 1)
+    for are_files, run in groupby(items, lambda item: isinstance(item[1], str | os.PathLike)):
+        if are_files:
+            for _, path in run:
+                yield from _read_file(cast(FilePath, path), fields, tally)
         else:
-            reason = f"a record must be a dictionary, not {type(item).__name__}"
-            yield from _documents(Rejection(Location("record", number), reason), fields, tally)
+            yield from _read_records(run, fields, tally)
+
+
+def _read_file(path: FilePath, fields: Fields, tally: Tally) -> Iterator[Found]:
+    read_from = "" if path == "-" else digest(os.path.realpath(path))
+    understood = tally.begin(name_of(path))
+    for record in read_records(path, fields, tally.advance, encoding=tally.options.encoding, understood=understood):
+        yield from _documents(record, fields, tally, understood, read_from)
+
+
+def _read_records(items: Iterable[tuple[int, object]], fields: Fields, tally: Tally) -> Iterator[Found]:
+    understood = tally.begin("records")
+    understood.layout = "JSON"
+    finder, unread = FieldFinder(fields, understood), UnreadText(fields, understood)
+    for number, item in items:
+        record: Record | Rejection
+        if isinstance(item, Mapping):
+            record = finder.complete(as_document(Record(item, Location("record", number)), fields))
+            unread.check(record.source)
+        else:
+            record = Rejection(Location("record", number), f"a record must be a dictionary, not {type(item).__name__}")
+        yield from _documents(record, fields, tally, understood)
 
 
 def read_index(index: DocumentIndex, fields: Fields, tally: Tally, also: Iterable[str] = ()) -> Iterator[Found]:
     """The documents of an index, with only their text and the fields named in `also`."""
-    total = index.count()
+    total, understood = index.count(), tally.begin(index.name)
+    understood.layout = "an index"
     for number, hit in enumerate(index.scan(_source=[fields.title, *fields.text, *also])):
-        record = Record(hit.get("_source", {}), Location(f"{index.name}/{hit['_id']}"))
-        yield from _documents(record, fields, tally, index.name, hit["_id"])
+        record = Record(hit.get("_source", {}), Location(f"{index.name}/{hit['_id']}"), hit["_id"])
+        yield from _documents(record, fields, tally, understood, index.name)
         if number % 200 == 0:
             tally.advance(number, total)
 
@@ -108,18 +145,18 @@ def batches(items: Iterable[T], document: Callable[[T], Document | None]) -> Ite
 
 
 def _documents(
-    record: Record | Rejection, fields: Fields, tally: Tally, read_from: str = "", document_id: str | None = None
+    record: Record | Rejection, fields: Fields, tally: Tally, understood: Understanding, read_from: str = ""
 ) -> Iterator[Found]:
     tally.read += 1
     if isinstance(record, Rejection):
         tally.reject(record)
         return
     try:
-        document = fields.document(record.source, document_id)
+        document = fields.document(record.source, record.id)
     except InputError as error:
         tally.reject(Rejection(record.location, error.plain))
         return
-    has_id = bool(document_id) or fields.has_id(record.source)
+    has_id = bool(record.id) or fields.has_id(record.source)
     tally.without_id += not has_id
     tally.without_text += not (document.title or document.text)
-    yield Found(document, record.location, read_from, has_id)
+    yield Found(document, record.location, read_from, has_id, record.fields, understood)

@@ -15,6 +15,7 @@ from rubricator.core.settings import Settings
 from rubricator.core.training import check_settings
 from rubricator.encoders import setting_for
 from rubricator.errors import ConflictError, DamagedModelError, Hint, InputError
+from rubricator.formats.understanding import Understanding
 from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.kinds import GROUPS, RULES, SETTINGS
 from rubricator.workflows.examples import ExampleCounts, Examples, Labelled, labelled
@@ -44,6 +45,7 @@ class TrainingReport:
     proposed_max_concepts: int | None = None
     indices_behind: tuple[str, ...] = ()
     teaching: Teaching = field(default_factory=Teaching)
+    understood: tuple[Understanding, ...] = ()
 
 
 def load_material(workspace: Workspace, settings: Settings | None = None) -> TrainingSet:
@@ -130,6 +132,7 @@ def train(
         _proposal(material),
         tuple(behind),
         teachers.teaching,
+        understood=tuple(tally.understood),
     )
 
 

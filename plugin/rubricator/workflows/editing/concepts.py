@@ -10,7 +10,9 @@ from rubricator.core.taxonomy.concepts import Concept, ConceptRecord, clean_defi
 from rubricator.core.taxonomy.importing import TaxonomyBuilder, read_release
 from rubricator.core.text import language_code
 from rubricator.errors import InputError
+from rubricator.formats.records import ConceptFields, ReadingOptions
 from rubricator.formats.taxonomies import ConceptFile, read_concepts, write_concepts
+from rubricator.formats.understanding import Understanding
 from rubricator.store.kinds import CONCEPTS, RULES, SETTINGS
 from rubricator.workflows.journal import Change, Journal
 from rubricator.workflows.reading import FilePath
@@ -25,6 +27,7 @@ class ImportReport:
     changes: tuple[Difference, ...]
     missing: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
+    understood: Understanding | None = None
 
 
 class Concepts:
@@ -37,14 +40,33 @@ class Concepts:
     def taxonomy(self) -> Taxonomy:
         return self._workspace.taxonomy()
 
-    def read(self, path: FilePath, language: str | None = None) -> ConceptFile:
+    def read(
+        self,
+        path: FilePath,
+        language: str | None = None,
+        *,
+        fields: ConceptFields | None = None,
+        options: ReadingOptions | None = None,
+        understood: Understanding | None = None,
+    ) -> ConceptFile:
         """A file's concept records, with their labels in this language or else the project's."""
-        return read_concepts(path, language_code(language or self._workspace.settings().language))
+        code = language_code(language or self._workspace.settings().language)
+        return read_concepts(
+            path, code, fields=fields, options=options, taxonomy=self.taxonomy(), understood=understood
+        )
 
-    def import_file(self, path: FilePath, *, remove_missing: bool = False, dry_run: bool = False) -> ImportReport:
-        file = self.read(path)
+    def import_file(
+        self,
+        path: FilePath,
+        *,
+        fields: ConceptFields | None = None,
+        options: ReadingOptions | None = None,
+        remove_missing: bool = False,
+        dry_run: bool = False,
+    ) -> ImportReport:
+        file = self.read(path, fields=fields, options=options)
         report = self.import_records(file.records, remove_missing=remove_missing, dry_run=dry_run)
-        return replace(report, notices=file.notices)
+        return replace(report, notices=file.notices, understood=file.understood)
 
     def import_records(
         self,
