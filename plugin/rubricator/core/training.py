@@ -33,10 +33,10 @@ def fit_model(training_set: TrainingSet, progress: Progress = silent) -> Model:
     taken = replace(training_set, examples=subsample(training_set.examples))
     analyzer = Analyzer(training_set.settings.language)
     tokens = analyzer.documents(example.document for example in taken.examples)
-    filer = fit_filer(taken, analyzer, tokens, progress)
+    filer, guesses = fit_filer(taken, analyzer, tokens, progress)
     left_out = filer.record.left_out + len(training_set.examples) - len(taken.examples)
     filer = replace(filer, record=replace(filer.record, left_out=left_out))
-    attributes = AttributeModel.fit(taken, analyzer, tokens, progress)
+    attributes = AttributeModel.fit(taken, analyzer, tokens, guesses, progress)
     return Model(training_set.settings, filer, attributes, Analysis.of(analyzer, _some_texts(taken)), taken.encoder)
 
 

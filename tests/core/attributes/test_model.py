@@ -1,4 +1,5 @@
 import json
+import random
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 from rubricator import sample
 from rubricator.core.attributes import LEARNERS, AttributeModel, paper_tables
 from rubricator.core.documents import Document, Example
+from rubricator.core.filing import cross_validation
 from rubricator.core.learning.learners.naive_bayes import emim
 from rubricator.core.learning.training_set import TrainingSet
 from rubricator.core.rules import RuleWeight
@@ -18,6 +20,7 @@ from rubricator.core.taxonomy.concepts import Concept
 from rubricator.core.taxonomy.importing import TaxonomyBuilder
 from rubricator.core.text import Analyzer
 from rubricator.core.training import fit_model
+from support import topics
 from support.manuals import FILLER, PHRASES, article, articles, products
 
 ANALYZER = Analyzer()
@@ -52,7 +55,7 @@ def model():
 
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_a_few_seeds_teach_the_attributes_of_new_concepts(learner):
-    model = fit(articles(range(20)), settings=Settings(attribute_learner=learner))
+    model = fit(articles(range(20)), products(50), settings=Settings(attribute_learner=learner))
     assert predict(model, NEW, None) == [each.attribute for each in NEW]
     quality = model.quality(0.05)
     assert (quality.held_out, quality.by_concept, quality.supported) == (120, True, True)
@@ -229,3 +232,24 @@ def test_the_paper_s_tables_compare_rules_learner_and_groups():
     assert len(scores) == 8
     assert (scores["rules only"].assigned, scores["rules only"].precision) == (1, 0.3333)
     assert (scores["all attributes"].accuracy, scores["the group's"].accuracy) == (1, 0.6667)
+
+
+@pytest.mark.parametrize("scarce", [False, True])
+def test_an_attribute_that_follows_from_the_concept_keeps_its_rate_where_the_concept_is_missed(scarce, monkeypatch):
+    def labelled(count, seed):
+        """A fifth have only words that every concept uses."""
+        chance = random.Random(seed)
+        for each in topics.examples(count, seed):
+            text = topics.words("common", 15, chance) if chance.random() < 0.2 else each.text
+            yield replace(each, text=text, attribute=topics.LEAVES[each.concepts[0]])
+
+    if scarce:  # As in a large training set, where one fold is enough for the concepts.
+        monkeypatch.setattr(cross_validation, "_ENOUGH_HELD_OUT", ((np.inf, 100),))
+    model, new = topics.fit(topics.TOPICS, list(labelled(900, 0))), list(labelled(1500, 1))
+    filings = model.classify([each.document for each in new])
+    wrong = np.mean(
+        [filing.attribute != each.attribute for filing, each in zip(filings, new, strict=True) if filing.attribute]
+    )
+    quality = model.quality.attributes
+    assert wrong <= 0.05 and quality.wrong == pytest.approx(wrong, abs=0.02)
+    assert (quality.held_out, quality.supported) == (900, True)

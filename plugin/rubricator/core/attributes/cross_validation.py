@@ -10,11 +10,12 @@ from rubricator.core.arrays import Flags, Floats, Ints
 from rubricator.core.attributes.groups import count_seeds
 from rubricator.core.attributes.markers import Markers, Masker, find_markers
 from rubricator.core.attributes.scopes import SIGNALS, Scopes
+from rubricator.core.documents import digest
 from rubricator.core.learning.features.masked_ngrams import MaskedVectorizer
 from rubricator.core.learning.folds import assign_folds, repeat_groups
 from rubricator.core.learning.learners import ATTRIBUTE_LEARNERS
 from rubricator.core.learning.learners.base import LinearModel
-from rubricator.core.learning.training_set import TrainingSet
+from rubricator.core.learning.training_set import Guesses, TrainingSet
 from rubricator.core.text import Analyzer, Tokens
 
 _FOLDS = 5
@@ -36,13 +37,22 @@ class OutOfFold:
 
 
 class AttributeFolds:
-    def __init__(self, training_set: TrainingSet, analyzer: Analyzer, tokens: Tokens) -> None:
+    """Examples are fitted under their true concepts, but held out under the guessed ones, as new documents will be.
+
+    Without `guesses` the true concepts stand in. With them, an example whose concept was not guessed is only fitted.
+    """
+
+    def __init__(
+        self, training_set: TrainingSet, analyzer: Analyzer, tokens: Tokens, guesses: Guesses | None = None
+    ) -> None:
         self.training_set = training_set
         self.learner = ATTRIBUTE_LEARNERS[training_set.settings.attribute_learner]
         rows = [row for row, example in enumerate(training_set.examples) if example.attribute]
         self.examples = [training_set.examples[row] for row in rows]
         self.tokens = tokens.take(np.array(rows, dtype=np.int64))
         self.concepts = [next(iter(example.concepts), None) for example in self.examples]
+        self._guesses = dict(zip(self.examples, self.concepts, strict=True)) if guesses is None else guesses
+        self._testable = np.array([each in self._guesses or not each.concepts for each in self.examples], dtype=bool)
         self.rules = [rule for rule in training_set.rules if rule.kind == "attribute"]
         labels = [example.attribute or "" for example in self.examples]
         listed = (attribute for group in training_set.groups for attribute in group.attributes)
@@ -56,7 +66,7 @@ class AttributeFolds:
         known, concepts = self.tokens.take(self.fitted), [self.concepts[row] for row in self.fitted]
         named = Masker(Markers({}, ()), training_set.taxonomy, analyzer)(known, concepts)
         self.markers = find_markers(known, concepts, self.truth[self.fitted], named)
-        masker = Masker(self.markers, training_set.taxonomy, analyzer)
+        self._masker = masker = Masker(self.markers, training_set.taxonomy, analyzer)
         self.masked = masker(self.tokens, self.concepts)
         self.features = MaskedVectorizer.fit(known, masker(known, concepts), self.learner.word_order)
         self._matrix = self.features.matrix(self.tokens, self.masked)
@@ -77,7 +87,8 @@ class AttributeFolds:
             if len(held) and len(np.unique(self.truth[fitted])) > 1:
                 seeds = count_seeds(self.examples[row] for row in fitted)
                 scopes = Scopes(self.training_set.taxonomy, seeds, self.training_set.groups, self.attributes)
-                concepts, scores = [self.concepts[row] for row in held], self.learn(fitted).scores(self._matrix[held])
+                concepts, tokens = [self._guesses.get(self.examples[row]) for row in held], self.tokens.take(held)
+                scores = self.learn(fitted).scores(self.features.matrix(tokens, self._masker(tokens, concepts)))
                 parts.append((held, scores, scopes.signals(concepts), scopes.allowed(concepts)))
         return OutOfFold(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -96,7 +107,10 @@ class AttributeFolds:
         yield self.fitted, supplied
         if len(supplied) >= _ENOUGH_SUPPLIED:
             return
-        folds, usable = assign_folds(self._repeats, self.truth, _FOLDS), np.isin(self._origins, ["data", "seed"])
+        folds, usable = (
+            assign_folds(self._repeats, self.truth, _FOLDS),
+            np.isin(self._origins, ["data", "seed"]) & self._testable,
+        )
         for fold in range(_FOLDS):
             if (usable & (folds < fold)).sum() < _ENOUGH_HELD_OUT:
                 yield self.fitted[folds[self.fitted] != fold], np.flatnonzero(usable & (folds == fold))
@@ -106,17 +120,24 @@ class AttributeFolds:
         if len(self.fitted) == len(self.examples):
             return np.arange(0)
         groups = repeat_groups(self.tokens)
-        return np.flatnonzero(~np.isin(groups, groups[self.fitted]))
+        return np.flatnonzero(~np.isin(groups, groups[self.fitted]) & self._testable)
 
     def _units(self) -> tuple[Ints, bool]:
-        """Which examples stay together: a concept's, if possible, because new concepts are what the model is for."""
+        """Which examples stay together, and whether those of every seed do.
+
+        A seed held out whole stands for a concept without seeds. The fewer of those there are, the more of the seeds
+        are held out by document instead.
+        """
         if not self.examples:
             return np.arange(0), False
-        keys = [concept or f" {row}" for row, concept in enumerate(self.concepts)]
+        taxonomy, seeds = self.training_set.taxonomy, {concept for concept in self.concepts if concept}
+        unseeded = [concept.id not in seeds for concept in taxonomy if not taxonomy.children(concept.id)]
+        whole = set(sorted(seeds, key=digest)[: round(2 * len(seeds) * np.mean(unseeded))])
+        keys = [concept if concept in whole else f" {row}" for row, concept in enumerate(self.concepts)]
         units = repeat_groups(self.tokens, np.unique(keys, return_inverse=True)[1])
         spread = np.zeros((_FOLDS, len(self.attributes)))
         np.add.at(spread, (assign_folds(units, self.truth, _FOLDS), self.truth), 1)
         stranded = spread[:, (spread > 0).sum(axis=0) == 1].sum() / len(units)
         if any(self.concepts) and stranded <= _MOST_STRANDED and spread.sum(axis=1).max() <= len(units) / 2:
-            return units, True
+            return units, whole == seeds
         return repeat_groups(self.tokens), False

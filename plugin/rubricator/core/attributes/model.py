@@ -18,7 +18,7 @@ from rubricator.core.attributes.storage import AttributeState
 from rubricator.core.attributes.training import choose, train
 from rubricator.core.documents import Document
 from rubricator.core.learning.packing import PackedModel, WeightedTerm
-from rubricator.core.learning.training_set import Progress, TrainingSet, silent
+from rubricator.core.learning.training_set import Guesses, Progress, TrainingSet, silent
 from rubricator.core.rules import Hybrid, RuleWeight, attribute_reach
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer, Tokens
@@ -77,11 +77,20 @@ class AttributeModel:
         self._rules = self.hybrid.rule_set(analyzer)
 
     @classmethod
-    def fit(cls, training_set: TrainingSet, analyzer: Analyzer, tokens: Tokens, progress: Progress = silent) -> Self:
+    def fit(
+        cls,
+        training_set: TrainingSet,
+        analyzer: Analyzer,
+        tokens: Tokens,
+        guesses: Guesses | None = None,
+        progress: Progress = silent,
+    ) -> Self:
         """`tokens` are those of all the training_set's examples."""
         if any(example.attribute for example in training_set.examples):
             progress("Learning the attributes")
-        return cls(train(AttributeFolds(training_set, analyzer, tokens), analyzer), training_set.taxonomy, analyzer)
+        return cls(
+            train(AttributeFolds(training_set, analyzer, tokens, guesses), analyzer), training_set.taxonomy, analyzer
+        )
 
     @classmethod
     def unpack(cls, packed: PackedModel, taxonomy: Taxonomy, analyzer: Analyzer) -> Self:

@@ -51,7 +51,7 @@ def _concept_mine(training_set: TrainingSet, analyzer: Analyzer, targets: Sequen
     )
     withheld = (parts >= 4) & np.array([each.origin != "editor" for each in examples])
     fitted = np.flatnonzero(~withheld)
-    filer = fit_filer(
+    filer, _ = fit_filer(
         replace(training_set, examples=[examples[row] for row in fitted.tolist()]),
         analyzer,
         tokens.take(fitted),

@@ -26,14 +26,16 @@ _ENOUGH_HELD_OUT = ((5e8, 12_000), (4e9, 5_000), (np.inf, 1_700))
 _MOST_HELD_OUT = 24_000
 _MOST_HELD_OUT_SCORES = 30_000_000
 _ENOUGH_SPOT_CHECKS = 300
+_ENOUGH_GUESSES = 2000
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Fold:
-    """The examples kept from one fit, and the numbers of those that it is tried on."""
+    """The examples kept from one fit. It is `tested` on some, and guesses the concepts of some `with_attribute`."""
 
     withheld: Flags
     tested: Ints
+    with_attribute: Ints
 
 
 class CrossValidation:
@@ -109,12 +111,16 @@ class CrossValidation:
         folds[free] = assign_folds(self._groups[free], self.truth.indices[self.truth.indptr[:-1]][free], count)
         work = self._counts.nnz * len(self.tree)
         wanted = next(enough for limit, enough in _ENOUGH_HELD_OUT if work < limit)
-        tested = len(self.supplied)
+        has_attribute = np.array([bool(example.attribute) for example in self.examples], dtype=bool)
+        tested, guessed = len(self.supplied), has_attribute[self.supplied].sum()
         for number in range(count):
             withheld = folds == number
-            if tested < 0.9 * min(wanted, self._most_held_out) and 0 < withheld.sum() < self.fitted.sum():
-                yield (fold := Fold(withheld, _thin(np.flatnonzero(withheld), self._most_held_out - tested)))
-                tested += len(fold.tested)
+            room = self._most_held_out - tested if tested < 0.9 * min(wanted, self._most_held_out) else 0
+            guesses = min(_ENOUGH_GUESSES, self._most_held_out) if guessed < _ENOUGH_GUESSES else 0
+            rows = _thin(np.flatnonzero(withheld), room), _thin(np.flatnonzero(withheld & has_attribute), guesses)
+            if any(map(len, rows)) and withheld.sum() < self.fitted.sum():
+                yield Fold(withheld, *rows)
+                tested, guessed = tested + len(rows[0]), guessed + len(rows[1])
 
 
 def _thin(rows: Ints, most: int) -> Ints:

@@ -17,7 +17,7 @@ from rubricator.core.filing.record import HeldOutSource, TrainingRecord, judge_c
 from rubricator.core.filing.sources import Scores
 from rubricator.core.filing.sources.centroids import CentroidSource
 from rubricator.core.filing.stacking import Stacker
-from rubricator.core.learning.training_set import Progress, TrainingSet
+from rubricator.core.learning.training_set import Guesses, Progress, TrainingSet
 from rubricator.core.rules import Hybrid, concept_reach
 from rubricator.core.text import Analyzer, Tokens
 
@@ -25,10 +25,12 @@ OutOfFoldScores = Sequence[tuple[Ints, Scores]]
 """Batches of examples by number, each scored by a fit that did not see it."""
 
 
-def fit_filer(training_set: TrainingSet, analyzer: Analyzer, tokens: Tokens, progress: Progress) -> Filer:
-    """`tokens` are those of all the training set's examples."""
+def fit_filer(
+    training_set: TrainingSet, analyzer: Analyzer, tokens: Tokens, progress: Progress
+) -> tuple[Filer, Guesses]:
+    """`tokens` are those of all the examples. The guesses are for those with an attribute, to calibrate that on."""
     data = CrossValidation(training_set, analyzer, tokens)
-    centroids, scored = _cross_validate(data, progress)
+    centroids, scored, with_attribute = _cross_validate(data, progress)
     progress("Calibrating")
     stacker = Stacker.fit([(scores, data.truth[rows]) for rows, scores in scored])
     rules = _weigh_rules(data, stacker, scored)
@@ -40,22 +42,39 @@ def fit_filer(training_set: TrainingSet, analyzer: Analyzer, tokens: Tokens, pro
     deciding = held_out[:1] if data.supplied_decide else held_out
     curve = measure_curve(deciding, confidence, novelty, rules)
     calibration = Calibration(stacker, rules.weights, confidence, novelty, MultiLabel.fit(held_out), curve)
-    return Filer(analyzer, centroids, data.names, calibration, _record(data, deciding))
+    guesses = _guess(data, stacker, rules, with_attribute)
+    return Filer(analyzer, centroids, data.names, calibration, _record(data, deciding)), guesses
 
 
-def _cross_validate(data: CrossValidation, progress: Progress) -> tuple[CentroidSource, OutOfFoldScores]:
-    """The fit on all the examples, and the held-out scores, with those of the supplied examples first."""
-    scored, nb_share = [], None
+def _cross_validate(
+    data: CrossValidation, progress: Progress
+) -> tuple[CentroidSource, OutOfFoldScores, OutOfFoldScores]:
+    """The fit on all the examples, and held-out scores to calibrate concepts (supplied first) and attributes on."""
+    scored, with_attribute, nb_share = [], [], None
     for number, fold in enumerate(data.folds(), start=1):
         progress(f"Trying held-out examples, part {number}")
         centroids, nb_share = data.fit(data.fitted & ~fold.withheld, fold.tested, nb_share)
-        scored.append((fold.tested, data.score(centroids, fold.tested)))
+        if len(fold.tested):
+            scored.append((fold.tested, data.score(centroids, fold.tested)))
+        if len(fold.with_attribute):
+            with_attribute.append((fold.with_attribute, data.score(centroids, fold.with_attribute)))
         del centroids  # Or two fits would be in memory at once.
     progress("Learning the concepts")
     centroids, _ = data.fit(data.fitted, data.supplied, nb_share)
     if len(data.supplied):
         scored.insert(0, (data.supplied, data.score(centroids, data.supplied)))
-    return centroids, scored
+        with_attribute.append(scored[0])
+    return centroids, scored, with_attribute
+
+
+def _guess(data: CrossValidation, stacker: Stacker, rules: Hybrid, scored: OutOfFoldScores) -> Guesses:
+    return {
+        data.examples[row]: guess
+        for rows, scores in scored
+        for row, guess in zip(
+            rows, gather_evidence(scores, stacker.probabilities(scores), rules).guess_ids(), strict=True
+        )
+    }
 
 
 def _weigh_rules(data: CrossValidation, stacker: Stacker, scored: OutOfFoldScores) -> Hybrid:

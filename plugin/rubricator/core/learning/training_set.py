@@ -1,6 +1,6 @@
 """The training set: all that training reads, subsampled where it would not fit in memory."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -15,6 +15,8 @@ from rubricator.core.taxonomy.attributes import Group
 MOST_EXAMPLES = 200_000
 MOST_CHARACTERS = 120_000_000
 
+Guesses = Mapping[Example, str | None]
+"""The concept that some examples got from a fit that had not seen them."""
 Progress = Callable[[str], None]
 """Told the name of each step as it begins."""
 
