@@ -5,14 +5,13 @@ from datetime import UTC, datetime
 import pytest
 
 from rubricator import sample
+from rubricator.core.editing.judgements import Draw, Judgement
 from rubricator.core.evaluation.live_rate import LiveRate
 from rubricator.errors import ConflictError, InputError
-from rubricator.store.checks import CHECKS, SpotCheck
-from rubricator.store.kinds import EXAMPLES
+from rubricator.store.kinds import JUDGEMENTS
 from rubricator.workflows.editing.releases import Releases
 from rubricator.workflows.editing.review import TOP, Review
 from rubricator.workflows.editing.spot_checks import SpotChecks
-from rubricator.workflows.examples import example_of
 from rubricator.workflows.history import History
 from rubricator.workflows.worker import Worker
 from support.forms import sent
@@ -40,8 +39,8 @@ def rubric(review, document_id):
     return {name: value for name, value in review.document(document_id).source["rubric"].items() if value is not None}
 
 
-def example(project, review, document_id):
-    return project.workspace.collection(EXAMPLES).get(example_of(review.document(document_id)).key)
+def example(project, document_id):
+    return next((each for each in project.examples.all() if each.id == document_id), None)
 
 
 def undo_latest(project):
@@ -71,21 +70,21 @@ def test_a_choice_corrects_the_document_and_teaches_and_its_undoing_takes_both_b
     assert text(page, ".case h2") == "Zebu quorum"
     after = sent(editor, page, "[name=choice][value=irons]", attribute="Usage Tips")
     assert 'Filed "Zebu quorum" under Laundry > Irons, as "usage tips"' in text(after, ".notice")
-    now, taught = rubric(review, "stray-1"), example(trained, review, "stray-1")
+    now, taught = rubric(review, "stray-1"), example(trained, "stray-1")
     assert (now["status"], now["concept"], now["attribute"]) == ("editor", "irons", "usage tips")
     assert (taught.origin, taught.concepts, taught.attribute) == ("editor", ("irons",), "usage tips")
     assert "stray-1" not in {each.id for each in review.queue(size=100).items}
 
     history = editor.get("/history/?author=editor&q=zebu")
     assert "Undid: Filed" in text(sent(editor, history, "tbody button"), ".notice")
-    assert (rubric(review, "stray-1"), example(trained, review, "stray-1")) == (before, None)
+    assert (rubric(review, "stray-1"), example(trained, "stray-1")) == (before, None)
     assert "has been undone already" in text(sent(editor, history, "tbody button"), "[role=alert]")
 
 
 def test_a_predicted_attribute_never_becomes_a_label(trained, review):
     review.decide("help-007", ["Cordless vacuums"])
     assert "attribute" in rubric(review, "help-007")
-    assert example(trained, review, "help-007").attribute is None
+    assert example(trained, "help-007").attribute is None
     undo_latest(trained)
 
 
@@ -97,7 +96,7 @@ def test_the_second_of_two_editors_is_told_what_the_first_chose(trained, review,
     assert refused.status_code == 409
     assert 'editor filed "Fjord" under no concept' in text(refused, "[role=alert]")
     now = rubric(review, "stray-2")
-    assert (now["status"], now.get("concept"), example(trained, review, "stray-2").concepts) == ("editor", None, ())
+    assert (now["status"], now.get("concept"), example(trained, "stray-2")) == ("editor", None, None)
     undo_latest(trained)
 
 
@@ -143,11 +142,12 @@ def test_the_promise_stands_or_falls_with_the_whole_interval(filed, wrong, low, 
 
 def test_a_filing_above_the_truth_is_right_and_one_below_it_is_wrong(trained):
     def check(number, words, truth):
-        return SpotCheck("judged", str(number), "", words, truth, False, "editor", datetime.now(UTC))
+        draw = Draw("judged", "editor", now := datetime.now(UTC), undecided=truth is None)
+        return Judgement(id=str(number), fingerprint="", text=words, concepts=truth, chosen="random", draw=draw, at=now)
 
     broad, narrow = "Salt and rinse aid in any dishwasher", "The robot vacuum cannot find its dock."
     assert [trained.classify_text(each)["concept"] for each in (broad, narrow)] == ["dishwashers", "robot-vacuums"]
-    trained.workspace.collection(CHECKS).put(
+    trained.workspace.collection(JUDGEMENTS).put(
         check(1, broad, ("built-in-dishwashers",)),
         check(2, narrow, ("irons", "robot-vacuums")),
         check(3, narrow, ("vacuum-cleaners",)),
@@ -190,7 +190,7 @@ def test_verdicts_measure_any_model_until_it_is_calibrated_on_them(trained, arti
         page, drawn = filed_page(), checks.draw()
         elsewhere = "irons" if "kitchen" in drawn.source["rubric"]["path"] else "ovens"
         sent(editor, page, "#elsewhere .primary", concepts=elsewhere)
-        assert (rubric(review, drawn.id)["concept"], example(trained, review, drawn.id)) == (elsewhere, None)
+        assert (rubric(review, drawn.id)["concept"], example(trained, drawn.id)) == (elsewhere, None)
         wrong.append(drawn)
     sent(editor, filed_page(), "[name=nowhere]")
     sent(editor, filed_page(), "[data-key=y]")
@@ -200,14 +200,14 @@ def test_verdicts_measure_any_model_until_it_is_calibrated_on_them(trained, arti
 
     # A change of mind stays a verdict.
     review.decide(wrong[0].id, [wrong[0].source["rubric"]["concept"]])
-    assert (checks.measure().wrong, example(trained, review, wrong[0].id)) == (2, None)
+    assert (checks.measure().wrong, example(trained, wrong[0].id)) == (2, None)
     retrained = trained.train(error_rate=0.1, publish=False).model
     assert (checks.measure(retrained).checked, checks.measure(retrained).promise) == (5, 0.1)
 
     assert checks.verdicts().unused == 4
     sent(editor, editor.get("/review/measure"), "form button")
     recalibrated = site.finished_job().outcome.model
-    assert example(trained, review, wrong[1].id).origin == "spot-check"
+    assert example(trained, wrong[1].id).origin == "spot-check"
     comparison = Releases(trained.workspace).compare(recalibrated)
     assert comparison.other.quality.fitted == comparison.published.quality.fitted
     assert comparison.other.quality.held_out > comparison.published.quality.held_out

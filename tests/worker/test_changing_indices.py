@@ -8,10 +8,11 @@ import pytest
 from elasticsearch import helpers
 
 from rubricator.core.documents import Fields
+from rubricator.core.editing.judgements import Judgement
 from rubricator.errors import ConflictError
-from rubricator.store.attachments import CORRECTIONS, Correction
 from rubricator.store.connection import is_opensearch
 from rubricator.store.hits import HitReader
+from rubricator.store.kinds import JUDGEMENTS
 from rubricator.store.targets import find_targets
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.worker.revising import Reviser
@@ -105,11 +106,13 @@ def test_a_second_name_takes_the_fields_and_versioning_of_the_first_and_no_other
 
 
 def test_a_correction_holds_under_both_names_after_the_text_has_changed(owner, alias):
-    correction = Correction(alias.index, "0", "of an earlier text", ("laundry",), None, "editor", datetime.now(UTC))
-    owner.project.workspace.collection(CORRECTIONS).put(correction)
+    correction = Judgement(
+        index=alias.index, id="0", fingerprint="of an earlier text", concepts=("laundry",), at=datetime.now(UTC)
+    )
+    owner.project.workspace.collection(JUDGEMENTS).put(correction)
     assert [each.catch_up().counts.written for each in (alias, owner, alias, owner)] == [1, 0, 0, 0]
     assert owner.rubric("0")["status"] == "editor"
-    owner.project.workspace.collection(CORRECTIONS).delete(correction.key)
+    owner.project.workspace.collection(JUDGEMENTS).delete(correction.key)
 
 
 def test_a_worker_that_cannot_load_the_new_model_does_not_undo_its_filing(owner):

@@ -6,10 +6,12 @@ import pytest
 
 from rubricator import sample
 from rubricator.core.documents import Fields
+from rubricator.core.editing.judgements import Judgement
 from rubricator.core.model import Model
 from rubricator.errors import InputError
 from rubricator.project import Project
-from rubricator.store.attachments import ATTACHMENTS, CORRECTIONS, Correction
+from rubricator.store.attachments import ATTACHMENTS
+from rubricator.store.kinds import JUDGEMENTS
 from rubricator.store.progress import HEARTBEATS, Heartbeat
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.worker import running
@@ -44,9 +46,9 @@ def classified(monkeypatch):
 def correct(owner, id_, concept):
     fingerprint = Fields().document(owner.get(id_)["_source"]).fingerprint
     concepts = (owner.project.concepts.taxonomy().find(concept).id,)
-    correction = Correction(owner.index, id_, fingerprint, concepts, None, "editor", datetime.now(UTC))
+    correction = Judgement(index=owner.index, id=id_, fingerprint=fingerprint, concepts=concepts, at=datetime.now(UTC))
     with Journal(owner.project.workspace).change("Corrected") as change:
-        change.put(CORRECTIONS, correction)
+        change.put(JUDGEMENTS, correction)
 
 
 def undo(owner):

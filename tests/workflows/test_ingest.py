@@ -6,10 +6,11 @@ from elasticsearch import helpers
 
 from rubricator import sample
 from rubricator.core.documents import Fields
+from rubricator.core.editing.judgements import Judgement
 from rubricator.errors import InputError
 from rubricator.project import Project
-from rubricator.store.attachments import CORRECTIONS, Correction
 from rubricator.store.connection import Connection, connect
+from rubricator.store.kinds import JUDGEMENTS
 from rubricator.workflows import reading
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.editing.review import Review
@@ -108,8 +109,10 @@ def test_an_indexs_fields_are_remembered_for_search_and_bulk_actions(trained, un
 
 def test_an_editors_correction_outlives_ingesting_again(trained, client, unique):
     index = unique("corrected")
-    correction = Correction(index, "a", "", ("laundry",), "installation", "editor", datetime.now(UTC))
-    trained.workspace.collection(CORRECTIONS).put(correction)
+    correction = Judgement(
+        index=index, id="a", fingerprint="", concepts=("laundry",), attribute="installation", at=datetime.now(UTC)
+    )
+    trained.workspace.collection(JUDGEMENTS).put(correction)
     trained.ingest([{"id": "a", "text": DISHES}], index)
     rubric = sources(client, index)["a"]["rubric"]
     assert (rubric["status"], rubric["path"], rubric["attribute"]) == ("editor", ["laundry"], "installation")

@@ -4,19 +4,18 @@ from dataclasses import replace
 import pytest
 
 from rubricator import sample
-from rubricator.core.documents import Example, Fields
+from rubricator.core.documents import Fields
 from rubricator.core.taxonomy.concepts import Concept
 from rubricator.errors import ConflictError, EngineError, InputError, NotFoundError
 from rubricator.project import Project
 from rubricator.store.collection import plain_kind
 from rubricator.store.connection import Connection, connect
-from rubricator.store.kinds import CONCEPTS, EXAMPLES
+from rubricator.store.kinds import CONCEPTS
 from rubricator.store.locks import LOCKS
 from rubricator.store.models import KEPT_MODELS
 from rubricator.workflows.editing.configuring import change_settings
-from rubricator.workflows.examples import ExampleCounts
 from rubricator.workflows.reading import Tally
-from rubricator.workflows.training import read_examples
+from rubricator.workflows.uploads import ExampleCounts
 from support.projects import write_lines
 
 RECORDS = [
@@ -48,55 +47,9 @@ def test_a_table_gives_the_same_examples(project, tmp_path):
     assert labels(project) == [("1", "Dirty plates", ["Dishwashers"]), ("2", "Wet lawn", ["Garden"])]
 
 
-def test_an_edited_file_replaces_its_own_records_but_not_another_files(project, tmp_path):
-    project.train(write_lines(tmp_path / "a.jsonl", RECORDS[:2]))
-    project.train(write_lines(tmp_path / "b.jsonl", [{"id": 1, "text": "Hedges", "categories": [["Garden"]]}]))
-    edited = [RECORDS[0] | {"text": "Cloudy glasses"}, RECORDS[1] | {"categories": [["Kitchen"]]}]
-    assert project.train(write_lines(tmp_path / "a.jsonl", edited)).records == ExampleCounts(2, updated=2)
-    assert labels(project) == [
-        ("1", "Cloudy glasses", ["Dishwashers"]),
-        ("1", "Hedges", ["Garden"]),
-        ("2", "The oven bakes bread unevenly", ["Kitchen"]),
-    ]
-
-
-def stored(project, inputs=(), calibrate=(), **options):
-    """Add examples without training on them."""
-    items = read_examples(project.workspace, Fields(), tally := Tally.strict(), inputs, None, calibrate)
-    return project.examples.add(items, tally, **options)
-
-
-def test_examples_are_known_again_without_ids_in_moved_files_and_by_their_origin(project, tmp_path):
-    (table := tmp_path / "plain.csv").write_text("Text;Category\nDamp clothes;Kitchen > Ovens\n")
-    stored(project, table)
-    table.write_text("Text;Category\nDamp clothes;Laundry > Dryers\n")
-    assert stored(project, table) == ExampleCounts(1, updated=1)
-    assert [each[1:] for each in labels(project)] == [("Damp clothes", ["Dryers"])]
-    project.workspace.collection(EXAMPLES).put(Example("doc-7", "", "Damp clothes", ("laundry",), origin="editor"))
-    assert labels(project) == [("doc-7", "Damp clothes", ["Laundry"])]
-
-    stored(project, write_lines(tmp_path / "old.jsonl", RECORDS[:1]))
-    assert stored(project, write_lines(tmp_path / "moved.jsonl", RECORDS[:1])) == ExampleCounts(1, known=1)
-    stored(project, write_lines(tmp_path / "moved.jsonl", [RECORDS[0] | {"text": "Cloudy glasses"}]))
-    assert [text for _, text, _ in labels(project)] == ["Cloudy glasses", "Damp clothes"]
-
-    stored(project, calibrate=RECORDS[1:2])
-    stored(project, calibrate=RECORDS[2:3], replace_all=True)
-    assert [name for name, _, _ in labels(project)] == ["1", "3", "doc-7"]
-    stored(project, RECORDS[3:], replace_all=True)
-    assert [name for name, _, _ in labels(project)] == ["3", "4", "doc-7"]
-
-
 def test_a_document_listed_once_for_each_label_gets_them_all(project):
     project.train([RECORDS[0], RECORDS[0] | {"categories": [["Safety"]]}])
     assert labels(project)[0][2] == ["Dishwashers", "Safety"]
-
-
-def test_an_editors_label_outlives_the_file_and_replacing(project):
-    project.train(RECORDS)
-    project.workspace.collection(EXAMPLES).put(Example("1", "", RECORDS[0]["text"], ("garden",), origin="editor"))
-    project.train(RECORDS[:2], replace_examples=True)
-    assert [(name, concepts) for name, _, concepts in labels(project)] == [("1", ["Garden"]), ("2", ["Ovens"])]
 
 
 def test_bad_records_are_reported_and_the_counts_add_up(project, tmp_path):

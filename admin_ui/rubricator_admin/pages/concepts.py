@@ -11,6 +11,7 @@ from rubricator.workflows.editing.concept_lookup import suggest
 from rubricator.workflows.editing.concept_pages import ConceptPages
 from rubricator.workflows.editing.rules import Rules
 from rubricator_admin.access import allow, chosen_index, project
+from rubricator_admin.failures import refusal
 from rubricator_admin.replies import Paging, is_fragment
 
 blueprint = Blueprint("concepts", __name__, url_prefix="/concepts")
@@ -80,6 +81,8 @@ def show() -> ResponseReturnValue:
 
 def requested(taxonomy: Taxonomy, argument: str = "id") -> Concept:
     """The concept that the URL names, or the one that it was merged into."""
-    if (found := taxonomy.current(request.args.get(argument, ""))) is None:
+    found = taxonomy.current(wanted := request.args.get(argument, ""))
+    # A refused form comes back with what was typed, which must never land in another concept's page.
+    if found is None or (found != wanted and refusal()):
         raise NotFoundError("there is no such concept: it may have been deleted, which History can undo")
     return taxonomy[found]

@@ -5,6 +5,7 @@ from typing import Any
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from rubricator.core.editing.judgements import Chosen
 from rubricator.errors import InputError
 from rubricator.store.queries import MAX_WINDOW
 from rubricator.workflows.editing.review import Decision, Review
@@ -51,7 +52,8 @@ def index() -> ResponseReturnValue:
 def decide() -> ResponseReturnValue:
     name, form = attached_index(), request.form
     review = Review(project().workspace, name)
-    decision = review.decide(form["id"], _chosen(), attribute=form.get("attribute"), seen=form["seen"])
+    chosen: Chosen = "queue" if form.get("queued") else "hand"
+    decision = review.decide(form["id"], _chosen(), attribute=form.get("attribute"), seen=form["seen"], chosen=chosen)
     # A document that has followed leaves the queue, and the next takes its place.
     place = form.get("at", 0, type=int) + bool(decision.delayed)
     if form.get("then") == "spot-check":

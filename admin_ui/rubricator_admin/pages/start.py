@@ -8,10 +8,10 @@ from flask.typing import ResponseReturnValue
 from rubricator.errors import ConflictError
 from rubricator.workflows.editing.configuring import add_examples, change_settings, check_upload_index, upload_indices
 from rubricator.workflows.editing.overview import holdings
-from rubricator.workflows.examples import ExampleCounts
 from rubricator.workflows.figures import counted
 from rubricator.workflows.jobs import Jobs, Outcome
 from rubricator.workflows.reading import Tally
+from rubricator.workflows.uploads import ExampleCounts
 from rubricator_admin.access import MAX_UPLOAD_BYTES, account, allow, attached_index, project
 from rubricator_admin.pages import jobs
 from rubricator_admin.pages.fields import error_rate, named_fields
@@ -94,9 +94,11 @@ def _started(upload: str) -> ResponseReturnValue:
 def _read(counts: ExampleCounts) -> Outcome:
     parts = {
         "new": counts.added,
-        "relabelled": counts.updated,
+        "changed": counts.updated,
         "already known": counts.known,
         "without a label or a text": counts.skipped,
     }
     told = ", ".join(f"{count:,} {what}" for what, count in parts.items() if count)
+    if counts.dropped:
+        told += f". Dropped {counted(counts.dropped, 'earlier example')}, which History can undo"
     return Outcome(f"Read {counted(counts.read, 'record')}: {told}")

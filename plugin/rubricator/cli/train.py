@@ -92,6 +92,8 @@ def show_training(report: TrainingReport) -> None:
             + ", ".join(f"{n:,} {what}" for what, n in parts.items() if n)
             + "."
         )
+    if records.dropped:
+        show(f"Dropped {counted(records.dropped, 'earlier example')}; `rubricator history` can undo that.")
     show(f"Trained on {counted(report.examples, 'example')} under {counted(report.concepts, 'concept')}.")
     _show_teaching(report.teaching)
     if report.changes:

@@ -1,10 +1,9 @@
-"""What a project remembers about the user's indices and their documents."""
+"""What a project remembers about the user's indices."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Literal
 
-from rubricator.core.documents import Fields, digest
+from rubricator.core.documents import Fields
 from rubricator.store.collection import Kind
 
 Versioning = Literal["internal", "external"]
@@ -19,26 +18,4 @@ class Attachment:
     versioning: Versioning | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Correction:
-    """An editor's word on a document. Without `concepts` it belongs nowhere; without `attribute`, the model chooses."""
-
-    index: str
-    id: str
-    fingerprint: str
-    concepts: tuple[str, ...]
-    attribute: str | None
-    author: str
-    at: datetime
-
-    @property
-    def key(self) -> str:
-        return correction_key(self.index, self.id)
-
-
-def correction_key(index: str, document: str) -> str:
-    return digest(index, document)
-
-
 ATTACHMENTS = Kind("attachments", Attachment, lambda attachment: attachment.index)
-CORRECTIONS = Kind("corrections", Correction, lambda correction: correction.key)

@@ -73,9 +73,9 @@ class Collection(Generic[T]):
                     found[self._key(document)] = self._read(document), (document["_seq_no"], document["_primary_term"])
         return found
 
-    def scan(self, query: Json | None = None, *, size: int = 1000) -> Iterator[T]:
-        """Every item that matches, in no particular order."""
-        return map(self._read, self._hits(query, size))
+    def scan(self, query: Json | None = None, *, size: int = 1000, without: Sequence[str] = ()) -> Iterator[T]:
+        """Every item that matches, in no particular order. The fields in `without` are left at their defaults."""
+        return map(self._read, self._hits(query, size, _source={"excludes": list(without)}))
 
     def items(self, *, size: int = 1000) -> Iterator[tuple[str, T]]:
         return ((self._key(hit), self._read(hit)) for hit in self._hits(None, size))

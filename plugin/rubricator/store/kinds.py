@@ -1,6 +1,7 @@
 """The kinds of item that make up a project's training material."""
 
 from rubricator.core.documents import Example, digest
+from rubricator.core.editing.judgements import Judgement
 from rubricator.core.rules.rule import Rule
 from rubricator.core.settings import Settings
 from rubricator.core.taxonomy.attributes import Group
@@ -17,5 +18,6 @@ def group_key(name: str) -> str:
 SETTINGS = Kind("settings", Settings, lambda settings: SETTINGS_KEY)
 CONCEPTS = Kind("concepts", Concept, lambda concept: concept.id)
 EXAMPLES = Kind("examples", Example, lambda example: example.key)
+JUDGEMENTS = Kind("judgements", Judgement, lambda judgement: judgement.key)
 RULES = Kind("rules", Rule, lambda rule: rule.id)
 GROUPS = Kind("groups", Group, lambda group: group_key(group.name))

@@ -4,13 +4,15 @@ from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from rubricator.core.documents import Document
+from rubricator.core.editing.judgements import Judgement, in_force
 from rubricator.core.links.annotator import LinkAnnotator
 from rubricator.core.model import Explanation, Model
 from rubricator.core.rubric import Filing, Rubric, RubricWriter
 from rubricator.core.taxonomy.reshaping import union
-from rubricator.store.attachments import CORRECTIONS, Correction
+from rubricator.store.kinds import JUDGEMENTS
 from rubricator.store.links import link_edits
 from rubricator.store.queries import (
+    MAX_WINDOW,
     field_is,
 )
 from rubricator.store.retrying import patiently
@@ -42,10 +44,10 @@ class Annotator:
         """Corrections apply to documents that are bound for an `index`, or lie in a `concrete` one behind that name."""
         names = IndexNames(self._workspace.client, index, concrete) if index else ()
         filings = self.model.classify(documents, strategy=self._strategy, error_rate=self._error_rate)
-        corrections = self._corrections(documents, names) if index else {}
+        judgements = self._judgements(documents, names) if index else [None] * len(documents)
         rubrics = [
-            self._write(self._corrected(document, filing, corrections.get(document.id)), document.fingerprint)
-            for document, filing in zip(documents, filings, strict=True)
+            self._write(self.corrected(document, filing, judgement), document.fingerprint)
+            for document, filing, judgement in zip(documents, filings, judgements, strict=True)
         ]
         edits = link_edits(self._workspace.indices, [document.id for document in documents]) if index else {}
         for position, links in self._links.annotate(documents, edits, names):
@@ -55,26 +57,20 @@ class Annotator:
     def explanations(self, documents: Sequence[Document]) -> list[Explanation]:
         return self.model.explain(documents, strategy=self._strategy, error_rate=self._error_rate)
 
-    def _corrections(self, documents: Sequence[Document], names: Container[str]) -> dict[str, Correction]:
-        """Those made under any name of this index, or elsewhere for the same id and text; the latest wins."""
-        stored = self._workspace.collection(CORRECTIONS)
-        by_id = {document.id: document for document in documents}
-        query = field_is("id", list(by_id))
-        found = patiently(self._workspace.client, lambda: stored.page(query, size=10_000).items)
-        return {
-            correction.id: correction
-            for correction in sorted(found, key=lambda correction: correction.at)
-            if correction.fingerprint == by_id[correction.id].fingerprint or correction.index in names
-        }
+    def _judgements(self, documents: Sequence[Document], names: Container[str]) -> list[Judgement | None]:
+        stored, query = self._workspace.collection(JUDGEMENTS), field_is("id", [each.id for each in documents])
+        found = patiently(self._workspace.client, lambda: stored.page(query, size=MAX_WINDOW).items)
+        return in_force(found, documents, names)
 
-    def _corrected(self, document: Document, filing: Filing, correction: Correction | None) -> Filing:
-        if correction is None:
+    def corrected(self, document: Document, filing: Filing, judgement: Judgement | None) -> Filing:
+        """The model's filing as an editor has overruled it. A concept that the model lacks has to wait."""
+        if judgement is None:
             return filing
-        filing = replace(filing, attribute=correction.attribute or filing.attribute)
-        concepts = union(filter(None, map(self.model.taxonomy.current, correction.concepts)))
-        if correction.concepts and not concepts:
+        filing = replace(filing, attribute=judgement.filed_as or filing.attribute)
+        concepts = union(filter(None, map(self.model.taxonomy.current, judgement.filed_under or ())))
+        if not concepts and judgement.filed_under != ():
             return filing
-        attribute = correction.attribute or self._attribute_under(concepts, document, filing.attribute)
+        attribute = judgement.filed_as or self._attribute_under(concepts, document, filing.attribute)
         return replace(filing, status="editor", concepts=concepts, attribute=attribute, confidence=None)
 
     def _attribute_under(self, concepts: Sequence[str], document: Document, chosen: str | None) -> str | None:

@@ -4,10 +4,10 @@ from rubricator.core.documents import Fields
 from rubricator.core.evaluation.judge import Case, Evaluation, Judge
 from rubricator.core.taxonomy.concepts import fold_label
 from rubricator.errors import Hint, InputError
-from rubricator.store.kinds import EXAMPLES
 from rubricator.workflows.editing.renames import renamed_attributes
-from rubricator.workflows.examples import labelled
+from rubricator.workflows.examples import Examples
 from rubricator.workflows.reading import Input, Tally, batches, read
+from rubricator.workflows.uploads import labelled
 from rubricator.workflows.workspace import Workspace
 
 
@@ -28,4 +28,4 @@ def evaluate(workspace: Workspace, judge: Judge, inputs: Input, fields: Fields, 
         raise InputError(
             f'no record has a label in "{fields.categories}"', Hint("name the field", options=("category-field",))
         )
-    return judge.evaluation(workspace.collection(EXAMPLES).tally("concepts"), seen)
+    return judge.evaluation(Examples(workspace).by_concept(), seen)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from rubricator.core.paging import Page
 from rubricator.errors import ConflictError, RubricatorError
-from rubricator.store.attachments import ATTACHMENTS, CORRECTIONS
-from rubricator.store.scrolling import Json
+from rubricator.store.attachments import ATTACHMENTS
+from rubricator.store.kinds import JUDGEMENTS
+from rubricator.store.queries import all_of, field_is, latest_first, words_in
 from rubricator.workflows.journal import HISTORY, Entry, Journal
 from rubricator.workflows.worker import Indices
 from rubricator.workflows.workspace import Workspace
@@ -28,11 +29,11 @@ class History:
 
     def entries(self, *, author: str | None = None, words: str = "", size: int = 50, offset: int = 0) -> Page[Entry]:
         """The latest first."""
-        filters: list[Json] = [{"term": {"author": author}}] if author is not None else []
-        if words.strip():
-            filters.append({"match": {"summary": {"query": words[:1000], "operator": "and"}}})
-        latest = [{field: {"order": "desc", "unmapped_type": "long"}} for field in ("at", "_seq_no")]
-        return self._entries.page({"bool": {"filter": filters}}, sort=latest, size=size, offset=offset)
+        query = all_of(
+            None if author is None else field_is("author", author),
+            words_in("summary", words) if words.strip() else None,
+        )
+        return self._entries.page(query, sort=latest_first("at", "_seq_no"), size=size, offset=offset)
 
     def get(self, entry_id: str) -> Entry | None:
         return self._entries.get(entry_id) if entry_id else None
@@ -44,14 +45,19 @@ class History:
         entry = self.get(entry_id)
         if entry and entry.undone:
             raise ConflictError(f"this has been undone already: {entry.summary}")
-        touched = defaultdict(set)
-        for edit in Journal(self._workspace).undo(entry_id):
-            if edit.kind == CORRECTIONS.name:
-                correction = edit.after or edit.before
-                touched[correction["index"]].add(correction["id"])
-        attached = self._workspace.collection(ATTACHMENTS).get_many(list(touched))
-        delays = [refile(self._workspace, index, touched[index]) for index in attached]
-        return Undone(entry.summary if entry else "", next(filter(None, delays), None))
+        edits = [edit for edit in Journal(self._workspace).undo(entry_id) if edit.kind == JUDGEMENTS.name]
+        judged = [(each["index"], each["id"]) for edit in edits for each in (edit.before, edit.after) if each]
+        return Undone(entry.summary if entry else "", refile_judged(self._workspace, judged))
+
+
+def refile_judged(workspace: Workspace, judged: Iterable[tuple[str, str]]) -> str | None:
+    """`refile` for pairs of an index and an id. An example has no index, and may be a document of any."""
+    ids = defaultdict(set)
+    for index, document in judged:
+        ids[index].add(document)
+    attached = [each.index for each in workspace.collection(ATTACHMENTS).scan()] if ids else []
+    delays = [refile(workspace, index, own) for index in attached if (own := ids[index] | ids[""])]
+    return next(filter(None, delays), None)
 
 
 def refile(workspace: Workspace, index: str, ids: Iterable[str]) -> str | None:

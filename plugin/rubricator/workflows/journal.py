@@ -16,15 +16,16 @@ from rubricator.core.roles import check_may_set
 from rubricator.core.settings import Settings, setting_changes
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Concept
-from rubricator.errors import ConflictError, InputError, NotFoundError
+from rubricator.errors import ConflictError, Hint, InputError, NotFoundError
 from rubricator.store.collection import Kind, plain_kind
 from rubricator.store.kinds import CONCEPTS, SETTINGS
 from rubricator.store.locks import locked
+from rubricator.store.queries import field_is
 from rubricator.workflows.regex_budget import check_regex_budget
 from rubricator.workflows.workspace import Workspace
 
 T = TypeVar("T")
-_MAX_UNDO_BYTES = 32 * 2**20
+_PART_BYTES = 4 * 2**20
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,12 +52,28 @@ class Edit:
 
 @dataclass(frozen=True, slots=True)
 class _Edits:
+    """One of the parts in which a change's edits are stored, compressed."""
+
     change: str
     data: bytes
+    part: int = 0
+    parts: int = 1
+
+
+def _part_key(change: str, part: int) -> str:
+    return f"{change}:{part}" if part else change
 
 
 HISTORY = Kind("history", Entry, lambda entry: entry.id)
-_EDITS = Kind("edits", _Edits, lambda edits: edits.change)
+_EDITS = Kind("edits", _Edits, lambda edits: _part_key(edits.change, edits.part))
+_NAMING_CONCEPTS = {
+    "examples": ("concepts", "examples"),
+    "judgements": ("concepts", "editors' choices"),
+    "rules": ("target", "rules"),
+    "pins": ("concept", "pinned answers"),
+    "concepts": ("related", "related concepts"),
+}
+"""The kinds that refer to concepts: the field in which they do, and what users call them."""
 
 
 def revision(item: object) -> str:
@@ -65,12 +82,16 @@ def revision(item: object) -> str:
 
 
 class Change:
-    """The writes of one edit. Nothing is sent until the block that opened it ends without an error."""
+    """The writes of one edit. Nothing is sent until the block that opened it ends without an error.
+
+    Afterwards `entry` is its id in the history, if it changed anything.
+    """
 
     def __init__(self, workspace: Workspace, summary: str) -> None:
         self._workspace = workspace
         self.summary = summary
         self.is_undo = False
+        self.entry: str | None = None
         self.writes: dict[tuple[str, str], Any] = {}
 
     def put(self, kind: Kind[T], *items: T) -> None:
@@ -121,7 +142,9 @@ class Journal:
             entry, stored = self._history.get(entry_id), self._workspace.collection(_EDITS).get(entry_id)
             if entry is None or stored is None or entry.undone:
                 raise NotFoundError(f'"{entry_id}" is not a change that can be undone')
-            edits = msgspec.json.decode(zlib.decompress(stored.data), type=list[Edit])
+            keys = [_part_key(entry_id, part) for part in range(1, stored.parts)]
+            parts = [stored, *self._workspace.collection(_EDITS).get_many(keys).values()]
+            edits = msgspec.json.decode(zlib.decompress(b"".join(part.data for part in parts)), type=list[Edit])
             current = self._read([(edit.kind, edit.key) for edit in edits])
             if any(current.get((edit.kind, edit.key)) != edit.after for edit in edits):
                 raise ConflictError(f'"{entry.summary}" was built on since: undo the later changes first')
@@ -143,12 +166,13 @@ class Journal:
                 change.summary += f" ({', '.join(f'{name} {values}' for name, values in settings.items())})"
         check_regex_budget(self._workspace, {(edit.kind, edit.key): edit.after for edit in edits})
         data = zlib.compress(msgspec.json.encode(edits), level=1)
-        entry = replace(self._entry(change.summary), undoable=len(data) <= _MAX_UNDO_BYTES)
-        if entry.undoable:
-            self._workspace.collection(_EDITS).put(_Edits(entry.id, data), refresh=False)
+        entry, starts = replace(self._entry(change.summary), undoable=True), range(0, len(data), _PART_BYTES)
+        parts = (_Edits(entry.id, data[at : at + _PART_BYTES], part, len(starts)) for part, at in enumerate(starts))
+        self._workspace.collection(_EDITS).put(*parts, refresh=False)
         for kind, run in groupby(edits, key=lambda edit: edit.kind):
             self._workspace.collection(plain_kind(kind)).write((edit.key, edit.after) for edit in run)
         self._history.put(entry)
+        change.entry = entry.id
 
     def _read(self, names: list[tuple[str, str]]) -> dict[tuple[str, str], Any]:
         found = {}
@@ -158,13 +182,29 @@ class Journal:
         return found
 
     def _check_taxonomy(self, change: Change) -> None:
-        restored = {key: item for (kind, key), item in change.writes.items() if kind == CONCEPTS.name}
-        if restored:
-            others = [concept for concept in self._workspace.taxonomy() if concept.id not in restored]
-            try:
-                Taxonomy(others + [msgspec.convert(item, Concept) for item in restored.values() if item])
-            except InputError as error:
-                raise ConflictError(f"undo the later changes first, or else {error}") from None
+        """An undo may not break the tree, nor take away a concept that something else has come to name."""
+        if not (restored := {key: item for (kind, key), item in change.writes.items() if kind == CONCEPTS.name}):
+            return
+        now = self._workspace.taxonomy()
+        others = [concept for concept in now if concept.id not in restored]
+        try:
+            then = Taxonomy(others + [msgspec.convert(item, Concept) for item in restored.values() if item])
+        except InputError as error:
+            raise ConflictError(f"undo the later changes first, or else {error}") from None
+        lost = [concept.id for concept in now if then.current(concept.id) is None]
+        for kind, (field, what) in _NAMING_CONCEPTS.items() if lost else ():
+            stored = self._workspace.collection(plain_kind(kind))
+            found = {
+                key
+                for at in range(0, len(lost), 10_000)
+                for key in stored.keys(field_is(field, lost[at : at + 10_000]))
+            }
+            if count := sum((kind, key) not in change.writes for key in found):
+                name = f'"{now[lost[0]].label}"' if len(lost) == 1 else f"{len(lost):,} concepts"
+                raise ConflictError(
+                    f"that would remove {name}, and leave {count:,} of the {what} without a concept",
+                    Hint("undo the later changes first, or merge or delete the concept instead"),
+                )
 
     def _entry(self, summary: str) -> Entry:
         return Entry(secrets.token_hex(6), datetime.now(UTC), self._workspace.author, summary)

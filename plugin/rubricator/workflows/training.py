@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rubricator.core.documents import Fields
 from rubricator.core.editing.changes import Difference, Snapshot, differences
 from rubricator.core.learning.training_set import TrainingSet
 from rubricator.core.links.finder import LinkFinder
@@ -18,12 +17,13 @@ from rubricator.errors import ConflictError, DamagedModelError, Hint, InputError
 from rubricator.formats.understanding import Understanding
 from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.kinds import GROUPS, RULES, SETTINGS
-from rubricator.workflows.examples import ExampleCounts, Examples, Labelled, labelled
+from rubricator.workflows.examples import Examples
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.models import Models
-from rubricator.workflows.reading import Input, Tally, read, read_index
+from rubricator.workflows.reading import Input, Tally
 from rubricator.workflows.teachers import Teachers, Teaching
 from rubricator.workflows.unlabelled import read_unlabelled
+from rubricator.workflows.uploads import ExampleCounts, store_examples
 from rubricator.workflows.workspace import Workspace
 
 
@@ -54,7 +54,7 @@ def load_material(workspace: Workspace, settings: Settings | None = None) -> Tra
     rules = (rule for rule in workspace.collection(RULES).scan() if rule.kind != "concept" or rule.target in taxonomy)
     return TrainingSet(
         taxonomy,
-        Examples(workspace).all(taxonomy),
+        Examples(workspace).all(),
         sorted(rules, key=lambda rule: rule.id),
         sorted(workspace.collection(GROUPS).scan(), key=lambda group: group.name),
         settings or workspace.settings(),
@@ -140,46 +140,6 @@ def checked(settings: Settings) -> Settings:
     check_settings(settings)
     LinkFinder(settings.links)
     return settings
-
-
-def store_examples(
-    workspace: Workspace,
-    fields: Fields,
-    tally: Tally,
-    inputs: Input,
-    index: str | None,
-    calibrate: Input = (),
-    *,
-    replace_all: bool,
-) -> ExampleCounts:
-    items = read_examples(workspace, fields, tally, inputs, index, calibrate)
-    if replace_all and (tally.rejected or not items):
-        raise InputError("examples are replaced only from input without a bad record, so nothing was changed")
-    tally.step("Storing the examples")
-    return Examples(workspace).add(items, tally, replace_all=replace_all) if items else ExampleCounts()
-
-
-def read_examples(
-    workspace: Workspace, fields: Fields, tally: Tally, inputs: Input, index: str | None, calibrate: Input
-) -> list[Labelled]:
-    taxonomy = workspace.taxonomy()
-    items = list(labelled(read(inputs, fields, tally), fields, taxonomy, tally))
-    if index:
-        found = read_index(workspace.index(index), fields, tally, also=(fields.categories, fields.attribute))
-        items += labelled(found, fields, taxonomy, tally)
-    items += labelled(read(calibrate, fields, tally), fields, taxonomy, tally, "calibration")
-    if not (tally.read or index) or any(item.example.title or item.example.text for item in items):
-        return items
-    if tally.rejected:
-        raise InputError("no record could be used as an example, so nothing was changed")
-    if items:
-        names = ", ".join(f'"{name}"' for name in (fields.title, *fields.text))
-        raise InputError(
-            f"no example has any text in {names}", Hint("name the fields", options=("title-field", "fields"))
-        )
-    raise InputError(
-        f'no record has a label in "{fields.categories}"', Hint("name the field", options=("category-field",))
-    )
 
 
 def _retuned(workspace: Workspace, before: Snapshot, wanted: Snapshot, teachers: Teachers) -> Model | None:

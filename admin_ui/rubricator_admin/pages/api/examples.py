@@ -5,10 +5,9 @@ from msgspec import Meta
 
 from rubricator.core.documents import Origin
 from rubricator.core.paging import Page
-from rubricator.workflows.editing.attributes import examples_of
 from rubricator.workflows.editing.configuring import add_examples
-from rubricator.workflows.examples import ExampleCounts
 from rubricator.workflows.reading import Tally
+from rubricator.workflows.uploads import ExampleCounts
 from rubricator_admin.access import project
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import MAX_BATCH_BYTES, ConceptName, Given, Paged, Record, check_nesting, shown
@@ -47,7 +46,7 @@ def list_examples(query: ExampleOptions) -> Page[ShownExample]:
     if query.concept:
         page = project().examples.of(query.concept, **query.window())
     else:
-        page = query.cut(examples_of(project().workspace))
+        page = query.cut(project().examples.all())
     return Page(page.total, tuple(shown(ShownExample, each) for each in page.items))
 
 

@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 from rubricator.core.documents import Document
@@ -6,10 +7,9 @@ from rubricator.core.editing.shortlist import Shortlist
 from rubricator.core.evaluation.live_rate import LiveRate
 from rubricator.core.model import Explanation
 from rubricator.core.paging import Page
-from rubricator.core.rubric import Rubric
+from rubricator.core.rubric import RUBRIC, Rubric
 from rubricator.core.text.excerpts import Excerpt
 from rubricator.errors import NotFoundError
-from rubricator.store.attachments import Correction
 from rubricator.workflows.editing.review import Decision, Review
 from rubricator.workflows.editing.spot_checks import SpotChecks, Verdicts
 from rubricator_admin.access import project
@@ -60,6 +60,19 @@ class UnsureDocument:
 
 
 @dataclass(frozen=True, slots=True)
+class Correction:
+    """An editor's word on a document. Without `concepts` it belongs nowhere; without `attribute`, the model chooses."""
+
+    index: str
+    id: str
+    fingerprint: str
+    concepts: tuple[str, ...]
+    attribute: str | None
+    author: str
+    at: datetime
+
+
+@dataclass(frozen=True, slots=True)
 class ShownCase:
     """A document as the published model sees it. `attributes` are all of the model's, the likeliest first."""
 
@@ -88,7 +101,7 @@ class HeldOutCount:
 def list_unsure_documents(query: QueueOptions) -> Page[UnsureDocument]:
     """The backed-off and unfiled documents, in an order of your own."""
     page = _review(query).queue(status=query.status, concept=query.concept, **query.window())
-    return Page(page.total, tuple(shown(UnsureDocument, each, rubric=each.source["rubric"]) for each in page.items))
+    return Page(page.total, tuple(shown(UnsureDocument, each, rubric=each.source[RUBRIC]) for each in page.items))
 
 
 @routes.get("/review/case", "editor")
@@ -146,4 +159,5 @@ def _checks(given: InIndex) -> SpotChecks:
 
 def _case(review: Review, document: Document) -> ShownCase:
     case = review.case(document)
-    return shown(ShownCase, case, revision=case.seen)
+    correction = shown(Correction, said) if (said := case.judgement) and said.filed_under is not None else None
+    return shown(ShownCase, case, correction=correction, revision=case.seen)

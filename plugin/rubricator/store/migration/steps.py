@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import msgspec
 
+from rubricator.store.migration import to_judgements
+from rubricator.store.migration.history import Stored
 from rubricator.store.scrolling import Json
 
-Stored = dict[str, dict[str, Json]]
-"""Items as plain JSON, by kind and key."""
 Item = tuple[str, str, Json]
 Write = tuple[str, str, Json | None]
 """A kind, a key and the item, or None to delete it."""
@@ -26,7 +26,7 @@ class Step:
     change: Callable[[Stored], None]
 
 
-STEPS: tuple[Step, ...] = ()
+STEPS: tuple[Step, ...] = (Step(2, to_judgements.KINDS, to_judgements.to_judgements),)
 
 
 def kinds_to_read(found: int) -> set[str]:

@@ -9,8 +9,7 @@ from rubricator.core.taxonomy.attributes import Cues
 from rubricator.core.taxonomy.concepts import clean_label, fold_label
 from rubricator.core.taxonomy.reshaping import union
 from rubricator.errors import NotFoundError
-from rubricator.store.attachments import CORRECTIONS
-from rubricator.store.kinds import CONCEPTS, EXAMPLES, GROUPS, RULES
+from rubricator.store.kinds import EXAMPLES, GROUPS, JUDGEMENTS, RULES
 from rubricator.workflows.editing.renames import attribute_counts, remember_rename
 from rubricator.workflows.examples import Examples
 from rubricator.workflows.journal import Change, Journal
@@ -43,9 +42,7 @@ class Spellings:
 
 
 def examples_of(workspace: Workspace) -> list[Example]:
-    """All examples, kept in memory for as long as neither they nor the concepts change. Do not change the list."""
-    stamps = workspace.collection(EXAMPLES).stamp(), workspace.collection(CONCEPTS).stamp()
-    return workspace.cached("examples", stamps, Examples(workspace).all)
+    return Examples(workspace).all()
 
 
 class Attributes:
@@ -60,7 +57,7 @@ class Attributes:
 
     def all(self) -> list[AttributeUse]:
         """The commonest first."""
-        examples, rules, listed = attribute_counts(self._workspace)
+        examples, (_, rules, listed) = Examples(self._workspace).by_attribute(), attribute_counts(self._workspace)
         seeds = Counter(name for counts in self.seeds().values() for name in counts)
         names = sorted({*examples, *rules, *listed}, key=lambda name: (-examples.get(name, 0), name))
         return [AttributeUse(name, examples.get(name, 0), seeds[name], rules.get(name, 0)) for name in names]
@@ -75,8 +72,7 @@ class Attributes:
             change.summary = f'Renamed the attribute "{old}" to "{new}"'
             named = {"term": {"attribute": old}}
             change.put(EXAMPLES, *(replace(each, attribute=new) for each in stored(EXAMPLES).scan(named)))
-            corrections = (each for each in stored(CORRECTIONS).scan() if each.attribute == old)
-            change.put(CORRECTIONS, *(replace(each, attribute=new) for each in corrections))
+            change.put(JUDGEMENTS, *(replace(each, attribute=new) for each in stored(JUDGEMENTS).scan(named)))
             for group in stored(GROUPS).scan({"term": {"attributes": old}}):
                 change.put(GROUPS, replace(group, attributes=union(new if a == old else a for a in group.attributes)))
             rules = (each for each in stored(RULES).scan({"term": {"target": old}}) if each.kind == "attribute")

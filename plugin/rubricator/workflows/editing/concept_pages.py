@@ -13,11 +13,10 @@ from rubricator.core.taxonomy.concepts import Concept
 from rubricator.core.text import Analyzer
 from rubricator.errors import NotFoundError
 from rubricator.store.documents import shown_fields
-from rubricator.store.kinds import EXAMPLES
 from rubricator.store.queries import (
-    field_is,
     with_ids,
 )
+from rubricator.workflows.examples import Examples
 from rubricator.workflows.questions.answers import Answers, Pin
 from rubricator.workflows.search import Hit, read_hit
 from rubricator.workflows.workspace import Workspace
@@ -73,7 +72,7 @@ class ConceptPages:
                 break
             levels.append(below)
         names = _with_former_ids(taxonomy, [each for level in levels for each in level])
-        examples = self._workspace.collection(EXAMPLES).tally("concepts", field_is("concepts", names))
+        examples = Examples(self._workspace).by_concept()
         documents = self._documents(names)
 
         def row(concept_id: str, depth: int) -> Row:
@@ -81,7 +80,7 @@ class ConceptPages:
             return Row(
                 concept,
                 len(children),
-                sum(examples.get(each, 0) for each in (concept.id, *concept.replaces)),
+                examples[concept.id],
                 None if documents is None else documents.get(concept.id, 0),
                 tuple(row(child, depth + 1) for child in children) if depth < len(levels) else (),
             )
@@ -95,10 +94,9 @@ class ConceptPages:
             return None
         centroid = workspace.models.centroid(model.id, "concept", concept_id)
         quality = next((each for each in model.quality.concepts if each.concept == concept_id), None)
-        own = field_is("concepts", _with_former_ids(self.taxonomy, [concept_id]))
-        attributes = workspace.collection(EXAMPLES).tally("attribute", own)
+        attributes = dict(Examples(workspace).by_attribute(concept_id).most_common())
         attributes |= {name: 0 for name in model.attributes.attributes_of(concept_id) if name not in attributes}
-        examples = workspace.collection(EXAMPLES).page(own, size=_SPELLING_EXAMPLES).items
+        examples = Examples(workspace).of(concept_id, size=_SPELLING_EXAMPLES).items
         return Learned(_spelt(centroid.top_terms if centroid else (), examples, model.analyzer), quality, attributes)
 
     def pinned(self, concept_id: str) -> list[PinnedAnswer]:

@@ -9,10 +9,10 @@ from rubricator.errors import ConflictError, InputError
 from rubricator.store.attachments import ATTACHMENTS, Versioning
 from rubricator.store.kinds import SETTINGS
 from rubricator.store.locks import locked
-from rubricator.workflows.examples import ExampleCounts
 from rubricator.workflows.journal import Journal, revision
 from rubricator.workflows.reading import Input, Tally
-from rubricator.workflows.training import checked, store_examples
+from rubricator.workflows.training import checked
+from rubricator.workflows.uploads import ExampleCounts, store_examples
 from rubricator.workflows.worker import Indices
 from rubricator.workflows.workspace import Workspace
 

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from rubricator.core.documents import Document, digest
+from rubricator.core.documents import Document
 from rubricator.core.paging import Page
-from rubricator.store.scrolling import Json
+from rubricator.store.documents import shown_fields
+from rubricator.store.queries import Query, shuffled
 from rubricator.workflows.search import hit_document
 from rubricator.workflows.workspace import Workspace
 
@@ -16,19 +17,11 @@ class Shuffled:
     workspace: Workspace
     index: str
     seed: str
-    query: Json | None = None
+    query: Query | None = None
 
     def page(self, size: int, offset: int = 0) -> Page[Document]:
         """A document's `source` has its rubric."""
         fields = self.workspace.fields(self.index)
-        chance = {"seed": int(digest(self.seed)[:7], 16), "field": "_seq_no"}
-        scored = {"query": self.query or {"match_all": {}}, "random_score": chance, "boost_mode": "replace"}
-        request = {
-            "query": {"function_score": scored},
-            "size": size,
-            "from": offset,
-            "track_total_hits": True,
-            "_source": [fields.title, *fields.text, "rubric"],
-        }
-        hits = self.workspace.index(self.index).search(request)["hits"]
-        return Page(hits["total"]["value"], tuple(hit_document(hit, fields) for hit in hits["hits"]))
+        order = shuffled(self.query, self.seed)
+        hits = self.workspace.index(self.index).page(order, shown_fields(fields), size=size, offset=offset)
+        return Page(hits.total, tuple(hit_document(hit, fields) for hit in hits.items))

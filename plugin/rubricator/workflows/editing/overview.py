@@ -6,21 +6,20 @@ from typing import Any
 from rubricator.core.editing.changes import Difference, Snapshot, differences
 from rubricator.core.rubric import rubric_field
 from rubricator.store.collection import Kind
-from rubricator.store.kinds import CONCEPTS, EXAMPLES, GROUPS, RULES, SETTINGS
+from rubricator.store.kinds import CONCEPTS, EXAMPLES, GROUPS, JUDGEMENTS, RULES, SETTINGS
 from rubricator.store.models import Publication
 from rubricator.store.queries import (
-    any_of,
     has,
     none_of,
 )
+from rubricator.workflows.examples import Examples
 from rubricator.workflows.models import Models
 from rubricator.workflows.training import load_material
 from rubricator.workflows.worker import Indices
 from rubricator.workflows.workspace import Workspace
 
 SHOWN_VALUES = 8
-_LABELLED = any_of(has("concepts"), has("attribute"))
-_MATERIAL: tuple[Kind[Any], ...] = (CONCEPTS, EXAMPLES, RULES, GROUPS, SETTINGS)
+_MATERIAL: tuple[Kind[Any], ...] = (CONCEPTS, EXAMPLES, JUDGEMENTS, RULES, GROUPS, SETTINGS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,11 +43,11 @@ class Spread:
 
 
 def holdings(workspace: Workspace) -> Holdings:
-    examples = workspace.collection(EXAMPLES)
+    examples = Examples(workspace)
     return Holdings(
         concepts=workspace.collection(CONCEPTS).count(),
-        examples=examples.count(_LABELLED),
-        attributes=len(examples.tally("attribute")),
+        examples=len(examples.all()),
+        attributes=len(examples.by_attribute()),
         rules=workspace.collection(RULES).count(),
         publication=workspace.models.publication(),
     )

@@ -1,12 +1,13 @@
 """Attributes' former names, which the users' files, earlier models and their documents still have."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from rubricator.core.documents import digest
 from rubricator.core.taxonomy.concepts import fold_label
 from rubricator.store.collection import Kind
-from rubricator.store.kinds import EXAMPLES, GROUPS, RULES
+from rubricator.store.kinds import EXAMPLES, GROUPS, JUDGEMENTS, RULES
 from rubricator.workflows.journal import Change
 from rubricator.workflows.workspace import Workspace
 
@@ -26,10 +27,11 @@ def renamed_attributes(workspace: Workspace) -> dict[str, str]:
 
 
 def attribute_counts(workspace: Workspace) -> tuple[dict[str, int], dict[str, int], dict[str, int]]:
-    """How often examples, rules and groups name each attribute."""
+    """How often stored labels, rules and groups name each attribute."""
     stored = workspace.collection
     rules = stored(RULES).tally("target", {"term": {"kind": "attribute"}})
-    return stored(EXAMPLES).tally("attribute"), rules, stored(GROUPS).tally("attributes")
+    labels = Counter(stored(EXAMPLES).tally("attribute")) + Counter(stored(JUDGEMENTS).tally("attribute"))
+    return labels, rules, stored(GROUPS).tally("attributes")
 
 
 def current_names(workspace: Workspace) -> Callable[[str], str]:

@@ -7,14 +7,19 @@ from dataclasses import dataclass, replace
 from rubricator.core.attributes.discovery import MAX_DISCOVERY_DOCUMENTS, discover
 from rubricator.core.attributes.overview import SeedCandidate, rank_seeds
 from rubricator.core.documents import Document, Example
-from rubricator.core.rubric import concepts_of
+from rubricator.core.editing.judgements import Judgement
+from rubricator.core.rubric import RUBRIC, concepts_of
 from rubricator.core.taxonomy.concepts import listed
 from rubricator.core.text.excerpts import Excerpt, excerpt
 from rubricator.errors import ConflictError, InputError, NotFoundError
-from rubricator.store.kinds import EXAMPLES, GROUPS
-from rubricator.workflows.editing.attributes import Attributes, examples_of
-from rubricator.workflows.examples import Examples, example_keys, example_of
+from rubricator.store.documents import shown_fields
+from rubricator.store.kinds import GROUPS
+from rubricator.store.queries import MAX_WINDOW, rubric_is, with_ids
+from rubricator.workflows.editing.attributes import Attributes
+from rubricator.workflows.examples import Examples
+from rubricator.workflows.history import refile_judged
 from rubricator.workflows.journal import Journal
+from rubricator.workflows.judgements import Judgements
 from rubricator.workflows.search import hit_document
 from rubricator.workflows.workspace import Workspace
 
@@ -52,7 +57,7 @@ class Seeds:
         if index:
             documents = workspace.index(index).tally("concept")
         else:
-            documents = Counter(concept for example in examples_of(workspace) for concept in example.concepts)
+            documents = Counter(concept for example in Examples(workspace).all() for concept in example.concepts)
         groups = list(workspace.collection(GROUPS).scan())
         return rank_seeds(workspace.taxonomy(), Attributes(workspace).seeds(), groups, documents, limit)
 
@@ -91,25 +96,25 @@ class Seeds:
         ids = list(dict.fromkeys(listed(ids)))
         if len(ids) > MAX_LABELLED_AT_ONCE:
             raise InputError(f"at most {MAX_LABELLED_AT_ONCE:,} documents can be labelled at once")
-        chosen = self._from_index(index, ids) if index else self._from_examples(ids)
-        with Journal(self._workspace).change("") as change:
-            attribute = None if attribute is None else Attributes(self._workspace).spellings().spell(attribute)
-            concepts = (self._workspace.taxonomy().find(concept).id,) if concept else ()
-            known = Examples(self._workspace).for_documents([example.document for example in chosen])
-            for example, stored in zip(chosen, known, strict=True):
-                old, name = stored or example, example.key if example.key in (seen or ()) else example.id
-                if seen and old.attribute not in (seen.get(name, old.attribute), attribute):
+        workspace, named = self._workspace, self._from_index(index, ids) if index else self._from_examples(ids)
+        documents, judgements = [document for _, document in named], Judgements(workspace)
+        with Journal(workspace).change("") as change:
+            attribute = None if attribute is None else Attributes(workspace).spellings().spell(attribute)
+            concepts = (workspace.taxonomy().find(concept).id,) if concept and attribute else None
+            for (name, _), label in zip(named, self._labels(documents, index), strict=True):
+                if seen and label not in (seen.get(name, label), attribute):
                     raise ConflictError(f'someone else labelled "{name}" meanwhile: look at it again, then repeat')
-                origin = "seed" if old.origin == "data" else old.origin
-                new = replace(old, attribute=attribute, concepts=old.concepts or concepts, origin=origin)
-                # An example from a file stays without a label, or reading the file again would bring the label back.
-                must_stay = stored is not None and (stored.origin != "seed" or stored.read_from)
-                if new.attribute or new.concepts or must_stay:
-                    change.put(EXAMPLES, new)
-                else:
-                    change.delete(EXAMPLES, new.key)
-            change.summary = f'Labelled {len(chosen):,} of the documents as "{attribute or "no attribute"}"'
-        return len(chosen)
+            given = dict(zip(documents, Examples(workspace).given_for(documents), strict=True))
+            judgements.record(
+                change,
+                documents,
+                index or "",
+                "seed",
+                lambda old: _labelled(old, given[old.document], attribute, concepts),
+            )
+            change.summary = f'Labelled {len(documents):,} of the documents as "{attribute or "no attribute"}"'
+        refile_judged(workspace, ((index or "", document.id) for document in documents))
+        return len(documents)
 
     def _under(self, concept: str, index: str | None) -> tuple[list[Document], list[str | None]]:
         """The documents, and the concept of each."""
@@ -117,42 +122,45 @@ class Seeds:
         found = taxonomy.find(concept)
         if not index:
             subtree = set(taxonomy.subtree(found.id))
-            examples = [each for each in examples_of(self._workspace) if not subtree.isdisjoint(each.concepts)]
+            examples = [each for each in Examples(self._workspace).all() if not subtree.isdisjoint(each.concepts)]
             del examples[MAX_DISCOVERY_DOCUMENTS:]
             return [each.document for each in examples], [each.concepts[0] for each in examples]
         fields = self._workspace.fields(index)
-        request = {
-            "query": {"terms": {"rubric.path": [found.id, *found.replaces]}},
-            "size": MAX_DISCOVERY_DOCUMENTS,
-            "_source": [fields.title, *fields.text, "rubric.concept"],
-        }
-        hits = sorted(self._workspace.index(index).search(request)["hits"]["hits"], key=lambda hit: hit["_id"])
-        concepts = [next(iter(concepts_of(hit["_source"].get("rubric", {}))), None) for hit in hits]
+        under, shown = rubric_is("path", [found.id, *found.replaces]), shown_fields(fields)
+        page = self._workspace.index(index).page(under, shown, size=MAX_DISCOVERY_DOCUMENTS)
+        hits = sorted(page.items, key=lambda hit: hit["_id"])
+        concepts = [next(iter(concepts_of(hit["_source"].get(RUBRIC, {}))), None) for hit in hits]
         return [hit_document(hit, fields) for hit in hits], concepts
 
     def _shown(self, documents: Sequence[Document], index: str | None) -> list[SeedDocument]:
-        analyzer, examples = self._workspace.analyzer(), examples_of(self._workspace)
-        labels, ids = {each.key: each.attribute for each in examples}, Counter(each.id for each in examples)
+        analyzer, ids = self._workspace.analyzer(), Counter(each.id for each in Examples(self._workspace).all())
         shown = []
-        for document in documents:
-            key, by_text = example_keys(document)
-            name = document.id if index or ids[document.id] == 1 else key
-            label = labels.get(key, labels.get(by_text))
-            shown.append(SeedDocument(name, document.title, excerpt(analyzer, document.text, ()), label))
+        for each, label in zip(documents, self._labels(documents, index), strict=True):
+            name = each.id if index or ids[each.id] == 1 else Example(each.id, each.title, each.text).key
+            shown.append(SeedDocument(name, each.title, excerpt(analyzer, each.text, ()), label))
         return shown
 
-    def _from_index(self, index: str, ids: Sequence[str]) -> list[Example]:
+    def _labels(self, documents: Sequence[Document], index: str | None) -> list[str | None]:
+        """The attribute that an editor or a file gave each."""
+        judgements = Judgements(self._workspace).of(documents, index or "")
+        examples = (
+            judgement.example(given) if judgement else given
+            for judgement, given in zip(judgements, Examples(self._workspace).given_for(documents), strict=True)
+        )
+        return [example.attribute if example else None for example in examples]
+
+    def _from_index(self, index: str, ids: Sequence[str]) -> list[tuple[str, Document]]:
         fields = self._workspace.fields(index)
-        request = {"query": {"ids": {"values": ids}}, "size": 10_000, "_source": [fields.title, *fields.text]}
-        documents = [hit_document(hit, fields) for hit in self._workspace.index(index).search(request)["hits"]["hits"]]
+        hits = self._workspace.index(index).page(with_ids(ids), shown_fields(fields), size=MAX_WINDOW).items
+        documents = [hit_document(hit, fields) for hit in hits]
         if missing := set(ids).difference(each.id for each in documents if each.title or each.text):
             raise NotFoundError(f'the index "{index}" has no document "{min(missing)}" with text')
-        return list(map(example_of, documents))
+        return [(each.id, each) for each in documents]
 
-    def _from_examples(self, ids: Sequence[str]) -> list[Example]:
+    def _from_examples(self, ids: Sequence[str]) -> list[tuple[str, Document]]:
         """Examples by id, or by key where two files gave the same id."""
         named: dict[str, list[Example]] = {}
-        for example in examples_of(self._workspace):
+        for example in Examples(self._workspace).all():
             named.setdefault(example.id, []).append(example)
             named[example.key] = [example]
         for name in ids:
@@ -162,4 +170,15 @@ class Seeds:
                 raise InputError(
                     f'several examples have the id "{name}": give one of {", ".join(e.key for e in named[name][:5])}'
                 )
-        return [named[name][0] for name in ids]
+        return [(name, named[name][0].document) for name in ids]
+
+
+def _labelled(
+    old: Judgement, given: Example | None, attribute: str | None, concepts: tuple[str, ...] | None
+) -> Judgement | None:
+    """Taking a label off takes back all that Seeds said. Only a file's label needs a record, or it would return."""
+    new = old.with_attribute(attribute, from_seeds=True)
+    if attribute is None and old.chosen == "seed" and old.draw is None:
+        return replace(new, concepts=None) if given and given.attribute else None
+    has_concept = old.concepts or (old.concepts is None and given and given.concepts)
+    return replace(new, concepts=concepts) if concepts and not has_concept else new

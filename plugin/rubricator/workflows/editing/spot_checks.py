@@ -8,20 +8,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from rubricator.core.documents import Document
+from rubricator.core.documents import Document, Example
+from rubricator.core.editing.judgements import Draw, Judgement
 from rubricator.core.evaluation.live_rate import LiveRate
 from rubricator.core.model import Model
-from rubricator.core.rubric import concepts_of
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import ConflictError, InputError
-from rubricator.store.attachments import CORRECTIONS, correction_key
-from rubricator.store.checks import CHECKS, SpotCheck, check_key
-from rubricator.store.kinds import CONCEPTS, EXAMPLES
+from rubricator.store.kinds import JUDGEMENTS
 from rubricator.store.queries import MAX_WINDOW
 from rubricator.workflows.editing.drawing import Shuffled
 from rubricator.workflows.editing.review import Decision, Review
-from rubricator.workflows.examples import Examples, example_keys
+from rubricator.workflows.examples import Examples
 from rubricator.workflows.journal import Journal
+from rubricator.workflows.judgements import Judgements
 from rubricator.workflows.workspace import Workspace
 
 LATEST_VERDICTS = 1000
@@ -42,14 +41,12 @@ class SpotChecks:
     def __init__(self, workspace: Workspace, index: str) -> None:
         self._workspace = workspace
         self._index = index
-        self._checks = workspace.collection(CHECKS)
+        self._judgements = Judgements(workspace)
         self._examples = Examples(workspace)
-        self._own = {"term": {"index": index}}
 
     def draw(self) -> Document | None:
         """The editor's next document. It stays the same until they give a verdict, so that nobody picks easy ones."""
-        author = self._workspace.author
-        given = self._checks.count({"bool": {"filter": [self._own, {"term": {"author": author}}]}})
+        author, given = self._workspace.author, self._judgements.drawn_for_author(self._index)
         order = Shuffled(self._workspace, self._index, f"{author} {given}")
         offset, size, total = 0, _FIRST_DRAW, MAX_WINDOW
         while offset < min(total, MAX_WINDOW):
@@ -62,95 +59,103 @@ class SpotChecks:
     def judge(self, document_id: str, concepts: Iterable[str] | None, *, seen: str | None = None) -> Decision:
         """Say where the drawn document belongs: nowhere without concepts, and with None that one cannot tell.
 
-        If it is filed otherwise, it is corrected. It becomes no example, so that it can go on measuring.
+        It is filed there from then on. It becomes no example, so that it can go on measuring; one that is, stays one.
         """
         workspace, review = self._workspace, Review(self._workspace, self._index)
         drawn = self.draw()
         with Journal(workspace).change("") as change:
             document = review.as_seen(document_id, seen)
-            if document != drawn or self._checks.get(check_key(self._index, document)):
+            if document != drawn or not self._fresh([document]):
                 raise ConflictError("that document is no longer the one drawn for you: go on with the next")
             truth = None if concepts is None else review.concept_ids(concepts)
-            reviewed = any(self._examples.for_documents([document]))
-            text, by = (document.title, document.text), (workspace.author, datetime.now(UTC))
-            change.put(CHECKS, SpotCheck(self._index, document.id, *text, truth, reviewed, *by))
+            draw = Draw(self._index, workspace.author, datetime.now(UTC), undecided=truth is None)
+
+            def say(old: Judgement) -> Judgement:
+                return replace(old if truth is None else old.placed(truth, "random"), draw=draw)
+
+            self._judgements.record(change, [document], self._index, "random", say)
             change.summary = f'Could not tell where "{document.id}" belongs, in a spot check'
             if truth is not None:
                 change.summary = f"Spot-checked {review.told(document, truth)}"
-                rubric = document.source.get("rubric") or {}
-                if set(truth) != set(concepts_of(rubric)) or rubric.get("status") not in ("filed", "editor"):
-                    old = workspace.collection(CORRECTIONS).get(correction_key(self._index, document.id))
-                    review.correct(change, document, truth, old.attribute if old else None)
         return review.carry_out(change, document, truth or ())
 
     def measure(self, model_id: str | None = None) -> LiveRate:
         """How the published model, or another, files the checked documents that it has never met."""
         workspace = self._workspace
         model = workspace.model(model_id)
-        version = model.id, self._checks.stamp(), workspace.collection(CONCEPTS).stamp()
+        version = model.id, self._examples.stamp()
         return workspace.cached(f"live rate {self._index} {bool(model_id)}", version, lambda: self._measure(model))
 
     def verdicts(self) -> Verdicts:
-        checks = list(self._checks.scan(self._own))
-        return Verdicts(len(checks), sum(check.concepts is None for check in checks), len(self._unused(checks)))
+        sample = self._judgements.sample(self._index)
+        return Verdicts(len(sample), sum(each.verdict is None for each in sample), self._unused(sample))
 
     def recalibrate(self) -> int:
-        """Make the verdicts held-out examples for the next model, and return the number of new ones."""
+        """Give the sample over to calibration, and return the number of held-out examples that the next model gains."""
         with Journal(self._workspace).change("") as change:
-            if not (examples := [check.example for check in self._unused(list(self._checks.scan(self._own)))]):
+            sample, now = self._judgements.sample(self._index), datetime.now(UTC)
+            if not (count := self._unused(sample)):
                 raise InputError("there are no new verdicts to recalibrate with: spot-check some documents first")
-            known = self._examples.for_documents([example.document for example in examples])
-            change.summary = f"Held out {len(examples):,} of the spot checks, to recalibrate"
-            for new, old in zip(examples, known, strict=True):
-                change.put(EXAMPLES, replace(new, id=old.id, attribute=old.attribute) if old else new)
-        return len(examples)
+            change.summary = f"Held out {count:,} of the spot checks, to recalibrate"
+            for each in sample:
+                if each.draw and not each.draw.held_out:
+                    change.put(JUDGEMENTS, replace(each, draw=replace(each.draw, held_out=now)))
+        return count
 
     def _fresh(self, documents: Sequence[Document]) -> list[Document]:
         """The user's own examples would flatter the model. Reviewed documents stay in, as they are the hard ones."""
-        checked = self._checks.get_many([check_key(self._index, document) for document in documents])
+
+        def is_fresh(document: Document, judgement: Judgement | None, given: Example | None) -> bool:
+            if judgement is None or judgement.model_labelled or judgement.fingerprint != document.fingerprint:
+                return given is None
+            return judgement.draw is None and judgement.chosen != "seed"
+
+        found = zip(
+            documents, self._judgements.of(documents, self._index), self._examples.given_for(documents), strict=True
+        )
         return [
-            each
-            for each, example in zip(documents, self._examples.for_documents(documents), strict=True)
-            if (each.title or each.text)
-            and check_key(self._index, each) not in checked
-            and (example is None or example.origin == "editor")
+            each for each, judgement, given in found if (each.title or each.text) and is_fresh(each, judgement, given)
         ]
 
-    def _unused(self, checks: Sequence[SpotCheck]) -> list[SpotCheck]:
-        placed = [check for check in checks if check.concepts]
-        known = self._examples.for_documents([check.example.document for check in placed])
-        return [check for check, old in zip(placed, known, strict=True) if old is None or old.origin == "editor"]
+    def _unused(self, sample: Sequence[Judgement]) -> int:
+        """A document that is an example already, by Review, Seeds or a file, stays fitted."""
+        new = [each.document for each in sample if each.verdict and each.example() is None]
+        return self._examples.given_for(new).count(None)
 
     def _measure(self, model: Model) -> LiveRate:
         draft = self._workspace.taxonomy()
-        checks = [
-            check
-            for check in self._unmet(model)
-            if check.concepts is not None and all(map(draft.current, check.concepts))
+        judged = [
+            (each.document, each.verdict)
+            for each in self._unmet(model)
+            if each.verdict is not None and all(map(draft.current, each.verdict))
         ]
-        filings = model.classify([check.example.document for check in checks])
+        filings = model.classify([document for document, _ in judged])
         right = [
-            _is_right(filing.concepts[0], check.concepts or (), (model.taxonomy, draft))
-            for check, filing in zip(checks, filings, strict=True)
+            _is_right(filing.concepts[0], verdict, (model.taxonomy, draft))
+            for (_, verdict), filing in zip(judged, filings, strict=True)
             if filing.concepts
         ]
-        return LiveRate.of(len(checks), len(right), right.count(False), model.settings.error_rate)
+        return LiveRate.of(len(judged), len(right), right.count(False), model.settings.error_rate)
 
-    def _unmet(self, model: Model) -> list[SpotCheck]:
-        """The latest verdicts, back to those that the model was calibrated on.
+    def _unmet(self, model: Model) -> list[Judgement]:
+        """The latest verdicts, but for the model's examples and for all of the samples that it was calibrated on.
 
-        Of that older sample only the documents that belong nowhere are no examples, and alone they would mislead.
+        Of such a sample only the documents that belong nowhere are no examples, and alone they would mislead.
         """
-        latest = [{"at": {"order": "desc", "unmapped_type": "date"}}]
-        checks = self._checks.page(self._own, sort=latest, size=LATEST_VERDICTS).items
-        met = self._workspace.models.snapshot(model.id).examples if checks else {}
-        unmet = []
-        for check in checks:
-            if not any(key in met for key in example_keys(check.example.document)):
-                unmet.append(check)
-            elif not check.reviewed:
-                break
-        return unmet
+        if not (sample := self._judgements.sample(self._index, latest=LATEST_VERDICTS)):
+            return []
+        models = self._workspace.models
+        examples, trained = models.snapshot(model.id).examples, models.info(model.id).trained
+        given = self._examples.given_for([each.document for each in sample])
+        met = {
+            each.key
+            for each, own in zip(sample, given, strict=True)
+            if Example(each.id, each.title, each.text).key in examples or (own and own.key in examples)
+        }
+        held_out = {each.key: each.draw.held_out for each in sample if each.draw and each.draw.held_out}
+        drawn = {each.key for each in sample if each.chosen == "random"}
+        used = {held_out[key] for key in held_out.keys() & met & drawn if held_out[key] <= trained}
+        return [each for each in sample if each.key not in met and held_out.get(each.key) not in used]
 
 
 def _is_right(filed: str, truth: Sequence[str], taxonomies: Iterable[Taxonomy]) -> bool:

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from rubricator.core.documents import digest
-from rubricator.store.attachments import CORRECTIONS
 from rubricator.store.hits import HitReader
+from rubricator.store.kinds import JUDGEMENTS
 from rubricator.store.links import LINK_EDITS
 from rubricator.store.progress import APPLIED, Applied, Counts
 from rubricator.store.queries import field_is
@@ -40,16 +40,17 @@ class CorrectionWatch:
         self._stamp: Hashable = None
 
     def catch_up(self, reviser: Reviser, layout: Layout) -> Counts:
-        corrections = self._workspace.collection(CORRECTIONS)
+        judgements = self._workspace.collection(JUDGEMENTS)
         link_edits = self._workspace.collection(LINK_EDITS)
-        stamp = corrections.stamp(), link_edits.stamp(), tuple(target.uuid for target in layout.usable)
+        stamp = judgements.stamp(), link_edits.stamp(), tuple(target.uuid for target in layout.usable)
         if stamp == self._stamp:
             return Counts()
         if self._stamp is None:
             self._applied = {each.id: each.revision for each in self._ledger.scan(field_is("index", self._index))}
         revisions = defaultdict(list)
-        for correction in corrections.scan():
-            revisions[correction.id].append(revision(correction))
+        for each in judgements.scan(without=("title", "text")):
+            if each.filed_under is not None or each.filed_as:
+                revisions[each.id].append(revision((each.key, each.index, each.filed_under, each.filed_as, each.at)))
         for edit in link_edits.scan():
             revisions[edit.source].append(revision(edit))
         wanted = {document: digest(*sorted(each)) for document, each in revisions.items()}
