@@ -2,6 +2,7 @@
 
 import math
 import re
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -11,9 +12,10 @@ from tempfile import TemporaryDirectory
 from urllib.parse import quote, urlencode
 
 import msgspec
-from flask import flash, redirect, request, send_file, url_for
+from flask import flash, redirect, request, send_file, session, url_for
 from werkzeug import Response
 
+from rubricator.core.documents import digest
 from rubricator.errors import InputError
 from rubricator.formats.records import Rejection
 from rubricator.store.queries import MAX_WINDOW
@@ -38,6 +40,19 @@ def done(message: str | None = None, to: str | None = None, *, tone: str = "good
     if message:
         flash(message if len(message) <= _LONGEST_FLASH else f"{message[:_LONGEST_FLASH]}…", tone)
     return redirect(to or local_url(request.form.get("_page")) or url_for("overview.index"), 303)
+
+
+def once() -> str:
+    """A value for the field `once` of a form whose reply is a page, which a reload would send again."""
+    return secrets.token_hex(6)
+
+
+@contextmanager
+def first_sending() -> Iterator[bool]:
+    """Whether a form with the field `once` is new. It counts as sent when the block ends without an error."""
+    sent, form = session.get("sent", []), digest(*(f"{name}={value}" for name, value in request.form.items()))[:12]
+    yield "once" not in request.form or form not in sent
+    session["sent"] = [*sent[-19:], form]
 
 
 def local_url(url: str | None) -> str | None:

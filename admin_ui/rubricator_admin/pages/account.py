@@ -8,7 +8,7 @@ from rubricator.workflows.accounts.access import Access
 from rubricator.workflows.accounts.users import MIN_PASSWORD_LENGTH
 from rubricator_admin.access import account, allow, project, start_session
 from rubricator_admin.pages.entrance import new_password
-from rubricator_admin.replies import done, number
+from rubricator_admin.replies import done, first_sending, number, once
 
 blueprint = Blueprint("account", __name__, url_prefix="/account")
 
@@ -21,10 +21,18 @@ def index() -> ResponseReturnValue:
     if request.method == "POST":
         form = request.form
         days = int(number("days", "the number of days")) if form.get("days") else None
-        token = access.make_token(me.name, form["label"], role=form.get("role"), days=days)
+        with first_sending() as is_first:
+            if not is_first:
+                return done("A token is shown only once. No other has been made", tone="info")
+            token = access.make_token(me.name, form["label"], role=form.get("role"), days=days)
     roles = [role for role in ROLES if me.can(role)]
     return render_template(
-        "account.html", tokens=access.tokens(me.name), token=token, roles=roles, shortest=MIN_PASSWORD_LENGTH
+        "account.html",
+        tokens=access.tokens(me.name),
+        token=token,
+        roles=roles,
+        once=once(),
+        shortest=MIN_PASSWORD_LENGTH,
     )
 
 

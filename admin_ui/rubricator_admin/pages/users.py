@@ -7,7 +7,7 @@ from rubricator.core.roles import ROLES
 from rubricator.workflows.accounts.access import LINK_LIFETIME, Access
 from rubricator.workflows.accounts.users import Accounts
 from rubricator_admin.access import account, allow, project
-from rubricator_admin.replies import done
+from rubricator_admin.replies import done, first_sending, once
 from rubricator_admin.server import link_url
 
 blueprint = Blueprint("users", __name__, url_prefix="/settings/users")
@@ -19,8 +19,12 @@ def index() -> ResponseReturnValue:
     """Posting adds a user if it has a role, and shows a link for them. The link never lies in a cookie."""
     accounts, form, invited, link = Accounts(project().workspace), request.form, None, None
     if request.method == "POST":
-        invited = accounts.add(form["name"], form["role"], _teams()) if "role" in form else accounts.get(form["name"])
-        secret = Access(project().workspace).invitation(invited.name)
+        with first_sending() as is_first:
+            if not is_first:
+                return done(f'The link for "{form["name"]}" is shown only once. It has not been replaced', tone="info")
+            name = form["name"]
+            invited = accounts.add(name, form["role"], _teams()) if "role" in form else accounts.get(name)
+            secret = Access(project().workspace).invitation(invited.name)
         link = link_url(current_app.config.get("PUBLIC_URL") or request.url_root.rstrip("/"), secret)
     return render_template(
         "settings/users.html",
@@ -29,6 +33,7 @@ def index() -> ResponseReturnValue:
         roles=ROLES,
         invited=invited,
         link=link,
+        once=once(),
         days=LINK_LIFETIME.days,
     )
 

@@ -77,7 +77,7 @@ on("keydown", "body", (body, event) => {
   const typing = event.target.matches("textarea, select, input:not([type=radio], [type=checkbox])");
   if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   const scope = document.querySelector("dialog[open]") ?? body;
-  const control = scope.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
+  const control = scope.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`);
   if (!control) return;
   event.preventDefault();
   control.focus();

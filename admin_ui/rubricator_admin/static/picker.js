@@ -29,7 +29,11 @@ class Picker {
       askSoon();
     });
     this.input.addEventListener("click", () => this.ask());
-    this.input.addEventListener("blur", () => this.show(false));
+    this.input.addEventListener("blur", () => {
+      this.show(false);
+      requestAnimationFrame(() => this.showOwnName());
+    });
+    new ResizeObserver(() => this.showOwnName()).observe(this.input);
     this.input.addEventListener("keydown", (event) => this.press(event));
     this.list.addEventListener("mousedown", (event) => event.preventDefault());
   }
@@ -77,10 +81,17 @@ class Picker {
     } else {
       this.input.value = item.labels.join(" > ");
       this.sent.value = item.id;
+      this.showOwnName();
     }
     this.show(false);
     this.root.dispatchEvent(new Event("input", { bubbles: true }));
     this.root.dispatchEvent(new CustomEvent("picked", { bubbles: true, detail: item }));
+  }
+
+  // A path that is too long for the box loses its beginning, not the concept at its end.
+  showOwnName() {
+    this.input.scrollLeft = this.input.scrollWidth;
+    this.input.title = this.input.value;
   }
 
   show(open) {
