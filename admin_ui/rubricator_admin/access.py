@@ -11,9 +11,7 @@ from flask_wtf.csrf import CSRFProtect
 from rubricator.core.roles import Role
 from rubricator.errors import NotFoundError, RubricatorError
 from rubricator.project import Project
-from rubricator.workflows.accounts.access import Access
 from rubricator.workflows.accounts.users import Account
-from rubricator.workflows.editing.configuring import attached_names
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -66,12 +64,12 @@ def may(endpoint: str) -> bool:
 
 def may_set_up() -> bool:
     """The language and the error rate are an admin's to set, except on the way to the first model."""
-    return account().can("admin") or project().workspace.models.publication() is None
+    return account().can("admin") or not project().is_published()
 
 
 def attached_indices() -> list[str]:
     if "indices" not in g:
-        g.indices = attached_names(project().workspace)
+        g.indices = project().index_names()
     return list(g.indices)
 
 
@@ -127,11 +125,11 @@ def install(app: Flask) -> None:
         if request.endpoint is None:
             return
         needed = permission(app, request.endpoint)
-        if needed.role != "anyone" and not account().can(needed.role):
-            abort(403, f"this needs the role {needed.role}, and you have the role {account().role}")
         request.max_content_length = needed.max_bytes
         if (request.content_length or 0) > needed.max_bytes:
             abort(413)
+        if needed.role != "anyone" and not account().can(needed.role):
+            abort(403, f"this needs the role {needed.role}, and you have the role {account().role}")
         if not _is_by_token():
             csrf.protect()
         if needed.role != "anyone":
@@ -157,9 +155,9 @@ def _holder() -> Account | None:
 def _token_holder() -> Account | None:
     given = request.authorization
     token = given.token if given and given.type == "bearer" else None
-    return Access(project().workspace).account(token, "token") if token else None
+    return project().access.account(token, "token") if token else None
 
 
 def _session_holder() -> Account | None:
     secret = session.get("secret")
-    return Access(project().workspace).account(secret, "session") if secret else None
+    return project().access.account(secret, "session") if secret else None

@@ -8,7 +8,7 @@ from typing import Any
 from flask import Flask, Response, request
 
 from rubricator.project import Project
-from rubricator.workflows.accounts.access import SESSION_LIFETIME, Access
+from rubricator.workflows.accounts.access import SESSION_LIFETIME
 from rubricator_admin import access, failures, templating
 from rubricator_admin.pages import PAGES
 
@@ -31,7 +31,7 @@ def create_app(project: Project, *, hosts: Sequence[str] | None = LOOPBACK_NAMES
     app.config.update(
         PROJECT=project,
         HOSTS=hosts,
-        SECRET_KEY=Access(project.workspace).cookie_key(),
+        SECRET_KEY=project.access.cookie_key(),
         # Browsers share cookies between the ports of a host, and so between projects.
         SESSION_COOKIE_NAME=f"rubricator-{project.name}",
         SESSION_COOKIE_SAMESITE="Lax",

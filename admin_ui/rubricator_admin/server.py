@@ -15,7 +15,6 @@ from waitress.wasyncore import close_all
 
 from rubricator.errors import InputError, RubricatorError
 from rubricator.project import Project
-from rubricator.workflows.accounts.access import Access
 from rubricator_admin.access import MAX_UPLOAD_BYTES
 from rubricator_admin.app import LOOPBACK_NAMES, create_app
 from rubricator_admin.early_refusal import Channel
@@ -70,8 +69,7 @@ class Server:
             for name in self.app.jinja_env.list_templates():
                 self.app.jinja_env.get_template(name)
             with suppress(RubricatorError):
-                self.app.config["PROJECT"].workspace.taxonomy()
-                self.app.config["PROJECT"].workspace.model()
+                self.app.config["PROJECT"].preload()
 
         Thread(target=load, daemon=True).start()
 
@@ -110,7 +108,7 @@ def serve_signed_in(project: Project, announce: Callable[[str], None], *, port: 
             raise
         server = Server(project, port=0)
     server.warm_up()
-    announce(link_url(server.url, Access(project.workspace).sign_in_link("demo")))
+    announce(link_url(server.url, project.access.sign_in_link("demo")))
     server.run()
 
 

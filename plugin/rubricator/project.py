@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from copy import copy
-from typing import Self
+from typing import Any, Self
 
 from elasticsearch import Elasticsearch
 
@@ -20,8 +20,11 @@ from rubricator.engine import PrivateEngine
 from rubricator.errors import UnavailableError
 from rubricator.store.connection import Connection, connect
 from rubricator.workflows import backups, classifying, evaluating, ingest, search, training
+from rubricator.workflows.accounts.access import Access
+from rubricator.workflows.accounts.users import Accounts
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.classifying import Action, Classified
+from rubricator.workflows.editing import configuring
 from rubricator.workflows.editing.attributes import Attributes
 from rubricator.workflows.editing.concepts import Concepts
 from rubricator.workflows.editing.groups import Groups
@@ -129,6 +132,30 @@ class Project:
     @property
     def history(self) -> History:
         return History(self.workspace)
+
+    @property
+    def accounts(self) -> Accounts:
+        return Accounts(self.workspace)
+
+    @property
+    def access(self) -> Access:
+        return Access(self.workspace)
+
+    def change_settings(self, *, seen: str | None = None, **values: Any) -> None:
+        """Set some of the `settings`, by name. They go live with the next model."""
+        configuring.change_settings(self.workspace, seen=seen, **values)
+
+    def index_names(self) -> list[str]:
+        """The names of the attached indices."""
+        return configuring.attached_names(self.workspace)
+
+    def is_published(self) -> bool:
+        return self.workspace.models.publication() is not None
+
+    def preload(self) -> None:
+        """Load the concepts and the published model now, so that the first caller need not wait for them."""
+        self.workspace.taxonomy()
+        self.workspace.model()
 
     def train(
         self,

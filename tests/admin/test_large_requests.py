@@ -40,7 +40,7 @@ def credentials(site, role):
         (None, "/sign-in", 413),
         (None, "/nowhere", 404),
         (None, "/start/examples", 303),
-        (None, "/api/examples", 401),
+        (None, "/api/examples", 413),
         ("reader", "/start/examples", 403),
         ("admin", "/settings/save", 413),
     ],

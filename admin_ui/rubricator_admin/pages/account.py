@@ -4,7 +4,6 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from rubricator.core.roles import ROLES
-from rubricator.workflows.accounts.access import Access
 from rubricator.workflows.accounts.users import MIN_PASSWORD_LENGTH
 from rubricator_admin.access import account, allow, project, start_session
 from rubricator_admin.pages.entrance import new_password
@@ -17,7 +16,7 @@ blueprint = Blueprint("account", __name__, url_prefix="/account")
 @allow("reader")
 def index() -> ResponseReturnValue:
     """A new token is shown in the reply itself, so that it never lies in a cookie."""
-    access, me, token = Access(project().workspace), account(), None
+    access, me, token = project().access, account(), None
     if request.method == "POST":
         form = request.form
         days = int(number("days", "the number of days")) if form.get("days") else None
@@ -39,7 +38,7 @@ def index() -> ResponseReturnValue:
 @blueprint.post("/password")
 @allow("reader")
 def password() -> ResponseReturnValue:
-    access, current = Access(project().workspace), request.form.get("current", "")
+    access, current = project().access, request.form.get("current", "")
     start_session(access.change_password(account().name, current, new_password(), request.remote_addr or ""))
     return done("Your password is changed, and your other sessions have ended")
 
@@ -47,5 +46,5 @@ def password() -> ResponseReturnValue:
 @blueprint.post("/tokens/<token>/revoke")
 @allow("reader")
 def revoke(token: str) -> ResponseReturnValue:
-    Access(project().workspace).revoke_token(account().name, token)
+    project().access.revoke_token(account().name, token)
     return done("The token is revoked")

@@ -4,7 +4,6 @@ from flask import Blueprint, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from rubricator.errors import InputError, NotFoundError
-from rubricator.workflows.accounts.access import Access
 from rubricator.workflows.accounts.users import MIN_PASSWORD_LENGTH
 from rubricator_admin.access import allow, project, start_session, visitor
 from rubricator_admin.replies import done, local_url
@@ -17,7 +16,7 @@ blueprint = Blueprint("entrance", __name__)
 def sign_in() -> ResponseReturnValue:
     if request.method == "POST":
         form = request.form
-        _enter(Access(project().workspace).sign_in(form["name"], form["password"], request.remote_addr or ""))
+        _enter(project().access.sign_in(form["name"], form["password"], request.remote_addr or ""))
     elif visitor() is None:
         return render_template("entrance/sign_in.html")
     return done(to=local_url(request.args.get("next")) or url_for("overview.index"))
@@ -26,7 +25,7 @@ def sign_in() -> ResponseReturnValue:
 @blueprint.post("/sign-out")
 @allow("reader")
 def sign_out() -> ResponseReturnValue:
-    Access(project().workspace).sign_out(session["secret"])
+    project().access.sign_out(session["secret"])
     session.clear()
     return done("You are signed out", url_for(".sign_in"))
 
@@ -35,7 +34,7 @@ def sign_out() -> ResponseReturnValue:
 @allow("anyone")
 def welcome(secret: str) -> ResponseReturnValue:
     """Looking at a link that sets a password does not use it up, as mail and chat programs look at links."""
-    access = Access(project().workspace)
+    access = project().access
     try:
         link = access.link(secret)
     except NotFoundError:
@@ -58,5 +57,5 @@ def new_password() -> str:
 
 
 def _enter(secret: str) -> None:
-    Access(project().workspace).sign_out(session.get("secret", ""))
+    project().access.sign_out(session.get("secret", ""))
     start_session(secret)

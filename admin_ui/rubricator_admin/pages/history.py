@@ -3,7 +3,6 @@
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from rubricator.workflows.history import History
 from rubricator_admin.access import allow, project
 from rubricator_admin.replies import Paging, done, local_url
 
@@ -13,7 +12,7 @@ blueprint = Blueprint("history", __name__, url_prefix="/history")
 @blueprint.get("/")
 @allow("editor")
 def index() -> ResponseReturnValue:
-    history, paging = History(project().workspace), Paging.requested(30)
+    history, paging = project().history, Paging.requested(30)
     author, words = request.args.get("author") or None, request.args.get("q", "")
     page = history.entries(author=author, words=words, size=paging.size, offset=paging.offset)
     return render_template(
@@ -24,7 +23,7 @@ def index() -> ResponseReturnValue:
 @blueprint.post("/undo")
 @allow("editor")
 def undo() -> ResponseReturnValue:
-    undone = History(project().workspace).undo(request.form["id"])
+    undone = project().history.undo(request.form["id"])
     onward = local_url(request.form.get("onward"))
     if undone.delayed:
         return done(f"Undone, but the document has not followed yet: {undone.delayed}", onward, tone="warn")

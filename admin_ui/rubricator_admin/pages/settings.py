@@ -5,7 +5,6 @@ from flask.typing import ResponseReturnValue
 
 from rubricator.core import attributes
 from rubricator.core.model import LEARNERS, STRATEGIES
-from rubricator.workflows.editing.configuring import change_settings
 from rubricator_admin.access import allow, project
 from rubricator_admin.pages.fields import RELATIONS, error_rate, link_settings, named_fields
 from rubricator_admin.replies import done, number
@@ -31,8 +30,7 @@ def index() -> ResponseReturnValue:
 @allow("admin")
 def save() -> ResponseReturnValue:
     form = request.form
-    change_settings(
-        project().workspace,
+    project().change_settings(
         seen=form["seen"],
         fields=named_fields(project().settings.fields),
         links=link_settings(),

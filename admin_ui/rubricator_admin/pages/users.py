@@ -4,8 +4,7 @@ from flask import Blueprint, current_app, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from rubricator.core.roles import ROLES
-from rubricator.workflows.accounts.access import LINK_LIFETIME, Access
-from rubricator.workflows.accounts.users import Accounts
+from rubricator.workflows.accounts.access import LINK_LIFETIME
 from rubricator_admin.access import account, allow, project
 from rubricator_admin.replies import done, first_sending, once
 from rubricator_admin.server import link_url
@@ -17,14 +16,14 @@ blueprint = Blueprint("users", __name__, url_prefix="/settings/users")
 @allow("admin")
 def index() -> ResponseReturnValue:
     """Posting adds a user if it has a role, and shows a link for them. The link never lies in a cookie."""
-    accounts, form, invited, link = Accounts(project().workspace), request.form, None, None
+    accounts, form, invited, link = project().accounts, request.form, None, None
     if request.method == "POST":
         with first_sending() as is_first:
             if not is_first:
                 return done(f'The link for "{form["name"]}" is shown only once. It has not been replaced', tone="info")
             name = form["name"]
             invited = accounts.add(name, form["role"], _teams()) if "role" in form else accounts.get(name)
-            secret = Access(project().workspace).invitation(invited.name)
+            secret = project().access.invitation(invited.name)
         link = link_url(current_app.config.get("PUBLIC_URL") or request.url_root.rstrip("/"), secret)
     return render_template(
         "settings/users.html",
@@ -42,7 +41,7 @@ def index() -> ResponseReturnValue:
 @allow("admin")
 def edit() -> ResponseReturnValue:
     form = request.form
-    edited = Accounts(project().workspace).edit(
+    edited = project().accounts.edit(
         form["name"], role=form["role"], teams=_teams(), active="active" in form, seen=form["seen"]
     )
     stepped_down = edited.name == account().name and not edited.can("admin")

@@ -17,6 +17,7 @@ from rubricator.errors import ConflictError, DamagedModelError, Hint, InputError
 from rubricator.formats.understanding import Understanding
 from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.kinds import GROUPS, RULES, SETTINGS
+from rubricator.store.locks import locked
 from rubricator.workflows.examples import Examples
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.models import Models
@@ -89,7 +90,8 @@ def train(
     teachers = Teachers(workspace, settings, tally, told="encoder" in options, unlabelled=asset)
     records = store_examples(workspace, settings.fields, tally, inputs, index, calibrate, replace_all=replace_examples)
     tally.read, tally.rejected = tally.read + apart.read, tally.rejected + apart.rejected
-    material = load_material(workspace, settings)
+    with locked(workspace.indices, "edits"):  # An edit or a restore is read whole, or not at all.
+        material = load_material(workspace, settings)
     if not len(material.taxonomy):
         raise InputError(
             "there are no concepts yet",
