@@ -9,6 +9,7 @@ from flask import Flask, Response, request
 
 from rubricator.project import Project
 from rubricator.workflows.accounts.access import SESSION_LIFETIME
+from rubricator.workflows.serving import Supervisor
 from rubricator_admin import access, failures, templating
 from rubricator_admin.pages import PAGES
 
@@ -30,6 +31,7 @@ def create_app(project: Project, *, hosts: Sequence[str] | None = LOOPBACK_NAMES
     app = Flask("rubricator_admin")
     app.config.update(
         PROJECT=project,
+        SUPERVISOR=Supervisor(project.workspace),
         HOSTS=hosts,
         SECRET_KEY=project.access.cookie_key(),
         # Browsers share cookies between the ports of a host, and so between projects.

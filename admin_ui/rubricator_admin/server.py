@@ -3,7 +3,7 @@
 import logging
 import socket
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from ipaddress import ip_address
 from threading import Thread
@@ -73,9 +73,10 @@ class Server:
 
         Thread(target=load, daemon=True).start()
 
-    def run(self) -> None:
-        """Serve until interrupted or closed."""
-        self._waitress.run()
+    def run(self, *, workers: bool = True) -> None:
+        """Serve until interrupted or closed, with `workers` that follow the attached indices."""
+        with self.app.config["SUPERVISOR"] if workers else nullcontext():
+            self._waitress.run()
         self._waitress.task_dispatcher.shutdown()
 
     def close(self) -> None:

@@ -276,7 +276,7 @@ class Project:
 
     def facets(self, concepts: Iterable[str] = (), attributes: Iterable[str] = ()) -> Facets:
         """Filters and facets for your own `elasticsearch.dsl.Search`: `apply` them to it, and `read` its response."""
-        return Facets(self.workspace.published_taxonomy(), concepts, attributes)
+        return Facets(self.workspace.published_tree(), concepts, attributes)
 
     def worker(self, index: str, pace: Pace | None = None) -> Worker:
         """Annotates what other programs write to an index: `run` it, or `catch_up` once."""

@@ -1,8 +1,9 @@
-"""The Publish page and the API hold back a much worse model, and say what few examples cannot promise."""
+"""Publishing through the pages and the API, and how a server brings a publication to the documents."""
 
 from support.forms import piece, sent
 from support.manuals import articles, record
-from support.sites import html, text
+from support.sites import Site, html, serving, text
+from support.waiting import eventually
 
 
 def test_a_much_worse_model_needs_its_own_button_or_force(empty_site):
@@ -37,3 +38,24 @@ def test_an_error_rate_may_be_typed_with_its_sign(empty_site):
     admin = empty_site.signed_in("admin")
     sent(admin, admin.get("/settings/"), "main form .primary", error_rate="50%")
     assert empty_site.project.settings.error_rate == 0.5
+
+
+def test_a_server_follows_each_index_from_its_attaching_to_its_detaching(project, client, unique):
+    def label():
+        return client.get(index=index, id="1")["_source"].get("rubric", {}).get("lvl0")
+
+    client.index(index=(index := unique("theirs")), id="1", document={"title": "Ovens"}, refresh=True)
+    project.concepts.add("Ovens")
+    project.concepts.add("Hobs")
+    with serving(project, workers=True) as server:
+        project.train()
+        project.indices.attach(index, "internal")
+        eventually(lambda: label() == "Ovens")
+        project.concepts.edit("Ovens", label="Cookers", synonyms=["Ovens"])
+        project.train()
+        eventually(lambda: label() == "Cookers")
+
+        site = Site(project)
+        site.app.config["SUPERVISOR"] = server.app.config["SUPERVISOR"]
+        assert site.signed_in("admin").submit("/settings/indices/forget", {"index": index}).status_code == 200
+    assert project.indices.list() == []

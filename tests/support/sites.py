@@ -86,11 +86,11 @@ class Site:
 
 
 @contextmanager
-def serving(project, **options):
+def serving(project, *, workers=False, **options):
     """The production server on a free port of loopback."""
     server = Server(project, port=0, **options)
     server.app.jinja_env.bytecode_cache = _COMPILED
-    thread = Thread(target=server.run, daemon=True)
+    thread = Thread(target=server.run, kwargs={"workers": workers}, daemon=True)
     thread.start()
     try:
         yield server

@@ -82,3 +82,51 @@ def test_a_name_may_be_longer_than_an_id_of_the_engine(renamed):
     project.attributes.rename("faults", name)
     assert project.groups.get(name).attributes == (name,)
     assert "wonky" in [cue.word for cue in project.answers.cues()["faults"]]
+
+
+def attribute_facet(project, index):
+    return {each.name: each.count for each in project.search(index).facets.attributes}
+
+
+def test_an_attribute_stays_one_facet_through_a_rename_and_a_rollback(project, unique):
+    project.train(RECORDS)
+    project.ingest(RECORDS, index := unique("documents"))
+    Review(project.workspace, index).decide("p2-repair-0", ["Gadget2"], attribute="repair")
+    before = attribute_facet(project, index)
+    renamed = {name.replace("repair", "faults"): count for name, count in before.items()}
+
+    def stored():
+        project.worker(index).catch_up()
+        return project.workspace.index(index).tally("attribute")
+
+    project.attributes.rename("repair", "faults")
+    assert stored() == before
+    project.train()
+    project.ingest(RECORDS[:10], index)
+    assert attribute_facet(project, index) == renamed
+    assert project.search(index, attributes=["faults"]).total == renamed["faults"]
+    assert stored() == renamed
+    project.models.roll_back()
+    assert attribute_facet(project, index) == before
+    assert stored() == before
+
+
+def test_pins_and_cues_keep_to_their_attribute_when_two_swap_names(project, unique):
+    project.train(RECORDS)
+    project.ingest(RECORDS, index := unique("documents"))
+    project.answers.pin(index, "Gadget0", "repair", "p1-cleaning-0")
+    project.answers.edit_cues("repair", add="kaput")
+
+    def answer():
+        found = project.ask(index, "gadget0 kaput")
+        return found.attribute, found.hits[0].id
+
+    for old, new in [("repair", "spare"), ("prices", "repair"), ("spare", "prices")]:
+        project.attributes.rename(old, new)
+    assert answer() == ("repair", "p1-cleaning-0")
+    project.train()
+    assert answer() == ("prices", "p1-cleaning-0")
+    project.models.roll_back()
+    assert answer() == ("repair", "p1-cleaning-0")
+    project.answers.unpin(index, "Gadget0", "repair", "p1-cleaning-0")
+    assert project.answers.pins() == []

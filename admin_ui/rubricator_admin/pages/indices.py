@@ -1,6 +1,6 @@
 """The indices that are attached to the project, and their workers."""
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, current_app, render_template, request
 from flask.typing import ResponseReturnValue
 
 from rubricator.workflows.editing.configuring import attach_index
@@ -40,7 +40,8 @@ def attach() -> ResponseReturnValue:
 @blueprint.post("/forget")
 @allow("admin")
 def forget() -> ResponseReturnValue:
-    project().indices.forget(name := attached_index())
+    with current_app.config["SUPERVISOR"].paused(name := attached_index()):
+        project().indices.forget(name)
     return done(f'"{name}" is no longer attached. Its documents and their rubrics are as they were')
 
 

@@ -12,7 +12,6 @@ from rubricator.cli.running import reading
 from rubricator.cli.train import show_training
 from rubricator.project import Project
 from rubricator.workflows.demo import demo_index, set_up_demo
-from rubricator.workflows.worker import running
 from rubricator_admin.server import serve_signed_in
 
 _QUESTION = "Why is my dishwasher leaking?"
@@ -43,8 +42,7 @@ def demo(serve: bool, port: int | None) -> None:
     show_answer(project.ask(index, _QUESTION, size=1))
     _show_next_steps(project, index)
     if serve:
-        with running(project.worker(index)):
-            serve_signed_in(project, _announce, port=port)
+        serve_signed_in(project, _announce, port=port)
 
 
 def _show_next_steps(project: Project, index: str) -> None:

@@ -1,7 +1,11 @@
+import signal
+import sys
+
 import click
 
 from rubricator.cli.options import open_project
 from rubricator.cli.output import show, tell
+from rubricator.cli.worker import logging_events
 from rubricator.workflows.accounts.access import Access
 from rubricator_admin.server import DEFAULT_PORT, Server, link_url
 
@@ -23,8 +27,11 @@ from rubricator_admin.server import DEFAULT_PORT, Server, link_url
     help="The address at which browsers reach the server through a proxy.",
 )
 @click.option("--proxy", metavar="ADDRESS", help="The IP address of the proxy whose X-Forwarded-For is believed.")
-def serve(host: str, port: int, public_url: str | None, proxy: str | None) -> None:
+@click.option("--worker/--no-worker", default=True, help="Whether to follow the attached indices that have no worker.")
+def serve(host: str, port: int, public_url: str | None, proxy: str | None, worker: bool) -> None:
     """Serve the admin UI and the HTTP API. Until there is an admin, this prints a link that makes one.
+
+    It also runs a worker for each attached index, so that publications and new documents reach readers.
 
     \b
     Examples:
@@ -39,4 +46,7 @@ def serve(host: str, port: int, public_url: str | None, proxy: str | None) -> No
     if secret := Access(project.workspace).setup_link():
         show(f"Open this link to make the first admin's account. It works once:\n{link_url(server.url, secret)}")
     server.warm_up()
-    server.run()
+    # Ending as on Ctrl-C lets the workers sign off, so that their successors need not wait for them.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with logging_events():
+        server.run(workers=worker)

@@ -1,6 +1,6 @@
 """Whole models, and the one pointer that says which is published."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 
@@ -12,6 +12,7 @@ from rubricator.core.encoder import EncoderInfo
 from rubricator.core.learning.packing import Centroid, PackedModel
 from rubricator.core.questions.lexicon import Lexicon
 from rubricator.core.settings import Settings
+from rubricator.core.taxonomy.drift import Drift
 from rubricator.errors import ConflictError, DamagedModelError, Hint, NotFoundError
 from rubricator.store.assets import AssetStore
 from rubricator.store.collection import Collection, Kind
@@ -19,6 +20,7 @@ from rubricator.store.indices import ProjectIndices
 from rubricator.store.locks import locked
 from rubricator.store.parts import Parts, PartStore
 from rubricator.store.queries import field_is, latest_first
+from rubricator.store.renamings import Renaming
 from rubricator.store.vectors import VectorStore
 
 KEPT_MODELS = 5
@@ -26,7 +28,8 @@ KEPT_MODELS = 5
 
 _SNAPSHOT = ".snapshot"
 _LEXICON = ".lexicon"
-"""These two are kept beside a model's own parts, so that they can be read without loading it."""
+_RENAMINGS = ".renamings"
+"""These are kept beside a model's own parts, so that they can be read without loading it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +73,7 @@ def _centroid_key(model: str, kind: str, target: str) -> str:
 POINTER = "published"
 _MODELS = Kind("models", ModelInfo, lambda info: info.id)
 PUBLICATION = Kind("publication", Publication, lambda publication: POINTER)
+_DRIFT = Kind("drift", Drift, lambda drift: POINTER)
 _CENTROIDS = Kind("centroids", _StoredCentroid, lambda c: _centroid_key(c.model, c.kind, c.target))
 
 
@@ -78,20 +82,28 @@ class ModelStore:
         self._indices = indices
         self._infos = Collection(indices, _MODELS)
         self._pointer = Collection(indices, PUBLICATION)
+        self._drift = Collection(indices, _DRIFT)
         self._parts = PartStore(indices)
         self._centroids = Collection(indices, _CENTROIDS)
         self.assets = AssetStore(indices)
         self.vectors = VectorStore(indices)
 
     def save(
-        self, packed: PackedModel, snapshot: Snapshot, lexicon: Lexicon, author: str, new_assets: Sequence[Parts] = ()
+        self,
+        packed: PackedModel,
+        snapshot: Snapshot,
+        lexicon: Lexicon,
+        renamings: tuple[Renaming, ...],
+        author: str,
+        new_assets: Sequence[Parts] = (),
     ) -> ModelInfo:
         """Write a model without publishing it; writing it again mends it. Nothing lists it until it is whole."""
         model = packed.digest()
         info = ModelInfo(
             model, datetime.now(UTC), author, snapshot.settings, len(snapshot.concepts), len(snapshot.examples)
         )
-        parts = {**packed.parts, _SNAPSHOT: msgspec.json.encode(snapshot), _LEXICON: msgspec.json.encode(lexicon)}
+        beside = {_SNAPSHOT: snapshot, _LEXICON: lexicon, _RENAMINGS: renamings}
+        parts = {**packed.parts, **{name: msgspec.json.encode(part) for name, part in beside.items()}}
         with locked(self._indices, "models"):
             if self._infos.get(model) is None:
                 self._infos.put(info)
@@ -108,7 +120,7 @@ class ModelStore:
 
     def load(self, model: str) -> PackedModel:
         info = self.info(model)
-        parts = {name: self._part(info, name) for name in info.chunks if name not in (_SNAPSHOT, _LEXICON)}
+        parts = {name: self._part(info, name) for name in info.chunks if name not in (_SNAPSHOT, _LEXICON, _RENAMINGS)}
         centroids = sorted(self._centroids.scan(field_is("model", model), size=200), key=lambda c: (c.kind, c.target))
         packed = PackedModel(parts, centroids)
         if packed.digest() != model:
@@ -120,6 +132,12 @@ class ModelStore:
 
     def lexicon(self, model: str) -> Lexicon:
         return msgspec.json.decode(self._part(self.info(model), _LEXICON), type=Lexicon)
+
+    def renamings(self, model: str) -> tuple[Renaming, ...]:
+        """Those in force when a model was trained. Format 1 logged none."""
+        info = self.info(model)
+        data = self._part(info, _RENAMINGS) if _RENAMINGS in info.chunks else b"[]"
+        return msgspec.json.decode(data, type=tuple[Renaming, ...])
 
     def centroid(self, model: str, kind: str, target: str) -> Centroid | None:
         return self._centroids.get(_centroid_key(model, kind, target))
@@ -140,13 +158,19 @@ class ModelStore:
     def publication(self) -> Publication | None:
         return self._pointer.get(POINTER)
 
-    def publish(self, model: str, author: str, seen: str | None = None) -> None:
+    def drift(self) -> Drift:
+        return self._drift.get(POINTER) or Drift()
+
+    def publish(self, model: str, author: str, seen: str | None, drifted: Callable[[Drift], Drift]) -> None:
+        """`drifted` gives the drift after this publication from that before it, while no other can happen."""
         with locked(self._indices, "models"):
             self.info(model)
             current = self.publication()
             if current and seen not in (None, current.model):
                 who = current.author or "someone"
                 raise ConflictError(f"meanwhile {who} published the model {current.model}: compare again, then repeat")
+            if current:
+                self._drift.put(drifted(self.drift()), refresh=False)
             earlier = [each for each in (current.model, *current.earlier) if each != model] if current else []
             self._pointer.put(Publication(model, datetime.now(UTC), author, tuple(earlier[: KEPT_MODELS - 1])))
 

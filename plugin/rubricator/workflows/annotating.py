@@ -17,6 +17,7 @@ from rubricator.store.queries import (
 )
 from rubricator.store.retrying import patiently
 from rubricator.store.targets import IndexNames
+from rubricator.workflows.editing.renames import AttributeNames
 from rubricator.workflows.workspace import Workspace
 
 
@@ -44,15 +45,21 @@ class Annotator:
         """Corrections apply to documents that are bound for an `index`, or lie in a `concrete` one behind that name."""
         names = IndexNames(self._workspace.client, index, concrete) if index else ()
         filings = self.model.classify(documents, strategy=self._strategy, error_rate=self._error_rate)
-        judgements = self._judgements(documents, names) if index else [None] * len(documents)
-        rubrics = [
-            self._write(self.corrected(document, filing, judgement), document.fingerprint)
-            for document, filing, judgement in zip(documents, filings, judgements, strict=True)
-        ]
+        filings = self.judged(documents, filings, names) if index else filings
+        rubrics = [self._write(filing, each.fingerprint) for each, filing in zip(documents, filings, strict=True)]
         edits = link_edits(self._workspace.indices, [document.id for document in documents]) if index else {}
         for position, links in self._links.annotate(documents, edits, names):
             rubrics[position] |= links
         return rubrics
+
+    def judged(self, documents: Sequence[Document], filings: Sequence[Filing], index: Container[str]) -> list[Filing]:
+        """The filings with editors' judgements over them, whose attributes are named as the model names them."""
+        judgements = self._judgements(documents, index)
+        if attributes := {each.attribute for each in judgements if each and each.attribute}:
+            names = patiently(self._workspace.client, lambda: AttributeNames.of(self._workspace, self.model))
+            named = {attribute: names.in_model(attribute) for attribute in attributes}
+            judgements = [each and replace(each, attribute=named.get(each.attribute or "")) for each in judgements]
+        return list(map(self.corrected, documents, filings, judgements))
 
     def explanations(self, documents: Sequence[Document]) -> list[Explanation]:
         return self.model.explain(documents, strategy=self._strategy, error_rate=self._error_rate)

@@ -4,7 +4,7 @@ from rubricator.core.documents import Fields
 from rubricator.core.evaluation.judge import Case, Evaluation, Judge
 from rubricator.core.taxonomy.concepts import fold_label
 from rubricator.errors import Hint, InputError
-from rubricator.workflows.editing.renames import renamed_attributes
+from rubricator.workflows.editing.renames import AttributeNames, renamed_attributes
 from rubricator.workflows.examples import Examples
 from rubricator.workflows.reading import Input, Tally, batches, read
 from rubricator.workflows.uploads import labelled
@@ -15,7 +15,10 @@ def evaluate(workspace: Workspace, judge: Judge, inputs: Input, fields: Fields, 
     trained_on = workspace.models.snapshot(judge.model.id).examples
     found = labelled(read(inputs, fields, tally), fields, judge.model.taxonomy, tally)
     known = {fold_label(name): name for name in judge.model.attributes.attributes}
-    names = known | {former: name for former, name in renamed_attributes(workspace).items() if name in known.values()}
+    in_model = AttributeNames.of(workspace, judge.model).in_model
+    former = renamed_attributes(workspace)
+    today = {fold_label(name): name for name in former.values()} | former
+    names = known | {old: name for old, new in today.items() if (name := in_model(new) or "") in known.values()}
     cases = seen = 0
     for batch in batches(found, lambda item: item.example.document):
         attributes = (name and names.get(fold_label(name), name) for name in (item.example.attribute for item in batch))

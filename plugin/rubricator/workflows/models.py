@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from rubricator.core.editing.changes import Difference, Snapshot, differences
 from rubricator.core.learning.packing import WeightedTerm
 from rubricator.core.model import Model
+from rubricator.core.taxonomy.drift import Drift
 from rubricator.errors import DamagedModelError, Hint, NotFoundError, WorseModelError
 from rubricator.store.models import ModelInfo
+from rubricator.workflows.editing.renames import AttributeNames
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.regressions import regression
+from rubricator.workflows.worker import Indices
 from rubricator.workflows.workspace import Workspace
 
 
@@ -60,7 +63,7 @@ class Models:
         model = self._workspace.load_model(model_id)
         if (reason := self.objection(model)) and not force:
             raise WorseModelError(model_id, reason)
-        self._store.publish(model_id, self._workspace.author, seen)
+        self._store.publish(model_id, self._workspace.author, seen, lambda drift: self._drifted(drift, model))
         Journal(self._workspace).note(f"Published the model {model_id}" + (f", though {reason}" if reason else ""))
 
     def roll_back(self, *, seen: str | None = None) -> str:
@@ -72,6 +75,20 @@ class Models:
             )
         self.publish(publication.earlier[0], seen=seen or publication.model)
         return publication.earlier[0]
+
+    def _drifted(self, drift: Drift, model: Model) -> Drift:
+        if (live := self._live()) is None:
+            return drift
+        if drift != Drift() and self._caught_up():
+            drift = Drift()
+        old, new = (AttributeNames.of(self._workspace, each) for each in (live, model))
+        renamed = {name: new.in_model(old.today(name)) or name for name in old.known}
+        return drift.after(live.taxonomy, model.taxonomy, renamed | {name: name for name in new.known})
+
+    def _caught_up(self) -> bool:
+        """Whether the published model has read every document, so that no earlier one's rubric is left."""
+        indices = Indices(self._workspace).status().indices
+        return bool(indices) and not any(each.backlog or each.problems for each in indices)
 
     def _live(self) -> Model | None:
         """The published model. A damaged one must not stand in the way of its successor."""

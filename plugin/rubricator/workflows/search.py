@@ -8,12 +8,12 @@ from elasticsearch.dsl import Search
 
 from rubricator.core.documents import Document, Fields
 from rubricator.core.rubric import Rubric, rubric_in
-from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import fold_label, listed
 from rubricator.core.text import Analyzer
 from rubricator.core.text.excerpts import Excerpt, excerpt, marked
 from rubricator.errors import InputError, NotFoundError
 from rubricator.store.documents import shown_fields
+from rubricator.store.facets import PublishedTree
 from rubricator.store.queries import (
     MAX_WINDOW,
     all_of,
@@ -62,8 +62,8 @@ def search(
     """`filters` are further queries that hits and facet counts must both pass."""
     if min(size, offset) < 0 or size + offset > MAX_WINDOW:
         raise InputError(f"pages reach only the first {MAX_WINDOW:,} results: narrow the search")
-    fields, taxonomy, analyzer = _context(workspace, index)
-    facets = Facets(taxonomy, concepts, _attributes(workspace, index, listed(attributes)))
+    fields, tree, analyzer = _context(workspace, index)
+    facets = Facets(tree, concepts, _attributes(workspace, index, listed(attributes)))
     request: Search[Any] = Search().query(all_of(*filters, ranked_by=all_words(query, fields)))
     request = request.extra(size=size, from_=offset, track_total_hits=True)
     request = request.source([*shown_fields(fields)])
@@ -103,12 +103,12 @@ def read_hit(
     )
 
 
-def _context(workspace: Workspace, index: str) -> tuple[Fields, Taxonomy, Analyzer]:
+def _context(workspace: Workspace, index: str) -> tuple[Fields, PublishedTree, Analyzer]:
     """One request if the last search was of the same index and nothing has changed, in place of four."""
     return workspace.cached(
         "search",
         search_stamp(workspace.indices, workspace.index(index).name),
-        lambda: (workspace.fields(index), workspace.published_taxonomy(), workspace.analyzer()),
+        lambda: (workspace.fields(index), workspace.published_tree(), workspace.analyzer()),
     )
 
 

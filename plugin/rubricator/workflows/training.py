@@ -18,6 +18,7 @@ from rubricator.formats.understanding import Understanding
 from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.kinds import GROUPS, RULES, SETTINGS
 from rubricator.store.locks import locked
+from rubricator.workflows.editing.renames import renamings
 from rubricator.workflows.examples import Examples
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.models import Models
@@ -91,7 +92,7 @@ def train(
     records = store_examples(workspace, settings.fields, tally, inputs, index, calibrate, replace_all=replace_examples)
     tally.read, tally.rejected = tally.read + apart.read, tally.rejected + apart.rejected
     with locked(workspace.indices, "edits"):  # An edit or a restore is read whole, or not at all.
-        material = load_material(workspace, settings)
+        material, renamed = load_material(workspace, settings), renamings(workspace)
     if not len(material.taxonomy):
         raise InputError(
             "there are no concepts yet",
@@ -111,7 +112,9 @@ def train(
     with Journal(workspace).change("Changed the settings") as change:
         if changed:
             change.put(SETTINGS, replace(workspace.settings(), **changed))
-    workspace.models.save(model.pack(), snapshot, learn_lexicon(material), workspace.author, teachers.new_assets)
+    workspace.models.save(
+        model.pack(), snapshot, learn_lexicon(material), renamed, workspace.author, teachers.new_assets
+    )
     try:
         if publish:
             models.publish(model.id, force=force)

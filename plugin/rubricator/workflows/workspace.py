@@ -21,6 +21,7 @@ from rubricator.errors import Hint, NotFoundError
 from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.collection import Collection, Kind
 from rubricator.store.documents import DocumentIndex
+from rubricator.store.facets import PublishedTree
 from rubricator.store.indices import ProjectIndices
 from rubricator.store.kinds import CONCEPTS, SETTINGS, SETTINGS_KEY
 from rubricator.store.migration.live import migrate
@@ -99,6 +100,14 @@ class Workspace:
         """The concepts that readers see; much cheaper to load than the model."""
         model = self.published_id()
         return self.cached("published taxonomy", model, lambda: Taxonomy(self.models.snapshot(model).concepts))
+
+    def published_tree(self) -> PublishedTree:
+        """The filters and facets of the concepts that readers see."""
+        return self.cached(
+            "published tree",
+            self.models.publication(),
+            lambda: PublishedTree(self.published_taxonomy(), self.models.drift()),
+        )
 
     def model(self, model_id: str | None = None) -> Model:
         """The published model, or another by its id."""

@@ -10,6 +10,7 @@ from rubricator.core.taxonomy.concepts import clean_label, fold_label
 from rubricator.core.taxonomy.reshaping import union
 from rubricator.errors import NotFoundError
 from rubricator.store.kinds import EXAMPLES, GROUPS, JUDGEMENTS, RULES
+from rubricator.store.queries import field_is
 from rubricator.workflows.editing.renames import attribute_counts, remember_rename
 from rubricator.workflows.examples import Examples
 from rubricator.workflows.journal import Change, Journal
@@ -31,11 +32,14 @@ class Spellings:
     def __init__(self, names: list[str]) -> None:
         self._names = {fold_label(name): name for name in reversed(names)}
 
+    def __contains__(self, name: str) -> bool:
+        return fold_label(name) in self._names
+
     def spell(self, name: str) -> str:
         return self._names.setdefault(fold_label(name), clean_label(name))
 
     def find(self, name: str) -> str:
-        if fold_label(name) not in self._names:
+        if name not in self:
             known = ", ".join(sorted(self._names.values())[:20]) or "none"
             raise NotFoundError(f'there is no attribute "{name}": the project has {known}')
         return self._names[fold_label(name)]
@@ -68,22 +72,25 @@ class Attributes:
         with Journal(self._workspace).change("") as change:
             spellings = self.spellings()
             old = spellings.find(name)
+            merged = new_name in spellings and fold_label(new_name) != fold_label(old)
             new = clean_label(new_name) if fold_label(new_name) == fold_label(old) else spellings.spell(new_name)
+            if new == old:
+                return new
             change.summary = f'Renamed the attribute "{old}" to "{new}"'
-            named = {"term": {"attribute": old}}
+            named = field_is("attribute", old)
             change.put(EXAMPLES, *(replace(each, attribute=new) for each in stored(EXAMPLES).scan(named)))
             change.put(JUDGEMENTS, *(replace(each, attribute=new) for each in stored(JUDGEMENTS).scan(named)))
-            for group in stored(GROUPS).scan({"term": {"attributes": old}}):
+            for group in stored(GROUPS).scan(field_is("attributes", old)):
                 change.put(GROUPS, replace(group, attributes=union(new if a == old else a for a in group.attributes)))
-            rules = (each for each in stored(RULES).scan({"term": {"target": old}}) if each.kind == "attribute")
+            rules = (each for each in stored(RULES).scan(field_is("target", old)) if each.kind == "attribute")
             change.move(RULES, ((rule, replace(rule, target=new)) for rule in rules))
             self._rename_in_answers(change, old, new)
-            remember_rename(self._workspace, change, old, new)
+            remember_rename(self._workspace, change, old, new, merged=merged)
         return new
 
     def _rename_in_answers(self, change: Change, old: str, new: str) -> None:
         """Where the two disagree on an answer or a cue word, the attribute that stays has its way."""
-        pins = self._workspace.collection(PINS).scan({"term": {"attribute": old}})
+        pins = self._workspace.collection(PINS).scan(field_is("attribute", old))
         change.move(PINS, ((pin, replace(pin, attribute=new)) for pin in pins))
         cues = self._workspace.collection(CUES)
         if gone := cues.get(cues_key(old)):

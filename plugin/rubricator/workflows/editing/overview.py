@@ -1,6 +1,7 @@
 """Where a project stands: what it holds, how its documents are filed, and what is not yet published."""
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from rubricator.core.editing.changes import Difference, Snapshot, differences
@@ -64,7 +65,7 @@ def spread(workspace: Workspace, index: str) -> Spread:
         total=documents.count(),
         waiting=documents.count(none_of(has(rubric_field("status")))),
         statuses=documents.tally("status"),
-        branches=documents.tally("path", among=branches, size=SHOWN_VALUES),
+        branches=dict(islice(workspace.published_tree().tally(documents, branches).items(), SHOWN_VALUES)),
         attributes=documents.tally("attribute", size=SHOWN_VALUES),
     )
 

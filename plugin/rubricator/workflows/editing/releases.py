@@ -8,6 +8,7 @@ from rubricator.core.editing.moves import Direction, Move, moves
 from rubricator.core.learning.risk_coverage import OperatingPoint
 from rubricator.core.model import Model, Quality
 from rubricator.store.models import ModelInfo, Publication
+from rubricator.store.queries import none_of, rubric_is
 from rubricator.workflows.editing.drawing import Shuffled
 from rubricator.workflows.figures import attribute_caveat
 from rubricator.workflows.models import Models
@@ -94,7 +95,7 @@ class Releases:
         """The documents that the other model would file differently. Those that editors filed are left out."""
         workspace = self._workspace
         old, new = workspace.model(), workspace.model(model_id)
-        order = Shuffled(workspace, index, "", {"bool": {"must_not": {"term": {"rubric.status": "editor"}}}})
+        order = Shuffled(workspace, index, "", none_of(rubric_is("status", "editor")))
         total = order.page(0).total
 
         def compare() -> Movement:

@@ -18,7 +18,7 @@ from rubricator.store.queries import MAX_WINDOW, all_of, rubric_is, with_ids
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.editing.attributes import Attributes
 from rubricator.workflows.editing.drawing import Shuffled
-from rubricator.workflows.editing.renames import current_names
+from rubricator.workflows.editing.renames import AttributeNames, current_names
 from rubricator.workflows.history import refile
 from rubricator.workflows.journal import Change, Journal, revision
 from rubricator.workflows.judgements import Judgements
@@ -102,7 +102,9 @@ class Review:
             filing,
             explanation,
             shortlist(model, document, under or None),
-            union(map(current_names(self._workspace), [*likeliest, *sorted(model.attributes.attributes)])),
+            union(
+                map(AttributeNames.of(self._workspace, model).today, [*likeliest, *sorted(model.attributes.attributes)])
+            ),
             judgement,
             _seen(document, judgement),
         )

@@ -7,8 +7,8 @@ from typing import Literal
 from rubricator.core.documents import Fields
 from rubricator.core.questions.ranking import asked_for
 from rubricator.core.questions.reader import Reading, Topic
-from rubricator.core.taxonomy import Taxonomy
 from rubricator.store.documents import DocumentIndex, shown_fields
+from rubricator.store.facets import PublishedTree
 from rubricator.store.queries import (
     all_of,
     any_words,
@@ -32,14 +32,14 @@ class Step:
     filter: Json | None = None
 
 
-def steps(reading: Reading, taxonomy: Taxonomy) -> Iterator[Step]:
+def steps(reading: Reading, tree: PublishedTree) -> Iterator[Step]:
     for topic in reading.topics:
-        yield Step("concept", topic, rubric_is("path", topic.concepts))
+        yield Step("concept", topic, tree.under(topic.concepts))
     if reading.topics:
-        for ancestor in reversed(taxonomy.paths(reading.topics[0].concepts[0])[0][:-1]):
-            yield Step("parent", Topic((ancestor,)), rubric_is("path", ancestor))
+        for ancestor in reversed(tree.taxonomy.paths(reading.topics[0].concepts[0])[0][:-1]):
+            yield Step("parent", Topic((ancestor,)), tree.under([ancestor]))
     elif (asked := asked_for(reading)) and asked.words:
-        yield Step("attribute", None, rubric_is("attribute", asked.attribute))
+        yield Step("attribute", None, tree.treating([asked.attribute]))
     yield Step("text")
 
 

@@ -15,7 +15,8 @@ from rubricator.store.queries import (
     field_is,
     with_ids,
 )
-from rubricator.workflows.editing.renames import current_names, namesakes
+from rubricator.store.renamings import RENAMINGS
+from rubricator.workflows.editing.renames import AttributeNames, current_names
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.workspace import Workspace
 
@@ -62,12 +63,15 @@ class Answers:
 
         def build() -> QuestionReader:
             language = workspace.models.info(model).settings.language
-            lexicon, current = workspace.models.lexicon(model), current_names(workspace)
+            lexicon = workspace.models.lexicon(model)
+            current = AttributeNames(workspace, model, lexicon.cues).today
             stored = {each.attribute: each for each in edits.scan()}
             own = [replace(stored[current(name)], attribute=name) for name in lexicon.cues if current(name) in stored]
             return QuestionReader(workspace.published_taxonomy(), lexicon, language, own)
 
-        return workspace.cached("question reader", (model, edits.stamp()), build)
+        return workspace.cached(
+            "question reader", (model, edits.stamp(), workspace.collection(RENAMINGS).stamp()), build
+        )
 
     def cues(self) -> dict[str, tuple[Cue, ...]]:
         """Each attribute's cue words, the strongest first."""
@@ -87,12 +91,16 @@ class Answers:
         for attribute in known:
             if fold_label(attribute) == fold_label(name):
                 return attribute
-        if renamed := namesakes(self._workspace, [name], known):
-            return renamed[0]
+        names, meant = self._names(), fold_label(current_names(self._workspace)(name))
+        if renamed := next((each for each in known if fold_label(names.today(each)) == meant), None):
+            return renamed
         raise NotFoundError(f'there is no attribute "{name}": the model has {", ".join(sorted(known)[:20]) or "none"}')
 
     def _stored_name(self, name: str) -> str:
-        return current_names(self._workspace)(self.attribute(name))
+        return self._names().today(self.attribute(name))
+
+    def _names(self) -> AttributeNames:
+        return AttributeNames(self._workspace, self._workspace.published_id(), self.cues())
 
     def pins(self, concept: str | None = None) -> list[Pin]:
         """All pinned and removed answers, or those of one concept."""
@@ -130,8 +138,12 @@ class Answers:
     def unpin(self, index: str, concept: str, attribute: str, document: str) -> None:
         """Take back a pin or a removal."""
         pins = [pin for pin in self.pins(concept) if (pin.index, pin.document) == (index, document)]
-        names = namesakes(self._workspace, [attribute], (pin.attribute for pin in pins))
-        keys = [pin.key for pin in pins if pin.attribute in names]
+        # The pages name an attribute as the published model does, and the list of pins as editors do today.
+        today = current_names(self._workspace)(attribute)
+        published = next((each for each in self.cues() if fold_label(each) == fold_label(attribute)), None)
+        names = (self._names().today(published) if published else today, today)
+        found = ([pin.key for pin in pins if fold_label(pin.attribute) == fold_label(name)] for name in names)
+        keys = next(filter(None, found), None)
         if not keys:
             raise NotFoundError(f'"{document}" is neither pinned nor removed there')
         with self._journal.change(f'Took back the word on the answer "{document}"') as change:

@@ -12,7 +12,7 @@ from rubricator.core.taxonomy.concepts import format_path
 from rubricator.errors import InputError
 from rubricator.formats.records import Rejection
 from rubricator.store.scrolling import Json
-from rubricator.workflows.editing.renames import current_names
+from rubricator.workflows.editing.renames import AttributeNames
 from rubricator.workflows.questions.answer_search import AnswerSearch, Scope, Step, steps
 from rubricator.workflows.questions.answers import Answers, Pin
 from rubricator.workflows.reading import Input, Tally, read
@@ -57,8 +57,9 @@ class Asker:
         self._search = AnswerSearch(workspace.index(index), workspace.fields(index))
         self._reader = answers.reader()
         self._model = workspace.model()
+        self._tree = workspace.published_tree()
         self._pins = answers.pins_in(index)
-        self._current_name = current_names(workspace) if self._pins else str
+        self._current_name = AttributeNames.of(workspace, self._model).today if self._pins else str
 
     def ask(self, question: str, *, size: int = 5, ignore: Collection[str] = ()) -> Answer:
         """`ignore` may hold "concept" and "attribute", to drop that part of the reading."""
@@ -66,7 +67,7 @@ class Asker:
             raise InputError(f"ask for 1 to {MAX_ANSWERS} answers, not {size}")
         reading = self._read(question, ignore)
         first = reading.topics[0] if reading.topics else None
-        for step in steps(reading, self._model.taxonomy):
+        for step in steps(reading, self._tree):
             found = self._search.hits(step, reading, max(size + len(self._pins[:MAX_ANSWERS]), _CANDIDATES))
             topic = step.topic if step.scope == "concept" else None
             documents = [hit_document(hit, self._search.fields) for hit in found]

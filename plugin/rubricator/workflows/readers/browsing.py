@@ -94,5 +94,5 @@ def backed_off(workspace: Workspace, index: str, query: Query) -> BackedOff:
     kinds = {
         kind: _backed_off_filter(taxonomy, query.concepts, likely=kind == "likely") for kind in ("total", "likely")
     }
-    matches = engine_query(replace(query, concepts=()), workspace.fields(index), taxonomy)
+    matches = engine_query(replace(query, concepts=()), workspace.fields(index), workspace.published_tree())
     return BackedOff(**workspace.index(index).counts(matches, kinds))

@@ -43,7 +43,7 @@ class Consolidator:
         if query.attributes:
             others = namesakes(self._workspace, query.attributes, self._index.tally("attribute"))
             query = replace(query, attributes=union(query.attributes, others))
-        wanted = engine_query(query, self.shelf.fields, self._workspace.published_taxonomy())
+        wanted = engine_query(query, self.shelf.fields, self._workspace.published_tree())
         found = self._index.page(wanted, size=size)
         return Hits(tuple(dict.fromkeys(hit["_id"] for hit in found.items)), found.total)
 

@@ -4,7 +4,8 @@ from rubricator.core.documents import Fields
 from rubricator.core.dossiers.dossier import Query
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import listed
-from rubricator.store.queries import all_of, all_words, rubric_is
+from rubricator.store.facets import PublishedTree
+from rubricator.store.queries import all_of, all_words
 from rubricator.store.scrolling import Json
 from rubricator.workflows.search import search
 from rubricator.workflows.workspace import Workspace
@@ -23,12 +24,10 @@ def settled(workspace: Workspace, index: str, query: Query | str) -> Query:
     )
 
 
-def engine_query(query: Query, fields: Fields, taxonomy: Taxonomy) -> Json:
-    """A remembered concept may have been merged into another since."""
-    concepts = [taxonomy.current(concept) or concept for concept in query.concepts]
-    wanted = {"path": concepts, "attribute": query.attributes}
-    filters = [rubric_is(part, values) for part, values in wanted.items() if values]
-    return all_of(*filters, ranked_by=all_words(query.text, fields))
+def engine_query(query: Query, fields: Fields, tree: PublishedTree) -> Json:
+    under = tree.under(query.concepts) if query.concepts else None
+    treating = tree.treating(query.attributes) if query.attributes else None
+    return all_of(under, treating, ranked_by=all_words(query.text, fields))
 
 
 def describe(query: Query, taxonomy: Taxonomy) -> str:

@@ -86,7 +86,7 @@ class Viewpoints:
             raise InputError(f'"{keyword_field}" is no keyword field: "{index}" has {", ".join(known[:20]) or "none"}')
         workspace, shelf = self._workspace, Shelf(self._workspace, index)
         query = settled(workspace, index, query)
-        matches = engine_query(query, shelf.fields, workspace.published_taxonomy())
+        matches = engine_query(query, shelf.fields, workspace.published_tree())
         found = workspace.index(index).stamped(matches, size=size)
         ids = list(dict.fromkeys(hit["_id"] for hit in found.items))
 
