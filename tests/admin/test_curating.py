@@ -40,6 +40,19 @@ def test_a_trial_shows_matches_precision_and_the_documents_that_would_change(tra
     assert trained.rules.all() == []
 
 
+def test_a_trial_leads_to_all_the_documents_that_would_change(editor):
+    impact = tried(editor, "/rules/impact", pattern="dock OR salt OR leak", effect="always")
+    link, listed = html(impact).css_first("#see-all"), 0
+    url = link.attributes["href"]
+    assert "dock OR salt" in text(editor.get(url), "code")
+    while url:
+        page = html(piece(editor, url))
+        listed += len(page.css(".list li"))
+        url = (later := page.css_first("[rel=next]")) and later.attributes["href"]
+    assert link.text() == f"See all {listed}"
+    assert listed > 25
+
+
 def test_two_editors_of_one_rule_get_a_conflict_and_keep_what_they_typed(trained, editor, other):
     new, twin = (each.get("/rules/edit?concept=irons") for each in (editor, other))
     assert "Not published yet" in text(sent(editor, new, "#rule .primary", pattern="soleplate"), "tbody")

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from io import BytesIO
+from typing import Any
 
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -56,12 +57,14 @@ def trial() -> ResponseReturnValue:
     try:
         if pattern.strip():
             check(pattern)
-            report = project().rules.trial(_draft(), shown=_SHOWN)
+            report = project().rules.trial(_draft(), replacing=request.form.get("id"), shown=_SHOWN)
     except RuleError as error:
         fault = error
     except (InputError, NotFoundError) as error:
         hint = hinted(error.message, error.hint)
-    return render_template("rules/trial.html", pattern=pattern, report=report, fault=fault, hint=hint)
+    return render_template(
+        "rules/trial.html", pattern=pattern, report=report, fault=fault, hint=hint, every=_moves_url(None)
+    )
 
 
 @blueprint.post("/impact")
@@ -69,9 +72,22 @@ def trial() -> ResponseReturnValue:
 def impact() -> ResponseReturnValue:
     name = attached_index()
     with suppress(InputError):
-        report = project().rules.trial(_draft(), index=name, shown=_SHOWN)
-        return render_template("rules/impact.html", impact=report.impact, name=name)
+        report = project().rules.trial(_draft(), replacing=request.form.get("id"), index=name, shown=_SHOWN)
+        return render_template("rules/impact.html", impact=report.impact, name=name, every=_moves_url(name))
     return "", 204
+
+
+@blueprint.get("/moves")
+@allow("editor")
+def moves() -> ResponseReturnValue:
+    """Every document that the rule in the address would change."""
+    rule, name, paging = _draft(), attached_index() if "index" in request.args else None, Paging.requested(25)
+    if not is_fragment():
+        return render_template("rules/moves.html", rule=rule, name=name)
+    report = project().rules.trial(
+        rule, replacing=request.args.get("id"), index=name, thorough=True, shown=paging.size, offset=paging.offset
+    )
+    return render_template("rules/every_move.html", impact=report.impact, paging=paging)
 
 
 @blueprint.post("/save")
@@ -133,8 +149,14 @@ def _concept() -> str | None:
     return project().workspace.taxonomy().find(name).id if name else None
 
 
+def _moves_url(index: str | None) -> str:
+    named = ("id", "kind", "concept", "attribute", "effect", "pattern")
+    rule: dict[str, Any] = {name: request.form.get(name) or None for name in named}
+    return url_for(".moves", index=index, **rule)
+
+
 def _draft() -> Rule:
-    form = request.form
+    form = request.values
     kind = "attribute" if form.get("kind") == "attribute" else "concept"
     if not (target := form.get(kind, "").strip()):
         raise InputError(f"choose the {kind} that the rule speaks about")

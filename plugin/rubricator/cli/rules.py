@@ -1,3 +1,5 @@
+from dataclasses import replace
+from functools import partial
 from typing import BinaryIO
 
 import click
@@ -90,15 +92,20 @@ def remove(rule_id: str) -> None:
 @effect_option
 @click.option("--index", metavar="NAME", help="Show what it would change in this index, not among the examples.")
 @click.option("--size", type=click.IntRange(0, 100), default=5, show_default=True, help="How many documents to show.")
+@click.option("--replacing", metavar="ID", help="Try it in place of this saved rule.")
+@click.option("--all", "thorough", is_flag=True, help="Train with it, read every document, and list all that change.")
 @json_option
 def try_rule(
-    pattern: str, concept: str | None, attribute: str | None, effect: str, index: str | None, size: int, as_json: bool
+    pattern: str, index: str | None, size: int, replacing: str | None, thorough: bool, as_json: bool, **target: str
 ) -> None:
     """Show what a rule matches, how precise it is, and what it would change. Nothing is saved."""
     desk = open_project().rules
-    report = desk.trial(
-        desk.draft(pattern, concept=concept, attribute=attribute, effect=effect), index=index, shown=size
-    )
+    rule, replacing = desk.draft(pattern, **target), replacing and desk.get(replacing).id
+    trial = partial(desk.trial, rule, replacing=replacing, index=index, thorough=thorough)
+    with progress_bar("Trying the rule"):
+        report = trial(shown=size)
+        if thorough and (changed := report.impact.changed):
+            report = replace(report, impact=replace(report.impact, moves=trial(shown=changed).impact.moves))
     if as_json:
         show_json(report)
     else:
@@ -122,6 +129,13 @@ def _show_trial(report: TrialReport, index: str | None) -> None:
     show(f"It would change {counted(impact.changed, 'document' if index else 'example')}{among}.")
     for move in impact.moves:
         _show_sighting(move.document, f"{move.before or 'none'} → {move.after or 'none'}")
+    if impact.changed > len(impact.moves):
+        show(f"  … and {impact.changed - len(impact.moves):,} more, which --all lists.")
+    if impact.retrained:
+        others = f"{impact.others_changed:,} of {impact.others_read:,}"
+        show(f"Retraining, with any other unpublished changes, also moves {others} that the rule does not match.")
+    else:
+        show("That is an estimate from the published model, since training sets the threshold anew: --all trains.")
 
 
 def _show_sighting(found: Sighting, remark: str) -> None:

@@ -43,9 +43,15 @@ class ChangedRule(NewRule, kw_only=True):
 
 
 class TriedRule(NewRule, kw_only=True):
-    """Without an `index`, the impact is that on the examples."""
+    """Without an `index`, the impact is that on the examples.
+
+    `replacing` is the id of the rule that it edits. A `thorough` trial trains a model and reads the whole index.
+    """
 
     index: Name | None = None
+    replacing: Name | None = None
+    thorough: bool = False
+    offset: Annotated[int, Meta(ge=0)] = 0
     shown: Annotated[int, Meta(ge=0, le=100)] = 10
 
 
@@ -111,7 +117,16 @@ def remove_rule(rule: str, query: Seen) -> None:
 @routes.post("/rule-trials", "editor")
 def try_rule(body: TriedRule) -> TrialReport:
     """What a rule would match and change, without saving it."""
-    return project().rules.trial(body.draft(), index=body.index, shown=body.shown)
+    rules = project().rules
+    replacing = body.replacing and rules.get(body.replacing).id
+    return rules.trial(
+        body.draft(),
+        replacing=replacing,
+        index=body.index,
+        thorough=body.thorough,
+        shown=body.shown,
+        offset=body.offset,
+    )
 
 
 @routes.post("/rule-suggestions", "editor")

@@ -1,6 +1,6 @@
-"""Trying a rule without saving it: on the examples, and against the published model."""
+"""Trying a rule without saving it: its precision on the examples, and what its publication would move."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from time import monotonic
@@ -9,24 +9,34 @@ import numpy as np
 
 from rubricator.core.documents import Document
 from rubricator.core.model import Model
-from rubricator.core.rubric import Filing
-from rubricator.core.rules import RuleSet, Sighting, Trial, sighting, try_rule
+from rubricator.core.rules import RuleSet, RuleWeight, Sighting, Trial, sighting, try_rule
 from rubricator.core.rules.rule import Rule
-from rubricator.core.taxonomy.concepts import format_path
 from rubricator.core.text import Tokens
+from rubricator.store.kinds import RULES
+from rubricator.store.targets import IndexNames
 from rubricator.workflows.editing.attributes import examples_of
+from rubricator.workflows.editing.refiling import Refiling, Shift
+from rubricator.workflows.editing.renames import AttributeNames
+from rubricator.workflows.journal import HISTORY
 from rubricator.workflows.reading import Tally, batches, read_index
+from rubricator.workflows.teachers import Teachers
+from rubricator.workflows.training import load_material
 from rubricator.workflows.workspace import Workspace
 
 MAX_TRIAL_DOCUMENTS = 20_000
 MAX_TRIAL_CHARACTERS = 30_000_000
 MAX_TRIAL_MATCHES = 2_000
-_SECONDS_KEPT = 60
+MAX_OTHERS = 2_000
+QUICK_TEXTS = 2_000
+QUICK_CHARACTERS = 2_000_000
+_SECONDS_KEPT = 300
+
+Analysed = Iterable[tuple[Sequence[Document], Tokens]]
 
 
 @dataclass(frozen=True, slots=True)
 class Move:
-    """A document's concept or attribute without the rule and with it; None is unfiled, or no attribute."""
+    """A document's concept or attribute now and with the rule; None is unfiled, or no attribute."""
 
     document: Sighting
     before: str | None
@@ -35,9 +45,12 @@ class Move:
 
 @dataclass(frozen=True, slots=True)
 class Impact:
-    """What a rule does to the documents that were `read`; if not `complete`, there are more.
+    """What publishing a rule does to the documents that were `read`; if not `complete`, there are more.
 
-    `changed` is None while no published model knows the rule's concept.
+    `changed` counts those that move and that the rule matches, or matched before it was edited. `moves` is a page of
+    them. If a model was `retrained` with the rule, that is exactly what the next publication does, and retraining
+    also moves `others_changed` of the `others_read`, the first documents that the rule leaves alone.
+    Otherwise it is an estimate from the published model, and None while that lacks the rule's concept.
     """
 
     read: int
@@ -46,6 +59,9 @@ class Impact:
     changed: int | None
     sightings: tuple[Sighting, ...]
     moves: tuple[Move, ...]
+    retrained: bool = False
+    others_read: int = 0
+    others_changed: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,69 +72,130 @@ class TrialReport:
     impact: Impact
 
 
-def run_trial(workspace: Workspace, rule: Rule, index: str | None, shown: int) -> TrialReport:
-    analyzer, examples = workspace.analyzer(), examples_of(workspace)
-    documents = [example.document for example in examples]
-    # Editors try a rule again with every key that they press.
-    tokens = workspace.cached("example tokens", (analyzer, tuple(examples)), lambda: analyzer.documents(documents))
-    trial = try_rule(rule, examples, tokens, workspace.taxonomy(), analyzer, shown)
+@dataclass(frozen=True, slots=True)
+class RuleTrial:
+    """A rule, in place of the saved one with the id `replacing`. A `thorough` trial retrains and reads everything."""
 
-    rules, total = RuleSet([rule], analyzer), len(documents)
-    analysed: Iterable[tuple[Sequence[Document], Tokens]] = [(documents, tokens)]
-    if index:
-        total = workspace.index(index).count()
-        version = index, total, analyzer, workspace.fields(index), monotonic() // _SECONDS_KEPT
-        analysed = workspace.cached("trial documents", version, lambda: list(_analyse(workspace, index)))
-    read, matched = _matches(rules, analysed)
-    moves = _moves(workspace, trial, matched)
-    impact = Impact(
-        read=read,
-        complete=read >= total,
-        matched=len(matched),
-        changed=None if moves is None else len(moves),
-        sightings=tuple(sighting(rules, document) for document in matched[:shown]) if index else trial.sightings,
-        moves=tuple(Move(sighting(rules, document), *places) for document, *places in (moves or [])[:shown]),
-    )
-    return TrialReport(trial, impact)
+    workspace: Workspace
+    rule: Rule
+    replacing: str | None
+    index: str | None
+    thorough: bool
 
+    def run(self, shown: int, offset: int) -> TrialReport:
+        workspace, analyzer = self.workspace, self.workspace.analyzer()
+        examples = examples_of(workspace)
+        documents = [example.document for example in examples]
+        # Editors try a rule again with every key that they press.
+        tokens = workspace.cached("example tokens", (analyzer, tuple(examples)), lambda: analyzer.documents(documents))
+        trial = try_rule(self.rule, examples, tokens, workspace.taxonomy(), analyzer, shown)
+        total = workspace.index(self.index).count() if self.index else len(documents)
+        retrain = self.thorough or (bool(self.index) and self._is_quick(documents, total))
 
-def _analyse(workspace: Workspace, index: str) -> Iterator[tuple[Sequence[Document], Tokens]]:
-    found = islice(read_index(workspace.index(index), workspace.fields(index), Tally()), MAX_TRIAL_DOCUMENTS)
-    analyzer, size = workspace.analyzer(), 0
-    for batch in batches((replace(each.document, source={}) for each in found), lambda document: document):
-        yield batch, analyzer.documents(batch)
-        if (size := size + sum(len(document.text) for document in batch)) > MAX_TRIAL_CHARACTERS:
-            return
+        def measure() -> tuple[Impact, RuleSet, list[Document], list[Shift]]:
+            analysed = self._documents(self.index, total) if self.index else [(documents, tokens)]
+            return self._measure(analysed, total, trial.weight, retrain=retrain)
 
+        version = self._version(), self.index, self.thorough, total, monotonic() // _SECONDS_KEPT
+        impact, rules, matched, shifts = workspace.cached("rule impact", version, measure) if retrain else measure()
+        sightings = tuple(sighting(rules, each) for each in matched[:shown]) if self.index else trial.sightings
+        moves = tuple(Move(sighting(rules, s.document), s.before, s.after) for s in shifts[offset : offset + shown])
+        return TrialReport(trial, replace(impact, sightings=sightings, moves=moves))
 
-def _matches(rules: RuleSet, analysed: Iterable[tuple[Sequence[Document], Tokens]]) -> tuple[int, list[Document]]:
-    """How many documents were read, and those that match."""
-    read = 0
-    matched: list[Document] = []
-    for documents, tokens in analysed:
-        rows = np.flatnonzero(np.diff(rules.match(documents, tokens).indptr))[: MAX_TRIAL_MATCHES - len(matched)]
-        matched += [documents[row] for row in rows]
-        if len(matched) == MAX_TRIAL_MATCHES:
-            return read + int(rows[-1]) + 1, matched
-        read += len(documents)
-    return read, matched
+    def _is_quick(self, examples: Sequence[Document], documents: int) -> bool:
+        """Whether training takes only seconds. An encoder also learns from the documents."""
+        models = self.workspace.models
+        encodes = (publication := models.publication()) and models.info(publication.model).encoder
+        texts = len(examples) + (documents if encodes else 0)
+        return texts <= QUICK_TEXTS and sum(len(each.text) for each in examples) <= QUICK_CHARACTERS
 
+    def _measure(
+        self, analysed: Analysed, total: int, weight: RuleWeight, *, retrain: bool
+    ) -> tuple[Impact, RuleSet, list[Document], list[Shift]]:
+        workspace, refiling, changes = self.workspace, None, []
+        if workspace.models.publication():
+            live = workspace.model()
+            names = AttributeNames.of(workspace, live)
+            changes = self._changes(live, names, weight)
+            if tried := self._retrained() if retrain else self._estimated(live, changes):
+                refiling = Refiling(workspace, live, tried, names if retrain else None, self._index_names())
+        rules = RuleSet([self.rule, *(each.rule for each in changes[:-1])], workspace.analyzer())
+        read, matched, others, shifts = 0, list[Document](), list[Document](), list[Shift]()
+        count = 0
+        for documents, tokens in analysed:
+            fired = rules.match(documents, tokens)
+            own, concerned = fired[:, [0]].toarray()[:, 0], np.diff(fired.indptr) > 0
+            room = len(documents) if self.thorough else MAX_TRIAL_MATCHES - count
+            end = int(np.searchsorted(np.cumsum(concerned), room, side="right"))
+            read, count = read + end, count + int(own[:end].sum())
+            matched += [documents[row] for row in np.flatnonzero(own[:end])[: MAX_TRIAL_MATCHES - len(matched)]]
+            others += [documents[row] for row in np.flatnonzero(~concerned[:end])[: MAX_OTHERS - len(others)]]
+            if refiling:
+                shifts += refiling.shifts([documents[row] for row in np.flatnonzero(concerned[:end])], self.rule.kind)
+            if end < len(documents):
+                break
+        impact = Impact(read, read >= total, count, len(shifts) if refiling else None, (), ())
+        if refiling and retrain:
+            moved = len(refiling.shifts(others, self.rule.kind))
+            impact = replace(impact, retrained=True, others_read=len(others), others_changed=moved)
+        return impact, rules, matched, shifts
 
-def _moves(
-    workspace: Workspace, trial: Trial, documents: Sequence[Document]
-) -> list[tuple[Document, str | None, str | None]] | None:
-    rule = trial.weight.rule
-    if not workspace.models.publication():
-        return None
-    model = workspace.model()
-    if rule.kind == "concept" and rule.target not in model.taxonomy:
-        return None
-    outcomes = zip(documents, model.classify(documents), model.with_rule(trial.weight).classify(documents), strict=True)
-    places = ((document, _place(model, rule, old), _place(model, rule, new)) for document, old, new in outcomes)
-    return [(document, before, after) for document, before, after in places if before != after]
+    def _rules(self, saved: Iterable[Rule]) -> list[Rule]:
+        """The saved rules as they would be with this one."""
+        kept = (each for each in saved if each.id not in (self.rule.id, self.replacing))
+        return sorted([*kept, self.rule], key=lambda each: each.id)
 
+    def _changes(self, live: Model, names: AttributeNames, weight: RuleWeight) -> list[RuleWeight]:
+        """What turns the published rules on this rule's targets into the next ones. The rule's own weight comes last.
 
-def _place(model: Model, rule: Rule, filing: Filing) -> str | None:
-    if rule.kind == "attribute":
-        return filing.attribute
-    return "; ".join(format_path(model.taxonomy.labels(concept)) for concept in filing.concepts) or None
+        A rule that goes is left in with no effect.
+        """
+
+        def in_model(rule: Rule) -> Rule:
+            target = rule.target if rule.kind == "concept" else names.in_model(rule.target) or rule.target
+            return replace(rule, target=target, comment="")
+
+        saved = list(self.workspace.collection(RULES).scan())
+        targets = {(r.kind, in_model(r).target) for r in (self.rule, *saved) if r.id in (self.rule.id, self.replacing)}
+        own, coming = in_model(self.rule), set(map(in_model, self._rules(saved)))
+        weights = (*live.filer.hybrid.weights, *live.attributes.hybrid.weights)
+        published = {replace(w.rule, comment=""): w for w in weights if (w.rule.kind, w.rule.target) in targets}
+        gone = [replace(w, rule=replace(r, effect="for"), beta=0.0) for r, w in published.items() if r not in coming]
+        return [*gone, published.get(own) or replace(weight, rule=own)]
+
+    def _estimated(self, live: Model, changes: Sequence[RuleWeight]) -> Model | None:
+        if self.rule.kind == "concept" and self.rule.target not in live.taxonomy:
+            return None
+        for weight in changes:
+            live = live.with_rule(weight)
+        return live
+
+    def _retrained(self) -> Model:
+        def fit() -> Model:
+            material = load_material(self.workspace)
+            teachers = Teachers(self.workspace, material.settings, Tally())
+            return teachers.fit(replace(material, rules=self._rules(material.rules)))
+
+        return self.workspace.cached("trial model", self._version(), fit)
+
+    def _version(self) -> Hashable:
+        """Every edit and publication leaves a line in the history."""
+        return replace(self.rule, comment=""), self.replacing, self.workspace.collection(HISTORY).stamp()
+
+    def _index_names(self) -> Container[str] | None:
+        return IndexNames(self.workspace.client, self.index, None) if self.index else None
+
+    def _documents(self, index: str, total: int) -> Analysed:
+        workspace = self.workspace
+        fields, analyzer = workspace.fields(index), workspace.analyzer()
+
+        def analyse() -> Iterator[tuple[Sequence[Document], Tokens]]:
+            size, most = 0, None if self.thorough else MAX_TRIAL_DOCUMENTS
+            found = islice(read_index(workspace.index(index), fields, Tally()), most)
+            for batch in batches((replace(each.document, source={}) for each in found), lambda document: document):
+                yield batch, analyzer.documents(batch)
+                if (size := size + sum(len(each.text) for each in batch)) > MAX_TRIAL_CHARACTERS and not self.thorough:
+                    return
+
+        version = index, total, analyzer, fields, monotonic() // _SECONDS_KEPT
+        return analyse() if self.thorough else workspace.cached("trial documents", version, lambda: list(analyse()))

@@ -15,7 +15,7 @@ from rubricator.formats.tables import read_table, write_table
 from rubricator.store.kinds import RULES
 from rubricator.workflows.editing.attributes import Attributes, Spellings
 from rubricator.workflows.editing.renames import current_names
-from rubricator.workflows.editing.rule_trials import TrialReport, run_trial
+from rubricator.workflows.editing.rule_trials import RuleTrial, TrialReport
 from rubricator.workflows.figures import counted
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.reading import FilePath, Tally
@@ -128,9 +128,22 @@ class Rules:
             change.delete(RULES, rule.id)
         return rule
 
-    def trial(self, rule: Rule, *, index: str | None = None, shown: int = 10) -> TrialReport:
-        """What a rule matches, and would change, among the examples or in an index. Nothing is saved."""
-        return run_trial(self._workspace, rule, index, shown)
+    def trial(
+        self,
+        rule: Rule,
+        *,
+        replacing: str | None = None,
+        index: str | None = None,
+        thorough: bool = False,
+        shown: int = 10,
+        offset: int = 0,
+    ) -> TrialReport:
+        """What a rule matches, and would change, among the examples or in an index. Nothing is saved.
+
+        `replacing` is the id of the rule that it is an edit of. A `thorough` trial trains a model with the rule, and
+        reads the whole index. `shown` and `offset` choose a page of the documents that would change.
+        """
+        return RuleTrial(self._workspace, rule, replacing, index, thorough).run(shown, offset)
 
     def suggest(self, *, concept: str | None = None, attribute: str | None = None, limit: int = 20) -> list[Suggestion]:
         """Rules for one target, or for all. This trains a model, so it takes about as long as `train`."""
