@@ -49,8 +49,8 @@ class Refiling:
         """
         old, new = self._old.classify(documents), self._new.classify(documents)
         if documents and self._index is not None:
-            old = self._old_annotator.corrected(documents, old, self._index)
-            new = self._new_annotator.corrected(documents, new, self._index)
+            old = self._old_annotator.judged(documents, old, self._index)
+            new = self._new_annotator.judged(documents, new, self._index)
         found = []
         for document, before, after in zip(documents, old, new, strict=True):
             moved = set(map(self._new.taxonomy.current, before.concepts)) != set(after.concepts)

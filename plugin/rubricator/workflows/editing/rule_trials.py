@@ -14,9 +14,9 @@ from rubricator.core.rules.rule import Rule
 from rubricator.core.text import Tokens
 from rubricator.store.kinds import RULES
 from rubricator.store.targets import IndexNames
-from rubricator.workflows.editing.attributes import examples_of
 from rubricator.workflows.editing.refiling import Refiling, Shift
 from rubricator.workflows.editing.renames import AttributeNames
+from rubricator.workflows.examples import Examples
 from rubricator.workflows.journal import HISTORY
 from rubricator.workflows.reading import Tally, batches, read_index
 from rubricator.workflows.teachers import Teachers
@@ -84,7 +84,7 @@ class RuleTrial:
 
     def run(self, shown: int, offset: int) -> TrialReport:
         workspace, analyzer = self.workspace, self.workspace.analyzer()
-        examples = examples_of(workspace)
+        examples = Examples(workspace).all()
         documents = [example.document for example in examples]
         # Editors try a rule again with every key that they press.
         tokens = workspace.cached("example tokens", (analyzer, tuple(examples)), lambda: analyzer.documents(documents))
