@@ -5,6 +5,7 @@ import time
 
 def eventually(condition, seconds=120):
     give_up = time.monotonic() + seconds
-    while not condition():
+    while not (result := condition()):
         assert time.monotonic() < give_up, "it never came about"
-        time.sleep(0.05)
+        time.sleep(0.02)
+    return result

@@ -1,4 +1,3 @@
-import time
 import uuid
 
 import pytest
@@ -22,15 +21,3 @@ def shared(client):
 def owner(shared, unique):
     """Its index does not exist yet."""
     return Owner(shared, unique("owned"))
-
-
-@pytest.fixture
-def eventually():
-    def wait(condition, seconds=30):
-        deadline = time.monotonic() + seconds
-        while not (result := condition()):
-            assert time.monotonic() < deadline, "the condition never held"
-            time.sleep(0.02)
-        return result
-
-    return wait

@@ -14,6 +14,7 @@ import pytest
 from rubricator.errors import ConflictError
 from rubricator.store.progress import HEARTBEATS, Heartbeat
 from support.projects import json_lines
+from support.waiting import eventually
 
 
 @pytest.fixture
@@ -113,7 +114,7 @@ def test_detach_takes_the_rubrics_out_and_a_later_worker_starts_afresh(owner, cl
     assert owner.catch_up().counts.written == 120
 
 
-def test_a_live_worker_shows_in_status_serves_metrics_and_stops_on_sigterm(owner, process, eventually):
+def test_a_live_worker_shows_in_status_serves_metrics_and_stops_on_sigterm(owner, process):
     owner.fill(3)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

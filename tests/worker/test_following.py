@@ -17,6 +17,7 @@ from rubricator.workflows.journal import Journal
 from rubricator.workflows.worker import running
 from support.needs import need_feature
 from support.owner import Owner
+from support.waiting import eventually
 
 ACT = {"title": "Regulation (EU) 2020/1 amending Regulation (EC) No 1907/2006", "text": "It applies from 1 May 2021."}
 
@@ -70,7 +71,7 @@ def test_a_second_run_reads_only_what_was_written_since(owner):
     assert owner.fill(5, start=40).catch_up().counts.read == 5
 
 
-def test_new_documents_and_partial_updates_are_followed_without_a_refresh(owner, eventually):
+def test_new_documents_and_partial_updates_are_followed_without_a_refresh(owner):
     owner.create(number_of_shards=2, refresh_interval=-1)
     with owner.followed():
         owner.fill(30)
@@ -82,7 +83,7 @@ def test_new_documents_and_partial_updates_are_followed_without_a_refresh(owner,
     assert owner.misfiled() == []
 
 
-def test_its_own_writes_are_not_classified_again(owner, eventually, classified):
+def test_its_own_writes_are_not_classified_again(owner, classified):
     owner.fill(120)
     with owner.followed() as worker:
         eventually(lambda: worker.counts.written == 120)
@@ -101,7 +102,7 @@ def test_a_change_to_another_field_causes_no_write(owner):
     assert (counts.read, counts.written) == (2, 0)
 
 
-def test_an_idle_worker_neither_searches_nor_refreshes_the_index(owner, proxy, eventually):
+def test_an_idle_worker_neither_searches_nor_refreshes_the_index(owner, proxy):
     owner.fill(20).catch_up()
     with owner.followed(via=proxy, inspect=60):
 
@@ -114,7 +115,7 @@ def test_an_idle_worker_neither_searches_nor_refreshes_the_index(owner, proxy, e
     assert all("_stats" in request.path for request in proxy.requests if request.path.startswith(f"/{owner.index}"))
 
 
-def test_a_new_model_rewrites_only_the_documents_whose_filing_changed(edited, unique, eventually):
+def test_a_new_model_rewrites_only_the_documents_whose_filing_changed(edited, unique):
     owner = Owner(edited, unique()).fill(200)
     with owner.followed() as worker:
         eventually(lambda: worker.counts.written == 200)
@@ -143,7 +144,7 @@ def test_a_merged_concept_leaves_the_documents(edited, unique):
     assert owner.misfiled() == []
 
 
-def test_a_model_that_cannot_be_loaded_leaves_the_old_one_at_work(edited, unique, proxy, eventually):
+def test_a_model_that_cannot_be_loaded_leaves_the_old_one_at_work(edited, unique, proxy):
     owner = Owner(edited, unique()).fill(1)
     with owner.followed(via=proxy) as worker:
         old = worker.model
@@ -158,7 +159,7 @@ def test_a_model_that_cannot_be_loaded_leaves_the_old_one_at_work(edited, unique
         eventually(lambda: worker.model == new and not worker.problems)
 
 
-def test_new_documents_overtake_the_sweep_of_old_ones(owner, eventually):
+def test_new_documents_overtake_the_sweep_of_old_ones(owner):
     owner.fill(400)
     with owner.followed(max_rate=20) as worker:
         eventually(lambda: worker.counts.read)
@@ -174,7 +175,7 @@ def test_max_rate_spreads_the_reading_out(owner):
     assert time.monotonic() - started >= 0.5
 
 
-def test_a_correction_and_its_undoing_reach_the_document_without_a_new_model(owner, eventually):
+def test_a_correction_and_its_undoing_reach_the_document_without_a_new_model(owner):
     owner.fill(3)
     with owner.followed():
         filed = eventually(lambda: owner.rubric("1"))
@@ -206,7 +207,7 @@ def test_reannotating_applies_a_correction_at_once_whatever_the_routing(owner):
     undo(owner)
 
 
-def test_a_pattern_takes_in_an_index_that_appears_later_and_maps_it_first(owner, eventually):
+def test_a_pattern_takes_in_an_index_that_appears_later_and_maps_it_first(owner):
     owner.other(f"{owner.index}-1").fill(2)
     with owner.other(f"{owner.index}-*").followed():
         later = owner.other(f"{owner.index}-2").fill(2, start=2)
@@ -215,7 +216,7 @@ def test_a_pattern_takes_in_an_index_that_appears_later_and_maps_it_first(owner,
     assert mapping["properties"]["rubric"]["properties"]["lvl0"] == {"type": "keyword"}
 
 
-def test_an_unsafe_index_that_appears_later_is_skipped_and_holds_up_no_other(owner, eventually):
+def test_an_unsafe_index_that_appears_later_is_skipped_and_holds_up_no_other(owner):
     safe = owner.other(f"{owner.index}-1").fill(1)
     with owner.other(f"{owner.index}-*").followed() as worker:
         unsafe = owner.other(f"{owner.index}-0").create({"_source": {"excludes": ["secret"]}}).fill(1)
@@ -258,7 +259,7 @@ def test_a_correction_undone_while_its_index_is_closed_arrives_when_it_opens(own
     assert closed.misfiled() == []
 
 
-def test_a_data_stream_is_followed_across_a_rollover(owner, eventually):
+def test_a_data_stream_is_followed_across_a_rollover(owner):
     need_feature(owner.client, "data streams")
     owner.client.indices.put_index_template(name=owner.index, index_patterns=[owner.index], data_stream={})
     stamp = {"@timestamp": "2025-01-01"}
@@ -273,7 +274,7 @@ def test_a_data_stream_is_followed_across_a_rollover(owner, eventually):
     assert owner.indices.detach(owner.index).written == 2
 
 
-def test_workers_divide_the_shards_between_them(owner, eventually, classified, caplog):
+def test_workers_divide_the_shards_between_them(owner, classified, caplog):
     caplog.set_level("INFO", "rubricator.worker")
     owner.create(number_of_shards=4)
     first, second = owner.worker(beat=0.5), owner.worker(beat=0.5)
@@ -289,7 +290,7 @@ def test_workers_divide_the_shards_between_them(owner, eventually, classified, c
     assert len(classified) == 100
 
 
-def test_the_share_of_a_worker_that_died_is_taken_over(owner, eventually):
+def test_the_share_of_a_worker_that_died_is_taken_over(owner):
     owner.create(number_of_shards=4).fill(40)
     now = datetime.now(UTC)
     dead = Heartbeat("0", owner.index, "elsewhere", 1, now, now)
@@ -299,7 +300,7 @@ def test_the_share_of_a_worker_that_died_is_taken_over(owner, eventually):
         eventually(lambda: worker.counts.written == 40)
 
 
-def test_a_worker_stops_when_its_index_is_detached_from_under_it(owner, eventually):
+def test_a_worker_stops_when_its_index_is_detached_from_under_it(owner):
     with running(worker := owner.fill(1).worker()) as report:
         eventually(lambda: worker.counts.written)
         owner.project.workspace.collection(ATTACHMENTS).delete(owner.index)

@@ -16,6 +16,7 @@ from rubricator.store.connection import is_opensearch
 from rubricator.store.targets import find_targets
 from rubricator.workflows.worker import Indices, VersioningNeededError
 from support.needs import need_feature
+from support.waiting import eventually
 
 both = pytest.mark.parametrize("versioning", ["internal", "external"])
 
@@ -279,7 +280,7 @@ def test_read_only_and_closed_indices_behind_an_alias_are_passed_over(owner):
     assert (status.documents, status.backlog, len(status.problems)) == (2, 1, 2)
 
 
-def test_work_resumes_when_a_block_is_lifted(owner, eventually):
+def test_work_resumes_when_a_block_is_lifted(owner):
     owner.fill(20)
     with owner.followed(max_rate=10) as worker:
         eventually(lambda: worker.counts.written)
@@ -312,7 +313,7 @@ def test_an_index_deleted_while_a_batch_is_classified_is_not_made_again(owner, m
         owner.client.indices.get(index=owner.index)
 
 
-def test_an_index_that_is_made_anew_is_read_from_its_start(owner, eventually):
+def test_an_index_that_is_made_anew_is_read_from_its_start(owner):
     owner.fill(20)
     with owner.followed() as worker:
         eventually(lambda: worker.counts.written == 20)

@@ -7,6 +7,7 @@ import pytest
 
 from rubricator.errors import UnavailableError
 from support.proxy import Reply
+from support.waiting import eventually
 
 both = pytest.mark.parametrize("versioning", ["internal", "external"])
 JSON = {"content-type": "application/json", "x-elastic-product": "Elasticsearch"}
@@ -91,7 +92,7 @@ def test_a_page_that_is_too_much_for_the_engine_is_made_smaller(owner, proxy):
     assert owner.fill(4).catch_up(via=proxy, patience=5).counts.written == 4
 
 
-def test_it_carries_on_by_itself_after_an_outage(owner, proxy, eventually):
+def test_it_carries_on_by_itself_after_an_outage(owner, proxy):
     owner.fill(1)
     with owner.followed(via=proxy) as worker:
         eventually(lambda: worker.counts.written)
@@ -115,7 +116,7 @@ def test_a_partial_result_does_not_move_the_cursor(owner, proxy):
     assert worker.catch_up().counts.written == 5 and worker.setbacks == 1
 
 
-def test_an_incomplete_refresh_does_not_move_the_cursor(owner, proxy, eventually):
+def test_an_incomplete_refresh_does_not_move_the_cursor(owner, proxy):
     owner.create(refresh_interval=-1).fill(5)
     incomplete = b'{"_shards":{"total":2,"successful":1,"failed":1}}'
     proxy.intercept(lambda _: Reply(200, JSON, incomplete), path=f"/{owner.index}/_refresh")
@@ -131,7 +132,7 @@ def test_a_restored_shard_is_read_from_its_start(owner, proxy):
 
 
 @pytest.mark.parametrize(("status", "path"), [(410, "_stats"), (403, "_refresh")])
-def test_without_checkpoints_a_write_that_shows_late_is_found_by_the_overlap(owner, proxy, eventually, status, path):
+def test_without_checkpoints_a_write_that_shows_late_is_found_by_the_overlap(owner, proxy, status, path):
     owner.fill(3)
     owner.client.indices.refresh(index=owner.index)
     proxy.refuse(status, times=None, path=f"/{owner.index}/{path}", error={"type": "unavailable", "reason": "no"})

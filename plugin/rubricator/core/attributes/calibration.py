@@ -1,4 +1,4 @@
-"""Turns a learner's scores and a concept's scope into a probability for each attribute."""
+"""Calibration: a softmax over the attributes, on the learner's scores and the signals of the concept's scope."""
 
 from dataclasses import dataclass
 from typing import Self

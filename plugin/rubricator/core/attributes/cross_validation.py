@@ -1,4 +1,4 @@
-"""The examples that carry an attribute, ready to learn from and to hold out."""
+"""Cross-validation of attributes: their examples vectorized once, their folds, and out-of-fold scores."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The words that mark a concept, and so say nothing about the attribute (the attribute paper's section 3.1 b)."""
+"""Masking of the words that mark a concept, and so say nothing of the attribute (the paper's section 3.1 b)."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""How well attributes were given."""
+"""Evaluation measures for attributes: accuracy, and macro-averaged precision, recall and F-score."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Gives documents their attribute, and says why."""
+"""The fitted attribute classifier: it gives documents their attribute, and says why."""
 
 from collections import Counter
 from collections.abc import Sequence

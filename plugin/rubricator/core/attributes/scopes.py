@@ -1,4 +1,4 @@
-"""Which attributes come first for a concept (the attribute paper's section 3.2), and how usual each is there."""
+"""Scopes: the attributes that come first for a concept, and how usual each is there (the paper's section 3.2)."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""All that an attribute model has learned, and its stored form."""
+"""The attribute classifier's parameters, and their serialisation."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

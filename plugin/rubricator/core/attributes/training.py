@@ -1,4 +1,4 @@
-"""Learns attributes, and measures on held-out examples how far they can be trusted."""
+"""Training of the attribute classifier: cross-validate, calibrate, weigh the rules, and fit on all examples."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Which examples are held out from fitting, so that they can stand for new documents."""
+"""Folds for cross-validation: stratified, and grouped so that near-duplicates stay on one side."""
 
 import numpy as np
 from scipy.sparse import coo_array

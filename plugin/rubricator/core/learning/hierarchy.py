@@ -1,4 +1,4 @@
-"""The taxonomy as arrays."""
+"""The class hierarchy: the taxonomy as arrays."""
 
 from collections.abc import Iterable
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""Small logistic models, pulled towards sensible weights so that a few examples cannot lead them far astray."""
+"""Logistic and softmax regression with normal priors, so that a few examples cannot lead them far astray."""
 
 from collections.abc import Mapping
 

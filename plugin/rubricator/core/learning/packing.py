@@ -1,4 +1,4 @@
-"""A model as plain data, ready to be stored."""
+"""Serialisation: a model as plain data, ready to be stored."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass

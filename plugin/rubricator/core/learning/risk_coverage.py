@@ -1,4 +1,4 @@
-"""What each threshold does to the held-out examples, and so the threshold that keeps an error rate."""
+"""The risk–coverage curve: what each threshold does to the held-out examples, and which keeps an error rate."""
 
 from dataclasses import dataclass, replace
 from math import ceil, log

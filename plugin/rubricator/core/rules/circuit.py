@@ -1,4 +1,4 @@
-"""Evaluates AND, OR and NOT for all rules and documents at once."""
+"""A threshold circuit, which evaluates AND, OR and NOT for all rules and documents at once."""
 
 from collections.abc import Sequence
 

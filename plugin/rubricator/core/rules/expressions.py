@@ -1,4 +1,4 @@
-"""What a pattern means, once it is parsed."""
+"""The syntax tree of a pattern."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

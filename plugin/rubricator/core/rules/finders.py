@@ -1,4 +1,4 @@
-"""Finds prefixes and near words in a whole batch, as PhraseFinder does phrases."""
+"""Prefix and proximity matching, on a whole batch."""
 
 from collections import Counter
 from collections.abc import Sequence

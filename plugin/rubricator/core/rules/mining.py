@@ -1,4 +1,4 @@
-"""The short phrases that several documents of a batch share."""
+"""Frequent phrase mining: the short phrases that several documents of a batch share."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Reads a pattern, or says where and why it is wrong."""
+"""The parser of patterns. It says where and why one is wrong."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Fits the α of each target and the β of each rule on held-out probabilities."""
+"""Rule weights: the α of each target and the β of each rule, fitted on held-out probabilities."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Turns whole batches of text into terms."""
+"""The analyzer: markup removal, tokenization, folding and stemming, on whole batches."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The part of a text that best shows some terms, with the terms marked."""
+"""Highlighting: the part of a text that best shows some terms, with the terms marked."""
 
 import re
 from collections import Counter

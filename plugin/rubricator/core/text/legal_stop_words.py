@@ -1,4 +1,4 @@
-"""The words with which laws are drafted. Nearly every act has them, whatever it is about."""
+"""Legal stop words: nearly every act has them, whatever it is about."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Finds many phrases in a whole batch at once."""
+"""Phrase matching: many phrases in a whole batch at once."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

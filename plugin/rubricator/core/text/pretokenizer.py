@@ -1,4 +1,4 @@
-"""A first, coarse cut of text, made on its UTF-8 bytes and without a Python object for every word."""
+"""The pre-tokenizer: it cuts UTF-8 bytes into chunks, without a Python object for every word."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

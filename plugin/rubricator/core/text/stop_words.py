@@ -1,4 +1,4 @@
-"""Which words tell something, in a cluster's label, a question or a heading."""
+"""Stop words, and the other roles that a word has in a cluster's label, a question or a heading."""
 
 from dataclasses import dataclass
 from enum import IntEnum

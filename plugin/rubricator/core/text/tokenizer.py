@@ -1,4 +1,4 @@
-"""From chunks to tokens. What a chunk's terms are is worked out once, and remembered by number."""
+"""The tokenizer: from chunks to tokens. A chunk's terms are worked out once, and cached by number."""
 
 from array import array
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""What counts as a word, and the term that it becomes."""
+"""Word segmentation, case and accent folding, and stemming."""
 
 import re
 import unicodedata

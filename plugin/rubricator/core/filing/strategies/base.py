@@ -1,4 +1,4 @@
-"""What a strategy is given, and what it must do."""
+"""The strategies' protocol, and the ranking that they are given."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

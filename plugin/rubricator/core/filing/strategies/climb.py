@@ -1,4 +1,4 @@
-"""The strategies that go by calibrated probabilities."""
+"""Selective classification: the strategies that go by calibrated confidence."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Runs of letters inside words, which let a new form or compound borrow from the known ones."""
+"""Character n-grams, hashed. They let a new form or compound borrow from the known words."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""What an attribute learner sees: words and word pairs, with those of the opening counted once more on their own."""
+"""The attributes' vectorizer: unigrams and bigrams with the concept masked, and those of the opening once more."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The features that a learner counts: words, character n-grams, and word pairs near the start of a document."""
+"""The concepts' vectorizer: counts of words, character n-grams, and bigrams near the start of a document."""
 
 from collections.abc import Sequence
 

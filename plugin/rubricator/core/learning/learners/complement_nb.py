@@ -1,7 +1,6 @@
-"""A second opinion from plain counting, and how far the centroids lean towards it.
+"""Complement naive Bayes (Rennie et al. 2003), mixed into the centroids where held-out examples show a gain.
 
-AttributeFit stops at the first words that separate the examples, and slights the others. Counting (as naive Bayes does)
-gives every word its say. That helps much on some collections and harms on others, so held-out examples set its share.
+Gradient descent stops at the first words that separate the examples, while naive Bayes gives every word its say.
 """
 
 import numpy as np

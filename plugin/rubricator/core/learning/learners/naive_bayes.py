@@ -1,4 +1,4 @@
-"""The attribute paper's learner: naive Bayes on the words with the highest EMIM."""
+"""Multinomial naive Bayes on the words with the highest EMIM: the attribute paper's learner."""
 
 import numpy as np
 from scipy.sparse import csr_array

@@ -1,4 +1,4 @@
-"""The default learner: each attribute against the rest, by regularised least squares (Rifkin, Yeo and Poggio 2003)."""
+"""A one-vs-rest ridge classifier (Rifkin, Yeo and Poggio 2003): the default learner of attributes."""
 
 import numpy as np
 from scipy.sparse import csr_array

@@ -1,4 +1,4 @@
-"""The compiled inner loop of the discriminative learner: stochastic gradient descent on sparse weights."""
+"""Stochastic gradient descent on sparse weights: the compiled inner loop of softmax regression."""
 
 from collections.abc import Callable
 from typing import Any

@@ -20,5 +20,5 @@ class Tfidf(PlainWords):
 
     def _weighted(self, counts: csr_array, idf: Floats, kinds: Ints) -> csr_array:
         words = self.learned_words(counts, idf, kinds)
-        # Rarity is 1 more than the plain logarithm.
+        # The IDF is 1 more than the plain logarithm.
         return with_data(words, words.data * (idf[words.indices] - 1))

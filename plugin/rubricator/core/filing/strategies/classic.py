@@ -1,11 +1,57 @@
-"""Wibowo and Williams's strategies that begin at the best leaf."""
+"""Wibowo and Williams's strategies (2002), which rank the nodes of each level and need no threshold."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from rubricator.core.arrays import Flags, Ints
+from rubricator.core.arrays import Flags, Floats, Ints
 from rubricator.core.filing.strategies.base import Ranking
+from rubricator.core.learning.hierarchy import Tree
+
+
+def per_level(ranking: Ranking, threshold: float) -> Ints:
+    """The best of the last level, without regard to the others."""
+    return ranking.best[:, -1]
+
+
+def by_sum(ranking: Ranking, threshold: float) -> Ints:
+    return _best_path(ranking.tree, ranking.scores)
+
+
+def by_product(ranking: Ranking, threshold: float) -> Ints:
+    logs = np.log(np.maximum(ranking.scores, 1e-30))
+    return _best_path(ranking.tree, np.where(np.isfinite(ranking.scores), logs, -np.inf))
+
+
+def _best_path(tree: Tree, scores: Floats) -> Ints:
+    """The leaf whose scores add up best. Every path has one for each level, so a short one repeats its last."""
+    totals = scores.copy()
+    for depth, level in enumerate(tree.levels[1:], start=1):
+        arriving = level[tree.depths[level] == depth]
+        parents = tree.parents[arriving]
+        totals[:, arriving] = np.where(parents >= 0, totals[:, parents], -np.inf).max(axis=2)
+        totals[:, level] += scores[:, level]
+    best: Ints = tree.leaves[totals[:, tree.leaves].argmax(axis=1)]
+    return best
+
+
+def top_down(ranking: Ranking, threshold: float) -> Ints:
+    """The best child of the best child, down to a leaf."""
+    tree, nodes = ranking.tree, ranking.best[:, 0]
+    for _ in tree.levels[1:]:
+        children = (tree.parents == nodes[:, None, None]).any(axis=2)
+        nodes = np.where(tree.is_leaf[nodes], nodes, np.where(children, ranking.scores, -np.inf).argmax(axis=1))
+    return nodes
+
+
+def parent_preference(ranking: Ranking, threshold: float) -> Ints:
+    """Down for as long as the best of the whole next level is a child."""
+    nodes = ranking.best[:, 0]
+    going = np.ones(len(nodes), dtype=bool)
+    for best in ranking.best.T[1:]:
+        going &= ranking.tree.is_parent(nodes, best) | (best == nodes)
+        nodes = np.where(going, best, nodes)
+    return nodes
 
 
 @dataclass(frozen=True, slots=True)
