@@ -25,7 +25,7 @@ from statistics import fmean
 from corpora import read_corpus
 
 from rubricator.core.documents import Document, Example
-from rubricator.core.evaluation.measures import Measures, Scorecard, Truth
+from rubricator.core.evaluation.measures import FilingMeasures, Scorecard, Truth
 from rubricator.core.learning.training_set import TrainingSet
 from rubricator.core.model import LEARNERS, STRATEGIES, Model
 from rubricator.core.taxonomy import Taxonomy
@@ -48,14 +48,14 @@ class Corpus:
     def branches(self, example: Example) -> frozenset[str]:
         return frozenset(step for concept in example.concepts for step in self.taxonomy.lineage(concept))
 
-    def measure(self, filed: Iterable[tuple[str, ...]]) -> Measures:
+    def measure(self, filed: Iterable[tuple[str, ...]]) -> FilingMeasures:
         card = Scorecard(self.taxonomy)
         for concepts, example in zip(filed, self.test, strict=True):
             card.add(concepts, Truth(example.concepts, self.branches(example)))
         labels = {concept for example in (*self.material.examples, *self.test) for concept in example.concepts}
         return card.measures(Counter(step for label in labels for step in self.taxonomy.lineage(label)), len(labels))
 
-    def judge(self, model: Model, strategy: str | None = None) -> Measures:
+    def judge(self, model: Model, strategy: str | None = None) -> FilingMeasures:
         return self.measure(filing.concepts for filing in model.classify(self.documents, strategy=strategy))
 
     def fit(self, learner: str = "discriminative") -> Model:
@@ -66,8 +66,8 @@ class Corpus:
 class Run:
     seconds: float
     megabytes: float
-    flat: Measures
-    default: Measures | None = None
+    flat: FilingMeasures
+    default: FilingMeasures | None = None
 
 
 @cache

@@ -8,7 +8,7 @@ from rubricator.errors import InputError, NotFoundError, RubricatorError
 from rubricator.project import Project
 from rubricator.workflows.accounts import access as accounts_access
 from rubricator.workflows.accounts import throttle as accounts_throttle
-from rubricator.workflows.accounts.throttle import Throttle, ThrottledError
+from rubricator.workflows.accounts.throttle import LoginThrottle, ThrottledError
 from support.sites import Site, html, text
 
 PASSWORD = "plum kettle orbit"
@@ -95,7 +95,7 @@ def test_a_wrong_name_and_a_wrong_password_get_the_same_answer(site):
 def test_guessing_is_throttled_and_a_new_link_ends_the_wait(site):
     name = with_password(site, "guessed")
     for _ in range(accounts_throttle.FREE_ATTEMPTS_FOR_A_NAME):
-        Throttle(site.project.workspace).attempt(name, "elsewhere")
+        LoginThrottle(site.project.workspace).attempt(name, "elsewhere")
     visitor, response = sign_in(Site(site.project), name.title())
     assert response.status_code == 429
     assert 0 < int(response.headers["Retry-After"]) <= 30
@@ -106,7 +106,7 @@ def test_guessing_is_throttled_and_a_new_link_ends_the_wait(site):
 
 
 def test_guesses_sent_together_are_all_counted(site):
-    throttle = Throttle(site.project.workspace)
+    throttle = LoginThrottle(site.project.workspace)
     with ThreadPoolExecutor(8) as pool:
         tries = [pool.submit(throttle.attempt, "crowded", f"address {number}") for number in range(8)]
     assert sum(each.exception() is None for each in tries) == accounts_throttle.FREE_ATTEMPTS_FOR_A_NAME
@@ -114,7 +114,7 @@ def test_guesses_sent_together_are_all_counted(site):
 
 def test_one_address_cannot_try_name_after_name(site, monkeypatch):
     monkeypatch.setattr(accounts_throttle, "FREE_ATTEMPTS_FOR_AN_ADDRESS", 2)
-    throttle = Throttle(site.project.workspace)
+    throttle = LoginThrottle(site.project.workspace)
     throttle.attempt("one", "busy")
     throttle.attempt("two", "busy")
     with pytest.raises(ThrottledError):

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rubricator.formats.backups import Header, Item, open_backup, write_backup
+from rubricator.formats.backups import BackupItem, Header, open_backup, write_backup
 
 values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text(),
@@ -11,7 +11,9 @@ values = st.recursive(
 
 
 @given(
-    items=st.lists(st.builds(Item, st.text(), st.text(), st.dictionaries(st.text(), values, max_size=3)), max_size=3)
+    items=st.lists(
+        st.builds(BackupItem, st.text(), st.text(), st.dictionaries(st.text(), values, max_size=3)), max_size=3
+    )
 )
 def test_a_backup_reads_back_as_it_was(tmp_path_factory, items):
     path = tmp_path_factory.getbasetemp() / "any.backup"

@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
 from rubricator.core.dossiers.consolidation import NOTICE, Histories, consolidate
-from rubricator.core.dossiers.dossier import Comment, Dossier, Entry, Folder
+from rubricator.core.dossiers.dossier import Comment, Dossier, DossierEntry, Folder
 from rubricator.core.dossiers.extracts import Extract
 from rubricator.core.links.link import Link
 from rubricator.formats.dossiers import FORMATS, write_dossier
@@ -23,7 +23,7 @@ AWKWARD = [
 
 
 def exported(form, text="Plain words"):
-    entries = Entry("base", comments=(Comment("1", "bob", text, NOW),), rank=4), Entry("repealer")
+    entries = DossierEntry("base", comments=(Comment("1", "bob", text, NOW),), rank=4), DossierEntry("repealer")
     dossier = Dossier("d", text, "acts", "ann", NOW, text, folders=(Folder(""), Folder(text, entries)))
     amends = Link("amends", "base"), Link("amends", "repealer")
     extracts = [

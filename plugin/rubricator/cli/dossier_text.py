@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from textwrap import indent
 
-from rubricator.core.dossiers.consolidation import Consolidation, Item, written
+from rubricator.core.dossiers.consolidation import ConsolidatedAct, Consolidation, written
 from rubricator.core.dossiers.dossier import Dossier
 from rubricator.core.dossiers.news import News
 from rubricator.core.text.excerpts import shorten
@@ -49,7 +49,7 @@ def news_lines(view: Consolidation, news: News) -> Iterator[str]:
         yield "A remembered search finds so much that only its best hits are watched: narrow it."
 
 
-def _item_lines(item: Item, passages: bool) -> Iterator[str]:
+def _item_lines(item: ConsolidatedAct, passages: bool) -> Iterator[str]:
     entry = item.entry
     marks = ["REPEALED"] * item.repealed + ["NO LONGER IN THE INDEX"] * (item.fingerprint is None)
     yield f"\n{shorten(item.title, _TITLE_LENGTH)}  [{entry.document}]"

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rubricator.engine import account, programs
-from rubricator.engine.server import PACKAGE, Server, is_alive
+from rubricator.engine.server import PACKAGE, EngineServer, is_alive
 from rubricator.errors import EngineError, InputError
 from rubricator.store.health import is_ready
 
@@ -91,7 +91,7 @@ class PrivateEngine:
             open_to_others = server.open_to_others() if process else None
         return EngineStatus(process is not None, url, pid, str(self.home), str(server.log), open_to_others)
 
-    def _launch(self, server: Server) -> "psutil.Process":
+    def _launch(self, server: EngineServer) -> "psutil.Process":
         heap = _heap()
         if not programs.is_installed(server.programs, PACKAGE):
             self._say(f"Installing the private engine, OpenSearch from conda-forge, in {server.folder} …")
@@ -103,8 +103,8 @@ class PrivateEngine:
             self._say(f"{OPEN_TO_OTHERS}: {reason}.")
         return process
 
-    def _server(self) -> Server:
-        return Server((self.home / "engine").resolve())
+    def _server(self) -> EngineServer:
+        return EngineServer((self.home / "engine").resolve())
 
     def _make_folder(self) -> None:
         folder = self.home / "engine"
@@ -149,7 +149,7 @@ def _heap() -> str:
     return heap
 
 
-def _wait_for(server: Server, process: "psutil.Process") -> str:
+def _wait_for(server: EngineServer, process: "psutil.Process") -> str:
     deadline = time.monotonic() + START_SECONDS
     while is_alive(process):
         url = server.url()

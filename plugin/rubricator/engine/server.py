@@ -79,7 +79,7 @@ _CAUSE = re.compile(r"^(?:Caused by: |Likely root cause: )?(?:[\w$]+\.)+(\w*(?:E
 
 
 @dataclass(frozen=True)
-class Server:
+class EngineServer:
     """`folder` holds programs/, data/, engine.log, and run/, which is made anew at each start."""
 
     folder: Path

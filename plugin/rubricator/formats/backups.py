@@ -29,13 +29,13 @@ class Header:
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class BackupItem:
     kind: str
     key: str
     value: dict[str, Any]
 
 
-def write_backup(path: str | os.PathLike[str], header: Header, items: Iterable[Item]) -> None:
+def write_backup(path: str | os.PathLike[str], header: Header, items: Iterable[BackupItem]) -> None:
     """The file appears only once it is whole, and only its owner can read it: it holds the accounts."""
     try:
         if os.fspath(path) == "-":
@@ -54,7 +54,7 @@ def write_backup(path: str | os.PathLike[str], header: Header, items: Iterable[I
         raise InputError(f"cannot write {path}: {error.strerror}") from None
 
 
-def _write(stream: IO[bytes], header: Header, items: Iterable[Item]) -> None:
+def _write(stream: IO[bytes], header: Header, items: Iterable[BackupItem]) -> None:
     with gzip.GzipFile("", "wb", compresslevel=6, fileobj=stream) as file:
         file.write(msgspec.json.encode(header) + b"\n")
         count = sum(bool(file.write(msgspec.json.encode(item) + b"\n")) for item in items)
@@ -84,7 +84,7 @@ class Backup:
         with gzip.GzipFile(mode="rb", fileobj=self.copy) as file:
             return msgspec.json.decode(file.readline(_LONGEST_LINE), type=Header).rubricator_format
 
-    def items(self, newest_format: int) -> Iterator[Item]:
+    def items(self, newest_format: int) -> Iterator[BackupItem]:
         """A file that is cut short or damaged raises InputError, at the latest after its last item."""
         self.copy.seek(0)
         try:
@@ -95,9 +95,9 @@ class Backup:
                         f"{self.name} has format {version}, and this release reads up to {newest_format}: "
                         "upgrade Rubricator"
                     )
-                decoder: msgspec.json.Decoder[Item | int] = msgspec.json.Decoder(Item | int)
+                decoder: msgspec.json.Decoder[BackupItem | int] = msgspec.json.Decoder(BackupItem | int)
                 count = 0
-                while isinstance(item := decoder.decode(file.readline(_LONGEST_LINE)), Item):
+                while isinstance(item := decoder.decode(file.readline(_LONGEST_LINE)), BackupItem):
                     count += 1
                     yield item
                 if item != count or file.read(1):

@@ -35,12 +35,12 @@ from rubricator.formats.files import (
     open_input,
     printable,
 )
-from rubricator.formats.pages import Page, choose_title, clean_blocks, outline
+from rubricator.formats.pages import ExtractedPage, choose_title, clean_blocks, outline
 from rubricator.formats.records import Location, Record, Rejection, Values
 from rubricator.formats.understanding import Understanding
 
 Reader = Callable[[Input, Fields, Understanding], Iterator[Record | Rejection]]
-PageReader = Callable[[Input], Page]
+PageReader = Callable[[Input], ExtractedPage]
 
 
 def _read_json(file: Input, fields: Fields, understood: Understanding) -> Iterator[Record | Rejection]:
@@ -190,7 +190,7 @@ def _suffix(file: Input, *, piped: bool) -> str:
     return "" if file.suffix[1:].isdigit() else file.suffix
 
 
-def _page_records(page: Page, name: str, location: Location, fields: Fields) -> Iterator[Record | Rejection]:
+def _page_records(page: ExtractedPage, name: str, location: Location, fields: Fields) -> Iterator[Record | Rejection]:
     blocks = clean_blocks(page.blocks)
     text = "\n".join(block.text for block in blocks)
     if len(text.encode()) > MAX_RECORD_BYTES:

@@ -6,7 +6,7 @@ from typing import Any
 from rubricator.core.limits import MAX_MARKUP_BYTES
 from rubricator.errors import InputError
 from rubricator.formats.files import Input, needing_extra
-from rubricator.formats.pages import Block, Page
+from rubricator.formats.pages import ExtractedPage, TextBlock
 
 _HEADING = re.compile(r"heading (\d)", re.IGNORECASE)
 # A text box is stored twice, the second time as a fallback for old versions of Word.
@@ -14,7 +14,7 @@ _PARAGRAPHS = ".//w:p[not(ancestor::*[local-name()='Fallback'])]"
 _RUNS = ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom)]"
 
 
-def read(file: Input) -> Page:
+def read(file: Input) -> ExtractedPage:
     with needing_extra("docx", file):
         from docx import Document
 
@@ -29,7 +29,7 @@ def read(file: Input) -> Page:
         title = title or ("" if has_heading else document.core_properties.title)
     except Exception as error:  # python-docx lets through whatever its parsers raise
         raise InputError(f"{file.name} is damaged or is no Word document: open it and save it again as DOCX") from error
-    return Page([Block(text, _level(style)) for text, style in paragraphs], title)
+    return ExtractedPage([TextBlock(text, _level(style)) for text, style in paragraphs], title)
 
 
 def _text(paragraph: Any) -> str:

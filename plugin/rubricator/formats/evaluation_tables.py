@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from rubricator.core.attributes import Score
 from rubricator.core.evaluation.judge import Evaluation
-from rubricator.core.evaluation.measures import Agreement, Measures
+from rubricator.core.evaluation.measures import Agreement, FilingMeasures
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class ReportTable:
     """The first `left` columns are text, the rest figures."""
 
     title: str
@@ -22,12 +22,12 @@ _MEASURES = ("exact", "filed", "wrong", "specificity")
 _AGREEMENT = ("precision", "recall", "F1")
 
 
-def tables(evaluation: Evaluation) -> Iterator[Table]:
+def tables(evaluation: Evaluation) -> Iterator[ReportTable]:
     if evaluation.documents:
         yield from (table for table in _concept_tables(evaluation) if table.rows)
     if found := evaluation.attributes:
         row = (f"{found.documents:,}", *_percents(found.accuracy, found.given, found.wrong, found.macro_f1))
-        yield Table("Attributes", ("documents", "accuracy", "given", "wrong", "macro-F1"), [row], left=0)
+        yield ReportTable("Attributes", ("documents", "accuracy", "given", "wrong", "macro-F1"), [row], left=0)
     if paper := evaluation.attribute_methods:
         yield _methods("Attributes by rules and learner, the concept being known", paper.hybrids)
         yield _methods("Attributes by the set to choose from, the concept being known", paper.attribute_sets)
@@ -40,28 +40,28 @@ def caveats(evaluation: Evaluation) -> Iterator[str]:
         yield f"{evaluation.unknown:,} of the documents have only concepts that the model does not know."
 
 
-def _concept_tables(evaluation: Evaluation) -> Iterator[Table]:
+def _concept_tables(evaluation: Evaluation) -> Iterator[ReportTable]:
     measures = evaluation.measures
     ways = evaluation.strategies | {evaluation.strategy: measures}
     rows = [(name, *_measures(each), *_percents(each.hierarchical.f1)) for name, each in ways.items()]
-    yield Table("Measures", ("strategy", *_MEASURES, "hierarchical F1"), rows)
-    yield Table(
+    yield ReportTable("Measures", ("strategy", *_MEASURES, "hierarchical F1"), rows)
+    yield ReportTable(
         "All concepts given",
         ("", *_AGREEMENT),
         [("exact", *_agreement(measures.concepts)), ("with their ancestors", *_agreement(measures.hierarchical))],
     )
     yield _by_level(evaluation.per_level, ways)
-    yield Table(
+    yield ReportTable(
         "Climb at other error rates",
         ("error rate", *_MEASURES),
         [(f"{100 * each.error_rate:g}%", *_measures(each.measures)) for each in evaluation.curve],
     )
-    yield Table(
+    yield ReportTable(
         "Weakest concepts",
         ("concept", "documents", *_AGREEMENT),
         [(each.path, f"{each.documents:,}", *_agreement(each.agreement)) for each in evaluation.weakest],
     )
-    yield Table(
+    yield ReportTable(
         "Commonest confusions",
         ("belongs under", "filed under", "documents"),
         [(each.true, each.filed, f"{each.documents:,}") for each in evaluation.confusions],
@@ -69,7 +69,7 @@ def _concept_tables(evaluation: Evaluation) -> Iterator[Table]:
     )
 
 
-def _by_level(per_level: Sequence[float], ways: dict[str, Measures]) -> Table:
+def _by_level(per_level: Sequence[float], ways: dict[str, FilingMeasures]) -> ReportTable:
     """Tables 1 and 2 of Wibowo and Williams (2002)."""
     depth = max(len(per_level), *(len(each.levels) for each in ways.values()))
 
@@ -82,16 +82,16 @@ def _by_level(per_level: Sequence[float], ways: dict[str, Measures]) -> Table:
         correct, assigned = sum(at.correct for at in measures.levels), sum(at.assigned for at in measures.levels)
         rows.append([name, *padded(cells), f"{100 * correct:.1f}/{100 * assigned:.1f}"])
     headers = ("strategy", *(f"level {level + 1}" for level in range(depth)), "total")
-    return Table("Correct/assigned by level, in % of all documents", headers, rows)
+    return ReportTable("Correct/assigned by level, in % of all documents", headers, rows)
 
 
-def _methods(title: str, scores: Sequence[Score]) -> Table:
+def _methods(title: str, scores: Sequence[Score]) -> ReportTable:
     """Table 3 or 4 of the paper on attribute-based classification."""
     rows = [(s.method, str(s.assigned), *_percents(s.accuracy, s.precision, s.recall, s.f_score)) for s in scores]
-    return Table(title, ("method", "attributes assigned", "accuracy", *_AGREEMENT), rows)
+    return ReportTable(title, ("method", "attributes assigned", "accuracy", *_AGREEMENT), rows)
 
 
-def _measures(measures: Measures) -> tuple[str, ...]:
+def _measures(measures: FilingMeasures) -> tuple[str, ...]:
     return *_percents(measures.exact, measures.filed, measures.wrong), f"{measures.specificity:.3f}"
 
 

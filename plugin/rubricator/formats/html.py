@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from rubricator.formats.files import Input
 from rubricator.formats.markup import check_nesting
-from rubricator.formats.pages import Block, Page
+from rubricator.formats.pages import ExtractedPage, TextBlock
 
 # Hidden elements stay: help pages fold their answers away.
 _SURROUNDINGS = (
@@ -21,11 +21,11 @@ _BLOCK_TAGS = re.compile(
 )
 
 
-def read(file: Input) -> Page:
+def read(file: Input) -> ExtractedPage:
     return parse(file.whole_text(), file.name)
 
 
-def parse(markup: str, name: str) -> Page:
+def parse(markup: str, name: str) -> ExtractedPage:
     check_nesting(markup, name)
     tree = LexborHTMLParser(markup)
     title = tree.css_first("head > title")
@@ -33,10 +33,10 @@ def parse(markup: str, name: str) -> Page:
     for node in reversed(list({node.mem_id: node for node in tree.css(_SURROUNDINGS)}.values())):
         node.decompose(recursive=False)
     content = tree.css_first("main, [role=main]") or tree.body
-    return Page(list(_blocks(content)) if content else [], title.text() if title else "")
+    return ExtractedPage(list(_blocks(content)) if content else [], title.text() if title else "")
 
 
-def _blocks(root: LexborNode) -> Iterator[Block]:
+def _blocks(root: LexborNode) -> Iterator[TextBlock]:
     pieces: list[str] = []
     level = 0
     # None marks the end of a block. The flags say whether a node lies inside a heading, and inside <pre>.
@@ -48,7 +48,7 @@ def _blocks(root: LexborNode) -> Iterator[Block]:
         if is_block and heading:
             pieces.append(" ")
         elif is_block and pieces:
-            yield from (Block(line, level) for line in "".join(pieces).split("\n"))
+            yield from (TextBlock(line, level) for line in "".join(pieces).split("\n"))
             pieces = []
         if node and tag == "-text":
             text = node.text_content or ""

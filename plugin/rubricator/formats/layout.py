@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from rubricator.formats.pages import MAX_TITLE_LENGTH, Block
+from rubricator.formats.pages import MAX_TITLE_LENGTH, TextBlock
 
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 _SENTENCE_ENDS = tuple(".:;!?")
@@ -24,7 +24,7 @@ class Line:
     in_margin: bool
 
 
-def to_blocks(pages: Sequence[Sequence[Line]]) -> list[Block]:
+def to_blocks(pages: Sequence[Sequence[Line]]) -> list[TextBlock]:
     lines = [line for page in _without_running_heads([_whole_lines(page) for page in pages]) for line in page]
     if not lines:
         return []
@@ -89,7 +89,7 @@ def _continues(before: Line, line: Line, leading: float) -> bool:
     return line.bottom - before.bottom < 1.2 * leading * before.size and (unfinished or not stops_short)
 
 
-def _block(paragraph: Sequence[Line], large: Sequence[int], hyphenated: set[str]) -> Block:
+def _block(paragraph: Sequence[Line], large: Sequence[int], hyphenated: set[str]) -> TextBlock:
     def mend(broken: re.Match[str]) -> str:
         """Keep the hyphen if the document has it elsewhere, or if no word could go on that way."""
         joined = f"{broken[1]}-{broken[2]}"
@@ -97,4 +97,4 @@ def _block(paragraph: Sequence[Line], large: Sequence[int], hyphenated: set[str]
 
     text = re.sub(r"\b(\w+)\xad (\w+)", mend, " ".join(line.text for line in paragraph)).translate(_LIGATURES)
     size = round(paragraph[0].size)
-    return Block(text, min(large.index(size) + 1, 6) if size in large and 2 < len(text) <= MAX_TITLE_LENGTH else 0)
+    return TextBlock(text, min(large.index(size) + 1, 6) if size in large and 2 < len(text) <= MAX_TITLE_LENGTH else 0)

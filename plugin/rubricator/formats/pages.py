@@ -22,7 +22,7 @@ _MADE_UP_TITLE = re.compile(r"(?i)untitled.*|(word )?document ?\d*|microsoft wor
 
 
 @dataclass(frozen=True, slots=True)
-class Block:
+class TextBlock:
     """A paragraph, or with a `level` from 1 a heading."""
 
     text: str
@@ -30,10 +30,10 @@ class Block:
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class ExtractedPage:
     """`title` is what the file declares; `unread` says which part of it could not be read, and why."""
 
-    blocks: Sequence[Block]
+    blocks: Sequence[TextBlock]
     title: str = ""
     unread: str | None = None
 
@@ -42,24 +42,24 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", _NOISE.sub("", text)).split())
 
 
-def clean_blocks(blocks: Iterable[Block]) -> list[Block]:
+def clean_blocks(blocks: Iterable[TextBlock]) -> list[TextBlock]:
     """Tidy each block, join an item's number to its text, and mark the divisions of a legal text as headings."""
-    cleaned: list[Block] = []
+    cleaned: list[TextBlock] = []
     for block in blocks:
         if text := tidy(block.text):
             if cleaned and _ITEM_NUMBER.fullmatch(cleaned[-1].text):
                 text = f"{cleaned.pop().text} {text}"
             division = next((level for level, pattern in _DIVISIONS.items() if pattern.fullmatch(text)), 0)
-            cleaned.append(Block(text, division or block.level))
+            cleaned.append(TextBlock(text, division or block.level))
     return cleaned
 
 
-def outline(blocks: Sequence[Block]) -> list[dict[str, Any]]:
+def outline(blocks: Sequence[TextBlock]) -> list[dict[str, Any]]:
     """The same three keys for every heading, so that an index's mapping does not grow with its documents."""
     return [{"heading": b.text, "level": b.level, "paragraph": at} for at, b in enumerate(blocks) if b.level]
 
 
-def choose_title(blocks: Sequence[Block], declared: str, file_stem: str) -> str:
+def choose_title(blocks: Sequence[TextBlock], declared: str, file_stem: str) -> str:
     declared = tidy(declared)[:1000]
     if _MADE_UP_TITLE.fullmatch(declared):
         declared = ""
@@ -77,7 +77,7 @@ def choose_title(blocks: Sequence[Block], declared: str, file_stem: str) -> str:
     return _act_title(blocks[:40]) or declared or heading or opening or tidy(re.sub("[_-]+", " ", file_stem))
 
 
-def _act_title(blocks: Sequence[Block]) -> str:
+def _act_title(blocks: Sequence[TextBlock]) -> str:
     """An act is headed by its name, its date and its subject, each on a line, whatever the file calls itself."""
     for name, date, subject in zip(blocks, blocks[1:], blocks[2:], strict=False):
         if _DATE_LINE.fullmatch(date.text) and len(name.text) <= MAX_TITLE_LENGTH and subject.text[0].islower():

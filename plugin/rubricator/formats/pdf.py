@@ -9,7 +9,7 @@ from rubricator.errors import InputError
 from rubricator.formats import ocr
 from rubricator.formats.files import Input, needing_extra
 from rubricator.formats.layout import Line, to_blocks
-from rubricator.formats.pages import Page, tidy
+from rubricator.formats.pages import ExtractedPage, tidy
 
 # PDFium gives a hyphen at the end of a line as U+0002, with no line break after it.
 _LINE = re.compile(r"[^\s\x02][^\r\n\x02]*\x02?")
@@ -18,7 +18,7 @@ _MAX_SCAN_SIDE = 5000
 _STAMP_LENGTH = 50
 
 
-def read(file: Input) -> Page:
+def read(file: Input) -> ExtractedPage:
     with needing_extra("pdf", file):
         import pypdfium2 as pdfium
 
@@ -34,7 +34,9 @@ def read(file: Input) -> Page:
     opening = tidy(" ".join(block.text for block in blocks[:20])).casefold()
     # What a PDF declares is often a file name or its publisher, so it counts only if the first page agrees.
     title = declared if declared.casefold() in opening else ""
-    return Page(blocks, title, _unread([number for number, lines in enumerate(pages, start=1) if lines is None]))
+    return ExtractedPage(
+        blocks, title, _unread([number for number, lines in enumerate(pages, start=1) if lines is None])
+    )
 
 
 def _lines(page: Any) -> list[Line] | None:

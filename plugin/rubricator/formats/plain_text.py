@@ -4,17 +4,17 @@ import re
 
 from rubricator.core.limits import MAX_RECORD_BYTES
 from rubricator.formats.files import Input
-from rubricator.formats.pages import Block, Page
+from rubricator.formats.pages import ExtractedPage, TextBlock
 
 _WRAPPED_WIDTHS = range(55, 101)
 _LIST_ITEM = re.compile(r"([-*•>]|\(?\w{1,3}[.)])\s")
 
 
-def read(file: Input) -> Page:
-    return Page(paragraphs(file.whole_text(MAX_RECORD_BYTES)))
+def read(file: Input) -> ExtractedPage:
+    return ExtractedPage(paragraphs(file.whole_text(MAX_RECORD_BYTES)))
 
 
-def paragraphs(text: str) -> list[Block]:
+def paragraphs(text: str) -> list[TextBlock]:
     """A line is a paragraph, unless it stops only because the next word would not fit the width of the text."""
     lines = [line.strip() for line in text.splitlines()]
     width = max(map(len, lines), default=0)
@@ -25,4 +25,4 @@ def paragraphs(text: str) -> list[Block]:
             groups[-1].append(line)
         else:
             groups.append([line])
-    return [Block(" ".join(group)) for group in groups]
+    return [TextBlock(" ".join(group)) for group in groups]

@@ -9,9 +9,9 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader
 
 from rubricator.core.evaluation.judge import Evaluation
-from rubricator.core.evaluation.measures import Measures
+from rubricator.core.evaluation.measures import FilingMeasures
 from rubricator.errors import InputError
-from rubricator.formats.evaluation_tables import Table, caveats
+from rubricator.formats.evaluation_tables import ReportTable, caveats
 
 _WIDTH, _HEIGHT = 640, 300
 
@@ -34,8 +34,8 @@ class _Axis:
         return round(self.length * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 1)
 
 
-def write_report(path: str | os.PathLike[str], evaluation: Evaluation, tables: Iterable[Table]) -> None:
-    shown: list[Measures] = [
+def write_report(path: str | os.PathLike[str], evaluation: Evaluation, tables: Iterable[ReportTable]) -> None:
+    shown: list[FilingMeasures] = [
         evaluation.measures,
         *evaluation.strategies.values(),
         *(e.measures for e in evaluation.curve),

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from itertools import groupby
 
 from rubricator.errors import ConflictError, Hint, InputError, NotFoundError
-from rubricator.formats.backups import Backup, Header, Item, open_backup, write_backup
+from rubricator.formats.backups import Backup, BackupItem, Header, open_backup, write_backup
 from rubricator.store import mappings
 from rubricator.store.collection import plain_kind
 from rubricator.store.locks import locked, restoring
@@ -40,12 +40,12 @@ def backup(workspace: Workspace, path: FilePath) -> dict[str, int]:
         )
     counts: Counter[str] = Counter()
 
-    def items() -> Iterator[Item]:
+    def items() -> Iterator[BackupItem]:
         # The pointer comes last, so that a restored project names its model only once all of it is there.
         for kind in sorted(_kinds_in_use(workspace), key=lambda kind: kind == "publication"):
             for key, value in workspace.collection(plain_kind(kind)).items(size=20 if kind in _BULKY else 500):
                 counts[kind] += 1
-                yield Item(kind, key, value)
+                yield BackupItem(kind, key, value)
 
     with locked(workspace.indices, "edits"), locked(workspace.indices, "models"):
         write_backup(path, Header(mappings.FORMAT, workspace.indices.project, datetime.now(UTC)), items())
@@ -68,13 +68,13 @@ def restore(workspace: Workspace, path: FilePath, *, replace: bool = False) -> d
     return dict(counts)
 
 
-def _current_items(saved: Backup) -> Iterator[Item]:
+def _current_items(saved: Backup) -> Iterator[BackupItem]:
     """The backup's items, migrated to this release's format."""
     found = migrated(saved.format(), lambda: ((e.kind, e.key, e.value) for e in saved.items(mappings.FORMAT)))
-    return (Item(*item) for item in found)
+    return (BackupItem(*item) for item in found)
 
 
-def _overwrite(workspace: Workspace, items: Iterable[Item]) -> None:
+def _overwrite(workspace: Workspace, items: Iterable[BackupItem]) -> None:
     """What the backup lacks goes last, so that a running worker never finds its index detached or its model gone.
 
     The accounts that the project has stay as they are: an old one would bring back a role, a password or a user that
@@ -89,7 +89,7 @@ def _overwrite(workspace: Workspace, items: Iterable[Item]) -> None:
     present_users = surplus.pop("users")
     items = (item for item in items if not (item.kind == "users" and item.key in present_users))
 
-    def noted(item: Item) -> tuple[str, Json]:
+    def noted(item: BackupItem) -> tuple[str, Json]:
         surplus.get(item.kind, set()).discard(item.key)
         return item.key, item.value
 

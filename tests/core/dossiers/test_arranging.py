@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rubricator.core.dossiers import arranging
-from rubricator.core.dossiers.dossier import MAX_ENTRIES, Comment, Dossier, Entry
+from rubricator.core.dossiers.dossier import MAX_ENTRIES, Comment, Dossier, DossierEntry
 from rubricator.errors import InputError, NotFoundError
 
 NOW = datetime.datetime(2024, 1, 1, tzinfo=datetime.UTC)
@@ -13,7 +13,7 @@ EMPTY = Dossier("d", "Welfare", "acts", "ann", NOW)
 
 
 def holding(documents, folder=""):
-    return arranging.add(EMPTY, map(Entry, documents), folder)
+    return arranging.add(EMPTY, map(DossierEntry, documents), folder)
 
 
 def layout(dossier):
@@ -21,8 +21,8 @@ def layout(dossier):
 
 
 def test_adding_again_leaves_a_document_where_the_reader_put_it():
-    assert layout(arranging.add(holding("ab", "Law"), map(Entry, "bcc"), "LAW")) == {"": "", "Law": "abc"}
-    assert layout(arranging.add(holding("ab"), map(Entry, "b"), "Law")) == {"": "ab"}
+    assert layout(arranging.add(holding("ab", "Law"), map(DossierEntry, "bcc"), "LAW")) == {"": "", "Law": "abc"}
+    assert layout(arranging.add(holding("ab"), map(DossierEntry, "b"), "Law")) == {"": "ab"}
 
 
 @pytest.mark.parametrize(("position", "order"), [(1, "cab"), (2, "acb"), (0, "cab"), (99, "abc"), (None, "abc")])
@@ -38,7 +38,7 @@ def test_a_removed_document_comes_back_with_its_rank_and_comments():
     comment = Comment("1", "bob", "See Article 2", NOW)
     dossier = arranging.remove(arranging.rank(arranging.comment(holding("ab"), "a", comment), "a", 4), "a")
     assert layout(dossier) == {"": "b"}
-    assert arranging.add(dossier, [Entry("a")]).locate("a")[1] == Entry("a", rank=4, comments=(comment,))
+    assert arranging.add(dossier, [DossierEntry("a")]).locate("a")[1] == DossierEntry("a", rank=4, comments=(comment,))
 
 
 def test_a_comment_that_is_sent_twice_is_kept_once_and_only_its_author_deletes_it():
@@ -51,7 +51,11 @@ def test_a_comment_that_is_sent_twice_is_kept_once_and_only_its_author_deletes_i
 
 
 def test_sorting_by_date_puts_the_undated_last():
-    entries = [Entry("a"), Entry("b", date=datetime.date(2010, 1, 1)), Entry("c", date=datetime.date(1999, 1, 1))]
+    entries = [
+        DossierEntry("a"),
+        DossierEntry("b", date=datetime.date(2010, 1, 1)),
+        DossierEntry("c", date=datetime.date(1999, 1, 1)),
+    ]
     assert layout(arranging.sort(arranging.add(EMPTY, entries), "date")) == {"": "cba"}
 
 

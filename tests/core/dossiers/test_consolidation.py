@@ -6,7 +6,7 @@ import pytest
 from rubricator.core.documents import Document, Fields
 from rubricator.core.dossiers import news
 from rubricator.core.dossiers.consolidation import Histories, consolidate
-from rubricator.core.dossiers.dossier import Dossier, Entry, Folder
+from rubricator.core.dossiers.dossier import Dossier, DossierEntry, Folder
 from rubricator.core.dossiers.extracts import Extract, extract
 from rubricator.core.links.eu import eu_citations
 from rubricator.core.links.finder import LinkFinder
@@ -20,7 +20,7 @@ NOW = datetime.datetime(2024, 1, 1, tzinfo=datetime.UTC)
 TODAY = NOW.date()
 LATER = datetime.date(2030, 1, 1)
 BASE = Extract("base", "base", "Base", fingerprint="1")
-DOSSIER = Dossier("d", "Welfare", "acts", "ann", NOW, folders=(Folder("", (Entry("base", added_by="ann"),)),))
+DOSSIER = Dossier("d", "Welfare", "acts", "ann", NOW, folders=(Folder("", (DossierEntry("base", added_by="ann"),)),))
 
 
 def read(record, settings=None):

@@ -69,7 +69,7 @@ class GivenResults(Given, kw_only=True):
     language: Name | None = None
 
 
-class Label(Given, kw_only=True):
+class LabelBody(Given, kw_only=True):
     label: Name
 
 
@@ -133,12 +133,12 @@ def list_banned_labels() -> Page[str]:
 
 
 @routes.post("/banned-labels", "editor")
-def ban_label(body: Label) -> None:
+def ban_label(body: LabelBody) -> None:
     """Ban a label."""
     project().banned_labels.ban(body.label)
 
 
 @routes.delete("/banned-labels", "editor")
-def allow_label(query: Label) -> None:
+def allow_label(query: LabelBody) -> None:
     """Allow a label again."""
     project().banned_labels.allow(query.label)

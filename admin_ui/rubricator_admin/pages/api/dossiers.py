@@ -27,7 +27,7 @@ class NewDossier(InIndex, kw_only=True):
     description: Text = ""
 
 
-class Heading(Given, kw_only=True):
+class DossierHeading(Given, kw_only=True):
     title: Name | None = None
     description: Text | None = None
     revision: Revision
@@ -89,7 +89,7 @@ def get_dossier(dossier: str) -> ShownDossier:
 
 
 @routes.patch("/dossiers/<dossier>", "reader")
-def describe_dossier(dossier: str, body: Heading) -> ShownDossier:
+def describe_dossier(dossier: str, body: DossierHeading) -> ShownDossier:
     """Change the title or the description."""
     return show(desk().dossiers.describe(find_dossier(dossier).id, **body.values("revision"), seen=body.revision))
 

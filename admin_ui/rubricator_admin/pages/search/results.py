@@ -25,7 +25,7 @@ _NODES_BESIDE_A_CHOICE = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Tree:
+class FacetTree:
     """Draws the concept facet a level at a time, however many concepts have documents."""
 
     state: SearchState
@@ -151,8 +151,8 @@ def _around(state: SearchState, hits: Sequence[Hit]) -> dict[str, object]:
     }
 
 
-def _tree(state: SearchState) -> Tree:
-    return Tree(state, project().workspace.published_taxonomy())
+def _tree(state: SearchState) -> FacetTree:
+    return FacetTree(state, project().workspace.published_taxonomy())
 
 
 def _walk(nodes: Sequence[ConceptCount]) -> Iterator[ConceptCount]:

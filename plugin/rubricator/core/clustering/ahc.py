@@ -5,21 +5,21 @@ from scipy.sparse import csr_array, hstack
 
 from rubricator.core.arrays import Floats
 from rubricator.core.clustering.agglomeration import agglomerate, cosines, relative_cut
-from rubricator.core.clustering.results import Draft, Results
+from rubricator.core.clustering.results import AnalyzedResults, Draft
 from rubricator.core.text.stop_words import Role
 
 _QUERY_PAIR_WEIGHT = 0.7
 _NEIGHBOURS_WEIGHT = 0.5
 
 
-def ahc(results: Results) -> list[Draft]:
+def ahc(results: AnalyzedResults) -> list[Draft]:
     vectors = csr_array(hstack([results.vectors, _query_pairs(results)]))
     similarities = _with_neighbours(cosines(vectors))
     clusters = agglomerate(similarities, relative_cut(similarities, results.profile.cut))
     return [Draft(members, results.labels.for_members(members)) for members in clusters]
 
 
-def _query_pairs(results: Results) -> csr_array:
+def _query_pairs(results: AnalyzedResults) -> csr_array:
     """The query tells no results apart, but its neighbours do: "HMS Beagle", "Beagle 2"."""
     tree = results.tree
     pairs = np.flatnonzero(tree.lengths == 2)

@@ -11,7 +11,7 @@ from rubricator.core.clustering.lingo import lingo
 from rubricator.core.clustering.measures import Measures, measure
 from rubricator.core.clustering.metadata import metadata
 from rubricator.core.clustering.profile import Profile
-from rubricator.core.clustering.results import Clusterer, ResultList, Results, name_drafts
+from rubricator.core.clustering.results import AnalyzedResults, Clusterer, ResultList, name_drafts
 from rubricator.core.clustering.stc import stc
 from rubricator.errors import InputError
 
@@ -60,7 +60,7 @@ def cluster(
     classify = clusterer(profile.algorithm)
     if not listed.documents:
         return Clustering(listed.query, profile.algorithm, (), Measures())
-    results = Results(listed, profile, language, banned)
+    results = AnalyzedResults(listed, profile, language, banned)
     named = sorted(name_drafts(classify(results)), key=lambda pair: (-len(pair[1]), pair[1][0]))
     clusters = [Cluster(label.text, tuple(results.ids[number] for number in members)) for label, members in named]
     placed = {document_id for each in clusters for document_id in each.ids}

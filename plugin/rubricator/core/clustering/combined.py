@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from rubricator.core.arrays import Ints
 from rubricator.core.clustering.agglomeration import agglomerate, cosines, relative_cut
 from rubricator.core.clustering.labels import Label
-from rubricator.core.clustering.results import Clusterer, Draft, Results, name_drafts
+from rubricator.core.clustering.results import AnalyzedResults, Clusterer, Draft, name_drafts
 
 _CANDIDATES = 8
 
@@ -18,7 +18,7 @@ _CANDIDATES = 8
 class Combined:
     classifications: Mapping[str, Clusterer]
 
-    def __call__(self, results: Results) -> list[Draft]:
+    def __call__(self, results: AnalyzedResults) -> list[Draft]:
         spellings: dict[str, Label] = {}
         classes = []
         for name, classify in self.classifications.items():

@@ -35,7 +35,7 @@ class Label:
     key: str
 
 
-class Labels:
+class Labeller:
     """Spells the phrases of a suffix tree, and judges them and any keyword as labels."""
 
     def __init__(self, words: WordStream, tree: SuffixTree, vocabulary: Vocabulary, banned: Sequence[str]) -> None:

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints, ranges
 from rubricator.core.arrays.sparse import unit_rows
-from rubricator.core.clustering.results import Draft, Results
+from rubricator.core.clustering.results import AnalyzedResults, Draft
 
 _CANDIDATE_LABEL_THRESHOLD = 0.95
 _ABSTRACT_CONCEPTS = 20
@@ -18,7 +18,7 @@ _NEARLY_AS_CLOSE = 0.9
 _SNIPPET_ASSIGNMENT_THRESHOLD = 0.1
 
 
-def lingo(results: Results) -> list[Draft]:
+def lingo(results: AnalyzedResults) -> list[Draft]:
     phrases = np.flatnonzero((results.labels.worth > 0) & (results.tree.complete | (results.tree.lengths == 1)))
     if not len(phrases):
         return []
@@ -36,7 +36,7 @@ def lingo(results: Results) -> list[Draft]:
     return [draft for _, draft in sorted(scored, key=lambda pair: -pair[0])]
 
 
-def _as_vectors(results: Results, phrases: Ints) -> csr_array:
+def _as_vectors(results: AnalyzedResults, phrases: Ints) -> csr_array:
     """Each phrase as a small document."""
     lengths = results.tree.lengths[phrases]
     terms = results.words.ids[ranges(results.tree.firsts[phrases], lengths)]

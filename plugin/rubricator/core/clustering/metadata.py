@@ -6,7 +6,7 @@ from itertools import count, takewhile
 
 import numpy as np
 
-from rubricator.core.clustering.results import Draft, Results
+from rubricator.core.clustering.results import AnalyzedResults, Draft
 from rubricator.core.documents import Source, values_at
 from rubricator.core.rubric import deepest
 from rubricator.core.taxonomy.concepts import SEPARATOR, fold_label
@@ -24,7 +24,7 @@ def deepest_labels(paths: Sequence[str]) -> list[str]:
     return [path.rpartition(SEPARATOR)[2] for path in deepest(paths)]
 
 
-def metadata(results: Results) -> list[Draft]:
+def metadata(results: AnalyzedResults) -> list[Draft]:
     spellings: dict[str, str] = {}
     holders: dict[str, list[int]] = defaultdict(list)
     for number, keywords in enumerate(results.keywords):

@@ -9,23 +9,23 @@ from scipy.sparse import csr_array
 
 from rubricator.core.clustering.agglomeration import agglomerate, cosines
 from rubricator.core.clustering.labels import Label
-from rubricator.core.clustering.results import Draft, Results
+from rubricator.core.clustering.results import AnalyzedResults, Draft
 from rubricator.core.dossiers.notes import Note
 
 
-def reader(results: Results) -> list[Draft]:
+def reader(results: AnalyzedResults) -> list[Draft]:
     return _by_notes(results, (note for note in results.notes if note.is_by(results.reader)))
 
 
-def team(results: Results) -> list[Draft]:
+def team(results: AnalyzedResults) -> list[Draft]:
     return _by_notes(results, (note for note in results.notes if note.is_for_team_of(results.reader)))
 
 
-def community(results: Results) -> list[Draft]:
+def community(results: AnalyzedResults) -> list[Draft]:
     return _by_notes(results, (note for note in results.notes if note.sharing == "everyone"))
 
 
-def _by_notes(results: Results, notes: Iterable[Note]) -> list[Draft]:
+def _by_notes(results: AnalyzedResults, notes: Iterable[Note]) -> list[Draft]:
     """Results are compared by the average score of each keyword, and a cluster is named by its highest total."""
     rows = {document_id: number for number, document_id in enumerate(results.ids)}
     columns: dict[str, int] = {}

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
-from rubricator.core.clustering.labels import Label, Labels
+from rubricator.core.clustering.labels import Label, Labeller
 from rubricator.core.clustering.passages import best_passages
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.clustering.suffixes import build_suffix_tree
@@ -56,7 +56,7 @@ class Draft:
     labels: Sequence[Label]
 
 
-class Results:
+class AnalyzedResults:
     """Reads a result list once for all clusterers. A document that is listed twice counts once."""
 
     def __init__(self, listed: ResultList, profile: Profile, language: str, banned: Sequence[str]) -> None:
@@ -77,7 +77,7 @@ class Results:
         of_texts = Vocabulary(language, listed.query, profile.stemming, profile.stop_words, of_laws=are_laws(documents))
         self.words = read_words(titles, ["\n".join(own) for own in passages], of_texts)
         self.tree = build_suffix_tree(self.words)
-        self.labels = Labels(self.words, self.tree, self.vocabulary, banned)
+        self.labels = Labeller(self.words, self.tree, self.vocabulary, banned)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -105,7 +105,7 @@ class Results:
 
 
 class Clusterer(Protocol):
-    def __call__(self, results: Results, /) -> list[Draft]:
+    def __call__(self, results: AnalyzedResults, /) -> list[Draft]:
         """The clusters that choose their labels first come first."""
 
 

@@ -5,7 +5,7 @@ import scipy
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
-from rubricator.core.clustering.results import Draft, Results
+from rubricator.core.clustering.results import AnalyzedResults, Draft
 from rubricator.core.text.stop_words import Role
 
 _BASE_CLUSTERS = 60
@@ -17,7 +17,7 @@ _CLUSTERS = 20
 _CANDIDATES = 8
 
 
-def stc(results: Results) -> list[Draft]:
+def stc(results: AnalyzedResults) -> list[Draft]:
     phrases, scores = _base_clusters(results)
     if not len(phrases):
         return []
@@ -37,7 +37,7 @@ def stc(results: Results) -> list[Draft]:
     return drafts
 
 
-def _base_clusters(results: Results) -> tuple[Ints, Floats]:
+def _base_clusters(results: AnalyzedResults) -> tuple[Ints, Floats]:
     """The best nodes of the tree by s(B) = |B| · f(|P|), where only words that say something count in |P|."""
     tree, words = results.tree, results.words
     lengths = tree.sum_over_words((words.roles == Role.TELLING) * words.distinction[words.ids] ** 2)
@@ -57,7 +57,7 @@ def _merge(members: csr_array) -> Ints:
     return components
 
 
-def _draft(results: Results, phrases: Ints, members: Ints) -> Draft:
+def _draft(results: AnalyzedResults, phrases: Ints, members: Ints) -> Draft:
     fit = (results.labels.worth * results.labels.prominence * results.tree.sizes)[phrases]
     best = np.argsort(-fit, kind="stable")[:_CANDIDATES]
     return Draft(members, [results.labels.of_phrase(phrase) for phrase in phrases[best[fit[best] > 0]].tolist()])

@@ -5,20 +5,20 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from rubricator.core.dossiers.dossier import MAX_ENTRIES, TOP, Comment, Dossier, Entry, Folder
+from rubricator.core.dossiers.dossier import MAX_ENTRIES, TOP, Comment, Dossier, DossierEntry, Folder
 from rubricator.core.taxonomy.concepts import clean_label, fold_label
 from rubricator.errors import InputError, NotFoundError
 
 T = TypeVar("T")
 
-ORDERS: Mapping[str, Callable[[Entry], Any]] = {
+ORDERS: Mapping[str, Callable[[DossierEntry], Any]] = {
     "rank": lambda entry: -entry.rank,
     "date": lambda entry: entry.date or datetime.date.max,
     "title": lambda entry: fold_label(entry.title),
 }
 
 
-def add(dossier: Dossier, entries: Iterable[Entry], folder: str = TOP, *, from_note: bool = False) -> Dossier:
+def add(dossier: Dossier, entries: Iterable[DossierEntry], folder: str = TOP, *, from_note: bool = False) -> Dossier:
     """New documents go to the end of the folder, which is made if need be. Those already held stay where they are."""
     held = {entry.document for entry in dossier.entries()}
     removed = {entry.document: entry for entry in dossier.removed}
@@ -106,7 +106,9 @@ def _named_folder(dossier: Dossier, name: str) -> Folder:
     return folder
 
 
-def _refill(dossier: Dossier, name: str, change: Callable[[tuple[Entry, ...]], Iterable[Entry]]) -> Dossier:
+def _refill(
+    dossier: Dossier, name: str, change: Callable[[tuple[DossierEntry, ...]], Iterable[DossierEntry]]
+) -> Dossier:
     folder = dossier.folder(name) or _named_folder(dossier, name)
     return _swap(dossier, folder, replace(folder, entries=tuple(change(folder.entries))))
 
@@ -115,12 +117,12 @@ def _swap(dossier: Dossier, old: Folder, new: Folder) -> Dossier:
     return replace(dossier, folders=tuple(new if folder is old else folder for folder in dossier.folders))
 
 
-def _with_entry(dossier: Dossier, document: str, change: Callable[[Entry], Entry]) -> Dossier:
+def _with_entry(dossier: Dossier, document: str, change: Callable[[DossierEntry], DossierEntry]) -> Dossier:
     folder, entry = dossier.locate(document)
     return _refill(dossier, folder.name, lambda old: (change(each) if each is entry else each for each in old))
 
 
-def _but(entry: Entry, comment_id: str) -> tuple[Comment, ...]:
+def _but(entry: DossierEntry, comment_id: str) -> tuple[Comment, ...]:
     return tuple(each for each in entry.comments if each.id != comment_id)
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from rubricator.core.dossiers.dossier import Dossier, Entry
+from rubricator.core.dossiers.dossier import Dossier, DossierEntry
 from rubricator.core.dossiers.extracts import Extract
 from rubricator.core.links.link import Link, Relation
 from rubricator.core.links.names import act_name
@@ -18,7 +18,7 @@ _EFFECTS = {"repeals": "Repealed", "amends": "Amended", "corrects": "Corrected"}
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class Amendment:
     """What the act `document` does to another. `effect` says it in words; `corrigenda` correct the act itself."""
 
     document: str
@@ -28,7 +28,7 @@ class Change:
     link: Link
     effect: str
     passages: tuple[str, ...] = ()
-    corrigenda: tuple["Change", ...] = ()
+    corrigenda: tuple["Amendment", ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,24 +42,24 @@ class Reference:
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class ConsolidatedAct:
     """`changes` are in date order, the undated last. Without a `fingerprint`, the index no longer has the document."""
 
-    entry: Entry
+    entry: DossierEntry
     name: str
     title: str
     date: datetime.date | None
     fingerprint: str | None = None
     summary: str = ""
     repealed: bool = False
-    changes: tuple[Change, ...] = ()
+    changes: tuple[Amendment, ...] = ()
     references: tuple[Reference, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Section:
     folder: str
-    items: tuple[Item, ...]
+    items: tuple[ConsolidatedAct, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +80,7 @@ class Consolidation:
     notice: str = NOTICE
 
     @property
-    def items(self) -> list[Item]:
+    def items(self) -> list[ConsolidatedAct]:
         return [item for section in self.sections for item in section.items]
 
 
@@ -96,7 +96,7 @@ class Histories:
                 if link.relation != "cites":
                     self._incoming[link.target].append((each, link))
 
-    def changes(self, act: Extract) -> tuple[Change, ...]:
+    def changes(self, act: Extract) -> tuple[Amendment, ...]:
         return tuple(
             self._change(source, link, tuple(self._change(*pair) for pair in self._to(source, "corrects")))
             for source, link in self._to(act)
@@ -113,7 +113,7 @@ class Histories:
     def _has_repealed(self, source: Extract, link: Link) -> bool:
         return link.has_repealed(self.day) and (source.date or self.day) <= self.day
 
-    def _change(self, source: Extract, link: Link, corrigenda: tuple[Change, ...] = ()) -> Change:
+    def _change(self, source: Extract, link: Link, corrigenda: tuple[Amendment, ...] = ()) -> Amendment:
         effect = _EFFECTS[link.relation] + " in part" * link.partial
         if link.deferred or max(link.effective or self.day, source.date or self.day) > self.day:
             effect = f"To be {effect.lower()}"
@@ -122,7 +122,7 @@ class Histories:
         elif link.deferred:
             effect += " from a day not named"
         passages = source.passages.get(link.target, ())
-        return Change(source.id, source.title, source.date, source.fingerprint, link, effect, passages, corrigenda)
+        return Amendment(source.id, source.title, source.date, source.fingerprint, link, effect, passages, corrigenda)
 
 
 def consolidate(dossier: Dossier, histories: Histories, resolved: Mapping[str, str]) -> Consolidation:
@@ -145,14 +145,14 @@ def written(day: datetime.date | None) -> str:
     return f"{day.day} {day:%B %Y}" if day else "undated"
 
 
-def _item(entry: Entry, histories: Histories, resolved: Mapping[str, str]) -> Item:
+def _item(entry: DossierEntry, histories: Histories, resolved: Mapping[str, str]) -> ConsolidatedAct:
     if (act := histories.extracts.get(entry.document)) is None:
-        return Item(entry, act_name(entry.document), entry.title or entry.document, entry.date)
+        return ConsolidatedAct(entry, act_name(entry.document), entry.title or entry.document, entry.date)
     references = tuple(
         Reference(link.overall_relation, link.target, act_name(link.target), resolved.get(link.target))
         for link in act.links
     )
-    return Item(
+    return ConsolidatedAct(
         entry,
         act_name(act.name),
         act.title,

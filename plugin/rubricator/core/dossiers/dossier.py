@@ -29,7 +29,7 @@ class Comment:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class DossierEntry:
     """`title` and `date` are as they were when the document was added. A `rank` of 0 means unranked."""
 
     document: str
@@ -51,7 +51,7 @@ class Folder:
     """One that is `from_note` took its name from a reader's keyword, and so is no more public than that note."""
 
     name: str
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[DossierEntry, ...] = ()
     from_note: bool = False
 
 
@@ -85,7 +85,7 @@ class Dossier:
     team: str | None = None
     folders: tuple[Folder, ...] = (Folder(TOP),)
     queries: tuple[Query, ...] = ()
-    removed: tuple[Entry, ...] = ()
+    removed: tuple[DossierEntry, ...] = ()
 
     def __post_init__(self) -> None:
         sizes = {
@@ -101,7 +101,7 @@ class Dossier:
     def size(self) -> int:
         return sum(len(folder.entries) for folder in self.folders)
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[DossierEntry]:
         return (entry for folder in self.folders for entry in folder.entries)
 
     def holds(self, document: str) -> bool:
@@ -110,7 +110,7 @@ class Dossier:
     def folder(self, name: str) -> Folder | None:
         return next((folder for folder in self.folders if fold_label(folder.name) == fold_label(name)), None)
 
-    def locate(self, document: str) -> tuple[Folder, Entry]:
+    def locate(self, document: str) -> tuple[Folder, DossierEntry]:
         for folder in self.folders:
             for entry in folder.entries:
                 if entry.document == document:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from rubricator.core.dossiers.consolidation import Change, Consolidation, Item
+from rubricator.core.dossiers.consolidation import Amendment, ConsolidatedAct, Consolidation
 
 PAUSE = datetime.timedelta(minutes=30)
 """Looking again within this time is the same visit, so that reloading a page does not clear its news."""
@@ -105,7 +105,7 @@ def developments(view: Consolidation, before: Sight, reader: str) -> Iterator[De
             yield Development("added", item.entry.document, f"Added by {item.entry.added_by}")
 
 
-def _since(item: Item, seen: State, reader: str) -> Iterator[Development]:
+def _since(item: ConsolidatedAct, seen: State, reader: str) -> Iterator[Development]:
     document = item.entry.document
     if item.fingerprint is None and seen.fingerprint:
         yield Development("gone", document, "No longer in the index")
@@ -122,14 +122,14 @@ def _since(item: Item, seen: State, reader: str) -> Iterator[Development]:
             yield Development("commented", document, f"Comment by {comment.author}")
 
 
-def _state(item: Item) -> State:
+def _state(item: ConsolidatedAct) -> State:
     marks = [*map(_mark, _changes(item)), *(comment.id for comment in item.entry.comments)]
     return State(item.fingerprint, item.repealed, frozenset(marks))
 
 
-def _changes(item: Item) -> list[Change]:
+def _changes(item: ConsolidatedAct) -> list[Amendment]:
     return [each for change in item.changes for each in (change, *change.corrigenda)]
 
 
-def _mark(change: Change) -> str:
+def _mark(change: Amendment) -> str:
     return f"{change.link.relation} {change.document} {change.fingerprint}"

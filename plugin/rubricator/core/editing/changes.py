@@ -24,7 +24,7 @@ class Difference:
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
-    """Training material, with each example reduced to a digest of its labels."""
+    """A training set, with each example reduced to a digest of its labels."""
 
     concepts: tuple[Concept, ...] = ()
     examples: dict[str, str] = field(default_factory=dict)
@@ -33,9 +33,15 @@ class Snapshot:
     settings: Settings = field(default_factory=Settings)
 
     @classmethod
-    def of(cls, material: TrainingSet) -> "Snapshot":
-        examples = {e.key: digest(*e.concepts, e.attribute or "", e.origin)[:8] for e in material.examples}
-        return cls(tuple(material.taxonomy), examples, tuple(material.rules), tuple(material.groups), material.settings)
+    def of(cls, training_set: TrainingSet) -> "Snapshot":
+        examples = {e.key: digest(*e.concepts, e.attribute or "", e.origin)[:8] for e in training_set.examples}
+        return cls(
+            tuple(training_set.taxonomy),
+            examples,
+            tuple(training_set.rules),
+            tuple(training_set.groups),
+            training_set.settings,
+        )
 
 
 def differences(old: Snapshot, new: Snapshot) -> tuple[Difference, ...]:

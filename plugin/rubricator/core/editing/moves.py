@@ -15,7 +15,7 @@ _LONGEST_TITLE = 160
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class Whereabouts:
     """The labels along the path of each concept."""
 
     paths: tuple[Path, ...]
@@ -29,8 +29,8 @@ class Move:
     id: str
     title: str
     direction: Direction
-    before: Place
-    after: Place
+    before: Whereabouts
+    after: Whereabouts
 
 
 def moves(old: Model, new: Model, documents: Sequence[Document]) -> Iterator[Move]:
@@ -53,5 +53,5 @@ def _direction(taxonomy: Taxonomy, before: Filing, after: Filing) -> Direction |
     return "deeper" if old in taxonomy.lineage(new) else "shallower" if new in taxonomy.lineage(old) else "elsewhere"
 
 
-def _place(taxonomy: Taxonomy, filing: Filing) -> Place:
-    return Place(tuple(map(taxonomy.labels, filing.concepts)), filing.attribute)
+def _place(taxonomy: Taxonomy, filing: Filing) -> Whereabouts:
+    return Whereabouts(tuple(map(taxonomy.labels, filing.concepts)), filing.attribute)

@@ -1,4 +1,4 @@
-"""Suggests rules for concepts and attributes where the learners, with today's rules, still go wrong."""
+"""Rule suggestions for concepts and attributes, where the learners with today's rules still go wrong."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 
 from rubricator.core.attributes import PaperTables, paper_tables
 from rubricator.core.documents import Document, Example
-from rubricator.core.evaluation.measures import AttributeMeasures, AttributeScorecard, Measures, Scorecard, Truth, share
+from rubricator.core.evaluation.measures import (
+    AttributeMeasures,
+    AttributeScorecard,
+    FilingMeasures,
+    Scorecard,
+    Truth,
+    share,
+)
 from rubricator.core.evaluation.mistakes import Confusion, Mistakes, WeakConcept
 from rubricator.core.model import STRATEGIES, Model, Prediction
 from rubricator.core.taxonomy.concepts import Path, fold_label
@@ -28,7 +35,7 @@ class Case:
 @dataclass(frozen=True, slots=True)
 class RateMeasures:
     error_rate: float
-    measures: Measures
+    measures: FilingMeasures
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,14 +53,14 @@ class Evaluation:
     documents: int
     seen: int
     unknown: int
-    measures: Measures
+    measures: FilingMeasures
     attributes: AttributeMeasures | None
     attribute_methods: PaperTables | None
     per_level: tuple[float, ...]
     weakest: tuple[WeakConcept, ...]
     confusions: tuple[Confusion, ...]
     curve: tuple[RateMeasures, ...]
-    strategies: dict[str, Measures]
+    strategies: dict[str, FilingMeasures]
 
 
 class Judge:

@@ -32,7 +32,7 @@ class Level:
 
 
 @dataclass(frozen=True, slots=True)
-class Measures:
+class FilingMeasures:
     """The first four judge each document's best concept; `concepts` and `hierarchical` judge all that it got."""
 
     exact: float
@@ -91,7 +91,7 @@ class Scorecard:
             true_branches=len(truth.branches),
         )
 
-    def measures(self, below: Counter[str], labels: int) -> Measures:
+    def measures(self, below: Counter[str], labels: int) -> FilingMeasures:
         """`labels` is the number of concepts that label any example or document, and `below` those at or under each."""
         placed, sizes = self._placed, self._sizes
         filed = sum(count for concept, count in placed.items() if below[concept] < labels or labels == 1)
@@ -105,7 +105,7 @@ class Scorecard:
             for level in range(1, max(depth.values(), default=0) + 1)
         )
         specificity = sum(count * _specificity(below[concept], labels) for concept, count in placed.items())
-        return Measures(
+        return FilingMeasures(
             exact=share(self._exact, self._documents),
             filed=share(filed, self._documents),
             wrong=share(placed.total() - self._right.total(), filed),

@@ -14,7 +14,13 @@ from rubricator.core.links.patterns import PatternCitations, clean_target
 from rubricator.core.links.sentences import Sentence, citing_sentences, tidy
 from rubricator.core.links.settings import LinkSettings
 from rubricator.core.links.timing import Timing
-from rubricator.core.links.wording import Change, Standing, changes_in_sentence, changes_in_title, repeals_in_list_item
+from rubricator.core.links.wording import (
+    Standing,
+    WordedChange,
+    changes_in_sentence,
+    changes_in_title,
+    repeals_in_list_item,
+)
 from rubricator.core.text import plain_text
 
 _Finding = tuple[Standing, Link]
@@ -101,11 +107,11 @@ def _mentions(sentences: list[Sentence]) -> Iterator[_Finding]:
                 yield Standing.RECITAL, Link(*key, sentence.quote(citation))
 
 
-def _changes(title: Sentence, sentences: list[Sentence], text: str) -> Iterator[tuple[Sentence, Change]]:
+def _changes(title: Sentence, sentences: list[Sentence], text: str) -> Iterator[tuple[Sentence, WordedChange]]:
     if _CHANGES_NOTHING.match(title.text):
         # A corrigendum repeats the title, and sometimes all the text, of the one act that it corrects.
         if title.citations and title.text.lower().startswith("corrigendum"):
-            yield title, Change(title.citations[0], "corrects", Standing.TITLE)
+            yield title, WordedChange(title.citations[0], "corrects", Standing.TITLE)
         return
     formula = ENACTING_FORMULA.search(text)
     articles_start = formula.start() if formula else 0
@@ -129,7 +135,7 @@ def _changes(title: Sentence, sentences: list[Sentence], text: str) -> Iterator[
                 yield sentence, change
 
 
-def _holds(title: Sentence, change: Change, text: str, articles_start: int) -> bool:
+def _holds(title: Sentence, change: WordedChange, text: str, articles_start: int) -> bool:
     """A headline repeals no EU act. Nor does an act whose articles repeal nothing: its title quotes another's."""
     citation = change.citation
     if citation.relation or change.relation != "repeals":

@@ -23,7 +23,7 @@ class Standing(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class WordedChange:
     citation: Citation
     relation: Relation
     standing: Standing
@@ -84,7 +84,7 @@ _NEXT_LENGTH = 250
 _RELATIONS: dict[str, Relation] = {"repeal": "repeals", "corr": "corrects", "rectif": "corrects"}
 
 
-def changes_in_title(title: Sentence) -> Iterator[Change]:
+def changes_in_title(title: Sentence) -> Iterator[WordedChange]:
     """As in "… amending A and B as regards C, and repealing D"."""
     relations: list[Relation] = []
     governed = partial = False
@@ -103,14 +103,14 @@ def changes_in_title(title: Sentence) -> Iterator[Change]:
             yield from _changes(lead.citation, relations, Standing.TITLE, partial or after.startswith("as regards"))
 
 
-def changes_in_sentence(sentence: Sentence) -> Iterator[Change]:
+def changes_in_sentence(sentence: Sentence) -> Iterator[WordedChange]:
     if not _is_reported(sentence):
         leads = _leads(sentence)
         yield from _passive_changes(sentence, leads)
         yield from _active_changes(sentence, leads)
 
 
-def repeals_in_list_item(item: Sentence, before: str, after: str) -> Iterator[Change]:
+def repeals_in_list_item(item: Sentence, before: str, after: str) -> Iterator[WordedChange]:
     """An item under "The following acts are repealed:", which has these words before and after its verb."""
     for lead in _subjects(_leads(item)):
         own = _words(item, lead.citation.end, item.end)
@@ -126,7 +126,7 @@ def _is_reported(sentence: Sentence) -> bool:
     return bool(still_open or _QUOTED.match(text, start) or _REPORTED.search(text, start, sentence.citations[0].start))
 
 
-def _passive_changes(sentence: Sentence, leads: list[_Lead]) -> Iterator[Change]:
+def _passive_changes(sentence: Sentence, leads: list[_Lead]) -> Iterator[WordedChange]:
     """As in "A and Article 2 of B are repealed", or "In A, the following is added"."""
     verbs = list(_PASSIVE.finditer(sentence.text, sentence.start, sentence.end))
     starts = [sentence.start, *(verb.end() for verb in verbs)]
@@ -168,7 +168,7 @@ def _subjects(leads: list[_Lead]) -> list[_Lead]:
     return subjects
 
 
-def _active_changes(sentence: Sentence, leads: list[_Lead]) -> Iterator[Change]:
+def _active_changes(sentence: Sentence, leads: list[_Lead]) -> Iterator[WordedChange]:
     """As in "This Regulation repeals A", or the heading "Amendments to A and B"."""
     verb = None
     for number, lead in enumerate(leads):
@@ -208,6 +208,8 @@ def _relations(verbs: str, *, of_part: bool) -> list[Relation]:
 
 def _changes(
     citation: Citation, relations: list[Relation], standing: Standing, of_part: bool, clause: Clause = _NO_WORDS
-) -> Iterator[Change]:
+) -> Iterator[WordedChange]:
     for relation in relations:
-        yield Change(citation, relation, standing, relation == "repeals" and (of_part or clause.is_partial), clause)
+        yield WordedChange(
+            citation, relation, standing, relation == "repeals" and (of_part or clause.is_partial), clause
+        )

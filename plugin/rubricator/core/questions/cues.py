@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from rubricator.core.questions.lexicon import Cue, Lexicon
-from rubricator.core.questions.words import Word
+from rubricator.core.questions.words import QuestionWord
 from rubricator.core.taxonomy.attributes import Cues
 from rubricator.core.text.stop_words import Role, Vocabulary
 
@@ -90,7 +90,7 @@ class CueFinder:
         for term in self._starting_with:
             self._by_root[term[:_SHORTEST_ROOT]].append(term)
 
-    def find(self, words: Sequence[Word]) -> list[Asked]:
+    def find(self, words: Sequence[QuestionWord]) -> list[Asked]:
         """The attributes that the words ask for, the likeliest first."""
         found: dict[str, dict[str, tuple[float, str]]] = defaultdict(dict)
         for place, word in enumerate(words):
@@ -104,7 +104,7 @@ class CueFinder:
             asked.append(Asked(attribute, score, tuple(written for _, written in ranked[:3])))
         return sorted(asked, key=lambda each: (-each.score, each.attribute))
 
-    def _cues_at(self, words: Sequence[Word]) -> Iterator[tuple[str, float, Sequence[Word]]]:
+    def _cues_at(self, words: Sequence[QuestionWord]) -> Iterator[tuple[str, float, Sequence[QuestionWord]]]:
         """The cues that begin at the first word. Kindred words count, as stemming parts "treat" from "treatment"."""
         own = words[0].term
         for first in self._by_root.get(own[:_SHORTEST_ROOT], ()):

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from rubricator.core.questions.words import Word
+from rubricator.core.questions.words import QuestionWord
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text.signs import Signs, required_signs
 from rubricator.core.text.stop_words import Role, Vocabulary
@@ -40,7 +40,7 @@ class _Name:
     is_label: bool
     signs: Signs = ()
 
-    def admits(self, word: Word) -> bool:
+    def admits(self, word: QuestionWord) -> bool:
         """Whether a word with one of its terms has the right signs: "C#" does not name C++."""
         wanted = [signs for term, signs in zip(self.terms, self.signs, strict=False) if term == word.term]
         return not wanted or None in wanted or word.signs in wanted
@@ -71,7 +71,7 @@ class MentionFinder:
         }
         self._totals = [sum(map(self._weights.__getitem__, sorted(name.telling))) for name in self._names]
 
-    def find(self, words: Sequence[Word]) -> list[Mention]:
+    def find(self, words: Sequence[QuestionWord]) -> list[Mention]:
         """The concepts that are mentioned, the likeliest topic first."""
         places = defaultdict(list)
         for place, word in enumerate(words):
@@ -89,7 +89,7 @@ class MentionFinder:
         return sorted(mentions, key=lambda mention: (-mention.score, mention.concept))
 
     def _mention(
-        self, name: _Name, total: float, words: Sequence[Word], places: dict[str, list[int]]
+        self, name: _Name, total: float, words: Sequence[QuestionWord], places: dict[str, list[int]]
     ) -> Mention | None:
         candidates = sorted(at for term in name.telling for at in places.get(term, ()) if name.admits(words[at]))
         found = []
@@ -103,7 +103,7 @@ class MentionFinder:
         repeats = len({mention.places[-1] for mention in found if len(mention.places) == len(best.places)}) - 1
         return Mention(name.concept, best.score * (1 + _REPEATED * min(repeats, 3)), best.places)
 
-    def _score(self, name: _Name, total: float, words: Sequence[Word], places: list[int]) -> float:
+    def _score(self, name: _Name, total: float, words: Sequence[QuestionWord], places: list[int]) -> float:
         met = [words[place] for place in places]
         coverage = sum(self._weights[word.term] for word in met) / total
         if coverage < _LEAST_COVERAGE or self._is_everyday_word(name, met):
@@ -117,7 +117,7 @@ class MentionFinder:
             form *= _ACRONYM_AS_WORD
         return weight * coverage**2 * form * (1 if name.is_label else _SYNONYM) * math.sqrt(met[0].stress)
 
-    def _is_everyday_word(self, name: _Name, met: list[Word]) -> bool:
+    def _is_everyday_word(self, name: _Name, met: list[QuestionWord]) -> bool:
         """The acronym "ALL" is not the word "all", and "how" is no part of a name by itself."""
         if name.written.isupper() and len(name.terms) == 1 and not met[0].written.isupper():
             everyday = met[0].role is not Role.TELLING or met[0].term in self._usage

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from rubricator.core.questions.cues import Asked, CueFinder, edited_cues
 from rubricator.core.questions.lexicon import Lexicon
 from rubricator.core.questions.mentions import Mention, MentionFinder
-from rubricator.core.questions.words import Speller, Word
+from rubricator.core.questions.words import QuestionWord, Speller
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.attributes import Cues
 from rubricator.core.text.stop_words import Role, Vocabulary
@@ -97,13 +97,13 @@ class QuestionReader:
             details={word.term: (self._says(word), word.written) for word in sorted(telling, key=self._says)},
         )
 
-    def _says(self, word: Word) -> float:
+    def _says(self, word: QuestionWord) -> float:
         """Little if it is an everyday word, is used about most concepts, or stands in the story around the question."""
         worth = 1 if word.role in (Role.TELLING, Role.NUMBER) else _EVERYDAY
         return worth * word.stress**2 * max(1 - math.sqrt(self._usage.get(word.term, 0)), _LEAST_SAID)
 
 
-def _topics(mentions: list[Mention], words: list[Word]) -> tuple[Topic, ...]:
+def _topics(mentions: list[Mention], words: list[QuestionWord]) -> tuple[Topic, ...]:
     topics: list[list[Mention]] = []
     for mention in mentions[:10]:
         head = topics[-1][0] if topics else None

@@ -28,7 +28,7 @@ _ASKING = {
 
 
 @dataclass(frozen=True, slots=True)
-class Word:
+class QuestionWord:
     """`meant` is the word that a misspelling is taken for. `stress` is lower in the background to a question."""
 
     written: str
@@ -55,18 +55,20 @@ class Speller:
         for _, word in sorted(uses, reverse=True):
             self._by_initial[word[0]].append(word)
 
-    def words(self, question: str) -> list[Word]:
+    def words(self, question: str) -> list[QuestionWord]:
         ends = list(_SENTENCE.finditer(question))
         places = [end.start() for end in ends]
         starts = [0, *(end.end() for end in ends)]
         asking = [self._asks(question[start : end.end()]) for start, end in zip(starts, ends, strict=False)]
-        words: list[Word] = []
+        words: list[QuestionWord] = []
         for word in self._vocabulary.words(question):
             written = question[word.start : word.end]
             stress = 1 if asking[bisect_right(places, word.start)] or not any(asking) else _BACKGROUND
             meant = self._correction(written, word.term) if word.role is Role.TELLING else None
             term = self._vocabulary.analyzer.terms(meant)[0] if meant else word.term
-            words.append(Word(written, term, word.role, stress, meant, signs_at(question, word.start, word.end)))
+            words.append(
+                QuestionWord(written, term, word.role, stress, meant, signs_at(question, word.start, word.end))
+            )
             if len(words) > 1 and (joined := self._joined(*words[-2:])):
                 words[-2:] = [joined]
         return words
@@ -75,7 +77,7 @@ class Speller:
         form = _ASKING.get(self._vocabulary.analyzer.language)
         return bool(set(sentence) & set("?？؟") or (form and form.search(sentence)))
 
-    def _joined(self, first: Word, second: Word) -> Word | None:
+    def _joined(self, first: QuestionWord, second: QuestionWord) -> QuestionWord | None:
         """ "Dish washer" is "dishwasher", unless some name has the two words apart."""
         halves = first.written, second.written
         if Role.STOP in (first.role, second.role) or not all(half.isalpha() and len(half) > 2 for half in halves):
@@ -83,7 +85,7 @@ class Speller:
         terms = self._vocabulary.analyzer.terms(meant := "".join(halves).lower())
         if len(terms) != 1 or terms[0] not in self._wanted_terms or (first.term, second.term) in self._apart:
             return None
-        return Word(" ".join(halves), terms[0], Role.TELLING, first.stress, meant)
+        return QuestionWord(" ".join(halves), terms[0], Role.TELLING, first.stress, meant)
 
     def _correction(self, written: str, term: str) -> str | None:
         word = self._vocabulary.analyzer.fold(written)

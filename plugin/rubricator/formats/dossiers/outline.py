@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from rubricator.core.dossiers.consolidation import Change, Consolidation, Item, Reference, written
+from rubricator.core.dossiers.consolidation import Amendment, ConsolidatedAct, Consolidation, Reference, written
 from rubricator.core.dossiers.dossier import MAX_RANK
 from rubricator.core.links.names import official_page
 from rubricator.core.text.excerpts import shorten
@@ -54,7 +54,7 @@ class _Outline:
         self._sections = [section for section in view.sections if section.items]
         changes = (change for item in view.items for change in item.changes)
         # An act that is not in the dossier itself is reached where it first changes one that is.
-        self._first_changes: dict[str, Change] = {}
+        self._first_changes: dict[str, Amendment] = {}
         for number, change in enumerate(changes, 1):
             if change.document not in self._anchors:
                 self._anchors[change.document] = f"change_{number}"
@@ -87,7 +87,7 @@ class _Outline:
         if self._view.lacking:
             yield _block("item", Run("Cited, but not in the index", "#lacking", strong=True))
 
-    def _item(self, item: Item) -> Iterator[Block]:
+    def _item(self, item: ConsolidatedAct) -> Iterator[Block]:
         entry = item.entry
         yield _block("document", item.title, anchor=self._anchors[entry.document])
         facts = [entry.document, written(item.date), *[f"ranked {entry.rank} of {MAX_RANK}"] * bool(entry.rank)]
@@ -103,7 +103,7 @@ class _Outline:
         for change in item.changes:
             yield from self._change(change)
 
-    def _change(self, change: Change) -> Iterator[Block]:
+    def _change(self, change: Amendment) -> Iterator[Block]:
         is_first = self._first_changes.get(change.document) is change
         heading = f"{change.effect} ({'act of ' * bool(change.date)}{written(change.date)})"
         yield _block("change", heading, anchor=self._anchors[change.document] if is_first else None)

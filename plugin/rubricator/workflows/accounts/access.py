@@ -7,7 +7,7 @@ from rubricator.core.roles import require_admin
 from rubricator.core.taxonomy.concepts import clean_label
 from rubricator.errors import InputError, NotFoundError
 from rubricator.workflows.accounts.credentials import Credential, Credentials, Purpose
-from rubricator.workflows.accounts.throttle import Throttle
+from rubricator.workflows.accounts.throttle import LoginThrottle
 from rubricator.workflows.accounts.users import Account, Accounts, check_name, check_password, check_role, fold_name
 from rubricator.workflows.workspace import Workspace
 
@@ -26,7 +26,7 @@ class Access:
         # A setup link makes an admin, whoever follows it.
         self._accounts = Accounts(workspace.acting_as(workspace.author, "admin"))
         self._credentials = Credentials(workspace)
-        self._throttle = Throttle(workspace)
+        self._throttle = LoginThrottle(workspace)
 
     def cookie_key(self) -> str:
         return self._credentials.cookie_key()

@@ -40,7 +40,7 @@ class _Attempts:
 _ATTEMPTS = Kind("attempts", _Attempts, lambda attempts: attempts.key)
 
 
-class Throttle:
+class LoginThrottle:
     """An attempt is counted before its password is looked at, so guesses sent together gain nothing."""
 
     def __init__(self, workspace: Workspace) -> None:

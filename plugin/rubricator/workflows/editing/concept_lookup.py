@@ -12,7 +12,7 @@ _MOST_WORDS = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Suggestion:
+class ConceptMatch:
     """`synonym` is the name that matched, where the label did not."""
 
     id: str
@@ -30,7 +30,7 @@ class _Name:
 
 def suggest(
     workspace: Workspace, text: str, *, published: bool = False, size: int = 12, offset: int = 0
-) -> Page[Suggestion]:
+) -> Page[ConceptMatch]:
     """The concepts with a word of `text` in a name and the others in it or above it. Without words, the top ones."""
     taxonomy = workspace.published_taxonomy() if published else workspace.taxonomy()
     analyzer = workspace.cached("folding", None, lambda: Analyzer("none"))
@@ -43,7 +43,7 @@ def suggest(
         for name in _matching(names, words):
             found.setdefault(name.concept, name.synonym)
     page = list(found)[offset : offset + size]
-    return Page(len(found), tuple(Suggestion(each, taxonomy.labels(each), found[each]) for each in page))
+    return Page(len(found), tuple(ConceptMatch(each, taxonomy.labels(each), found[each]) for each in page))
 
 
 def _names(taxonomy: Taxonomy, analyzer: Analyzer) -> list[_Name]:

@@ -29,14 +29,14 @@ _SPELLING_CHARACTERS = 3000
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class ConceptRow:
     """`examples` are at the concept itself, `documents` at or under it. `children` is empty while it is closed."""
 
     concept: Concept
     below: int
     examples: int
     documents: int | None
-    children: tuple["Row", ...] = ()
+    children: tuple["ConceptRow", ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +64,7 @@ class ConceptPages:
         self._index = index
         self.taxonomy = workspace.taxonomy()
 
-    def rows(self, ids: Sequence[str], *, unfold: bool = False) -> tuple[Row, ...]:
+    def rows(self, ids: Sequence[str], *, unfold: bool = False) -> tuple[ConceptRow, ...]:
         taxonomy = self.taxonomy
         levels = [list(ids)]
         while unfold and (below := [child for each in levels[-1] for child in taxonomy.children(each)]):
@@ -75,9 +75,9 @@ class ConceptPages:
         examples = Examples(self._workspace).by_concept()
         documents = self._documents(names)
 
-        def row(concept_id: str, depth: int) -> Row:
+        def row(concept_id: str, depth: int) -> ConceptRow:
             concept, children = taxonomy[concept_id], taxonomy.children(concept_id)
-            return Row(
+            return ConceptRow(
                 concept,
                 len(children),
                 examples[concept.id],

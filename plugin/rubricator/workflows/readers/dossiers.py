@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from rubricator.core.dossiers import arranging
 from rubricator.core.dossiers.consolidation import Consolidation
-from rubricator.core.dossiers.dossier import MAX_ENTRIES, TOP, Comment, Dossier, Entry, Query, clean_comment
+from rubricator.core.dossiers.dossier import MAX_ENTRIES, TOP, Comment, Dossier, DossierEntry, Query, clean_comment
 from rubricator.core.dossiers.news import News
 from rubricator.core.dossiers.notes import Note, Reader, Sharing
 from rubricator.core.taxonomy.concepts import clean_label, fold_label, listed
@@ -217,7 +217,7 @@ class Dossiers:
         if len(ids) > MAX_ENTRIES:
             raise InputError(f"a dossier may hold {MAX_ENTRIES:,} documents, not {len(ids):,}: take fewer")
         found = Consolidator(self._workspace, dossier.index).shelf.require(ids)
-        entries = {each.id: Entry(each.id, each.title, each.date, self._reader.name) for each in found}
+        entries = {each.id: DossierEntry(each.id, each.title, each.date, self._reader.name) for each in found}
 
         def gather(old: Dossier) -> Dossier:
             for folder, documents in folders.items():

@@ -12,7 +12,7 @@ from rubricator.workflows.reading import Input, Tally, read
 
 
 @dataclass(frozen=True, slots=True)
-class Linked:
+class LinkedSource:
     """`source` is the document's id; for an act that is named only by its file, it is the act's CELEX number."""
 
     source: str
@@ -21,10 +21,10 @@ class Linked:
 
 def find_links(
     inputs: Input, settings: LinkSettings | None = None, *, fields: Fields | None = None, tally: Tally | None = None
-) -> Iterator[Linked]:
+) -> Iterator[LinkedSource]:
     finder = LinkFinder(settings)
     documents = (found.document for found in read(inputs, fields or Fields(), tally or Tally.strict()))
-    return (Linked(_source(document), finder.find(document)) for document in documents)
+    return (LinkedSource(_source(document), finder.find(document)) for document in documents)
 
 
 def _source(document: Document) -> str:

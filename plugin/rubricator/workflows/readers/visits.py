@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from rubricator.core.dossiers import news
 from rubricator.core.dossiers.consolidation import Consolidation
-from rubricator.core.dossiers.dossier import TOP, Dossier, Entry, Folder, Query
+from rubricator.core.dossiers.dossier import TOP, Dossier, DossierEntry, Folder, Query
 from rubricator.core.dossiers.news import News, Sight, Visit
 from rubricator.store.queries import (
     field_is,
@@ -43,7 +43,9 @@ class Visits:
             tuple(key for key, found in hits.items() if found.total > MAX_WATCHED),
         )
 
-    def start_watching(self, dossier: Dossier, entries: Sequence[Entry] = (), queries: Sequence[Query] = ()) -> None:
+    def start_watching(
+        self, dossier: Dossier, entries: Sequence[DossierEntry] = (), queries: Sequence[Query] = ()
+    ) -> None:
         """Take what the reader has just added as seen, so that whatever happens to it from now on is news."""
         consolidator = Consolidator(self._workspace, dossier.index)
         first_visit = self._stored.get(visit_key(dossier.id, self._reader)) is None

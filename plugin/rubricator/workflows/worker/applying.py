@@ -11,7 +11,7 @@ from rubricator.store.rewriting import OVERTAKEN, Rewriter
 from rubricator.store.shards import refresh
 from rubricator.store.targets import Target
 from rubricator.workflows.worker import admission
-from rubricator.workflows.worker.revising import Plan, Reviser, Revision
+from rubricator.workflows.worker.revising import BatchPlan, Reviser, Revision
 from rubricator.workflows.workspace import Workspace
 
 _IDS_AT_ONCE = 200
@@ -28,7 +28,7 @@ class Result:
     left_alone: dict[str, str]
 
 
-def apply(rewriter: Rewriter, plan: Plan, reviser: Reviser | None = None) -> Result:
+def apply(rewriter: Rewriter, plan: BatchPlan, reviser: Reviser | None = None) -> Result:
     """With a reviser, a document whose rubric the engine rejects is marked `failed`, if the engine takes that."""
     done = _write(rewriter, plan.revisions)
     if reviser:

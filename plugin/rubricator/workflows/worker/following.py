@@ -18,7 +18,7 @@ from rubricator.store.targets import Target
 from rubricator.workflows.worker.applying import Result, apply
 from rubricator.workflows.worker.events import warn
 from rubricator.workflows.worker.pace import Backoff, Pace, Throttle
-from rubricator.workflows.worker.revising import Plan, Reviser
+from rubricator.workflows.worker.revising import BatchPlan, Reviser
 
 MOST_LEFT_ALONE = 100
 """How many of the documents that were left alone a cursor lists. The log names them all."""
@@ -117,7 +117,7 @@ class Follower:
         tools = self._tools
         rewriter = tools.rewriter(reviser.attachment, self.shard.target)
         deadline = time.monotonic() + seconds
-        in_flight: tuple[Plan, Future[Result], int] | None = None
+        in_flight: tuple[BatchPlan, Future[Result], int] | None = None
         try:
             while after < until and (in_flight is None or time.monotonic() < deadline) and tools.throttle.wait():
                 try:
@@ -134,7 +134,7 @@ class Follower:
         finally:
             wait([in_flight[1]] if in_flight else [])
 
-    def _settle(self, plan: Plan, writing: Future[Result], reached: int) -> int:
+    def _settle(self, plan: BatchPlan, writing: Future[Result], reached: int) -> int:
         result = writing.result()
         self._tools.count(result.counts)
         if self.cursor.history:

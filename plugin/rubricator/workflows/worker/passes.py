@@ -16,7 +16,7 @@ from rubricator.store.targets import Target
 from rubricator.workflows.worker.applying import apply
 from rubricator.workflows.worker.events import warn
 from rubricator.workflows.worker.pace import Throttle
-from rubricator.workflows.worker.revising import Plan, Revision, obstacle, stored_rubric
+from rubricator.workflows.worker.revising import BatchPlan, Revision, obstacle, stored_rubric
 
 _MOST_PASSES = 10
 
@@ -51,7 +51,7 @@ def strip(client: Elasticsearch, target: Target, rewriter: Rewriter, throttle: T
     return replace(last, read=written + last.overtaken + last.left_alone, written=written)
 
 
-def _removal(hits: list[Hit]) -> Plan:
+def _removal(hits: list[Hit]) -> BatchPlan:
     ours = [(hit, rubric) for hit in hits if (rubric := stored_rubric(hit))]
     unreadable = {hit.id: reason for hit in hits if hit.body.source is None and (reason := obstacle(hit))}
-    return Plan(hits, [Revision(hit, rubric, None) for hit, rubric in ours], left_alone=unreadable)
+    return BatchPlan(hits, [Revision(hit, rubric, None) for hit, rubric in ours], left_alone=unreadable)

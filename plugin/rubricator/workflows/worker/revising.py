@@ -29,7 +29,7 @@ class Revision:
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class BatchPlan:
     """What to do about a batch. `kept` holds the rubrics that stay, and `left_alone` a reason for each id."""
 
     hits: Sequence[Hit]
@@ -64,9 +64,9 @@ class Reviser:
         self.attachment = attachment
         self._annotator = annotator
 
-    def plan(self, hits: Sequence[Hit]) -> Plan:
+    def plan(self, hits: Sequence[Hit]) -> BatchPlan:
         """For hits of one concrete index."""
-        plan = Plan(hits)
+        plan = BatchPlan(hits)
         readable: list[tuple[Hit, Document]] = []
         for hit in hits:
             if reason := obstacle(hit):
@@ -101,7 +101,7 @@ class Reviser:
         guess = before.get("guess")
         return isinstance(guess, str) and guess not in self.model.taxonomy
 
-    def _decide(self, plan: Plan, hit: Hit, rubric: Rubric) -> None:
+    def _decide(self, plan: BatchPlan, hit: Hit, rubric: Rubric) -> None:
         before = stored_rubric(hit)
         if self.differs(before, rubric):
             plan.revisions.append(Revision(hit, before, rubric))
