@@ -13,7 +13,7 @@ from rubricator.errors import InputError, RubricatorError
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
-_REVISIONS = {
+REVISIONS = {
     ENGLISH: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 }
@@ -50,7 +50,7 @@ def fetch(source: str) -> Bundle:
             return read_folder(folder, folder.name)
         if not (named := _NAME.fullmatch(source)):
             raise InputError("it is neither a folder nor the name of a model")
-        return _from_hub(named[1], named[2] or _REVISIONS.get(named[1]))
+        return _from_hub(named[1], named[2] or REVISIONS.get(named[1]))
     except InputError as error:
         raise error.at(f'the encoder "{source}" cannot be used') from None
 
@@ -90,7 +90,7 @@ def _download(name: str, revision: str | None) -> Path:
         raise
     except Exception as error:  # The hub's client lets through the errors of whichever HTTP library it has.
         if isinstance(error, HfHubHTTPError):
-            if error.response.status_code in (401, 403, 404) and name not in _REVISIONS:
+            if error.response.status_code in (401, 403, 404) and name not in REVISIONS:
                 raise InputError("there is no such folder, and the Hugging Face hub gives out no such model") from None
             reason = f"the Hugging Face hub answered {error.response.status_code}"
         else:
