@@ -1,5 +1,8 @@
 import numpy as np
 
+from rubricator.core.documents import Document
+from rubricator.core.encoder import text_of
+
 TEXTS = ["", "a", "The dishwasher leaks.", "Grüße aus 東京 🙂", "half a pair \ud83d", "\x00", "so many words " * 5000]
 
 
@@ -19,3 +22,8 @@ def test_texts_that_mean_the_same_are_near_without_a_word_in_common(encoder):
     concepts = encoder.encode(["physician", "automobile repair", "weather forecast"])
     texts = encoder.encode(["I need a doctor", "my car broke down", "will it rain tomorrow"])
     assert (texts @ concepts.T).argmax(axis=1).tolist() == [0, 1, 2]
+
+
+def test_the_encoder_reads_the_title_and_the_text_without_markup():
+    page = f"<style>{'p {margin: 0} ' * 1000}</style><p>Salt &amp; pepper</p>"
+    assert text_of(Document("1", " Mills ", page)) == "Mills\nSalt & pepper"

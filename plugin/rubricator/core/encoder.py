@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rubricator.core.documents import Document
+from rubricator.core.text.markup import plain_text
 
 Vectors = NDArray[np.float32]
 """A row for each text."""
@@ -38,5 +39,9 @@ class Encoder(Protocol):
 
 def text_of(document: Document) -> str:
     """What an encoder reads of a document."""
-    parts = (document.title[:MAX_CHARACTERS].strip(), document.text[: 2 * MAX_CHARACTERS].strip())
-    return "\n".join(filter(None, parts))[:MAX_CHARACTERS]
+    return "\n".join(filter(None, map(opening, (document.title, document.text))))[:MAX_CHARACTERS]
+
+
+def opening(text: str) -> str:
+    """The start of a text, without markup."""
+    return plain_text(text).strip()[:MAX_CHARACTERS].rstrip()

@@ -7,7 +7,7 @@ from contextlib import suppress
 import msgspec
 
 from rubricator.core.documents import Document, Fields
-from rubricator.core.encoder import MAX_CHARACTERS
+from rubricator.core.encoder import opening
 from rubricator.core.learning.packing import digest_parts
 from rubricator.core.settings import FILES, Settings
 from rubricator.errors import Hint, InputError, RubricatorError, UnavailableError
@@ -71,5 +71,5 @@ def _sample(documents: Iterable[Document]) -> list[Document]:
 
 
 def _document(title: str, text: str) -> Document:
-    title, text = (part[:MAX_CHARACTERS].encode(errors="ignore").decode().strip() for part in (title, text))
+    title, text = (opening(part).encode(errors="ignore").decode() for part in (title, text))
     return Document(Document("", title, text).fingerprint, title, text)

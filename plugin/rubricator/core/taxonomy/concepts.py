@@ -53,6 +53,16 @@ class Concept:
     def places(self) -> tuple[Place, ...]:
         return tuple(Place(parent, self.label) for parent in self.parents or (None,))
 
+    def explained_in(self, language: str) -> str:
+        """Its definition, or else one that was imported as an annotation, or else its scope note."""
+        notes = (
+            note.value
+            for kind in ("definition", "scopeNote")
+            for note in self.annotations
+            if note.property == kind and (note.language or language).partition("-")[0] == language
+        )
+        return self.definition or next(notes, "")
+
 
 @dataclass(frozen=True, slots=True)
 class ConceptRecord:
