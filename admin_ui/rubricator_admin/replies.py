@@ -17,7 +17,7 @@ from werkzeug import Response
 
 from rubricator.core.documents import digest
 from rubricator.errors import InputError
-from rubricator.formats.records import Rejection
+from rubricator.formats.records import ReadingOptions, Rejection
 from rubricator.store.queries import MAX_WINDOW
 from rubricator.workflows.reading import Tally
 
@@ -139,13 +139,13 @@ class Upload:
             try:
                 yield self.paths
             except InputError as error:
-                raise InputError(self.without_folder(error)) from None
+                raise InputError(self.without_folder(error.message), error.hint) from None
 
-    def reporting_to(self, tally: Tally) -> Tally:
+    def reporting_to(self, tally: Tally, options: ReadingOptions) -> Tally:
         """A tally that passes everything on, with these files named as their sender knows them."""
 
         def reject(rejection: Rejection) -> None:
             location = replace(rejection.location, name=self.without_folder(rejection.location.name))
             tally.reject(Rejection(location, self.without_folder(rejection.reason)))
 
-        return Tally(reject, tally.on_progress)
+        return Tally(reject, tally.on_progress, options)

@@ -10,6 +10,9 @@ _BOXES = {
     "category-field": "“Concepts” under “Field names”",
     "encoder": "“Encoder” under Settings",
     "fields": "“Text” under “Field names”",
+    "label-field": "“Labels”",
+    "list-separator": "“Between concepts”",
+    "separator": "“Between levels”",
     "title-field": "“Title”",
     "unlabelled": "“Unlabelled documents” under Settings",
 }

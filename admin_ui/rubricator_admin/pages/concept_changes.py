@@ -5,9 +5,12 @@ from io import BytesIO
 from flask import Blueprint, flash, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from rubricator.errors import InputError
+from rubricator.formats.understanding import Understanding
 from rubricator.workflows.editing.concepts import ImportReport
 from rubricator.workflows.figures import counted
 from rubricator_admin.access import MAX_UPLOAD_BYTES, allow, may_set_up, project
+from rubricator_admin.pages.fields import concept_fields, reading_options
 from rubricator_admin.replies import Upload, done, download, listed
 
 blueprint = Blueprint("concept_changes", __name__, url_prefix="/concepts")
@@ -72,9 +75,10 @@ def remove_example() -> ResponseReturnValue:
 @blueprint.post("/import")
 @allow("editor", max_bytes=MAX_UPLOAD_BYTES)
 def import_file() -> ResponseReturnValue:
-    report, notices = _import(dry_run=False)
-    for notice in notices[:3]:
-        flash(notice[:200], "info")
+    upload = Upload()
+    report = _import(upload, understood := Understanding(str(upload.paths[0])), dry_run=False)
+    for notice in understood.notices[:3]:
+        flash(upload.without_folder(notice)[:200], "info")
     changes = ", ".join(f"{each.count:,} {each.what.removeprefix('concepts ')}" for each in report.changes)
     return done(f"The project has {counted(report.concepts, 'concept')}: {changes or 'nothing has changed'}")
 
@@ -84,8 +88,15 @@ def import_file() -> ResponseReturnValue:
 def preview() -> ResponseReturnValue:
     if not request.files.get("file"):
         return ""
-    report, notices = _import(dry_run=True)
-    return render_template("concepts/preview.html", report=report, notices=notices)
+    upload, report, refusal = Upload(), None, None
+    understood = Understanding(str(upload.paths[0]))
+    try:
+        report = _import(upload, understood, dry_run=True)
+    except InputError as error:
+        refusal = error
+    return render_template(
+        "concepts/preview.html", report=report, error=refusal, understood=understood, named=upload.without_folder
+    )
 
 
 @blueprint.get("/export")
@@ -96,11 +107,12 @@ def export() -> ResponseReturnValue:
     return download(stream.getvalue(), f"{project().name}-concepts.{_SUFFIXES.get(form, form)}")
 
 
-def _import(*, dry_run: bool) -> tuple[ImportReport, tuple[str, ...]]:
-    concepts, upload = project().concepts, Upload()
+def _import(upload: Upload, understood: Understanding, *, dry_run: bool) -> ImportReport:
+    concepts = project().concepts
     language = request.form.get("language") if may_set_up() else project().settings.language
     with upload.opened() as paths:
-        file = concepts.read(paths[0], language)
+        file = concepts.read(
+            paths[0], language, fields=concept_fields(), options=reading_options(), understood=understood
+        )
     remove = "remove_missing" in request.form
-    report = concepts.import_records(file.records, language=language, remove_missing=remove, dry_run=dry_run)
-    return report, tuple(map(upload.without_folder, file.notices))
+    return concepts.import_records(file.records, language=language, remove_missing=remove, dry_run=dry_run)

@@ -1,4 +1,4 @@
-"""Reads the form fields that fields.html draws."""
+"""Reads the form fields that fields.html and importing.html draw."""
 
 import re
 from dataclasses import replace
@@ -10,6 +10,7 @@ from rubricator.core.documents import Fields
 from rubricator.core.links.link import Relation
 from rubricator.core.links.settings import LinkField, LinkPattern, LinkSettings
 from rubricator.core.text import LANGUAGES
+from rubricator.formats.records import ConceptFields, ReadingOptions
 from rubricator.workflows.figures import read_error_rate
 
 _LANGUAGE_NAMES = {
@@ -33,7 +34,22 @@ def named_fields(remembered: Fields) -> Fields:
     single = ("id", "title", "categories", "attribute", "date")
     named = {name: path for name in single if (path := request.form.get(f"field_{name}", "").strip())}
     text = tuple(filter(None, map(str.strip, request.form.get("field_text", "").split(","))))
-    return replace(remembered, text=text or remembered.text, **named)
+    return replace(remembered, text=chosen_text() or text or remembered.text, **named)
+
+
+def chosen_text() -> tuple[str, ...]:
+    """The ticked columns, unless they are only those that were found."""
+    ticked = request.form.getlist("text_column")
+    return () if set(ticked) == set(request.form.getlist("text_found")) else tuple(ticked)
+
+
+def concept_fields() -> ConceptFields:
+    id, label, parent = (request.form.get(f"concept_{name}") or None for name in ("id", "label", "parent"))
+    return ConceptFields(id, (label,) if label else (), parent)
+
+
+def reading_options() -> ReadingOptions:
+    return ReadingOptions(*(request.form.get(name) or None for name in ("encoding", "separator", "list_separator")))
 
 
 def link_settings() -> LinkSettings:

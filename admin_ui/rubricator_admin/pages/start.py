@@ -5,16 +5,19 @@ from typing import Any
 from flask import Blueprint, abort, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from rubricator.core.documents import Fields
+from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import ConflictError
 from rubricator.workflows.editing.configuring import add_examples, change_settings, check_upload_index, upload_indices
 from rubricator.workflows.editing.overview import holdings
 from rubricator.workflows.figures import counted
 from rubricator.workflows.jobs import Jobs, Outcome
+from rubricator.workflows.previews import preview
 from rubricator.workflows.reading import Tally
 from rubricator.workflows.uploads import ExampleCounts
 from rubricator_admin.access import MAX_UPLOAD_BYTES, account, allow, attached_index, project
 from rubricator_admin.pages import jobs
-from rubricator_admin.pages.fields import error_rate, named_fields
+from rubricator_admin.pages.fields import chosen_text, error_rate, named_fields, reading_options
 from rubricator_admin.replies import Upload, done
 
 blueprint = Blueprint("start", __name__, url_prefix="/start")
@@ -33,15 +36,23 @@ def index() -> ResponseReturnValue:
 @allow("editor", max_bytes=MAX_UPLOAD_BYTES)
 def examples() -> ResponseReturnValue:
     workspace, upload, replace_all = project().workspace, Upload(), "replace" in request.form
-    fields = named_fields(workspace.settings().fields)
+    fields, options = named_fields(workspace.settings().fields), reading_options()
 
     def work(tally: Tally) -> Outcome:
         with upload.opened() as paths:
-            counts = add_examples(workspace, fields, upload.reporting_to(tally), inputs=paths, replace_all=replace_all)
+            counts = add_examples(
+                workspace, fields, upload.reporting_to(tally, options), inputs=paths, replace_all=replace_all
+            )
         return _read(counts)
 
     Jobs(workspace).start("Reading the examples", work)
     return _started("examples")
+
+
+@blueprint.post("/examples/preview")
+@allow("editor", max_bytes=MAX_UPLOAD_BYTES)
+def preview_examples() -> ResponseReturnValue:
+    return _preview(project().settings.fields, project().concepts.taxonomy())
 
 
 @blueprint.post("/labelled")
@@ -73,16 +84,38 @@ def documents() -> ResponseReturnValue:
         abort(403, "only an admin can attach a new index")
     name = new or attached_index()
     check_upload_index(current.workspace, name)
-    upload, fields = Upload(), named_fields(current.fields(name))
+    upload, fields, options = Upload(), named_fields(current.fields(name)), reading_options()
 
     def work(tally: Tally) -> Outcome:
         with upload.opened() as paths:
-            report = current.ingest(paths, name, fields=fields, tally=upload.reporting_to(tally))
+            report = current.ingest(paths, name, fields=fields, tally=upload.reporting_to(tally, options))
         replaced = f", replacing {report.replaced:,} with the same ids" if report.replaced else ""
         return Outcome(f'Added {counted(report.indexed, "document")} to "{name}"{replaced}')
 
     Jobs(current.workspace).start("Filing the documents", work)
     return _started("documents")
+
+
+@blueprint.post("/documents/preview")
+@allow("editor", max_bytes=MAX_UPLOAD_BYTES)
+def preview_documents() -> ResponseReturnValue:
+    is_attached = request.form.get("index") and not request.form.get("new_index", "").strip()
+    return _preview(project().fields(attached_index() if is_attached else None))
+
+
+def _preview(remembered: Fields, taxonomy: Taxonomy | None = None) -> ResponseReturnValue:
+    if not request.files.get("file"):
+        return "", 204
+    upload = Upload()
+    with upload.opened() as paths:
+        shown = preview(paths, named_fields(remembered), reading_options(), taxonomy)
+    return render_template(
+        "overview/preview.html",
+        preview=shown,
+        labels=taxonomy is not None,
+        chosen_text=chosen_text(),
+        named=upload.without_folder,
+    )
 
 
 def _started(upload: str) -> ResponseReturnValue:

@@ -43,14 +43,23 @@ on("submit", "form[method=post]", (form, event) => {
 addEventListener("pageshow", () => document.querySelectorAll("form").forEach((form) => (form.ariaBusy = null)));
 
 each("form[data-live]", (form) => {
-  const send = () => {
+  const send = async () => {
     const values = new FormData(form);
     const body = form.enctype === "multipart/form-data" ? values : new URLSearchParams(values);
     const target = document.querySelector(form.dataset.target);
-    if (form.getAttribute("method") === "post") load(target, form.dataset.live, { method: "POST", body });
-    else load(target, `${form.dataset.live}?${new URLSearchParams(values)}`);
+    const { name, value, type } = target.contains(document.activeElement) ? document.activeElement : {};
+    if (form.getAttribute("method") === "post") await load(target, form.dataset.live, { method: "POST", body });
+    else await load(target, `${form.dataset.live}?${new URLSearchParams(values)}`);
+    // A chooser is drawn anew with the preview that it steers.
+    const again = [...target.querySelectorAll("[name]")].find((each) => each.name === name && (type !== "checkbox" || each.value === value));
+    if (document.activeElement === document.body) again?.focus();
   };
-  form.addEventListener("input", debounced(send, 250));
+  const sendSoon = debounced(send, 250);
+  form.addEventListener("input", ({ target }) => {
+    // What was chosen for one file does not hold for the next, and no file is sent again for each letter typed.
+    if (target.type === "file") form.querySelector("[data-chooser]")?.remove();
+    if (form.enctype !== "multipart/form-data" || target.type !== "text") sendSoon();
+  });
 });
 
 each("[data-load]", (target) => {

@@ -75,8 +75,15 @@ def _headed(table: Table, is_known: Known) -> tuple[Row | None, list[Row]]:
     if known[at] < 2 or sum(_width(row) >= _width(rows[at]) for row in rows[:at]) > 2:
         at = _after_titles(first)
         if not _is_header(rows[at], rows[at + 1 :]):
-            return None, rows[at:]
+            return None, _rejoined(rows) or rows[at:]
     return rows[at], [row for row in rows[at + 1 :] if row.cells != rows[at].cells]
+
+
+def _rejoined(rows: Sequence[Row]) -> list[Row]:
+    """A path a line may be saved as CSV without quoting the commas in its labels."""
+    lone = [row for row in rows if len(row.cells) == 1]
+    is_lines = 2 * len(lone) > len(rows) and any(" > " in row.cells[0] for row in lone)
+    return [Row([", ".join(row.cells)], row.location) for row in rows] if is_lines else []
 
 
 def _width(row: Row) -> int:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from rubricator.core.documents import Fields, Source
+from rubricator.core.limits import MAX_NESTING
 from rubricator.formats.grid import column_key, heading_words
 from rubricator.formats.records import Record
 from rubricator.formats.understanding import Understanding
@@ -72,13 +73,13 @@ class FieldFinder:
         if (shape := tuple(source)) not in self._by_shape:
             if len(self._by_shape) > 1000:
                 self._by_shape.clear()
-            self._by_shape[shape] = self._find(shape, has_id=record.id is not None)
+            self._by_shape[shape] = self._find(source, has_id=record.id is not None)
         copied, fields = self._by_shape[shape]
         texts = {path: source[name] for path, name in copied.items() if _is_text(source[name])}
         return Record({**record.source, **texts} if texts else record.source, record.location, record.id, fields)
 
-    def _find(self, names: Sequence[str], *, has_id: bool) -> tuple[dict[str, str], Fields]:
-        fields = self._fields
+    def _find(self, source: Source, *, has_id: bool) -> tuple[dict[str, str], Fields]:
+        fields, names = self._fields, [name for name in source if isinstance(name, str)]
         found = find_fields(names, fields)
         # A record's id is never guessed: the pieces of one document may all have its "doc_id".
         found = {path: name for path, name in found.items() if path not in (fields.id, fields.date) or path == name}
@@ -86,7 +87,7 @@ class FieldFinder:
         for part, path in parts_of(fields):
             if path in found or ("." in path and path.partition(".")[0] in names):
                 used.setdefault(part, []).append(found.get(path, path))
-        self._understood.note_columns(names, used | ({"id": ["_id"]} if has_id else {}))
+        self._understood.note_columns(_leaves(source), used | ({"id": ["_id"]} if has_id else {}))
         copied = {path: found[path] for path in (fields.title, *fields.text) if found.get(path, path) != path}
         labels = {part: found.get(path, path) for part, path in parts_of(fields)[-3:-1]}
         return copied, replace(fields, categories=labels["categories"], attribute=labels["attribute"])
@@ -96,6 +97,14 @@ def _with_metadata(source: Source) -> Source:
     """A record may keep its title beside its text, among its metadata."""
     inner = source.get("metadata")
     return {**source, "metadata.title": inner["title"]} if isinstance(inner, Mapping) and "title" in inner else source
+
+
+def _leaves(source: Source, above: str = "") -> Iterator[str]:
+    for name, value in source.items():
+        if isinstance(value, Mapping) and value and above.count(".") < 2:
+            yield from _leaves(value, f"{above}{name}.")
+        else:
+            yield f"{above}{name}"
 
 
 def _is_text(value: Any) -> bool:
@@ -124,5 +133,5 @@ class UnreadText:
                     if len(item) > 40 and _PROSE.match(item[:500].lstrip()):
                         yield path
                         break
-                elif isinstance(item, dict):
+                elif isinstance(item, dict) and above.count(".") < MAX_NESTING:
                     yield from self._prose(item, f"{path}.")

@@ -8,7 +8,7 @@ import html
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from rubricator.core.taxonomy import Taxonomy
@@ -22,7 +22,7 @@ Verdict = Literal["parts", "belongs", "likely", "open"]
 _ARROWS = (">>>", ">>", "->", "=>", ">", "::", "›", "»", "→")
 _SLASHES = (" / ", "/", "\\")
 _MARK = re.compile(r"(::|[,;|/\\›»→])")
-_ANY_MARK = re.compile(r"::|>>|[-=]>|[,/\\›»→]")
+_ANY_MARK = re.compile(r"::|>>|[-=]>|[,;/\\›»→]")
 _ESCAPE = re.compile(r"\\([,;|/>])")
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{2,31});")
 _URI = re.compile(r"<?(?:\w+://|urn:)[^\s<>]+>?")
@@ -59,13 +59,15 @@ def uris_in(cell: str) -> list[str]:
 class PathSyntax:
     """Line breaks, bars and semicolons part paths, unless `between` names the one mark that does.
 
-    `commas` are the commas that also part paths, each as a piece of a cell and a place in it.
+    `semicolons` is false where they belong to labels. `commas` are the commas that also part paths, each as a piece
+    of a cell and a place in it.
     """
 
     taxonomy: Taxonomy
     separator: str = ">"
     between: str | None = None
     commas: frozenset[tuple[str, int]] = frozenset()
+    semicolons: bool = True
     whole: frozenset[str] = frozenset()
     """Abbreviations such as AC/DC, whose slash parts no levels."""
 
@@ -82,10 +84,13 @@ class PathSyntax:
         separator = separator or _separator(parted, taxonomy, _SLASHES if lists else (*_SLASHES, "|"))
         whole = _abbreviations(parted, taxonomy) if separator == "/" else frozenset()
         trial = cls(taxonomy, separator, trial.between, whole=whole)
+        if not trial.between and trial._semicolons_belong(distinct):
+            trial = replace(trial, semicolons=False)
+            pieces = list(dict.fromkeys(piece for cell in distinct for piece in trial._pieces(cell)))
         if trial.between:
             return trial
         escaped = any("\\," in cell for cell in distinct)
-        return cls(taxonomy, separator, None, _Commas(trial, pieces).parting(escaped=escaped), whole)
+        return replace(trial, commas=_Commas(trial, pieces).parting(escaped=escaped))
 
     @property
     def list_separator(self) -> str | None:
@@ -100,13 +105,21 @@ class PathSyntax:
     def path(self, cell: str) -> Path:
         return self._levels(self._protected(cell))
 
+    def _semicolons_belong(self, cells: Sequence[str]) -> bool:
+        """In a file of paths, the odd semicolon that no top concept follows is a label's."""
+        tops = {fold_label(cell.partition(self.separator)[0].partition(";")[0]) for cell in cells}
+        marked = [cell for cell in cells if ";" in self._protected(cell)]
+        after = {fold_label(part.partition(self.separator)[0]) for cell in marked for part in cell.split(";")[1:]}
+        is_rare = 0 < 10 * len(marked) < sum(self.separator in cell for cell in cells)
+        return is_rare and not any(top in tops or self.taxonomy.named(top) for top in after)
+
     def _pieces(self, cell: str) -> list[str]:
         text = self._protected(cell)
         if self.between:
             return [text] if self.between == NONE else text.split(self.between)
         pieces: list[str] = []
         for line in re.split(r"[\n\r]" if self.separator == "|" else r"[\n\r|]", text):
-            first, *others = [line] if self.separator == ";" else line.split(";")
+            first, *others = [line] if self.separator == ";" or not self.semicolons else line.split(";")
             pieces.append(first)
             for other in others:
                 # As in "Water supply; sewerage".
@@ -221,9 +234,9 @@ class _Commas:
         if counts["parts"] and counts["parts"] + counts["likely"] >= counts["open"] + counts["belongs"] / 4:
             # Where paths are parted by a bare comma, one with a space after it is a label's.
             bare = all(piece[at + 1 : at + 2] != " " for (piece, at), found in verdicts.items() if found == "parts")
-            return frozenset(
-                place for place, found in verdicts.items() if found == "parts" or not (bare or found == "belongs")
-            )
+            # So is any that nothing speaks for, once the file has shown that its labels hold commas.
+            parting = {"parts"} if bare else {"parts", "likely"} if counts["belongs"] else {"parts", "likely", "open"}
+            return frozenset(place for place, found in verdicts.items() if found in parting)
         if 2 * (counts["parts"] + counts["likely"]) <= counts["open"] + 2 * counts["belongs"]:
             return frozenset()
         piece = next(piece for (piece, _), found in verdicts.items() if found in ("parts", "likely"))

@@ -15,9 +15,19 @@ from rubricator.errors import InputError
 from rubricator.formats.files import Input
 from rubricator.formats.markup import check_nesting
 from rubricator.formats.records import ConceptReading, Location, located
-from rubricator.formats.skos import DCT, LABEL_LANGUAGE, MAPPINGS, OWN_IDS, OWN_TERMS, SKOS, TYPE, read_triples
+from rubricator.formats.skos import (
+    DCT,
+    LABEL_LANGUAGE,
+    MAPPINGS,
+    OWN_IDS,
+    OWN_SCHEME,
+    OWN_TERMS,
+    SKOS,
+    TYPE,
+    read_triples,
+)
 
-_SCHEME = NamedNode("urn:rubricator:scheme")
+_SCHEME = NamedNode(OWN_SCHEME)
 _SKOS_TEXTS = re.compile(
     r"(pref|alt|hidden)Label|(scope|history|editorial|change)Note|note|notation|definition|example"
 )

@@ -18,6 +18,7 @@ SKOS = "http://www.w3.org/2004/02/skos/core#"
 DCT = "http://purl.org/dc/terms/"
 TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 OWN_TERMS = "urn:rubricator:term#"
+OWN_SCHEME = "urn:rubricator:scheme"
 OWN_IDS = "urn:rubricator:concept/"
 """Stands before an id that is no URI."""
 
@@ -141,6 +142,14 @@ def _record(graph: _Graph, uri: str, label: Annotation, language: str, replaced:
             definition = text.value
         elif text.property.startswith((SKOS, OWN_TERMS)) and text != label and not (name == "altLabel" and in_language):
             annotations.append(Annotation(name, text.value, text.language))
+
+    # Our own export says whether there is a definition.
+    if not definition and not graph.linked(OWN_SCHEME, TYPE):
+        notes = (each for each in annotations if each.property == "scopeNote")
+        in_use = (
+            each.value for each in notes if not each.language or _speaks(each.language, label.language or language)
+        )
+        definition = next(in_use, "")[:MAX_DEFINITION_LENGTH]
 
     def within(link: str) -> tuple[str, ...]:
         return tuple(_id(other) for other in graph.linked(uri, SKOS + link) if other in graph.concepts and other != uri)

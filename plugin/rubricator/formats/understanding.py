@@ -58,8 +58,8 @@ class Understanding:
             if names:
                 self.used[part] = list(dict.fromkeys([*self.used.get(part, ()), *names]))
         self.columns = list(dict.fromkeys([*self.columns, *columns]))[:_MOST_COLUMNS]
-        taken = {step for names in self.used.values() for name in names for step in (name, name.partition(".")[0])}
-        self.unused = [name for name in self.columns if name not in taken]
+        taken = {name for names in self.used.values() for name in names}
+        self.unused = [name for name in self.columns if name not in taken and name.partition(".")[0] not in taken]
 
     def note_paths(self, paths: Iterable[Path]) -> None:
         """The samples are spread over the file, and over its deeper paths if it has enough of them."""

@@ -182,7 +182,7 @@ class _Finder:
         roles = self.roles
         depth = next(filter(self._depths, self._free()), None)
         depths = self._depths(depth) if depth else []
-        others = [each for each in self._free() if each.holds_codes and self._headings[each].part in ("id", "path")]
+        others = [each for each in self._free() if each.holds_codes and self._may_be_notation(each)]
         for column in filter(None, [roles.id, *others]):
             if column.is_key and (above := parents_by_code(column.cells, depths)):
                 roles.codes, roles.depth, roles.above = column, depth, above
@@ -191,6 +191,9 @@ class _Finder:
         if len(set(depths)) > 1 and (depths != sorted(depths) or depths.count(depths[0]) == 1):
             roles.depth, roles.above = depth, parents_by_depth(depths)
         return bool(roles.above)
+
+    def _may_be_notation(self, column: Column) -> bool:
+        return self._headings[column].part in ("id", "path") or column.name.startswith("column ")
 
     def _depths(self, column: Column) -> list[int]:
         found = [_DEPTH.fullmatch(cell) for cell in column.cells]

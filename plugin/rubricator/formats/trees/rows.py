@@ -26,11 +26,12 @@ _NO_LEVEL = ("", "-", "n/a", "null")
 def read_sheet(sheet: Sheet, reading: ConceptReading) -> tuple[ConceptRecord, ...]:
     if not sheet.locations:
         return ()
+    shown = (column.name for column in sheet.columns if column.filled or not column.name.startswith("column "))
+    reading.understood.note_columns(shown, {})
     with located(Location(reading.understood.file)):
         roles = find_roles(sheet, reading.fields, reading.language)
     used = {part: [column.name for column in columns] for part, columns in roles.columns().items()}
-    shown = (column.name for column in sheet.columns if column.filled or not column.name.startswith("column "))
-    reading.understood.note_columns(shown, used)
+    reading.understood.note_columns((), used)
     rows = _Rows(sheet, roles, reading)
     records = tuple(rows.records())
     reading.understood.layout = _layout(roles, records)
