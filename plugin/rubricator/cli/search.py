@@ -10,7 +10,7 @@ from rubricator.cli.reading_as import Narrowed, filter_options
 from rubricator.core.rubric import label_paths
 from rubricator.workflows.facets import ConceptCount
 from rubricator.workflows.figures import counted
-from rubricator.workflows.search import Hit, Results
+from rubricator.workflows.search import Results, SearchHit
 
 
 @click.command()
@@ -50,7 +50,7 @@ def _show_results(results: Results) -> None:
             show(f"  {attribute.name} ({attribute.count:,}){' *' * attribute.selected}")
 
 
-def show_hit(hit: Hit) -> None:
+def show_hit(hit: SearchHit) -> None:
     filing = [*(label_paths(hit.rubric) or ["unfiled"]), *filter(None, [hit.rubric.get("attribute")])]
     out = console()
     out.print()

@@ -1,7 +1,7 @@
 """Measuring a model on labelled documents."""
 
 from rubricator.core.documents import Fields
-from rubricator.core.evaluation.judge import Case, Evaluation, Judge
+from rubricator.core.evaluation.judge import Evaluation, Judge, LabelledDocument
 from rubricator.core.taxonomy.concepts import fold_label
 from rubricator.errors import Hint, InputError
 from rubricator.workflows.editing.renames import AttributeNames, renamed_attributes
@@ -22,7 +22,12 @@ def evaluate(workspace: Workspace, judge: Judge, inputs: Input, fields: Fields, 
     cases = seen = 0
     for batch in batches(found, lambda item: item.example.document):
         attributes = (name and names.get(fold_label(name), name) for name in (item.example.attribute for item in batch))
-        judge.add([Case(item.example.document, item.paths, name) for item, name in zip(batch, attributes, strict=True)])
+        judge.add(
+            [
+                LabelledDocument(item.example.document, item.paths, name)
+                for item, name in zip(batch, attributes, strict=True)
+            ]
+        )
         cases += len(batch)
         seen += sum(item.example.key in trained_on for item in batch)
     if not cases and tally.rejected:

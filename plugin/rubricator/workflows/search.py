@@ -27,7 +27,7 @@ from rubricator.workflows.workspace import Workspace
 
 
 @dataclass(frozen=True, slots=True)
-class Hit:
+class SearchHit:
     """The marks give the start and end of each matching word in `title` and `snippet`, which are plain text."""
 
     id: str
@@ -44,7 +44,7 @@ class Hit:
 @dataclass(frozen=True, slots=True)
 class Results:
     total: int
-    hits: tuple[Hit, ...]
+    hits: tuple[SearchHit, ...]
     facets: FacetCounts
 
 
@@ -86,11 +86,11 @@ def hit_document(hit: Json, fields: Fields) -> Document:
 
 def read_hit(
     hit: Json, fields: Fields, analyzer: Analyzer, terms: Collection[str], snippet: Excerpt | None = None
-) -> Hit:
+) -> SearchHit:
     document = hit_document(hit, fields)
     title = marked(analyzer, " ".join(document.title.split())[:1000], terms)
     snippet = snippet or excerpt(analyzer, document.text, terms)
-    return Hit(
+    return SearchHit(
         id=hit["_id"],
         index=hit["_index"],
         score=hit.get("_score"),

@@ -6,7 +6,7 @@ from rubricator.core.editing.changes import Difference
 from rubricator.core.paging import Page
 from rubricator.errors import NotFoundError
 from rubricator.workflows.editing.overview import unpublished
-from rubricator.workflows.editing.releases import Comparison, Movement, Releases, Shelf
+from rubricator.workflows.editing.releases import Comparison, KeptModels, Movement, Releases
 from rubricator.workflows.jobs import Job, Jobs
 from rubricator_admin.access import project
 from rubricator_admin.pages.api.routing import Resource
@@ -57,7 +57,7 @@ def get_job() -> Job:
 
 
 @routes.get("/models", "editor")
-def list_models() -> Shelf:
+def list_models() -> KeptModels:
     """The kept models, and which is published."""
     return _releases().shelf()
 
@@ -75,7 +75,7 @@ def list_moves(model: str, query: InIndex) -> Movement:
 
 
 @routes.post("/models/<model>/publish", "editor")
-def publish_model(model: str, body: Forcing) -> Shelf:
+def publish_model(model: str, body: Forcing) -> KeptModels:
     """Make a kept model the one that files documents.
 
     One that is much worse than the published model gets 409, unless by `force`.
@@ -85,7 +85,7 @@ def publish_model(model: str, body: Forcing) -> Shelf:
 
 
 @routes.post("/roll-back", "editor")
-def roll_back(body: Publishing) -> Shelf:
+def roll_back(body: Publishing) -> KeptModels:
     """Publish the model that was published before this one."""
     project().models.roll_back(seen=body.replacing)
     return list_models()

@@ -15,7 +15,7 @@ from rubricator_admin.pages.api.shapes import ConceptName, Given, Name, Paged, R
 routes = Resource("Rules", "Patterns that speak for or against a concept or an attribute.")
 
 
-class Target(Given, kw_only=True):
+class RuleTarget(Given, kw_only=True):
     concept: ConceptName | None = None
     attribute: Name | None = None
 
@@ -25,7 +25,7 @@ class RuleOptions(Paged, kw_only=True):
     attribute: Name | None = None
 
 
-class NewRule(Target, kw_only=True):
+class NewRule(RuleTarget, kw_only=True):
     """Its target is either a `concept` or an `attribute`."""
 
     pattern: Text
@@ -55,7 +55,7 @@ class TriedRule(NewRule, kw_only=True):
     shown: Annotated[int, Meta(ge=0, le=100)] = 10
 
 
-class WantedRules(Target, kw_only=True):
+class WantedRules(RuleTarget, kw_only=True):
     size: Annotated[int, Meta(ge=1, le=100)] = 20
 
 

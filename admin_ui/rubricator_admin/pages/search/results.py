@@ -12,7 +12,7 @@ from rubricator.errors import NotFoundError
 from rubricator.workflows.facets import ConceptCount
 from rubricator.workflows.questions.asking import Answer
 from rubricator.workflows.readers import browsing
-from rubricator.workflows.search import Hit, Results
+from rubricator.workflows.search import Results, SearchHit
 from rubricator_admin.access import allow, attached_index, attached_indices, project
 from rubricator_admin.pages.search.clusters import cluster_settings
 from rubricator_admin.pages.search.routes import blueprint
@@ -140,7 +140,7 @@ def _cluster(state: SearchState) -> tuple[str | None, Sequence[str] | None]:
         return None, None
 
 
-def _around(state: SearchState, hits: Sequence[Hit]) -> dict[str, object]:
+def _around(state: SearchState, hits: Sequence[SearchHit]) -> dict[str, object]:
     reader = desk()
     return {
         "state": state,

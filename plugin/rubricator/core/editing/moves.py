@@ -23,7 +23,7 @@ class Whereabouts:
 
 
 @dataclass(frozen=True, slots=True)
-class Move:
+class DocumentMove:
     """The direction is `attribute` only if the concepts stay."""
 
     id: str
@@ -33,12 +33,12 @@ class Move:
     after: Whereabouts
 
 
-def moves(old: Model, new: Model, documents: Sequence[Document]) -> Iterator[Move]:
+def moves(old: Model, new: Model, documents: Sequence[Document]) -> Iterator[DocumentMove]:
     """A document that only follows its concept, as that is renamed, moved or merged, makes no move."""
     for document, before, after in zip(documents, old.classify(documents), new.classify(documents), strict=True):
         if direction := _direction(new.taxonomy, before, after):
             title = " ".join((document.title or document.text)[:_LONGEST_TITLE].split())
-            yield Move(document.id, title, direction, _place(old.taxonomy, before), _place(new.taxonomy, after))
+            yield DocumentMove(document.id, title, direction, _place(old.taxonomy, before), _place(new.taxonomy, after))
 
 
 def _direction(taxonomy: Taxonomy, before: Filing, after: Filing) -> Direction | None:

@@ -26,7 +26,7 @@ _CHARACTERS_KEPT = 20_000_000
 
 
 @dataclass(frozen=True, slots=True)
-class Case:
+class LabelledDocument:
     document: Document
     paths: tuple[Path, ...]
     attribute: str | None
@@ -81,7 +81,7 @@ class Judge:
         self._spellings = {fold_label(name): name for name in model.attributes.attributes}
         self._cases = self._documents = self._unknown = self._characters_kept = 0
 
-    def add(self, cases: Sequence[Case]) -> None:
+    def add(self, cases: Sequence[LabelledDocument]) -> None:
         self._cases += len(cases)
         done = 0
         for batch in self.model.batches([case.document for case in cases]):
@@ -111,7 +111,7 @@ class Judge:
             {way[0]: measures[way] for way in self._compared},
         )
 
-    def _add(self, prediction: Prediction, cases: Sequence[Case]) -> None:
+    def _add(self, prediction: Prediction, cases: Sequence[LabelledDocument]) -> None:
         truths = {number: self._truth(case) for number, case in enumerate(cases) if case.paths}
         filings = {way: self.model.decide(prediction, *way) for way in self._cards}
         for way, card in self._cards.items():
@@ -133,7 +133,7 @@ class Judge:
             spelt = self._spellings.get(fold_label(attribute), attribute)
             self._with_attribute.append(Example(document.id, document.title, document.text, known, spelt))
 
-    def _truth(self, case: Case) -> Truth:
+    def _truth(self, case: LabelledDocument) -> Truth:
         known = self.model.taxonomy
         paths = [self._truths.add_path(path) for path in case.paths]
         concepts = union(path[-1] for path in paths)

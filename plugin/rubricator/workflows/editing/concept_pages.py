@@ -18,7 +18,7 @@ from rubricator.store.queries import (
 )
 from rubricator.workflows.examples import Examples
 from rubricator.workflows.questions.answers import Answers, Pin
-from rubricator.workflows.search import Hit, read_hit
+from rubricator.workflows.search import SearchHit, read_hit
 from rubricator.workflows.workspace import Workspace
 
 OPEN_ROWS = 60
@@ -53,7 +53,7 @@ class PinnedAnswer:
     """`hit` is None once the document has left its index."""
 
     pin: Pin
-    hit: Hit | None
+    hit: SearchHit | None
 
 
 class ConceptPages:

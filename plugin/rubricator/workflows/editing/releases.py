@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from rubricator.core.editing.changes import Difference, Snapshot, differences
-from rubricator.core.editing.moves import Direction, Move, moves
+from rubricator.core.editing.moves import Direction, DocumentMove, moves
 from rubricator.core.learning.risk_coverage import OperatingPoint
 from rubricator.core.model import Model, Quality
 from rubricator.store.models import ModelInfo, Publication
@@ -21,7 +21,7 @@ _CURVE_RATES = (0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.075, 0.1, 0.15, 0.2)
 
 
 @dataclass(frozen=True, slots=True)
-class Shelf:
+class KeptModels:
     """The kept models, the newest first. The `candidate` was trained since the last publication."""
 
     models: tuple[ModelInfo, ...]
@@ -63,7 +63,7 @@ class Movement:
     total: int
     read: int
     counts: dict[Direction, int]
-    moves: tuple[Move, ...]
+    moves: tuple[DocumentMove, ...]
 
 
 class Releases:
@@ -71,12 +71,12 @@ class Releases:
         self._workspace = workspace
         self._store = workspace.models
 
-    def shelf(self) -> Shelf:
+    def shelf(self) -> KeptModels:
         infos, publication = tuple(self._store.infos()), self._store.publication()
         newest = next(iter(infos), None)
         if newest and publication and (newest.id == publication.model or newest.trained < publication.published):
             newest = None
-        return Shelf(infos, publication, newest)
+        return KeptModels(infos, publication, newest)
 
     def profile(self, model_id: str | None = None) -> Profile:
         """Of the published model, or of another."""
@@ -99,7 +99,7 @@ class Releases:
         total = order.page(0).total
 
         def compare() -> Movement:
-            read, found = 0, list[Move]()
+            read, found = 0, list[DocumentMove]()
             for offset in range(0, min(total, MAX_COMPARED), _AT_ONCE):
                 documents = order.page(_AT_ONCE, offset).items
                 read += len(documents)

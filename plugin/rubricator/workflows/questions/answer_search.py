@@ -26,21 +26,21 @@ _BY_WORDS_ALONE = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class SearchStep:
     scope: Scope
     topic: Topic | None = None
     filter: Json | None = None
 
 
-def steps(reading: Reading, tree: PublishedTree) -> Iterator[Step]:
+def steps(reading: Reading, tree: PublishedTree) -> Iterator[SearchStep]:
     for topic in reading.topics:
-        yield Step("concept", topic, tree.under(topic.concepts))
+        yield SearchStep("concept", topic, tree.under(topic.concepts))
     if reading.topics:
         for ancestor in reversed(tree.taxonomy.paths(reading.topics[0].concepts[0])[0][:-1]):
-            yield Step("parent", Topic((ancestor,)), tree.under([ancestor]))
+            yield SearchStep("parent", Topic((ancestor,)), tree.under([ancestor]))
     elif (asked := asked_for(reading)) and asked.words:
-        yield Step("attribute", None, tree.treating([asked.attribute]))
-    yield Step("text")
+        yield SearchStep("attribute", None, tree.treating([asked.attribute]))
+    yield SearchStep("text")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +48,7 @@ class AnswerSearch:
     index: DocumentIndex
     fields: Fields
 
-    def hits(self, step: Step, reading: Reading, size: int) -> list[Json]:
+    def hits(self, step: SearchStep, reading: Reading, size: int) -> list[Json]:
         """Within the concept, the attribute leads. Outside it, the question's words must be there, and lead."""
         wanted = [*reading.name, *reading.name, *reading.words]
         if step.scope == "concept":

@@ -13,10 +13,10 @@ from rubricator.errors import InputError
 from rubricator.formats.records import Rejection
 from rubricator.store.scrolling import Json
 from rubricator.workflows.editing.renames import AttributeNames
-from rubricator.workflows.questions.answer_search import AnswerSearch, Scope, Step, steps
+from rubricator.workflows.questions.answer_search import AnswerSearch, Scope, SearchStep, steps
 from rubricator.workflows.questions.answers import Answers, Pin
 from rubricator.workflows.reading import Input, Tally, read
-from rubricator.workflows.search import Hit, hit_document, read_hit
+from rubricator.workflows.search import SearchHit, hit_document, read_hit
 from rubricator.workflows.workspace import Workspace
 
 MAX_ANSWERS = 100
@@ -24,7 +24,7 @@ _CANDIDATES = 20
 
 
 @dataclass(frozen=True, slots=True)
-class AnswerHit(Hit):
+class AnswerHit(SearchHit):
     """The snippet is the answering paragraph. `scope` is the step that found the document."""
 
     scope: Scope
@@ -123,7 +123,12 @@ class Asker:
         )
 
     def _hits(
-        self, step: Step, reading: Reading, asked: Asked | None, ranked: Sequence[tuple[Json, Candidate]], size: int
+        self,
+        step: SearchStep,
+        reading: Reading,
+        asked: Asked | None,
+        ranked: Sequence[tuple[Json, Candidate]],
+        size: int,
     ) -> list[AnswerHit]:
         attribute = asked.attribute if asked else None
         concepts = {concept for topic in (*reading.topics[:1], step.topic) if topic for concept in topic.concepts}
