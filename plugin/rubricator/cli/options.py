@@ -23,17 +23,15 @@ FILE = click.Path(allow_dash=True)
 """A file to read. The readers say what is wrong with it; this only tells the shell what to complete."""
 
 
-class _ErrorRate(click.ParamType):
-    name = "rate"
-
-    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> float:
-        try:
-            return read_error_rate(str(value))
-        except InputError as error:
-            self.fail(str(error), param, ctx)
+def rate(text: str) -> float:
+    """An option's type; the help shows its name."""
+    try:
+        return read_error_rate(text)
+    except InputError as error:
+        raise click.BadParameter(str(error)) from None
 
 
-ERROR_RATE = _ErrorRate()
+ERROR_RATE = rate
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 always_json_option = click.option("--json", is_flag=True, expose_value=False, help="The output is always JSON.")

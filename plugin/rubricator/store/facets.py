@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
-from elasticsearch.dsl import Search
+from elasticsearch.dsl import A, Search
 from elasticsearch.dsl.response import Response
 
 from rubricator.core.rubric import rubric_field
@@ -69,7 +69,7 @@ class PublishedTree:
         search = search.extra()
         for name, facet, other in facets:
             within = {"filter": all_of(other, theirs), "aggs": {"values": facet}}
-            search.aggs[name] = within if other or theirs else facet
+            search.aggs.bucket(name, A(within if other or theirs else facet))
         for query in filter(None, (under, treating)):
             search = search.post_filter(query)
         return search

@@ -34,7 +34,7 @@ class Supervisor:
         Thread(target=self._supervise, name="rubricator-supervisor", daemon=True).start()
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *error: object) -> None:
         self._leaving.set()
         with self._lock:
             for _, stop, _ in self._workers.values():

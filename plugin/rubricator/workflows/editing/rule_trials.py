@@ -120,8 +120,8 @@ class RuleTrial:
             if tried := self._retrained() if retrain else self._estimated(live, changes):
                 refiling = Refiling(workspace, live, tried, names if retrain else None, self._index_names())
         rules = RuleSet([self.rule, *(each.rule for each in changes[:-1])], workspace.analyzer())
-        read, matched, others, shifts = 0, list[Document](), list[Document](), list[Shift]()
-        count = 0
+        read = count = 0
+        matched, others, shifts = list[Document](), list[Document](), list[Shift]()
         for documents, tokens in analysed:
             fired = rules.match(documents, tokens)
             own, concerned = fired[:, [0]].toarray()[:, 0], np.diff(fired.indptr) > 0
@@ -131,7 +131,9 @@ class RuleTrial:
             matched += [documents[row] for row in np.flatnonzero(own[:end])[: MAX_TRIAL_MATCHES - len(matched)]]
             others += [documents[row] for row in np.flatnonzero(~concerned[:end])[: MAX_OTHERS - len(others)]]
             if refiling:
-                shifts += refiling.shifts([documents[row] for row in np.flatnonzero(concerned[:end])], self.rule.kind)
+                shifts += refiling.shifts(
+                    [documents[row] for row in np.flatnonzero(concerned[:end]).tolist()], self.rule.kind
+                )
             if end < len(documents):
                 break
         impact = Impact(read, read >= total, count, len(shifts) if refiling else None, (), ())
