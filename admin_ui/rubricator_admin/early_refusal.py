@@ -45,9 +45,10 @@ class _Parser(HTTPRequestParser):
             # The application gets the headers alone, at once, and words the refusal.
             self._channel.bytes_to_drop, self.content_length, self.body_rcv = self.content_length, 0, None
             # A client that asked first will not send the body, so nothing more can be understood on its connection.
-            self.headers["CONNECTION"] = "close" if self.expect_continue else "keep-alive"
+            self.headers = {**self.headers, "CONNECTION": "close" if self.expect_continue else "keep-alive"}
             self.connection_close, self.expect_continue = self.expect_continue, False
 
     def _allowance(self) -> int:
-        with self._channel.app.request_context(WSGITask(self._channel, self).get_environment()):
+        task = WSGITask(self._channel, self)  # type: ignore[arg-type]
+        with self._channel.app.request_context(task.get_environment()):
             return allowance()

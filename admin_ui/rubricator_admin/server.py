@@ -60,7 +60,7 @@ class Server:
             max_request_body_size=MAX_UPLOAD_BYTES,
             **options,
         )
-        self._waitress.channel_class = partial(Channel, self.app)
+        self._waitress.channel_class = partial(Channel, self.app)  # type: ignore[union-attr]
 
     def warm_up(self) -> None:
         """Compile the templates and load the model in the background, so that no visitor has to wait for that."""

@@ -15,7 +15,7 @@ from rubricator.workflows.workspace import Workspace
 
 def check_regex_budget(workspace: Workspace, writes: Mapping[tuple[str, str], Json | None]) -> None:
     """`writes` are the items that are about to be stored, by kind and key. None deletes."""
-    written = {key: rule and rule["pattern"] for (kind, key), rule in writes.items() if kind == RULES.name}
+    written = {key: rule["pattern"] if rule else "" for (kind, key), rule in writes.items() if kind == RULES.name}
     if any(map(regex_cost, _regexes(written.values()))):
         stored = {rule.id: rule.pattern for rule in workspace.collection(RULES).scan()}
         check_regex_cost(_regexes(stored.values()), _regexes({**stored, **written}.values()), "rules")
@@ -24,6 +24,6 @@ def check_regex_budget(workspace: Workspace, writes: Mapping[tuple[str, str], Js
         check_regex_cost((each.pattern for each in before), (each.pattern for each in after), "link patterns")
 
 
-def _regexes(patterns: Iterable[str | None]) -> list[str]:
-    found = (leaf.sought for pattern in patterns if pattern and "/" in pattern for leaf in leaves(parse(pattern)))
+def _regexes(patterns: Iterable[str]) -> list[str]:
+    found = (leaf.sought for pattern in patterns if "/" in pattern for leaf in leaves(parse(pattern)))
     return [each.text for each in found if isinstance(each, Regex)]
