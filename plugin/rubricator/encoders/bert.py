@@ -67,7 +67,7 @@ class _Graph:
         return self._add_and_normalise(self._dense(inner, f"{name}.output.dense"), hidden, f"{name}.output.LayerNorm")
 
     def serialised(self, output: str) -> bytes:
-        shape = [1, "tokens", self._config["hidden_size"]]
+        shape: list[int | str] = [1, "tokens", self._config["hidden_size"]]
         self._model.graph.output.append(helper.make_tensor_value_info(output, TensorProto.FLOAT, shape))
         return bytes(self._model.SerializeToString())
 

@@ -1,5 +1,7 @@
 """Any other sentence-transformers model as an ONNX graph. Only this step needs PyTorch, and only once."""
 
+import logging
+import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -8,12 +10,16 @@ from rubricator.errors import InputError
 
 
 def exported_graph(folder: Path) -> bytes:
+    # Importing the quantiser would set up logging for the whole program, unless that seems to be done.
+    logging.root.addHandler(handler := logging.NullHandler())
     try:
         import torch
+        from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
         from sentence_transformers import SentenceTransformer
     except ImportError:
         raise InputError('its architecture needs an extra: pip install "rubricator[transformers]"') from None
-    from onnxruntime.quantization import quantize_dynamic
+    finally:
+        logging.root.removeHandler(handler)
 
     safely = {"use_safetensors": True, "attn_implementation": "eager", "dtype": torch.float32}
     model = SentenceTransformer(
@@ -29,8 +35,8 @@ def exported_graph(folder: Path) -> bytes:
             features = {"input_ids": input_ids, "attention_mask": torch.ones_like(input_ids)}
             return self.model(features)["sentence_embedding"]
 
-    with TemporaryDirectory() as scratch:
-        full, small = Path(scratch, "full.onnx"), Path(scratch, "small.onnx")
+    with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
+        full = Path(scratch, "full.onnx")
         torch.onnx.export(
             OneText().eval(),
             (torch.full((1, 8), 5),),
@@ -40,5 +46,7 @@ def exported_graph(folder: Path) -> bytes:
             dynamic_axes={"input_ids": {1: "tokens"}},
             dynamo=False,
         )
-        quantize_dynamic(full, small, per_channel=True, reduce_range=True)
-        return small.read_bytes()
+        # In blocks: MPNet has a few huge activations, and one scale for all would round the others away.
+        quantiser = MatMulNBitsQuantizer(str(full), bits=8, block_size=32, is_symmetric=True, accuracy_level=4)
+        quantiser.process()
+        return bytes(quantiser.model.model.SerializeToString())

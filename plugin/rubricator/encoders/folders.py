@@ -17,7 +17,7 @@ MAX_TOKENS = 128
 MAX_BYTES = 2**29
 
 _WEIGHTS = "model.safetensors"
-_GRAPHS = ("onnx/model_quantized.onnx", "onnx/model_quint8_avx2.onnx", "onnx/model.onnx", "model.onnx")
+_GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _PLAIN_MODULES = {"Transformer", "Pooling", "Normalize"}
 _POOLING_FLAGS = {"cls_token": "cls", "mean_tokens": "mean", "max_tokens": "max", "mean_sqrt_len_tokens": "mean"}
 

@@ -34,15 +34,17 @@ class Session:
         from tokenizers import Tokenizer
 
         self._recipe = msgspec.json.decode(parts["recipe"], type=Recipe)
-        self._tokenizer = Tokenizer.from_buffer(parts["tokenizer"])
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(self._recipe.tokens)
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(parts["graph"], options, providers=["CPUExecutionProvider"])
+        # The session would hold a second copy of the weights for good, in case it were given other providers.
+        self._session._model_bytes = None
+        self._tokenizer = Tokenizer.from_buffer(parts["tokenizer"])
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(self._recipe.tokens)
         self._inputs = [each.name for each in self._session.get_inputs()]
         outputs = [each.name for each in self._session.get_outputs()]
         self._output = ["sentence_embedding" if "sentence_embedding" in outputs else outputs[0]]
