@@ -67,6 +67,7 @@ def show() -> ResponseReturnValue:
     return render_template(
         "concepts/show.html",
         concept=concept,
+        definition=concept.explained_in(current.settings.language),
         taxonomy=pages.taxonomy,
         row=pages.rows([concept.id])[0],
         learned=pages.learned(concept.id),
