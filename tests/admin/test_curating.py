@@ -41,7 +41,7 @@ def test_a_trial_shows_matches_precision_and_the_documents_that_would_change(tra
 
 
 def test_a_trial_leads_to_all_the_documents_that_would_change(editor):
-    impact = tried(editor, "/rules/impact", pattern="dock OR salt OR leak", effect="always")
+    impact = tried(editor, "/rules/impact", pattern="dock OR salt OR water", effect="always")
     link, listed = html(impact).css_first("#see-all"), 0
     url = link.attributes["href"]
     assert "dock OR salt" in text(editor.get(url), "code")
