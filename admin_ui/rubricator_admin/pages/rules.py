@@ -11,7 +11,6 @@ from rubricator.core.rules import RuleError, check
 from rubricator.core.rules.rule import Rule
 from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.workflows.editing.rules import BadRowsError
-from rubricator.workflows.editing.suggestions import attribute_names, open_suggestions
 from rubricator.workflows.journal import revision
 from rubricator_admin.access import MAX_UPLOAD_BYTES, allow, attached_index, chosen_index, project
 from rubricator_admin.failures import refusal
@@ -45,7 +44,7 @@ def edit() -> ResponseReturnValue:
         # If someone else replaced the rule meanwhile, what was typed comes back as a new one.
         if refusal() is None:
             raise
-    attributes = attribute_names(current.workspace)
+    attributes = current.attributes.names()
     return render_template("rules/edit.html", rule=rule, concept=_concept(), attributes=attributes, name=chosen_index())
 
 
@@ -117,7 +116,7 @@ def remove() -> ResponseReturnValue:
 def suggested() -> ResponseReturnValue:
     if not is_fragment():
         return render_template("rules/suggested.html", concept=_concept())
-    return render_template("rules/suggestions.html", suggestions=open_suggestions(project().workspace, _concept()))
+    return render_template("rules/suggestions.html", suggestions=project().rules.open_suggestions(_concept()))
 
 
 @blueprint.post("/import")
@@ -146,7 +145,7 @@ def export() -> ResponseReturnValue:
 
 def _concept() -> str | None:
     name = request.args.get("concept", "").strip()
-    return project().workspace.taxonomy().find(name).id if name else None
+    return project().concepts.taxonomy().find(name).id if name else None
 
 
 def _moves_url(index: str | None) -> str:

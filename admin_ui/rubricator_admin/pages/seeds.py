@@ -4,7 +4,6 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from rubricator.errors import InputError
-from rubricator.workflows.editing.suggestions import attribute_names
 from rubricator.workflows.figures import counted
 from rubricator_admin.access import allow, chosen_index, project
 from rubricator_admin.replies import Paging, done, is_fragment, listed
@@ -19,7 +18,7 @@ def index() -> ResponseReturnValue:
         return _seed(request.args["concept"])
     current, name = project(), _source()
     if not is_fragment():
-        return render_template("seeds/index.html", name=name, attributes=attribute_names(current.workspace))
+        return render_template("seeds/index.html", name=name, attributes=current.attributes.names())
     return render_template(
         "seeds/overview.html",
         name=name,
@@ -57,7 +56,7 @@ def _seed(wanted: str) -> ResponseReturnValue:
     concept, discovering = current.workspace.taxonomy().find(wanted), request.args.get("view") == "discovered"
     shared = {"name": name, "concept": concept, "discovering": discovering}
     if not is_fragment():
-        return render_template("seeds/seed.html", attributes=attribute_names(current.workspace), **shared)
+        return render_template("seeds/seed.html", attributes=current.attributes.names(), **shared)
     documents = current.seeds.documents(concept.id, index=name)
     if not discovering or len(documents) < 2:
         return render_template("seeds/documents.html", documents=documents, paging=Paging.requested(25), **shared)

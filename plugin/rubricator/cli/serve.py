@@ -6,7 +6,6 @@ import click
 from rubricator.cli.options import open_project
 from rubricator.cli.output import show, tell
 from rubricator.cli.worker import logging_events
-from rubricator.workflows.accounts.access import Access
 from rubricator_admin.server import DEFAULT_PORT, Server, link_url
 
 
@@ -43,7 +42,7 @@ def serve(host: str, port: int, public_url: str | None, proxy: str | None, worke
     if not (server.loopback or server.https):
         tell("Passwords will cross the network unencrypted: put a TLS proxy in front, and give --public-url.")
     show(f'Serving the project "{project.name}" at {server.url}/')
-    if secret := Access(project.workspace).setup_link():
+    if secret := project.access.setup_link():
         show(f"Open this link to make the first admin's account. It works once:\n{link_url(server.url, secret)}")
     server.warm_up()
     # Ending as on Ctrl-C lets the workers sign off, so that their successors need not wait for them.

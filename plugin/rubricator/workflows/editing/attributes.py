@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from rubricator.core.attributes.groups import Seeds, count_seeds
-from rubricator.core.documents import Example
 from rubricator.core.taxonomy.attributes import Cues
 from rubricator.core.taxonomy.concepts import clean_label, fold_label
 from rubricator.core.taxonomy.reshaping import union
@@ -45,19 +44,21 @@ class Spellings:
         return self._names[fold_label(name)]
 
 
-def examples_of(workspace: Workspace) -> list[Example]:
-    return Examples(workspace).all()
-
-
 class Attributes:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
     def seeds(self) -> Seeds:
-        return count_seeds(each for each in examples_of(self._workspace) if each.origin in ("data", "seed", "editor"))
+        examples = Examples(self._workspace).all()
+        return count_seeds(each for each in examples if each.origin in ("data", "seed", "editor"))
 
     def spellings(self) -> Spellings:
         return Spellings([name for counts in attribute_counts(self._workspace) for name in counts])
+
+    def names(self) -> list[str]:
+        """Those that examples or groups have."""
+        listed = self._workspace.collection(GROUPS).tally("attributes")
+        return sorted({*Examples(self._workspace).by_attribute(), *listed})
 
     def all(self) -> list[AttributeUse]:
         """The commonest first."""

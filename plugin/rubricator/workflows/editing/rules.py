@@ -16,6 +16,7 @@ from rubricator.store.kinds import RULES
 from rubricator.workflows.editing.attributes import Attributes, Spellings
 from rubricator.workflows.editing.renames import current_names
 from rubricator.workflows.editing.rule_trials import RuleTrial, TrialReport
+from rubricator.workflows.examples import Examples
 from rubricator.workflows.figures import counted
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.reading import FilePath, Tally
@@ -154,6 +155,13 @@ class Rules:
         material, analyzer = load_material(self._workspace), self._workspace.analyzer()
         found = [each for kind in searches for each in suggest_rules(material, analyzer, kind, searches[kind], limit)]
         return sorted(found, key=lambda each: -each.gain)[:limit]
+
+    def open_suggestions(self, concept: str | None = None) -> list[Suggestion]:
+        """Those not yet accepted. Finding them is slow, so it waits for other examples or concepts."""
+        version = concept, Examples(self._workspace).stamp(), self._workspace.settings()
+        found = self._workspace.cached("suggested rules", version, lambda: self.suggest(concept=concept, limit=30))
+        accepted = self._stored.get_many([each.rule.id for each in found])
+        return [each for each in found if each.rule.id not in accepted]
 
     def import_file(self, path: FilePath, *, replace: bool = False, tally: Tally | None = None) -> RuleCounts:
         """Add the rules of a table. With `replace`, the others are removed, unless a row is bad.
