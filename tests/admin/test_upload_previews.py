@@ -1,6 +1,5 @@
 """An upload is shown as it is understood, and can be steered, before anything is stored."""
 
-import pytest
 from playwright.sync_api import expect
 
 LAYOUTS = {
@@ -14,12 +13,13 @@ def choose(page, label, name, content):
     page.get_by_label(label).set_input_files({"name": name, "mimeType": "text/plain", "buffer": content.encode()})
 
 
-@pytest.mark.parametrize("name", LAYOUTS)
-def test_a_published_layout_goes_from_file_to_tree(browse, project, name):
+def test_a_published_layout_goes_from_file_to_tree(browse, project):
     page = browse(project)
     page.goto("/start/")
-    choose(page, "Taxonomy file", name, LAYOUTS[name])
-    expect(page.locator("#import-preview")).to_contain_text("1 / 1 / 1")
+    for name, content in LAYOUTS.items():
+        choose(page, "Taxonomy file", name, content)
+        expect(page.locator("#import-preview")).to_contain_text(name)
+        expect(page.locator("#import-preview")).to_contain_text("1 / 1 / 1")
     assert not len(project.concepts.taxonomy())
     page.get_by_role("button", name="Import concepts").click()
     expect(page.get_by_text("3 added")).to_be_visible()

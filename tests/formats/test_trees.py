@@ -77,6 +77,10 @@ LAYOUTS = {
     "parents by slug.csv": "term_id,name,slug,parent_slug\n"
     + rows("{1},{0},{2},{3}", "1 2 3 4 5", "b c y s t", "_ b b y _"),
     "parents by path.csv": "Name,Parent\n" + rows("{0},{1}", "_ Boats Boats Boats/Yachts _"),
+    "a data frame's parents.csv": "id,parent,name\n" + rows("{1},{2},{0}", "1 2 3 4 5", "_ 1.0 1.0 3.0 _"),
+    "ids under two titles.csv": "Our range\nAs of,March\n"
+    + rows("{1},{2}{0},,", "1 2 3 4 5", "_ Boats, Boats, Boats,Yachts, _"),
+    "codes under a title.txt": "Our range\r" + rows('"{0}","{1}"', "B01 B01.1 B01.2 B01.2.5 B02").replace("\n", "\r"),
     "own parents.csv": "id,parent,name\n" + rows("{1},{2},{0}", "1 2 3 4 5", "1 1 1 3 5"),
     "edges.csv": "parent,child\nBoats,Canoes\nBoats,Yachts\nYachts,Sloops\n,Tents\n",
     "note below.csv": "Code,Title\n" + rows("{1},{0}", "11 111 112 1121 21") + "Source: our own count,\n",

@@ -16,6 +16,7 @@ from rubricator.formats.trees.headings import GUESSED, Heading
 from rubricator.formats.trees.parents import joined_values
 from rubricator.formats.trees.rows import read_sheet
 from rubricator.formats.trees.sheet import Sheet, is_code
+from rubricator.formats.understanding import Understanding
 
 
 def read(file: Input, reading: ConceptReading) -> tuple[ConceptRecord, ...]:
@@ -25,7 +26,7 @@ def read(file: Input, reading: ConceptReading) -> tuple[ConceptRecord, ...]:
     def is_known(heading: str) -> bool:
         return column_key(heading) in named or Heading.of(heading).part is not None
 
-    tables = [_headed(table, is_known) for table in read_tables(file, is_known, reading.understood)]
+    tables = [_headed(table, is_known, reading.understood) for table in read_tables(file, is_known, reading.understood)]
     if not file.is_archive:
         tables = [
             (header, [_whole(within_header(row, header)) for row in rows] if header else rows)
@@ -64,7 +65,7 @@ def _whole(row: object) -> Row:
     return row
 
 
-def _headed(table: Table, is_known: Known) -> tuple[Row | None, list[Row]]:
+def _headed(table: Table, is_known: Known, understood: Understanding) -> tuple[Row | None, list[Row]]:
     """The header, if there is one, and the rows under it."""
     every = [*table.above, table.header, *map(_whole, table.rows)]
     rows = [row for row in every if not row.cells[0].startswith("# ")] or every
@@ -75,8 +76,18 @@ def _headed(table: Table, is_known: Known) -> tuple[Row | None, list[Row]]:
     if known[at] < 2 or sum(_width(row) >= _width(rows[at]) for row in rows[:at]) > 2:
         at = _after_titles(first)
         if not _is_header(rows[at], rows[at + 1 :]):
-            return None, _rejoined(rows) or rows[at:]
+            return None, _rejoined(rows) or _without_notes(rows[at:], understood)
     return rows[at], [row for row in rows[at + 1 :] if row.cells != rows[at].cells]
+
+
+def _without_notes(rows: list[Row], understood: Understanding) -> list[Row]:
+    """Among rows of a code and a label, a lone text is a title or a remark."""
+    coded = sum(_width(row) > 1 and any(is_code(cell) and not cell.isalpha() for cell in row.cells) for row in rows)
+    notes = {row.location for row in rows if _width(row) == 1 and not any(map(is_code, row.cells))}
+    if not notes or 2 * coded <= len(rows):
+        return rows
+    understood.note(f"rows that hold a lone text are taken for notes: {len(notes):,}")
+    return [row for row in rows if row.location not in notes]
 
 
 def _rejoined(rows: Sequence[Row]) -> list[Row]:
@@ -91,7 +102,18 @@ def _width(row: Row) -> int:
 
 
 def _after_titles(rows: Sequence[Row]) -> int:
-    """A title is alone in its row, and unlike a top concept is not named again, nor followed by an outline."""
+    """The first row that may be the header or a concept.
+
+    A title stands above the first code. Without codes it is alone in its row, and unlike a top concept is not named
+    again, nor followed by an outline.
+    """
+    for column in range(len(rows[-1].cells)):
+        coded = [at for at, row in enumerate(rows) if is_code(row.cell(column))]
+        if 2 * len(coded) > len(rows) and not all(rows[at].cell(column).isalpha() for at in coded):
+            before = rows[coded[0] - 1]
+            # The row before may be a header, or a top concept that has no code.
+            is_title = before.cell(column) and not _is_header(before, rows[coded[0] :])
+            return coded[0] if is_title else max(coded[0] - 1, 0)
     for at, row in enumerate(rows):
         others = (cell for other in rows[at + 1 :] for cell in other.cells)
         if _width(row) > 1 or not row.cells[0] or row.cells[0] in others:

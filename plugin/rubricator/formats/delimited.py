@@ -60,7 +60,8 @@ class Delimited:
 def _steadiest(lines: Sequence[str]) -> str | None:
     """Without a known header, the separator is the one that nearly every line has."""
     bare = [re.sub('"[^"]*"', "", line[:5000]) for line in lines if line.strip()]
-    return next((mark for mark in _SEPARATORS if sum(mark in line for line in bare) >= 0.75 * len(bare)), None)
+    shares = {mark: sum(mark in line for line in bare) / max(len(bare), 1) for mark in _SEPARATORS}
+    return next((mark for least in (0.75, 0.5) for mark in _SEPARATORS if shares[mark] > least), None)
 
 
 def _guard(cell: Cell) -> Cell:

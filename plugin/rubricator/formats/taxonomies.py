@@ -11,8 +11,10 @@ from rubricator.core.taxonomy.concepts import ConceptRecord, Path
 from rubricator.errors import InputError
 from rubricator.formats import concept_records, concept_tables, path_lines, rdf
 from rubricator.formats.files import FilePath, Input, open_input
+from rubricator.formats.grid import HEADER_ROWS
 from rubricator.formats.records import ConceptFields, ConceptFile, ConceptReading, ReadingOptions
 from rubricator.formats.tables import TABLE_FORMATS
+from rubricator.formats.trees.sheet import is_code
 from rubricator.formats.understanding import Understanding
 
 __all__ = ["READERS", "WRITERS", "ConceptFile", "read_concepts", "write_concepts"]
@@ -39,8 +41,7 @@ _OPENINGS = {
     ".json": r"\{|\[\s*\{",
     ".rdf": r"<[?!]|<[\w:]+\s+xml",
     ".ttl": r"(#.*\s*)*+(@prefix|@base|prefix\s+\S*:|base\s+<|<\w+:\S*>\s+(<|a\s))",
-    ".csv": r'PK\x03\x04|"?(id|path|label|name|category|(level|tier) ?\d)"?[,;]|(?s:.*?)[\w>]\t+\w'
-    r"|([^\n]+;[A-Z]*\d[\w.-]*\s*\n){2}|([A-Z]*\d[\w.-]*[,;|][^ \d][^\n]*\n){2}",
+    ".csv": r'PK\x03\x04|"?(id|path|label|name|category|(level|tier) ?\d)"?[,;]|(?s:.*?)[\w>]\t+\w',
 }
 
 
@@ -92,4 +93,13 @@ def _suffix(file: Input) -> str:
     if file.suffix in READERS and file.suffix != ".txt":
         return file.suffix
     opening = file.opening()
-    return next((suffix for suffix, start in _OPENINGS.items() if re.match(start, opening, re.IGNORECASE)), ".txt")
+    found = (suffix for suffix, start in _OPENINGS.items() if re.match(start, opening, re.IGNORECASE))
+    return next(found, ".csv" if _has_a_column_of_codes(opening) else ".txt")
+
+
+def _has_a_column_of_codes(opening: str) -> bool:
+    lines = [line for line in opening.splitlines()[:HEADER_ROWS] if line.strip() and not line.startswith(("#", "`"))]
+    rows = [[cell.strip(' "') for cell in re.split(r"[;|]|(?<!\d),|,(?!\d{3})", line)] for line in lines]
+    return 2 * sum(len(row) > 1 and any(is_code(cell) and not cell.isalpha() for cell in row) for row in rows) > len(
+        rows
+    )

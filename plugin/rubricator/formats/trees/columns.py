@@ -137,7 +137,8 @@ class _Finder:
             code, label = (left, right) if left.holds_codes else (right, left)
             unnamed = left.name.startswith("column ") and right.name.startswith("column ")
             alike = self._headings[code].stem == self._headings[label].stem or (unnamed and code is left)
-            together = all(bool(one) == bool(other) for one, other in zip(code.cells, label.cells, strict=True))
+            apart = sum(bool(one) != bool(other) for one, other in zip(code.cells, label.cells, strict=True))
+            together = apart <= len(code.filled) // 20
             if code.holds_codes and label.holds_labels and alike and together and not (pairs and left in pairs[-1]):
                 pairs.append((code, label))
         if len(pairs) > 1 and len(pairs[-1][0].values) < len(pairs[0][0].values) <= len(pairs[-1][0].filled):
@@ -227,7 +228,7 @@ class _Finder:
 
 
 def _distinct(columns: Iterable[Column]) -> int:
-    return len(set(zip(*(column.cells for column in columns), strict=True)))
+    return len(set(zip(*(map(fold_label, column.cells) for column in columns), strict=True)))
 
 
 def _refers(column: Column, key: Column) -> bool:

@@ -18,7 +18,6 @@ from rubricator.formats.trees.cycles import DROPPED, links_to_drop
 from rubricator.formats.trees.parents import ParentFinder, split_values
 from rubricator.formats.trees.sheet import Column, Sheet, is_code
 
-_EXPORTED = {"id", "label", "parents", "path", "annotations"}
 _FOOTNOTE_MARK = re.compile(r"(?<=[a-z)])[A-Z]$")
 _NO_LEVEL = ("", "-", "n/a", "null")
 
@@ -58,8 +57,7 @@ class _Rows:
         self._sheet, self._roles, self._reading = sheet, roles, reading
         self._note = reading.understood.note
         self._rows = range(len(sheet.locations))
-        # Our own export says exactly what it means.
-        self._verbatim = {column.name for column in sheet.columns} >= _EXPORTED
+        self._verbatim = sheet.is_export
         self._linked = bool(roles.parents or roles.above or (roles.level_codes and not roles.levels))
         self._ids = [_id(cell) for cell in self._cells(roles.id)]
         self._paths = self._read_paths()

@@ -10,6 +10,7 @@ from rubricator.formats.grid import Row
 from rubricator.formats.records import Location
 
 _CODE = re.compile(r"<?(\w+://|urn:)\S+|\w+:\S*\d\S*|(?!.*[^\W\dA-Z_]{4})\S*\d\S*|[A-Z]{1,3}")
+_EXPORTED = {"id", "label", "parents", "path", "annotations"}
 
 
 def is_code(cell: str) -> bool:
@@ -44,7 +45,7 @@ class Column:
     @property
     def is_key(self) -> bool:
         """Whether it tells nearly all rows apart."""
-        return len(self.values) >= 0.8 * len(self.cells)
+        return len(self.values) >= 0.8 * len(self.filled) and 2 * len(self.filled) > len(self.cells)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,15 +55,27 @@ class Sheet:
     columns: Sequence[Column]
     locations: Sequence[Location]
     nesting: Sequence[int | None] = ()
+    is_export: bool = False
+    """Our own export says exactly what it means."""
 
     @classmethod
     def of(cls, headings: Sequence[str], rows: Sequence[Row], nesting: Sequence[int | None] = ()) -> "Sheet":
         columns = zip_longest(headings, zip_longest(*(row.cells for row in rows), fillvalue=""), fillvalue="")
+        is_export = set(headings) >= _EXPORTED
         named = [
-            Column(" ".join(heading.split()) or f"column {at}", cells or [""] * len(rows))
+            Column(
+                " ".join(heading.split()) or f"column {at}",
+                (cells if is_export else _whole_numbers(cells)) or [""] * len(rows),
+            )
             for at, (heading, cells) in enumerate(columns, 1)
         ]
-        return cls(named, [row.location for row in rows], nesting)
+        return cls(named, [row.location for row in rows], nesting, is_export)
 
     def describe(self) -> str:
         return "its columns are " + ", ".join(f'"{column.name[:30]}"' for column in self.columns[:12])
+
+
+def _whole_numbers(cells: Sequence[str]) -> Sequence[str]:
+    """A data frame writes 15 as 15.0 in a column that has gaps, as a column of parents does."""
+    are_floats = all(re.fullmatch(r"-?\d+\.0", cell) for cell in filter(None, cells))
+    return [cell.removesuffix(".0") for cell in cells] if are_floats else cells
