@@ -238,10 +238,20 @@ class Project:
         return evaluating.evaluate(self.workspace, judge, inputs, fields or self.fields(), tally or Tally.strict())
 
     def ingest(
-        self, inputs: Input, index: str, *, fields: Fields | None = None, tally: Tally | None = None
+        self,
+        inputs: Input,
+        index: str,
+        *,
+        fields: Fields | None = None,
+        overwrite: bool = False,
+        tally: Tally | None = None,
     ) -> ingest.IngestReport:
-        """Index documents with their rubric. They are searchable when this returns."""
-        return ingest.ingest(self.workspace, inputs, index, fields or self.fields(index), tally or Tally.strict())
+        """Index documents with their rubric. They are searchable when this returns.
+
+        A record with the id of another program's document is a bad one, unless `overwrite` is set.
+        """
+        fields = fields or self.indices.fields(index)
+        return ingest.ingest(self.workspace, inputs, index, fields, tally or Tally.strict(), overwrite=overwrite)
 
     def annotate(
         self, actions: Iterable[Action], *, index: str | None = None, fields: Fields | None = None

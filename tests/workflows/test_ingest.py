@@ -82,11 +82,17 @@ def test_an_index_with_a_rubric_field_of_its_own_is_refused(trained, client, uni
     assert sources(client, index) == {"1": {"rubric": {"points": 3}}}
 
 
-def test_the_users_index_template_shapes_a_new_index(trained, client, unique):
+@pytest.mark.parametrize("kind", ["composable", "legacy"])
+@pytest.mark.filterwarnings("ignore:Legacy index templates")
+def test_the_users_template_shapes_a_new_index_without_the_right_to_simulate(trained, client, unique, proxy, kind):
     index = unique("shaped")
     template = {"mappings": {"properties": {"title": {"type": "keyword"}}}}
-    client.indices.put_index_template(name=index, index_patterns=[index], template=template)
-    trained.ingest([{"id": 1, "title": "T", "text": DISHES}], index)
+    if kind == "legacy":
+        client.indices.put_template(name=index, index_patterns=[index], **template)
+    else:
+        client.indices.put_index_template(name=index, index_patterns=[index], template=template)
+    proxy.refuse(403, times=None, path="_simulate", error={"type": "security_exception", "reason": "unauthorized"})
+    Project(connect(Connection(proxy.url)), trained.name).ingest([{"id": 1, "title": "T", "text": DISHES}], index)
     fields = client.indices.get_mapping(index=index)[index]["mappings"]["properties"]
     assert (fields["title"]["type"], fields["rubric"]["properties"]["path"]["type"]) == ("keyword", "keyword")
 
@@ -98,6 +104,8 @@ def test_a_data_stream_takes_each_document_once(trained, client, unique):
     for _ in range(2):
         report = trained.ingest([{"id": 1, "text": DISHES, "@timestamp": "2024-01-01"}], stream)
     assert (report.indexed, report.rejected, trained.search(stream, concepts=["Dishwashers"]).total) == (1, 0, 1)
+    with pytest.raises(InputError, match="has another document with the id"):
+        trained.ingest([{"id": 1, "text": "The oven stays cold", "@timestamp": "2024-01-01"}], stream)
 
 
 def test_an_indexs_fields_are_remembered_for_search_and_bulk_actions(trained, unique):

@@ -3,6 +3,8 @@
 from flask import Blueprint, current_app, render_template, request
 from flask.typing import ResponseReturnValue
 
+from rubricator.core.field_choice import quoted
+from rubricator.errors import InputError, NotFoundError
 from rubricator.workflows.editing.configuring import attach_index
 from rubricator.workflows.figures import counted
 from rubricator.workflows.jobs import Jobs, Outcome
@@ -18,7 +20,7 @@ blueprint = Blueprint("indices", __name__, url_prefix="/settings/indices")
 @allow("admin")
 def index() -> ResponseReturnValue:
     attachments = project().indices.list()
-    return render_template("settings/indices.html", attachments=attachments, settings=project().settings)
+    return render_template("settings/indices.html", attachments=attachments)
 
 
 @blueprint.get("/status")
@@ -32,9 +34,21 @@ def status() -> ResponseReturnValue:
 @allow("admin")
 def attach() -> ResponseReturnValue:
     form, name = request.form, request.form["name"].strip()
-    fields = named_fields(project().fields(name))
+    fields = named_fields(project().indices.suggest_fields(name))
     attach_index(project().workspace, name, form.get("versioning"), fields, seen=form["seen"])
-    return done(f'"{name}" is attached')
+    return done(f'"{name}" is attached, and is read by {quoted(fields.text_paths)}')
+
+
+@blueprint.post("/fields")
+@allow("admin")
+def read_by() -> ResponseReturnValue:
+    """What attaching the index that is being typed would read."""
+    indices, name = project().indices, request.form.get("name", "").strip()
+    try:
+        indices.targets(name)
+    except (InputError, NotFoundError):
+        return ""
+    return render_template("settings/read_by.html", fields=named_fields(indices.suggest_fields(name)))
 
 
 @blueprint.post("/forget")

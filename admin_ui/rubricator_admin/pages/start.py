@@ -8,7 +8,8 @@ from flask.typing import ResponseReturnValue
 from rubricator.core.documents import Fields
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import ConflictError
-from rubricator.workflows.editing.configuring import add_examples, change_settings, check_upload_index, upload_indices
+from rubricator.workflows.document_uploads import check_upload_index, upload_documents, upload_indices
+from rubricator.workflows.editing.configuring import add_examples, change_settings
 from rubricator.workflows.editing.overview import holdings
 from rubricator.workflows.figures import counted
 from rubricator.workflows.jobs import Jobs, Outcome
@@ -84,13 +85,11 @@ def documents() -> ResponseReturnValue:
         abort(403, "only an admin can attach a new index")
     name = new or attached_index()
     check_upload_index(current.workspace, name)
-    upload, fields, options = Upload(), named_fields(current.fields(name)), reading_options()
+    upload, fields, options = Upload(), named_fields(current.indices.fields(name)), reading_options()
 
     def work(tally: Tally) -> Outcome:
         with upload.opened() as paths:
-            report = current.ingest(paths, name, fields=fields, tally=upload.reporting_to(tally, options))
-        replaced = f", replacing {report.replaced:,} with the same ids" if report.replaced else ""
-        return Outcome(f'Added {counted(report.indexed, "document")} to "{name}"{replaced}')
+            return Outcome(upload_documents(current.workspace, paths, name, fields, upload.reporting_to(tally, options)))
 
     Jobs(current.workspace).start("Filing the documents", work)
     return _started("documents")

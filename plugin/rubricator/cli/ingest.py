@@ -18,10 +18,11 @@ from rubricator.workflows.ingest import IngestReport
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=FILE)
 @index_option
+@click.option("--overwrite", is_flag=True, help="Also replace documents that another program wrote.")
 @field_options
 @encoding_option
 @json_option
-def ingest(files: tuple[str, ...], index: str, fields: FieldOverrides, as_json: bool) -> None:
+def ingest(files: tuple[str, ...], index: str, overwrite: bool, fields: FieldOverrides, as_json: bool) -> None:
     """Index documents with their rubric. It is safe to repeat.
 
     \b
@@ -31,10 +32,10 @@ def ingest(files: tuple[str, ...], index: str, fields: FieldOverrides, as_json: 
       rubricator ingest ./manuals --index manuals
     """
     project = open_project()
-    wanted = fields(project.fields(index))
+    wanted = fields(project.indices.fields(index))
     try:
         with reading("Ingesting", imports=True) as tally:
-            report = project.ingest(files, index, fields=wanted, tally=tally)
+            report = project.ingest(files, index, fields=wanted, overwrite=overwrite, tally=tally)
     except KeyboardInterrupt as stop:
         raise click.ClickException(f"interrupted ({str(stop) or 'no count was taken'}): it is safe to repeat") from None
     (show_json if as_json else show_ingest)(report)
@@ -43,6 +44,8 @@ def ingest(files: tuple[str, ...], index: str, fields: FieldOverrides, as_json: 
             f'{counted(tally.without_id, "record")} had no "{wanted.id}", so an edited one would be indexed beside '
             "its old self; --id-field names another field."
         )
+    if report.not_ours:
+        tell(f"{counted(report.not_ours, 'id')} belonged to another program; --overwrite replaces its documents.")
     finish(tally, wanted)
 
 

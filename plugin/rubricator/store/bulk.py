@@ -14,24 +14,25 @@ from rubricator.store.retrying import PATIENCE_SECONDS, patiently
 
 MAX_REQUEST_BYTES = 8 * 2**20
 MAX_REQUEST_ITEMS = 1000
-_WANTED = "items.*.status,items.*.error,items.*._seq_no"
-_encode = msgspec.json.Encoder(decimal_format="number").encode
+_WANTED = "items.*.status,items.*.error,items.*._seq_no,items.*._index"
+encode = msgspec.json.Encoder(decimal_format="number").encode
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """What became of one item: its HTTP status, and the engine's reason and type of error if it was refused."""
+    """What became of one item: its HTTP status, and the engine's reason, type of error and index if it was refused."""
 
     status: int
     error: str | None = None
     error_type: str | None = None
     seq_no: int | None = None
+    index: str = ""
 
 
 def operation(action: str, metadata: Mapping[str, Any], body: Any = None) -> bytes:
     """One item of a bulk request. The body is apart from the metadata, so a field named `routing` stays a field."""
-    head = _encode({action: metadata})
-    return head + b"\n" if body is None else b"%b\n%b\n" % (head, _encode(body))
+    head = encode({action: metadata})
+    return head + b"\n" if body is None else b"%b\n%b\n" % (head, encode(body))
 
 
 def send(
@@ -65,7 +66,7 @@ def chunks(operations: Iterable[bytes]) -> Iterator[list[bytes]]:
 
 def _outcome(result: Mapping[str, Any]) -> Outcome:
     if error := result.get("error"):
-        return Outcome(result["status"], refusals.reason(error), error.get("type"))
+        return Outcome(result["status"], refusals.reason(error), error.get("type"), index=result.get("_index", ""))
     return Outcome(result["status"], seq_no=result.get("_seq_no"))
 
 

@@ -1,9 +1,16 @@
-"""Which project files an index. It is noted for all to see in the mapping of `rubric.model`."""
+"""Which project files an index. It is noted for all to see in the mapping of `rubric.model`.
 
+An index that we made also notes the fields that it is read by, so that they outlive detaching it.
+"""
+
+from contextlib import suppress
+
+import msgspec
 from elasticsearch import Elasticsearch
 
+from rubricator.core.documents import Fields
 from rubricator.core.rubric import RUBRIC, rubric_field
-from rubricator.errors import ConflictError, Hint
+from rubricator.errors import ConflictError, EngineError, Hint
 from rubricator.store import mappings
 from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.connection import engine_errors
@@ -58,6 +65,20 @@ def release(indices: ProjectIndices, target: Target) -> None:
         model = mappings.load("rubric")["properties"]["model"] | {"meta": {}}
         with engine_errors(indices.client):
             indices.client.indices.put_mapping(index=target.name, properties={RUBRIC: {"properties": {"model": model}}})
+
+
+def noted_fields(target: Target) -> Fields | None:
+    noted = target.mapping.get("_meta", {}).get("rubricator", {}).get("fields")
+    return msgspec.convert(noted, Fields) if noted else None
+
+
+def note_fields(client: Elasticsearch, target: Target, fields: Fields) -> None:
+    """The attachment has them too, so a user who may not change mappings does without."""
+    if target.made_by_us and noted_fields(target) != fields:
+        meta = target.mapping["_meta"]
+        ours = meta["rubricator"] | {"fields": msgspec.to_builtins(fields)}
+        with suppress(EngineError), engine_errors(client):
+            client.indices.put_mapping(index=target.name, meta=meta | {"rubricator": ours})
 
 
 def disown(client: Elasticsearch, target: Target) -> None:

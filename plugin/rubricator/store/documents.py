@@ -82,10 +82,12 @@ class DocumentIndex:
         self.add_rubric_mapping()
 
     def _create(self, fields: Fields, language: str) -> None:
-        """The user's own template, if one matches, says what the index is like and whether it is a data stream."""
-        mapping = {} if self._has_template() else self._own_mapping(fields, language)
+        """The user's own template, if one matches, says what the index is like and whether it is a data stream.
+
+        Only the new index shows for sure whether one did, so it gets our mapping afterwards.
+        """
         try:
-            create_index(self.client, self.name, mapping, {})
+            create_index(self.client, self.name, {}, {})
         except EngineError as error:
             if "Invalid index name" in str(error):
                 raise InputError(f'"{self.name}" cannot name an index: it {str(error).partition("], ")[2]}') from None
@@ -93,6 +95,9 @@ class DocumentIndex:
                 raise
             with self._errors():
                 self.client.indices.create_data_stream(name=self.name)
+        if self._is_blank():
+            with self._errors():
+                self.client.indices.put_mapping(index=self.name, body=self._own_mapping(fields, language))
 
     def _own_mapping(self, fields: Fields, language: str) -> Json:
         """Text is stemmed if the server has an analyser for the language."""
@@ -189,11 +194,13 @@ class DocumentIndex:
     def refresh(self) -> None:
         patiently(self.client, lambda: self.client.indices.refresh(index=self.name))
 
-    def _has_template(self) -> bool:
+    def _is_blank(self) -> bool:
+        """Whether nothing says how its fields are mapped or analysed. Another process may have mapped the rubric."""
         with self._errors():
-            client = self.client.options(ignore_status=(403, 404))
-            simulated = client.indices.simulate_index_template(name=self.name).body
-        return bool(simulated.get("template", {}).get("mappings"))
+            (about,) = self.client.indices.get(index=self.name, flat_settings=True).body.values()
+        mapping = about["mappings"]
+        said = (mapping.keys() - {"properties"}) | (mapping.get("properties", {}).keys() - {RUBRIC})
+        return not (said or any(name.startswith("index.analysis.analyzer.default") for name in about["settings"]))
 
     def _has_analyser(self, name: str) -> bool:
         with engine_errors(self.client):

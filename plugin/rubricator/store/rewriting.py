@@ -1,6 +1,5 @@
 """Writing rubrics into documents that belong to another program, whose own writes and deletes always win."""
 
-import re
 import secrets
 import time
 from collections import Counter
@@ -15,7 +14,7 @@ from rubricator.store import bulk, refusals
 from rubricator.store.attachments import Versioning
 from rubricator.store.bulk import Outcome
 from rubricator.store.connection import engine_errors
-from rubricator.store.hits import REQUEST_SECONDS, Hit
+from rubricator.store.hits import OF_THE_CLUSTER, REQUEST_SECONDS, Hit
 from rubricator.store.retrying import patiently
 from rubricator.store.scrolling import Json
 from rubricator.store.targets import ANNOTATE_FIRST, Target, as_it_is_now
@@ -29,7 +28,6 @@ _TRIES = 3
 FRESH_SECONDS = 5
 """The most that may pass between the recheck and the write, and again while the write waits for its shard."""
 _OF_THE_INDEX = ("security_exception", "cluster_block_exception", "index_closed_exception", "index_not_found_exception")
-_OF_THE_CLUSTER = re.compile("node|transport|shard|primary|engine|translog|closed|corrupt|timeout|i_o_|file_system")
 
 
 class IndexChangedError(ConflictError):
@@ -176,4 +174,4 @@ def _may_pass(outcome: Outcome) -> bool:
 
 def _may_be_its_own_fault(outcome: Outcome) -> bool:
     """An internal error that one document meets again and again must not hold up its shard for ever."""
-    return outcome.status == 500 and not _OF_THE_CLUSTER.search(outcome.error_type or "")
+    return outcome.status == 500 and not OF_THE_CLUSTER.search(outcome.error_type or "")

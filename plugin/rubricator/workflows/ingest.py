@@ -1,12 +1,14 @@
 """Indexing documents with their rubric."""
 
+import sqlite3
 from collections import Counter, deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 
 from rubricator.core.documents import Fields
+from rubricator.core.field_choice import conformed, quoted
 from rubricator.core.limits import MAX_ID_BYTES
 from rubricator.core.rubric import Rubric, check_no_foreign_rubric
 from rubricator.errors import EngineError, InputError, RubricatorError
@@ -14,7 +16,10 @@ from rubricator.formats.records import Rejection
 from rubricator.formats.understanding import Understanding
 from rubricator.store import bulk, claims
 from rubricator.store.attachments import ATTACHMENTS, Attachment
+from rubricator.store.documents import DocumentIndex
+from rubricator.store.indexing import NOT_OURS, Entry, Indexer
 from rubricator.store.targets import find_targets
+from rubricator.workflows import index_fields
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.reading import Found, Input, Tally, batches, read
 from rubricator.workflows.workspace import Workspace
@@ -25,7 +30,10 @@ _IN_FLIGHT = 2
 
 @dataclass(frozen=True, slots=True)
 class IngestReport:
-    """`read` is `indexed` plus `rejected`. Of those indexed, `replaced` had an id that the index already held."""
+    """`read` is `indexed` plus `rejected`. Of those indexed, `replaced` had an id that the index already held.
+
+    Of those rejected, `not_ours` had the id of a document that another program wrote.
+    """
 
     index: str
     model: str
@@ -34,17 +42,36 @@ class IngestReport:
     replaced: int
     rejected: int
     statuses: dict[str, int]
+    not_ours: int = 0
     understood: tuple[Understanding, ...] = ()
 
 
-def ingest(workspace: Workspace, inputs: Input, index: str, fields: Fields, tally: Tally) -> IngestReport:
-    """The next batch is classified while the engine indexes the last. Whatever stops it says how far it got."""
+def ingest(
+    workspace: Workspace,
+    inputs: Input,
+    index: str,
+    fields: Fields,
+    tally: Tally,
+    *,
+    overwrite: bool = False,
+    need_text: bool = False,
+) -> IngestReport:
+    """The next batch is classified while the engine indexes the last. Whatever stops it says how far it got.
+
+    `fields` say where the records have their parts. Where the index has them elsewhere, they are copied there.
+    """
     annotator = Annotator(workspace)
+    kept = index_fields.after_adding(workspace, index, fields)
+    records = _once_a_run(_writable(read(inputs, fields, tally), fields, kept, tally, need_text=need_text), tally)
     writer = None
     with ThreadPoolExecutor(_IN_FLIGHT) as sender:
         try:
-            for batch in batches(_writable(read(inputs, fields, tally), tally), lambda found: found.document):
-                writer = writer or _Writer(workspace, index, fields, annotator.model.settings.language, sender, tally)
+            for batch in batches(records, lambda found: found.document):
+                if writer is None:
+                    prepare(workspace, index, kept, annotator.model.settings.language)
+                    external = attach(workspace, index, kept).versioning == "external"
+                    indexer = Indexer(workspace.client, index, kept, external=external, overwrite=overwrite)
+                    writer = _Writer(workspace.index(index), indexer, sender, tally)
                 writer.send(batch, annotator.rubrics([found.document for found in batch], index))
             if writer:
                 writer.finish()
@@ -56,7 +83,7 @@ def ingest(workspace: Workspace, inputs: Input, index: str, fields: Fields, tall
             if isinstance(error, KeyboardInterrupt):
                 raise KeyboardInterrupt(so_far) from None
             raise type(error)(f"{error.message} ({so_far})", error.hint) from None
-    statuses, replaced = (writer.statuses, writer.replaced) if writer else (Counter(), 0)
+    statuses, replaced, not_ours = (writer.statuses, writer.replaced, writer.not_ours) if writer else (Counter(), 0, 0)
     return IngestReport(
         index,
         annotator.model.id,
@@ -65,6 +92,7 @@ def ingest(workspace: Workspace, inputs: Input, index: str, fields: Fields, tall
         replaced,
         tally.rejected,
         dict(statuses),
+        not_ours,
         understood=tuple(tally.understood),
     )
 
@@ -77,28 +105,56 @@ def prepare(workspace: Workspace, index: str, fields: Fields, language: str) -> 
     documents.prepare(fields, language)
 
 
-def attach(workspace: Workspace, index: str, fields: Fields) -> None:
+def attach(workspace: Workspace, index: str, fields: Fields) -> Attachment:
     """Remember that an index belongs to the project, and where its text is."""
     attachments = workspace.collection(ATTACHMENTS)
-    known = attachments.get(index)
-    if known is None or known.fields != fields:
-        attachments.put(replace(known, fields=fields) if known else Attachment(index, fields))
+    attachment = replace(index_fields.remembered(workspace, index) or Attachment(index, fields), fields=fields)
+    if attachment != attachments.get(index):
+        attachments.put(attachment)
     for target in find_targets(workspace.client, index):
+        claims.note_fields(workspace.client, target, fields)
         # A user who may add documents but not change mappings can still ingest.
         with suppress(EngineError):
             claims.stake(workspace.client, target, workspace.indices.project)
+    return attachment
 
 
-def _writable(found: Iterator[Found], tally: Tally) -> Iterator[Found]:
-    """One id that is too long would make the engine refuse its whole batch."""
+def _writable(
+    found: Iterator[Found], read_by: Fields, kept: Fields, tally: Tally, *, need_text: bool
+) -> Iterator[Found]:
+    """The records as the index is to hold them. One id that is too long would make the engine refuse a whole batch."""
+    same_fields = read_by == kept
     for each in found:
+        document = each.document
         try:
-            check_no_foreign_rubric(each.document.source)
-            if len(each.document.id.encode(errors="replace")) > MAX_ID_BYTES:
+            check_no_foreign_rubric(document.source)
+            if len(document.id.encode(errors="replace")) > MAX_ID_BYTES:
                 raise InputError(f"the id is longer than {MAX_ID_BYTES} bytes")
+            if need_text and not (document.title.strip() or document.text.strip()):
+                raise InputError(f"the record has no text in {quoted(read_by.text_paths, ' or ')}")
+            fitted = each if same_fields else replace(each, document=conformed(document, read_by, kept))
         except InputError as error:
             tally.reject(Rejection(each.location, error.plain))
         else:
+            yield fitted
+
+
+def _once_a_run(found: Iterator[Found], tally: Tally) -> Iterator[Found]:
+    """Reject an id that an earlier file has: files that each count from 1 would replace one another."""
+    # A database without a name is temporary, and moves to disk once its cache is full, so memory stays bounded.
+    with closing(sqlite3.connect("", check_same_thread=False)) as seen:
+        seen.execute("PRAGMA cache_size = -32000")
+        seen.execute("CREATE TABLE ids (id BLOB PRIMARY KEY, file INTEGER) WITHOUT ROWID")
+        files: dict[str, int] = {}
+        for each in found:
+            file = files.setdefault(each.location.name, len(files))
+            key = each.document.id.encode(errors="surrogatepass")
+            if each.has_id and not seen.execute("INSERT OR IGNORE INTO ids VALUES (?, ?)", (key, file)).rowcount:
+                (first,) = seen.execute("SELECT file FROM ids WHERE id = ?", (key,)).fetchone()
+                if first != file:
+                    reason = f'the id "{each.document.id}" is taken by a record of {list(files)[first]}'
+                    tally.reject(Rejection(each.location, reason))
+                    continue
             yield each
 
 
@@ -111,28 +167,24 @@ class _Sent:
 
 
 class _Writer:
-    """Makes the index ready, then keeps two batches on their way, so that the engine is never idle."""
+    """Keeps two batches on their way, so that the engine is never idle."""
 
-    def __init__(
-        self, workspace: Workspace, index: str, fields: Fields, language: str, sender: ThreadPoolExecutor, tally: Tally
-    ) -> None:
-        prepare(workspace, index, fields, language)
-        attach(workspace, index, fields)
-        self._index = workspace.index(index)
-        self._action = "create" if self._index.is_data_stream() else "index"
+    def __init__(self, index: DocumentIndex, indexer: Indexer, sender: ThreadPoolExecutor, tally: Tally) -> None:
+        self._index = index
+        self._indexer = indexer
         self._sender = sender
         self._tally = tally
         self._in_flight: deque[_Sent] = deque()
         self.statuses: Counter[str] = Counter()
-        self.replaced = 0
+        self.replaced = self.not_ours = 0
 
     def send(self, batch: list[Found], rubrics: list[Rubric]) -> None:
-        operations = list(map(self._operation, batch, rubrics))
+        entries = [Entry(f.document.id, f.document.source, rubric) for f, rubric in zip(batch, rubrics, strict=True)]
         ids = {found.document.id for found in batch}
         # Of two records with one id the later must win, and the first batch alone shapes a dynamic mapping.
         may_overtake = self.statuses and all(ids.isdisjoint(sent.ids) for sent in self._in_flight)
         self._settle(leave=_IN_FLIGHT - 1 if may_overtake else 0)
-        self._in_flight.append(_Sent(batch, rubrics, ids, self._sender.submit(self._write, operations)))
+        self._in_flight.append(_Sent(batch, rubrics, ids, self._sender.submit(self._indexer.write, entries)))
 
     def finish(self) -> None:
         self._settle(leave=0)
@@ -147,17 +199,6 @@ class _Writer:
             with suppress(RubricatorError):
                 self._index.refresh()
 
-    def _operation(self, found: Found, rubric: Rubric) -> bytes | bulk.Outcome:
-        try:
-            return bulk.operation(self._action, {"_id": found.document.id}, {**found.document.source, "rubric": rubric})
-        except (TypeError, ValueError, RecursionError) as error:
-            return bulk.Outcome(400, f"the record cannot be written as JSON: {error}")
-
-    def _write(self, operations: list[bytes | bulk.Outcome]) -> list[bulk.Outcome]:
-        encoded = (each for each in operations if isinstance(each, bytes))
-        outcomes = iter(bulk.send(self._index.client, encoded, index=self._index.name))
-        return [next(outcomes) if isinstance(each, bytes) else each for each in operations]
-
     def _settle(self, leave: int) -> None:
         while len(self._in_flight) > leave:
             # An interruption of the wait leaves the batch to be counted later.
@@ -167,12 +208,13 @@ class _Writer:
     def _count(self, sent: _Sent) -> None:
         refused = []
         for found, rubric, outcome in zip(sent.batch, sent.rubrics, sent.outcomes.result(), strict=True):
-            already_in_stream = self._action == "create" and outcome.status == 409
-            if outcome.error and not already_in_stream:
+            if outcome.error:
+                self.not_ours += outcome.error_type == NOT_OURS
                 refused.append((outcome.status, Rejection(found.location, outcome.error)))
             else:
                 self.statuses[rubric["status"]] += 1
                 self.replaced += outcome.status != 201
+        self._tally.written = self.statuses.total()
         for status, rejection in refused:
             if status in _FORBIDDEN:
                 raise EngineError(f'"{self._index.name}" cannot be written to: {rejection.reason}')

@@ -88,7 +88,8 @@ class Jobs:
     def _read(self) -> tuple[Job | None, Revision | None]:
         job, revision = self._stored.get_versioned([_KEY]).get(_KEY, (None, None))
         if job and job.running and datetime.now(UTC) - job.seen > DEAD_AFTER:
-            job = replace(job, state="failed", error="the server that ran it has stopped: start it again")
+            error = f"the server that ran it has stopped (last seen: {job.step}): start it again"
+            job = replace(job, state="failed", error=error)
         return job, revision
 
 
@@ -117,7 +118,8 @@ class _Run:
             self._job = replace(self._job, state="failed", error=error.message, hint=error.hint)
         except Exception:
             _log.exception('"%s" failed', self._job.title)
-            self._job = replace(self._job, state="failed", error="the fault is ours: the server's log has the details")
+            error_text = f"the fault is ours (last seen: {self._job.step}): the server's log has the details"
+            self._job = replace(self._job, state="failed", error=error_text)
         finally:
             self._ended.set()
 

@@ -39,6 +39,7 @@ class Tally:
     rejected: int = field(default=0, init=False)
     without_text: int = field(default=0, init=False)
     without_id: int = field(default=0, init=False)
+    written: int = field(default=0, init=False)
 
     @classmethod
     def strict(cls, options: ReadingOptions | None = None) -> "Tally":
@@ -60,7 +61,8 @@ class Tally:
 
     def advance(self, done: int, total: int | None) -> None:
         if self.on_progress:
-            self.on_progress(f"{self.read:,} records", min(done / total, 1) if total else None)
+            written = f", at least {self.written:,} written" if self.written else ""
+            self.on_progress(f"{self.read:,} records{written}", min(done / total, 1) if total else None)
 
     def step(self, status: str, share: float | None = None) -> None:
         if self.on_progress:

@@ -45,18 +45,6 @@ def attach_index(workspace: Workspace, index: str, versioning: str | None, field
         Indices(workspace).attach(index, cast(Versioning | None, versioning), fields)
 
 
-def upload_indices(workspace: Workspace) -> list[str]:
-    """The attached indices that take uploads. One with a versioning is another program's, and so are its ids."""
-    return sorted(each.index for each in workspace.collection(ATTACHMENTS).scan() if each.versioning is None)
-
-
-def check_upload_index(workspace: Workspace, index: str) -> None:
-    """Documents are uploaded only where they cannot replace those of another program."""
-    attached = workspace.collection(ATTACHMENTS).get(index)
-    if attached.versioning if attached else workspace.index(index).exists():
-        raise InputError(f'the index "{index}" holds another program\'s documents: upload into a new one')
-
-
 def add_examples(
     workspace: Workspace,
     fields: Fields,

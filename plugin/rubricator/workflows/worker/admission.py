@@ -5,11 +5,11 @@ from functools import partial
 from rubricator.core.rubric import RUBRIC, has_foreign_rubric
 from rubricator.errors import ConflictError, EngineError, Hint, InputError
 from rubricator.store import claims
-from rubricator.store.attachments import ATTACHMENTS, Attachment, Versioning
+from rubricator.store.attachments import Attachment, Versioning
 from rubricator.store.hits import HitReader
-from rubricator.store.queries import MAX_WINDOW
 from rubricator.store.rewriting import Rewriter
-from rubricator.store.targets import Target, find_targets
+from rubricator.store.targets import Target
+from rubricator.workflows.index_fields import other_attachments
 from rubricator.workflows.workspace import Workspace
 
 VERSIONING_HELP = (
@@ -50,23 +50,6 @@ def check_usable(workspace: Workspace, attachment: Attachment, target: Target) -
     """All that can be told without a write."""
     check_writable(workspace, attachment, target)
     check_agreed(workspace, attachment, target)
-
-
-def other_attachments(workspace: Workspace, index: str, target: Target) -> list[Attachment]:
-    """Those under another name that take in the same index."""
-    attachments = workspace.collection(ATTACHMENTS).page(size=MAX_WINDOW).items
-    return [each for each in attachments if each.index != index and target.goes_by(each.index)]
-
-
-def remembered(workspace: Workspace, index: str) -> Attachment | None:
-    """The name's attachment. A new name for an attached index starts from what is known under the other."""
-    if known := workspace.collection(ATTACHMENTS).get(workspace.index(index).name):
-        return known
-    others = [other_attachments(workspace, index, target) for target in find_targets(workspace.client, index)]
-    if not (others and all(others)):
-        return None
-    versionings = {each.versioning for of_one in others for each in of_one}
-    return Attachment(index, others[0][0].fields, versionings.pop() if len(versionings) == 1 else None)
 
 
 def check_agreed(workspace: Workspace, attachment: Attachment, target: Target) -> None:
@@ -114,6 +97,7 @@ def try_out(workspace: Workspace, attachment: Attachment, target: Target) -> Non
 
 def stake(workspace: Workspace, attachment: Attachment, target: Target) -> None:
     claims.stake(workspace.client, target, workspace.indices.project)
+    claims.note_fields(workspace.client, target, attachment.fields)
 
 
 def admit(workspace: Workspace, attachment: Attachment, target: Target) -> None:

@@ -15,7 +15,9 @@ from rubricator.store.collection import Kind
 from rubricator.store.progress import APPLIED, CURSORS, HEARTBEATS, Counts
 from rubricator.store.queries import field_is
 from rubricator.store.rewriting import rounding
+from rubricator.store.shards import refresh
 from rubricator.store.targets import Target, find_targets
+from rubricator.workflows import index_fields
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.worker import admission, passes
 from rubricator.workflows.worker.applying import reannotate
@@ -53,7 +55,13 @@ class Indices:
         targets = self._writable(attachment)
         for target in targets:
             admission.try_out(self._workspace, attachment, target)
-        if attachment != self._attachments.get(index):
+        is_news = attachment != self._attachments.get(index)
+        if is_news:
+            for target in targets:
+                refresh(self._workspace.client, target)
+        if is_news or fields:
+            index_fields.check_has_text(self._workspace, index, attachment.fields)
+        if is_news:
             self._attachments.put(attachment)
         for target in targets:
             admission.stake(self._workspace, attachment, target)
@@ -86,7 +94,9 @@ class Indices:
         """What a worker would do to the documents that are searchable now. Nothing at all is written."""
         attachment = self._attachment(index, versioning, fields)
         reviser, throttle = Reviser(Annotator(self._workspace), attachment), Throttle(max_rate, Event())
-        for target in self._writable(replace(attachment, versioning=attachment.versioning or "internal")):
+        targets = self._writable(replace(attachment, versioning=attachment.versioning or "internal"))
+        index_fields.check_has_text(self._workspace, index, attachment.fields)
+        for target in targets:
             for hits in passes.pages(self._workspace.client, target, throttle):
                 plan = reviser.plan(hits)
                 for revision in plan.revisions:
@@ -134,8 +144,12 @@ class Indices:
         """Those that are remembered for the index, under this name or another, and otherwise the project's."""
         return self._attachment(index).fields
 
+    def suggest_fields(self, index: str) -> Fields:
+        """Those that are remembered for the index, and otherwise those in which its documents seem to have text."""
+        return index_fields.suggested(self._workspace, index)
+
     def _attachment(self, index: str, versioning: Versioning | None = None, fields: Fields | None = None) -> Attachment:
-        known = admission.remembered(self._workspace, index) or Attachment(index, self._workspace.settings().fields)
+        known = index_fields.remembered(self._workspace, index) or Attachment(index, self._workspace.settings().fields)
         return replace(known, versioning=versioning or known.versioning, fields=fields or known.fields)
 
     def _writable(self, attachment: Attachment) -> list[Target]:
@@ -152,9 +166,12 @@ class Indices:
             raise ConflictError(f'a worker is following "{index}" ({where}): stop it first')
 
     def _forget(self, index: str) -> None:
+        attachment = self._attachments.get(index)
         for target in find_targets(self._workspace.client, index):
             claims.release(self._workspace.indices, target)
-        if self._attachments.get(index):
+            if attachment:
+                claims.note_fields(self._workspace.client, target, attachment.fields)
+        if attachment:
             self._attachments.delete(index)
         for stored in (self._workspace.collection(kind) for kind in _PROGRESS):
             stored.refresh()

@@ -10,6 +10,7 @@ from rubricator.store.progress import CURSORS, Cursor, Heartbeat, cursor_key
 from rubricator.store.queries import everything, rubric_is
 from rubricator.store.shards import Shard
 from rubricator.store.targets import Target, find_targets, page_of_open
+from rubricator.workflows.index_fields import check_has_text
 from rubricator.workflows.worker import admission
 from rubricator.workflows.worker.crew import live_workers
 from rubricator.workflows.worker.revising import basis
@@ -60,6 +61,7 @@ def index_status(workspace: Workspace, attachment: Attachment, model: str) -> In
         problems += _problems(workspace, attachment, targets)
         if readable := [target for target in targets if not target.is_closed]:
             status = _with_documents(workspace, attachment, model, readable, status)
+            check_has_text(workspace, attachment.index, attachment.fields)
     except RubricatorError as error:
         problems.append(error.plain)
     return replace(status, problems=tuple(dict.fromkeys(problems)))

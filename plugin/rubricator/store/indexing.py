@@ -1,0 +1,156 @@
+"""Indexing whole documents, without replacing one that another program wrote."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import msgspec
+from elasticsearch import Elasticsearch
+
+from rubricator.core.documents import Fields, Source, digest, values_at
+from rubricator.core.rubric import INGESTED, RUBRIC, Rubric, rubric_in
+from rubricator.errors import NotFoundError
+from rubricator.store import bulk
+from rubricator.store.bulk import Outcome
+from rubricator.store.hits import Hit, HitReader
+from rubricator.store.retrying import patiently
+from rubricator.store.scrolling import Json
+from rubricator.store.targets import Target, find_targets
+
+NOT_OURS = "not_ours"
+"""The `error_type` of a record whose id is taken by another program's document."""
+
+_CONFLICT = 409
+_TRIES = 6
+_NO_TEXT = digest("", "")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    id: str
+    source: Source
+    rubric: Rubric
+
+
+@dataclass(frozen=True, slots=True)
+class _Write:
+    """With `ours`, the document counts as ingest's own from then on."""
+
+    action: str
+    condition: Json
+    ours: bool = True
+
+
+class Indexer:
+    """Every write is a `create`, or rests on the version that was judged. Two threads may write different ids at once.
+
+    In an index that we made, a document is ours if it has a rubric and keeps its id and text as a record does. In any
+    other, a worker gives rubrics to its owner's documents too, so there ours carry a mark in their rubric.
+    """
+
+    def __init__(self, client: Elasticsearch, name: str, fields: Fields, *, external: bool, overwrite: bool) -> None:
+        self._client = client
+        self._name = name
+        self._fields = fields
+        self._external = external
+        self._overwrite = overwrite
+        self._targets = {target.name: target for target in find_targets(client, name)}
+        self._is_stream = any(target.in_data_stream for target in self._targets.values())
+        self._is_shared = external or not all(target.made_by_us for target in self._targets.values())
+        self._holder: Target | None = None
+        """Where an id was found taken. Only from then on are a batch's ids looked up first."""
+
+    def write(self, entries: Sequence[Entry]) -> list[Outcome]:
+        """An outcome for each entry. Of several with one id, the last stays."""
+        outcomes: dict[int, Outcome] = {}
+        granted: dict[str, _Write] = {}
+        conflicts: Counter[int] = Counter()
+        while waiting := {position: each for position, each in enumerate(entries) if position not in outcomes}:
+            present = self._look_up({entry.id for entry in waiting.values()} - granted.keys())
+            writes: dict[int, _Write] = {}
+            begun: set[str] = set()
+            for position, entry in waiting.items():
+                write = granted.get(entry.id) or self._decide(entry, present.get(entry.id), conflicts[position])
+                if isinstance(write, Outcome):
+                    outcomes[position] = write
+                elif entry.id in granted or entry.id not in begun:
+                    writes[position] = write
+                    begun.add(entry.id)
+            for position, outcome in self._send(entries, writes).items():
+                if outcome.status == _CONFLICT and conflicts[position] < _TRIES:
+                    conflicts[position] += 1
+                    self._holder = self._target(outcome.index)
+                    granted.pop(entries[position].id, None)
+                    continue
+                outcomes[position] = outcome
+                if not (outcome.error or self._is_stream):
+                    # The id is ours for the moment, so its repeats go together, in one further request.
+                    write = writes[position]
+                    kept = write.condition if "version" in write.condition else {}
+                    granted[entries[position].id] = _Write("index", kept, write.ours)
+        return [outcomes[position] for position in range(len(entries))]
+
+    def _decide(self, entry: Entry, present: Hit | None, conflicts: int) -> _Write | Outcome:
+        if present is None:
+            # A pipeline may send a document to another id or index, where we cannot look at what it meets.
+            return _Write("index" if conflicts > 1 and self._overwrite and not self._is_stream else "create", {})
+        source = present.body.source or {}
+        if self._is_stream:
+            if rubric_in(source).get("fingerprint") == entry.rubric["fingerprint"] or self._is_same(source, entry):
+                return Outcome(200)
+            return Outcome(_CONFLICT, f'the data stream has another document with the id "{entry.id}", and keeps it')
+        if self._is_ours(source, entry):
+            return _Write("index", {"if_seq_no": present.seq_no, "if_primary_term": present.primary_term})
+        # Under the same version, its owner's next write is taken even if that counts versions itself.
+        same_version = {"version": present.version, "version_type": "external_gte"}
+        if self._overwrite or self._is_same(source, entry):
+            return _Write("index", same_version, ours=self._overwrite and not self._external)
+        reason = f'the id "{entry.id}" is taken by a document that Rubricator did not write, which stays as it is'
+        return Outcome(_CONFLICT, reason, NOT_OURS)
+
+    def _is_ours(self, source: Source, entry: Entry) -> bool:
+        rubric = rubric_in(source)
+        if self._is_shared or not rubric:
+            return bool(rubric.get(INGESTED))
+        old_id, new_id = (list(map(str, values_at(each, self._fields.id))) for each in (source, entry.source))
+        has_text = rubric["fingerprint"] not in (_NO_TEXT, "")
+        return old_id == new_id and (has_text or source.keys() <= {*entry.source, RUBRIC})
+
+    def _is_same(self, source: Source, entry: Entry) -> bool:
+        """Whether the entry would change nothing but the rubric."""
+        if self._holder is None or self._holder.source_hazard():
+            return False
+        try:
+            as_stored = msgspec.json.decode(bulk.encode(dict(entry.source)))
+        except (TypeError, ValueError, RecursionError):
+            return False
+        return bool({**source, RUBRIC: None} == {**as_stored, RUBRIC: None})
+
+    def _look_up(self, ids: set[str]) -> dict[str, Hit]:
+        if self._holder is None or not ids:
+            return {}
+        # An alias may add a routing, but can only be read from while it has a single index.
+        name = self._name if len(self._targets) == 1 and not self._is_stream else self._holder.name
+        return patiently(self._client, partial(HitReader(self._client).current, name, self._holder, list(ids)))
+
+    def _target(self, concrete: str) -> Target | None:
+        """An alias or a data stream may have rolled over since the run began."""
+        if concrete not in self._targets:
+            self._targets = {target.name: target for target in find_targets(self._client, self._name)}
+        if not self._targets:
+            raise NotFoundError(f'the index "{self._name}" was deleted')
+        return self._targets.get(concrete)
+
+    def _send(self, entries: Sequence[Entry], writes: dict[int, _Write]) -> dict[int, Outcome]:
+        operations, outcomes = {}, {}
+        for position, write in writes.items():
+            entry = entries[position]
+            marked = write.ours and self._is_shared and not self._is_stream
+            source = {**entry.source, RUBRIC: entry.rubric | {INGESTED: True} if marked else entry.rubric}
+            try:
+                operations[position] = bulk.operation(write.action, {"_id": entry.id, **write.condition}, source)
+            except (TypeError, ValueError, RecursionError) as error:
+                outcomes[position] = Outcome(400, f"the record cannot be written as JSON: {error}")
+        sent = bulk.send(self._client, operations.values(), index=self._name)
+        return outcomes | dict(zip(operations, sent, strict=True))
