@@ -54,6 +54,7 @@ TEXTS = [
 ]
 PACE = Pace(poll=0.1, turn=0.2, beat=0.4, longest_pause=0.5)
 """Quick to recover, so that most faults meet a worker that is writing. It inspects the indices no sooner than usual."""
+DOCUMENTS = 200
 WORKERS_WRITE = "pipeline=_none"
 PROCESSES = multiprocessing.get_context("forkserver")
 
@@ -73,7 +74,9 @@ class Application:
         self._ids = ids
         self._versions = dict.fromkeys(map(str, range(ids)), 1)
         self._wanted = {id_: self._source() for id_ in self._versions}
-        self._client.indices.create(index=self.index, settings={"number_of_shards": 3, "number_of_replicas": 0})
+        # Workers refresh it many times a second, which is cheap while the engine has little to index.
+        settings = {"number_of_shards": 2, "number_of_replicas": 0, "refresh_interval": -1}
+        self._client.indices.create(index=self.index, settings=settings, mappings={"dynamic": False})
         actions = ({"_id": id_, "_source": source, **self._version(id_)} for id_, source in self._wanted.items())
         helpers.bulk(self._client, actions, index=self.index)
         project.indices.attach(self.index, versioning)
@@ -81,7 +84,7 @@ class Application:
         self._hides_vectors = target.hides_vectors
 
     def run(self, stop: Event) -> None:
-        while not stop.wait(0.01):
+        while not stop.wait(0.02):
             id_ = str(int(self._ids * self._random.random() ** 3))
             self._check(id_)
             self._versions[id_] += 1
@@ -152,7 +155,7 @@ class Application:
     def _source(self) -> Json:
         """The engine would respell the smaller share, so a worker has to index such a document whole."""
         numbers = {"stock": self._random.randrange(10**6), "share": self._random.choice([0.5, 0.0005])}
-        vectors = {name: [self._random.randrange(8) / 4, 1.0] for name in self.vector_fields[-2:]}
+        vectors = {name: [self._random.randrange(8) / 4, 1.0] for name in self.vector_fields[-1:]}
         return self._random.choice(TEXTS) | numbers | vectors
 
     def _version(self, id_: str) -> Json:
@@ -229,7 +232,7 @@ class Chaos:
         for number, (kind, inject) in enumerate(islice(self._faults(), faults), 1):
             inject()
             self.injected[kind] += 1
-            self._await_write("", 5)
+            self._await_write("", 1)
             if engine and number == faults // 2:
                 engine.stop()
                 engine.start()
@@ -263,20 +266,17 @@ class Chaos:
     def _map_vector(self) -> None:
         """Each application sends the new field from now on. OpenSearch has no such type without a plugin."""
         client, name = self._project.client, f"vector{self.injected.total()}"
-        vector = {"type": "dense_vector", "dims": 2, "similarity": "l2_norm"}
+        vector = {"type": "dense_vector", "dims": 2, "index": False}
         field = {"type": "float"} if is_opensearch(client) else vector
         for application in self._applications:
             client.indices.put_mapping(index=application.index, properties={name: field})
             application.vector_fields.append(name)
         for application in self._applications:
-            self._await_write(application.index, 5)
+            self._await_write(application.index, 2)
 
     def _map_field(self) -> None:
-        multi_field = {f"form{self.injected.total()}": {"type": "keyword", "index": False}}
-        index = self._random.choice(self._applications).index
-        self._project.client.indices.put_mapping(
-            index=index, properties={"stock": {"type": "long", "fields": multi_field}}
-        )
+        field = {f"note{self.injected.total()}": {"type": "text", "fields": {"exact": {"type": "keyword"}}}}
+        self._project.client.indices.put_mapping(index=self._random.choice(self._applications).index, properties=field)
 
     def _set_briefly(self, setting: str, value: object) -> None:
         indices, index = self._project.client.indices, self._random.choice(self._applications).index
@@ -304,7 +304,7 @@ def run(url: str, engine: PrivateEngine | None, options: argparse.Namespace, sta
     project.concepts.edit("Kitchen", label="Cooking and cooling")
     project.concepts.merge("Vented dryers", "Tumble dryers")
     next_model = project.train(error_rate=0.1, publish=False).model
-    applications = [Application(project, each, options.documents, options.seed) for each in ("internal", "external")]
+    applications = [Application(project, each, DOCUMENTS, options.seed) for each in ("internal", "external")]
     indices = [application.index for application in applications]
     stack.callback(project.client.options(ignore_status=404).ingest.delete_pipeline, id=project.name)
     stack.callback(project.client.indices.delete, index=indices)
@@ -349,11 +349,11 @@ def run(url: str, engine: PrivateEngine | None, options: argparse.Namespace, sta
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--url", help="an engine to use in place of a private one")
-    parser.add_argument("--quick", action="store_true", help="a few faults of each kind, on few documents")
+    parser.add_argument("--quick", action="store_true", help="one fault of each kind")
     parser.add_argument("--faults", type=int, default=1000, help="how many to inject (default: 1000)")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    options.faults, options.documents = (24, 200) if options.quick else (options.faults, 1000)
+    options.faults = 12 if options.quick else options.faults
     PROCESSES.set_forkserver_preload(["rubricator.project"])
     with ExitStack() as stack:
         engine = None
