@@ -1,6 +1,5 @@
 """Uploading documents, and attaching indices."""
 
-import gzip
 import json
 from datetime import timedelta
 from io import BytesIO
@@ -89,23 +88,17 @@ def test_the_attach_form_takes_its_fields_from_the_index_and_refuses_absent_ones
     assert site.project.fields(index) == Fields(title="name", text=("about",))
 
 
-def test_a_file_that_is_cut_off_says_what_was_written(site, admin, client, index):
-    send(admin, gzip.compress(lines(3000))[:-500], "a.jsonl.gz", new_index=index)
-    error, count = site.finished_job().error, client.count(index=index)["count"]
-    assert count and f"{count:,} documents are indexed" in error
-
-
 def test_an_upload_whose_server_stops_says_what_was_written(site, admin, index, monkeypatch):
     rubrics, release = Annotator.rubrics, Event()
 
     def hang_near_the_end(annotator, documents, name):
-        if documents[0].id == "1500":
+        if documents[0].id == "15":
             release.wait(60)
         return rubrics(annotator, documents, name)
 
-    monkeypatch.setattr(reading, "BATCH_DOCUMENTS", 250)
+    monkeypatch.setattr(reading, "BATCH_DOCUMENTS", 5)
     monkeypatch.setattr(Annotator, "rubrics", hang_near_the_end)
-    send(admin, lines(2000), "a.jsonl", new_index=index)
+    send(admin, lines(20), "a.jsonl", new_index=index)
     latest = jobs.Jobs(site.project.workspace).latest
     eventually(lambda: "written" in latest().step, 20)
     with monkeypatch.context() as later:

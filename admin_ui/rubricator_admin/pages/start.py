@@ -89,7 +89,9 @@ def documents() -> ResponseReturnValue:
 
     def work(tally: Tally) -> Outcome:
         with upload.opened() as paths:
-            return Outcome(upload_documents(current.workspace, paths, name, fields, upload.reporting_to(tally, options)))
+            return Outcome(
+                upload_documents(current.workspace, paths, name, fields, upload.reporting_to(tally, options))
+            )
 
     Jobs(current.workspace).start("Filing the documents", work)
     return _started("documents")

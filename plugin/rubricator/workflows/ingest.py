@@ -214,7 +214,7 @@ class _Writer:
             else:
                 self.statuses[rubric["status"]] += 1
                 self.replaced += outcome.status != 201
-        self._tally.written = self.statuses.total()
+        self._tally.wrote(self.statuses.total())
         for status, rejection in refused:
             if status in _FORBIDDEN:
                 raise EngineError(f'"{self._index.name}" cannot be written to: {rejection.reason}')

@@ -40,6 +40,7 @@ class Tally:
     without_text: int = field(default=0, init=False)
     without_id: int = field(default=0, init=False)
     written: int = field(default=0, init=False)
+    _position: tuple[int, int | None] = field(default=(0, None), init=False, repr=False)
 
     @classmethod
     def strict(cls, options: ReadingOptions | None = None) -> "Tally":
@@ -59,7 +60,13 @@ class Tally:
         if self.on_rejection:
             self.on_rejection(rejection)
 
+    def wrote(self, count: int) -> None:
+        """Told at once, since the last progress is all that is known of a run that is cut off."""
+        self.written = count
+        self.advance(*self._position)
+
     def advance(self, done: int, total: int | None) -> None:
+        self._position = done, total
         if self.on_progress:
             written = f", at least {self.written:,} written" if self.written else ""
             self.on_progress(f"{self.read:,} records{written}", min(done / total, 1) if total else None)
