@@ -130,7 +130,7 @@ def test_a_model_is_written_under_the_lock_that_a_backup_takes(project, proxy):
     leases, held = project.workspace.collection(LOCKS), []
 
     def note(request):
-        if b'"part"' in request.body:
+        if b'"parts/' in request.body:
             held.append(bool(lease := leases.get("models")) and lease.until > 0)
         return proxy.forward(request)
 
