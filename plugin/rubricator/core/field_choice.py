@@ -19,11 +19,11 @@ def guess_fields(sample: Sequence[Source], hinted: Fields) -> Fields:
     usual, used = Fields(), set[str]()
     prose: Counter[str] = Counter()
     for source in sample:
-        for path, text in _strings({name: value for name, value in source.items() if name != RUBRIC}):
+        for path, string in _strings({name: value for name, value in source.items() if name != RUBRIC}):
             used.add(path)
             # Codes, dates and addresses have no spaces; nor has Chinese.
-            if " " in text.strip() or not text.isascii():
-                prose[path] += len(text)
+            if " " in string.strip() or not string.isascii():
+                prose[path] += len(string)
     labels = {path for fields in (usual, hinted) for path in (fields.categories, fields.attribute)}
     by_length = [path for path, _ in prose.most_common() if path not in labels]
     named = (path for name in _TITLES for path in sorted(used) if path.lower() == name)
