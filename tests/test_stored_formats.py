@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from rubricator.core.taxonomy.concepts import ConceptRecord
 from rubricator.project import Project
 from rubricator.sample import ARTICLES
+from rubricator.store.kinds import JUDGEMENTS
 from rubricator.workflows.accounts.users import Accounts
 from rubricator.workflows.editing.spot_checks import SpotChecks
 
@@ -70,3 +72,42 @@ def test_what_readers_stored_in_format_1_is_readable(restored):
 
 def test_a_project_of_format_1_can_be_trained_again(restored):
     assert restored[0].train(publish=False).changes == ()
+
+
+@pytest.fixture(scope="module")
+def second(client, module_unique):
+    project = Project(client, module_unique("format-2"))
+    project.restore(FIXTURES / "format-2.backup")
+    return project, json.loads((FIXTURES / "format-2.json").read_text())
+
+
+def test_the_model_of_format_2_files_as_it_did(second):
+    project, expected = second
+    for each in expected["filings"]:
+        assert project.classify_text(each["text"]) == each["rubric"]
+
+
+def test_what_editors_stored_in_format_2_is_readable(second):
+    project, expected = second
+    judgements = project.workspace.collection(JUDGEMENTS).scan()
+    assert sorted((e.id, e.concepts, e.attribute, e.chosen, e.model_labelled) for e in judgements) == [
+        ("corrected", ("ovens",), "usage tips", "queue", False),
+        ("drawn", ("dishwashers",), None, "random", False),
+        ("guessed", ("dishwashers",), None, "hand", True),
+        ("labelled", ("ovens",), "care", "seed", False),
+    ]
+    assert len(project.examples.all()) == expected["examples"]
+    assert SpotChecks(project.workspace, "format-2-articles").verdicts().total == 1
+    assert project.concepts.taxonomy()["dishwashers"].definition == "Machines that wash dishes."
+    report = project.concepts.import_records([ConceptRecord(("Kitchen", "Cookers"), id="cookers")], dry_run=True)
+    assert (report.changes, len(report.kept)) == ((), 1)
+    assert [each.rule.pattern for each in project.rules.all()] == ["rinse*"]
+    assert [pin.document for pin in project.answers.pins()] == ["labelled"]
+    assert Accounts(project.workspace).verify("editor", "a stored password").role == "editor"
+
+
+def test_a_project_of_format_2_can_be_trained_again_and_its_history_undone(second):
+    project, expected = second
+    assert project.train(publish=False).changes == ()
+    project.history.undo(project.history.entries(words="Labelled").items[0].id)
+    assert len(project.examples.all()) == expected["examples"] - 1

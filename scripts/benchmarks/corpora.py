@@ -8,7 +8,8 @@ from rubricator.core.documents import Example
 from rubricator.core.learning.training_set import TrainingSet
 from rubricator.core.settings import Settings
 from rubricator.core.taxonomy import Taxonomy
-from rubricator.core.taxonomy.importing import TaxonomyBuilder, read_release
+from rubricator.core.taxonomy.importing import TaxonomyBuilder
+from rubricator.core.taxonomy.releases import read_release
 from rubricator.formats.taxonomies import read_concepts
 
 LANGUAGES = {"makupalat": "fi"}
@@ -19,7 +20,7 @@ def read_corpus(folder: Path) -> tuple[TrainingSet, list[Example], Taxonomy]:
     language = LANGUAGES.get(folder.name, "en")
     taxonomy = Taxonomy()
     if (concepts := folder / "concepts.jsonl.gz").exists():
-        taxonomy = read_release(taxonomy, read_concepts(concepts, language).records)[0]
+        taxonomy = read_release(taxonomy, read_concepts(concepts, language).records).taxonomy
     builder = TaxonomyBuilder(taxonomy)
 
     def examples(name: str) -> list[Example]:

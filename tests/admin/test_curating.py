@@ -178,3 +178,13 @@ def test_a_new_model_is_compared_published_and_rolled_back_once(trained, article
     assert sent(editor, published, "button[title^=Publish]").status_code == 409
     assert trained.workspace.published_id() == old
     assert not html(editor.get("/publish/")).css(".candidate")
+
+
+def test_a_form_for_a_concept_that_a_colleague_deleted_never_comes_back_on_its_parents_page(empty_site):
+    concepts, editor = empty_site.project.concepts, empty_site.signed_in("editor")
+    concepts.add("Hobs", concepts.add("Kitchen").id)
+    page = editor.get("/concepts/show?id=hobs")
+    concepts.delete("hobs")
+    refused = sent(editor, page, "form[action$='/edit'] button.primary", label="Cooktops")
+    assert 'no concept "hobs" any more' in text(refused, "body")
+    assert html(refused).css_first("input[value=Cooktops]") is None

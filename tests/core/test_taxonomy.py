@@ -8,7 +8,8 @@ from rubricator.core.editing.changes import concept_differences
 from rubricator.core.limits import MAX_DEPTH, MAX_PATHS_PER_CONCEPT
 from rubricator.core.taxonomy import Taxonomy, reshaping
 from rubricator.core.taxonomy.concepts import Concept, ConceptRecord, parse_path
-from rubricator.core.taxonomy.importing import TaxonomyBuilder, read_release
+from rubricator.core.taxonomy.importing import TaxonomyBuilder
+from rubricator.core.taxonomy.releases import read_release
 from rubricator.errors import InputError, NotFoundError
 from support.taxonomies import merge_records
 
@@ -82,7 +83,8 @@ def test_a_new_release_renames_moves_and_replaces_by_id():
     first = [ConceptRecord((label,), id=label.lower()) for label in "ABCD"]
     second = [ConceptRecord(("Alpha",), id="a", replaces=("c",)), ConceptRecord(("B",), id="b", parents=("a",))]
     old = merge_records(Taxonomy(), first)
-    new, named = read_release(old, second)
+    release = read_release(old, second)
+    new, named = release.taxonomy, release.named
     assert {each.what: each.items for each in concept_differences(old, new)} == {
         "concepts renamed": ("A → Alpha",),
         "concepts moved": ("B → Alpha > B",),

@@ -1,5 +1,5 @@
-from rubricator.core.taxonomy.importing import read_release
+from rubricator.core.taxonomy.releases import read_release
 
 
 def merge_records(taxonomy, records):
-    return read_release(taxonomy, records)[0]
+    return read_release(taxonomy, records).taxonomy

@@ -43,6 +43,7 @@ def concepts() -> None:
 @separator_option
 @encoding_option
 @click.option("--remove-missing", is_flag=True, help="Remove the concepts that the file lacks, after showing them.")
+@click.option("--overwrite", is_flag=True, help="Take all that the file says, also where editors have changed it.")
 @click.option("--yes", is_flag=True, help="Remove without asking.")
 @click.option("--dry-run", is_flag=True, help="Show the changes and make none.")
 @json_option
@@ -50,6 +51,7 @@ def import_concepts(
     file: str,
     language: str | None,
     remove_missing: bool,
+    overwrite: bool,
     yes: bool,
     dry_run: bool,
     as_json: bool,
@@ -59,20 +61,30 @@ def import_concepts(
 ) -> None:
     """Read a taxonomy, or a new release of it: SKOS, a table, a path a line, or JSON.
 
-    Ids, examples and rules are kept.
+    Only what has changed since the last import is applied. Ids, examples, rules and editors' changes are kept.
     """
     desk = open_project().concepts
     fields = ConceptFields(id_field, label_field, parent_field)
     source = desk.read(file, language, fields=fields, options=reading_options())
     tell_understood(source.understood)
     if remove_missing and not (yes or dry_run):
-        _confirm_removal(desk.import_records(source.records, dry_run=True))
-    report = desk.import_records(source.records, language=language, remove_missing=remove_missing, dry_run=dry_run)
+        _confirm_removal(desk.import_records(source.records, overwrite=overwrite, dry_run=True))
+    report = desk.import_records(
+        source.records, language=language, remove_missing=remove_missing, overwrite=overwrite, dry_run=dry_run
+    )
     if as_json:
         show_json(replace(report, notices=source.notices, understood=source.understood))
         return
     show(f"The project {'would have' if dry_run else 'has'} {counted(report.concepts, 'concept')}.")
     show_differences(report.changes)
+    if report.kept:
+        show(f"Kept {counted(len(report.kept), 'change')} of the editors', where the file is as before.")
+    if report.conflicts:
+        show(
+            f"{counted(len(report.conflicts), 'conflict')}, left as the editors have it; --overwrite takes the file's:"
+        )
+        for conflict in report.conflicts:
+            show(f"  {conflict}")
     if report.missing:
         show(f"Kept {counted(len(report.missing), 'concept')} that the file lacks; --remove-missing removes them.")
 

@@ -6,6 +6,7 @@ from rubricator.core.rules.rule import Rule
 from rubricator.core.settings import Settings
 from rubricator.core.taxonomy.attributes import Group
 from rubricator.core.taxonomy.concepts import Concept
+from rubricator.core.taxonomy.releases import Imported
 from rubricator.store.collection import Kind
 
 SETTINGS_KEY = "settings"
@@ -17,6 +18,7 @@ def group_key(name: str) -> str:
 
 SETTINGS = Kind("settings", Settings, lambda settings: SETTINGS_KEY)
 CONCEPTS = Kind("concepts", Concept, lambda concept: concept.id)
+IMPORTS = Kind("imports", Imported, lambda imported: imported.id)
 EXAMPLES = Kind("examples", Example, lambda example: example.key)
 JUDGEMENTS = Kind("judgements", Judgement, lambda judgement: judgement.key)
 RULES = Kind("rules", Rule, lambda rule: rule.id)

@@ -91,6 +91,7 @@ class ImportedConcept(Given, kw_only=True):
 class ConceptImport(Given, kw_only=True):
     concepts: Annotated[tuple[ImportedConcept, ...], Meta(min_length=1)]
     remove_missing: bool = False
+    overwrite: bool = False
     dry_run: bool = False
 
 
@@ -175,7 +176,9 @@ def list_top_terms(query: OneConcept) -> Page[WeightedTerm]:
 def import_concepts(body: ConceptImport) -> ImportReport:
     """Add or update concepts from concept records."""
     records = [ConceptRecord(**each.values()) for each in body.concepts]
-    return project().concepts.import_records(records, remove_missing=body.remove_missing, dry_run=body.dry_run)
+    return project().concepts.import_records(
+        records, remove_missing=body.remove_missing, overwrite=body.overwrite, dry_run=body.dry_run
+    )
 
 
 @routes.get("/concepts/export", "editor", media=["application/octet-stream"])

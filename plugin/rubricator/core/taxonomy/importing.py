@@ -2,14 +2,23 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import chain, count
 
 from rubricator.core.limits import MAX_DEPTH, MAX_ID_BYTES
 from rubricator.core.taxonomy import Taxonomy
-from rubricator.core.taxonomy.concepts import Concept, ConceptRecord, Path, clean_definition, clean_label, fold_label
-from rubricator.core.taxonomy.reshaping import reshape, union
+from rubricator.core.taxonomy.concepts import (
+    Concept,
+    ConceptRecord,
+    Path,
+    Place,
+    clean_definition,
+    clean_label,
+    fold_label,
+)
+from rubricator.core.taxonomy.reshaping import union
 from rubricator.errors import InputError
 
 
@@ -66,31 +75,27 @@ def _slug(label: str) -> str:
     return unicodedata.normalize("NFC", "-".join(words))[:50].rstrip("-") or "concept"
 
 
-def read_release(taxonomy: Taxonomy, records: Iterable[ConceptRecord]) -> tuple[Taxonomy, set[str]]:
-    """The taxonomy with the records merged in, and the ids that the records name or lie under.
+class Statements:
+    """What a file's records say of each concept, by its id, as `said`. Some name it by that id, and others by a path.
 
-    A record with an id sets that concept's label and parents. One without is found by its path. Synonyms and related
-    concepts add to those that editors gave, and a record without a definition leaves theirs.
+    `known` has the places at which earlier imports had each concept. A path leads there, whatever editors did since.
     """
-    release = _Release(taxonomy, sorted(records, key=lambda record: (len(record.path), record.id is None)))
-    concepts = release.builder.concepts
-    successors = {old: new for new in sorted(release.named) for old in concepts[new].replaces if old in concepts}
-    successors |= release.namesakes()
-    merged = reshape(taxonomy, concepts, {old: new for old, new in successors.items() if old not in release.named})
-    return merged, {ancestor for concept_id in release.named for ancestor in merged.lineage(concept_id)}
 
-
-class _Release:
-    """Applies records, the shallow ones first, so that a path finds ancestors that have ids of their own."""
-
-    def __init__(self, base: Taxonomy, records: list[ConceptRecord]) -> None:
+    def __init__(self, base: Taxonomy, records: Iterable[ConceptRecord], known: Mapping[str, Iterable[Place]]) -> None:
+        # The shallow ones come first, so that a path finds ancestors that have ids of their own.
+        ordered = sorted(records, key=lambda record: (len(record.path), record.id is None))
         self._base = base
-        self._given = {record.id for record in records if record.id}
-        self._described: set[str] = set()
-        self.builder = TaxonomyBuilder(base, reserved=self._given)
-        self.named: set[str] = set()
-        for record in records:
-            self._apply(record)
+        self._builder = TaxonomyBuilder(base, reserved=[*known, *(record.id for record in ordered if record.id)])
+        self.said: dict[str, Concept] = {}
+        self.places: dict[str, list[Place]] = defaultdict(list)
+        self.with_ids: set[str] = set()
+        for concept_id, places in known.items():
+            for place in places:
+                there = base.child(place.parent, place.label)
+                if concept_id in base or there in (None, base.current(concept_id)):
+                    self._builder.place(concept_id, place.parent, place.label)
+        for record in ordered:
+            self._read(record)
 
     def namesakes(self) -> dict[str, str]:
         """Old concepts whose path the file gives to a new id, as when examples were read before their thesaurus."""
@@ -98,25 +103,23 @@ class _Release:
         for old in self._base:
             for place in old.places:
                 parent = place.parent and found.get(place.parent, place.parent)
-                new = self.builder.child(parent, place.label)
-                if new and old.id not in self.named and new in self.named and new not in self._base:
+                new = self._builder.child(parent, place.label)
+                if new and old.id not in self.said and new in self.said and new not in self._base:
                     found[old.id] = new
         return found
 
-    def _apply(self, record: ConceptRecord) -> None:
+    def _read(self, record: ConceptRecord) -> None:
         if not record.path:
             raise InputError("a concept has no label")
         above: Path = ()
         for step in clean_path(record.path[:-1]):
-            above += (self._at(above[-1] if above else None, step),)
-        label = clean_label(record.path[-1])
-        parents = tuple(dict.fromkeys(above[-1:] + record.parents))
+            above = (self._at(above[0] if above else None, step).id,)
+        label, parents = clean_label(record.path[-1]), union(above, record.parents)
         if record.id:
             concept = self._identified(record.id, label, parents)
         else:
-            concept = self.builder.concepts[self._at(parents[0] if parents else None, label)]
-        self.named.update(above, [concept.id])
-        self.builder.concepts[concept.id] = replace(
+            concept = self._at(parents[0] if parents else None, label)
+        self.said[concept.id] = replace(
             concept,
             synonyms=union(concept.synonyms, (clean_label(name) for name in record.synonyms if name.strip())),
             related=union(concept.related, record.related),
@@ -126,24 +129,28 @@ class _Release:
             definition=clean_definition(record.definition) or concept.definition,
         )
 
-    def _at(self, parent: str | None, label: str) -> str:
-        """A deleted concept's path leads to its parent; a taxonomy that has the concept brings it back."""
-        found = self.builder.child(parent, label)
-        return found if found and found != parent else self.builder.add(parent, label)
+    def _at(self, parent: str | None, label: str) -> Concept:
+        """A deleted concept's path leads to its parent. Unless an earlier import had it, the file brings it back."""
+        found = self._builder.child(parent, label)
+        if not found or found == parent:
+            found = self._builder.add(parent, label)
+        if (place := Place(parent, label)) not in self.places[found]:
+            self.places[found].append(place)
+        return self.said.setdefault(found, Concept(found, label, (parent,) if parent else ()))
 
     def _identified(self, concept_id: str, label: str, parents: Path) -> Concept:
         if len(concept_id.encode()) > MAX_ID_BYTES:
             raise InputError(f'the id of "{label}" is longer than {MAX_ID_BYTES} bytes')
-        known = self.builder.concepts.get(concept_id)
-        if known is None:
-            concept = Concept(concept_id, label, parents)
-        elif concept_id in self._described:
-            if fold_label(known.label) != fold_label(label):
-                raise InputError(f'the id "{concept_id}" is given to both "{known.label}" and "{label}"')
-            concept = replace(known, parents=union(known.parents, parents))
+        concept = self.said.get(concept_id) or Concept(concept_id, label)
+        if concept_id not in self.with_ids:
+            concept = replace(concept, label=label, parents=parents)
+        elif fold_label(concept.label) == fold_label(label):
+            concept = replace(concept, parents=union(concept.parents, parents))
         else:
-            concept = replace(known, label=label, parents=parents)
-        self._described.add(concept_id)
+            raise InputError(f'the id "{concept_id}" is given to both "{concept.label}" and "{label}"')
+        self.with_ids.add(concept_id)
+        self._builder.concepts[concept_id] = concept
+        self.places[concept_id] += concept.places
         for place in concept.places:
-            self.builder.place(concept_id, place.parent, label)
+            self._builder.place(concept_id, place.parent, label)
         return concept

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from rubricator.store.migration import to_judgements
+from rubricator.store.migration import to_imports, to_judgements
 from rubricator.store.migration.history import Stored
 from rubricator.store.scrolling import Json
 
@@ -26,7 +26,10 @@ class Step:
     change: Callable[[Stored], None]
 
 
-STEPS: tuple[Step, ...] = (Step(2, to_judgements.KINDS, to_judgements.to_judgements),)
+STEPS: tuple[Step, ...] = (
+    Step(2, to_judgements.KINDS, to_judgements.to_judgements),
+    Step(2, to_imports.KINDS, to_imports.to_imports),
+)
 
 
 def kinds_to_read(found: int) -> set[str]:

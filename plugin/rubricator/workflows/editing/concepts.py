@@ -7,13 +7,15 @@ from typing import BinaryIO
 from rubricator.core.editing.changes import Difference, concept_differences
 from rubricator.core.taxonomy import Taxonomy, reshaping
 from rubricator.core.taxonomy.concepts import Concept, ConceptRecord, clean_definition, clean_label, format_path, listed
-from rubricator.core.taxonomy.importing import TaxonomyBuilder, read_release
+from rubricator.core.taxonomy.importing import TaxonomyBuilder
+from rubricator.core.taxonomy.releases import read_release
 from rubricator.core.text import language_code
 from rubricator.errors import InputError
 from rubricator.formats.records import ConceptFields, ReadingOptions
 from rubricator.formats.taxonomies import ConceptFile, read_concepts, write_concepts
 from rubricator.formats.understanding import Understanding
-from rubricator.store.kinds import CONCEPTS, RULES, SETTINGS
+from rubricator.store.kinds import CONCEPTS, IMPORTS, RULES, SETTINGS
+from rubricator.store.queries import field_is
 from rubricator.workflows.journal import Change, Journal
 from rubricator.workflows.reading import FilePath
 from rubricator.workflows.workspace import Workspace
@@ -21,11 +23,16 @@ from rubricator.workflows.workspace import Workspace
 
 @dataclass(frozen=True, slots=True)
 class ImportReport:
-    """`missing` lists the project's concepts that the file lacks and that were kept."""
+    """`missing` lists the project's concepts that the file lacks and that were kept.
+
+    `kept` lists editors' changes to what the file still has as before; `conflicts`, to what it has changed too.
+    """
 
     concepts: int
     changes: tuple[Difference, ...]
     missing: tuple[str, ...] = ()
+    kept: tuple[str, ...] = ()
+    conflicts: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
     understood: Understanding | None = None
 
@@ -62,10 +69,11 @@ class Concepts:
         fields: ConceptFields | None = None,
         options: ReadingOptions | None = None,
         remove_missing: bool = False,
+        overwrite: bool = False,
         dry_run: bool = False,
     ) -> ImportReport:
         file = self.read(path, fields=fields, options=options)
-        report = self.import_records(file.records, remove_missing=remove_missing, dry_run=dry_run)
+        report = self.import_records(file.records, remove_missing=remove_missing, overwrite=overwrite, dry_run=dry_run)
         return replace(report, notices=file.notices, understood=file.understood)
 
     def import_records(
@@ -74,18 +82,25 @@ class Concepts:
         *,
         language: str | None = None,
         remove_missing: bool = False,
+        overwrite: bool = False,
         dry_run: bool = False,
     ) -> ImportReport:
+        """Apply what has changed since the last import. Editors' changes stay, unless told to `overwrite` them."""
         with self._journal.change(f"Imported {len(records):,} concept records") as change:
             old = self.taxonomy()
-            whole, named = read_release(old, records)
+            release = read_release(
+                old, records, self._workspace.collection(IMPORTS).scan(size=5000), overwrite=overwrite
+            )
+            whole, named = release.taxonomy, release.named
             new = reshaping.only(whole, named) if remove_missing else whole
             if not dry_run:
                 self._replace(change, new, removed={concept.id for concept in whole if concept.id not in new})
+                change.put(IMPORTS, *release.imported)
+                change.delete(IMPORTS, *(concept.id for concept in old if concept.id not in new))
                 if language:
                     change.put(SETTINGS, replace(self._workspace.settings(), language=language_code(language)))
         missing = sorted(format_path(new.labels(concept.id)) for concept in new if concept.id not in named)
-        return ImportReport(len(new), concept_differences(old, new), tuple(missing))
+        return ImportReport(len(new), concept_differences(old, new), tuple(missing), release.kept, release.conflicts)
 
     def export(self, stream: BinaryIO, form: str = "jsonl") -> None:
         write_concepts(self.taxonomy(), form, stream, self._workspace.settings().language)
@@ -154,7 +169,7 @@ class Concepts:
         """Rules follow a merge, but go with a `removed` concept: "never Dryers" must not become "never Laundry"."""
         change.set_taxonomy(taxonomy)
         moves = []
-        for rule in self._workspace.collection(RULES).scan({"term": {"kind": "concept"}}):
+        for rule in self._workspace.collection(RULES).scan(field_is("kind", "concept")):
             if rule.target in removed:
                 change.delete(RULES, rule.id)
             elif (heir := taxonomy.current(rule.target)) and heir != rule.target:
