@@ -109,5 +109,5 @@ def test_what_editors_stored_in_format_2_is_readable(second):
 def test_a_project_of_format_2_can_be_trained_again_and_its_history_undone(second):
     project, expected = second
     assert project.train(publish=False).changes == ()
-    project.history.undo(project.history.entries(words="Labelled").items[0].id)
+    project.history.undo(project.history.entries(words="Labelled documents").items[0].id)
     assert len(project.examples.all()) == expected["examples"] - 1

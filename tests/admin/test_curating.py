@@ -188,3 +188,20 @@ def test_a_form_for_a_concept_that_a_colleague_deleted_never_comes_back_on_its_p
     refused = sent(editor, page, "form[action$='/edit'] button.primary", label="Cooktops")
     assert 'no concept "hobs" any more' in text(refused, "body")
     assert html(refused).css_first("input[value=Cooktops]") is None
+
+
+def test_an_import_shows_its_conflicts_with_editors_and_takes_the_files_side_only_when_told_to(empty_site):
+    concepts, editor = empty_site.project.concepts, empty_site.signed_in("editor")
+
+    def imported(label, url="/concepts/import", **options):
+        return editor.submit(url, {"file": (BytesIO(f"id,label\nhobs,{label}\n".encode()), "tree.csv"), **options})
+
+    imported("Hobs")
+    concepts.edit("hobs", label="Cooktops")
+    assert "nothing has changed" in text(imported("Hobs"), ".notice")
+    conflict = 'its label is "Cooktops" here, and "Rings" in the file'
+    assert conflict in text(imported("Rings", "/concepts/import/preview"), "#conflicts")
+    assert conflict in text(imported("Rings"), ".notice")
+    assert concepts.taxonomy()["hobs"].label == "Cooktops"
+    imported("Rings", overwrite="on")
+    assert concepts.taxonomy()["hobs"].label == "Rings"

@@ -79,6 +79,9 @@ def import_file() -> ResponseReturnValue:
     report = _import(upload, understood := Understanding(str(upload.paths[0])), dry_run=False)
     for notice in understood.notices[:3]:
         flash(upload.without_folder(notice)[:200], "info")
+    if report.conflicts:
+        conflicts = counted(len(report.conflicts), "conflict")
+        flash(f"{conflicts}, left as the editors have it: {'; '.join(report.conflicts[:3])}"[:500], "warn")
     changes = ", ".join(f"{each.count:,} {each.what.removeprefix('concepts ')}" for each in report.changes)
     return done(f"The project has {counted(report.concepts, 'concept')}: {changes or 'nothing has changed'}")
 
@@ -114,5 +117,7 @@ def _import(upload: Upload, understood: Understanding, *, dry_run: bool) -> Impo
         file = concepts.read(
             paths[0], language, fields=concept_fields(), options=reading_options(), understood=understood
         )
-    remove = "remove_missing" in request.form
-    return concepts.import_records(file.records, language=language, remove_missing=remove, dry_run=dry_run)
+    remove, overwrite = "remove_missing" in request.form, "overwrite" in request.form
+    return concepts.import_records(
+        file.records, language=language, remove_missing=remove, overwrite=overwrite, dry_run=dry_run
+    )
