@@ -16,6 +16,7 @@ from rubricator.cli.options import (
 from rubricator.cli.output import show, show_differences, show_json, show_table, tell
 from rubricator.cli.running import finish, reading
 from rubricator.core import attributes
+from rubricator.core.filing.record import MeaningRecord
 from rubricator.core.model import LEARNERS
 from rubricator.workflows.figures import attribute_caveat, counted, percent
 from rubricator.workflows.teachers import Teaching
@@ -96,6 +97,8 @@ def show_training(report: TrainingReport) -> None:
         show(f"Dropped {counted(records.dropped, 'earlier example')}; `rubricator history` can undo that.")
     show(f"Trained on {counted(report.examples, 'example')} under {counted(report.concepts, 'concept')}.")
     _show_teaching(report.teaching)
+    if meaning := report.quality.meaning:
+        _show_meaning(meaning)
     if report.changes:
         show("Changes that go live:" if report.published else "Changes that would go live:")
         show_differences(report.changes, most=3)
@@ -119,8 +122,17 @@ def _show_teaching(teaching: Teaching) -> None:
     if teaching.texts:
         cached = f", and found {teaching.texts - teaching.encoded:,} in the cache" * (teaching.encoded < teaching.texts)
         show(f"The encoder {teaching.encoder} encoded {counted(teaching.encoded, 'new text')}{cached}.")
-    if teaching.unlabelled:
-        show(f"Also learned from {counted(teaching.unlabelled, 'unlabelled document')}.")
+
+
+def _show_meaning(meaning: MeaningRecord) -> None:
+    if meaning.unlabelled:
+        show(f"Also learned from {counted(meaning.unlabelled, 'unlabelled document')}.")
+    if meaning.share is None:
+        show("Nearly every document will need the encoder, at 100 to 1,000 a second on one core.")
+    elif meaning.share:
+        show(f"{percent(meaning.share)} of documents will need the encoder: about {meaning.rate:,} a second a core.")
+    else:
+        show("No document will need the encoder at index time: it would gain too little for its time.")
 
 
 def _show_quality(report: TrainingReport) -> None:

@@ -10,9 +10,9 @@ import msgspec
 from rubricator.core.attributes import AttributeExplanation, AttributeModel
 from rubricator.core.attributes.model import AttributePrediction
 from rubricator.core.documents import Document
-from rubricator.core.encoder import Encoder
+from rubricator.core.encoder import Encoder, Vectors, text_of
 from rubricator.core.filing.evidence import gather_evidence
-from rubricator.core.filing.explanation import Reasons, give_reasons
+from rubricator.core.filing.explanation import Reasons, give_reasons, nearest_in_meaning
 from rubricator.core.filing.filer import Filer
 from rubricator.core.filing.placement import ConceptPrediction, place
 from rubricator.core.filing.storage import pack_filer, unpack_filer
@@ -88,12 +88,18 @@ class Model:
         choices = self.choices(strategy, error_rate)
         return [filing for batch in self.batches(documents) for filing in self.decide(self.predict(batch), *choices)]
 
-    def predict(self, documents: Sequence[Document]) -> Prediction:
-        """All the work on one batch that no strategy or error rate changes."""
+    def predict(self, documents: Sequence[Document], *, thorough: bool = False) -> Prediction:
+        """All the work on one batch that no strategy or error rate changes. `thorough` encodes every document."""
         filer, calibration = self.filer, self.filer.calibration
         tokens = self.analyzer.documents(documents)
         scores = filer.sources.score(documents, tokens)  # centroids, names, rules
         probabilities = calibration.stacker.probabilities(scores)
+        if filer.meaning and (cascade := calibration.cascade):
+            unsure = cascade.unsure(scores, probabilities) | thorough
+            if unsure.any():
+                vectors = self.vectors([documents[row] for row in unsure.nonzero()[0]])
+                scores = replace(scores, meaning=filer.meaning.score(vectors, unsure))
+                probabilities = cascade.probabilities(scores, probabilities)
         evidence = gather_evidence(scores, probabilities, filer.hybrid)
         confidence = calibration.confidence.of(evidence)
         novel = calibration.novelty.detect(evidence)
@@ -120,6 +126,12 @@ class Model:
     ) -> list[Explanation]:
         strategy, error_rate = self.choices(strategy, error_rate)
         return [self._explain(document, strategy, error_rate) for document in documents]
+
+    def vectors(self, documents: Sequence[Document]) -> Vectors:
+        """The encoder's, of unit length."""
+        if self.encoder is None:
+            raise InputError("this model has no encoder")
+        return self.encoder.encode([text_of(document) for document in documents])
 
     def batches(self, documents: Sequence[Document]) -> Iterator[Sequence[Document]]:
         """The documents in order, in batches small enough for memory."""
@@ -190,6 +202,10 @@ class Model:
         prediction = self.predict([document])
         (filing,) = self.decide(prediction, strategy, error_rate)
         reasons = give_reasons(self.filer, prediction.concepts, document, prediction.tokens, strategy, error_rate)
+        if (source := self.filer.meaning) and text_of(document):
+            consulted = bool(prediction.concepts.evidence.consulted[0])
+            meaning = nearest_in_meaning(self.filer, source, self.vectors([document])[0], consulted)
+            reasons = replace(reasons, meaning=meaning)
         if prediction.attributes is None:
             return Explanation(filing, reasons)
         rate = _rate_for_attributes(strategy, error_rate)

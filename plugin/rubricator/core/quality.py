@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from rubricator.core.attributes import AttributeQuality
-from rubricator.core.filing.record import ConceptQuality, HeldOutSource, TrainingRecord
+from rubricator.core.filing.record import ConceptQuality, HeldOutSource, MeaningRecord, TrainingRecord
 from rubricator.core.learning.risk_coverage import OperatingPoint, Point, RiskCoverage, examples_needed
 from rubricator.core.rules import RuleWeight
 
@@ -30,6 +30,7 @@ class Quality:
     concepts: tuple[ConceptQuality, ...]
     caveat: str | None
     attributes: AttributeQuality | None
+    meaning: MeaningRecord | None = None
 
     @classmethod
     def of(
@@ -53,6 +54,7 @@ class Quality:
             record.concepts,
             _caveat(record, curve, error_rate, worst),
             attributes,
+            record.meaning,
         )
 
 
@@ -62,7 +64,8 @@ def _caveat(record: TrainingRecord, curve: RiskCoverage, error_rate: float, wors
     if curve.supports(error_rate):
         return None
     if not record.fitted and not curve.held_out:
-        return "There are no examples, so documents are filed by names and rules, and no error rate is promised."
+        means = "meaning, names" if record.meaning else "names"
+        return f"There are no examples, so documents are filed by {means} and rules, and no error rate is promised."
     if len(record.concepts) == 1:
         return "Only one concept has examples, so no error could show among them, and no error rate is promised."
     if worst and curve.unruled and curve.unruled.supports(error_rate):

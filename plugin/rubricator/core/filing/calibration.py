@@ -4,6 +4,7 @@ import msgspec
 import numpy as np
 
 from rubricator.core.arrays import Flags, Floats
+from rubricator.core.filing.cascade import Cascade
 from rubricator.core.filing.confidence import Confidence
 from rubricator.core.filing.evidence import Evidence, HeldOut
 from rubricator.core.filing.multilabel import MultiLabel
@@ -22,6 +23,7 @@ class Calibration(msgspec.Struct, frozen=True, rename=_STORED_AS):
     novelty: NoveltyDetector
     multilabel: MultiLabel
     curve: RiskCoverage
+    cascade: Cascade | None = None
 
 
 def stops(evidence: Evidence, confidence: Floats, novel: Flags) -> Floats:

@@ -20,6 +20,8 @@ _PRIORS = {
     "examples": (0.0, 0.2),
     "name in title": (0.0, 0.5),
     "name in text": (0.0, 0.3),
+    "consulted": (0.0, 0.5),
+    "closeness": (0.0, 2.0),
 }
 _PRIOR = prior_means(_PRIORS)
 
@@ -40,7 +42,8 @@ class Confidence:
 
     def of(self, evidence: Evidence) -> Floats:
         """Documents by steps. A parent is right whenever its child is, so it is never less sure."""
-        chances = np.maximum.accumulate(logistic(_signals(evidence), self.weights), axis=1)
+        weights = self.weights + _PRIOR[len(self.weights) :]
+        chances = np.maximum.accumulate(logistic(_signals(evidence), weights), axis=1)
         return np.where(evidence.forced[:, None] & (evidence.path_masses > 0.9999), 1.0, chances)
 
 
@@ -58,5 +61,7 @@ def _signals(evidence: Evidence) -> Floats:
         "examples": np.log1p(evidence.scores.examples[evidence.guesses]) - 3,
         "name in title": evidence.in_title,
         "name in text": evidence.in_text,
+        "consulted": evidence.consulted,
+        "closeness": (evidence.closeness - 0.5) * evidence.consulted,
     }
     return np.stack([np.broadcast_to(signals[name].T, odds.T.shape).T for name in _PRIORS], axis=-1).copy()

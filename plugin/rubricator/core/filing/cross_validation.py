@@ -1,25 +1,27 @@
-"""Cross-validation: the examples vectorized once, their folds, and fits on any part of them."""
+"""Cross-validation: the examples' folds, and their scores by fits that did not see them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TypeVar
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
 
 from rubricator.core.arrays import Flags, Ints
-from rubricator.core.arrays.sparse import marks
+from rubricator.core.filing.centroid_fitting import CentroidFitter
 from rubricator.core.filing.sources import Scores
-from rubricator.core.filing.sources.centroids import CentroidSource, training_matrix
+from rubricator.core.filing.sources.centroids import CentroidSource
 from rubricator.core.filing.sources.names import NameSource
-from rubricator.core.learning.features.ngrams import NgramVectorizer
 from rubricator.core.learning.folds import assign_folds, repeat_groups
 from rubricator.core.learning.hierarchy import Tree
 from rubricator.core.learning.learners import LEARNERS
-from rubricator.core.learning.learners.complement_nb import best_share, complement_centroids
-from rubricator.core.learning.training_set import TrainingSet
+from rubricator.core.learning.training_set import Progress, TrainingSet
 from rubricator.core.rules import RuleSet
 from rubricator.core.text import Analyzer, Tokens
+
+Fitted = TypeVar("Fitted")
+Scored = Sequence[tuple[Ints, Scores]]
+"""Batches of examples by number, each scored by a fit that did not see it."""
 
 _ENOUGH_HELD_OUT = ((5e8, 12_000), (4e9, 5_000), (np.inf, 1_700))
 """How many held-out examples are worth their fits, by the work of one fit in counted features times nodes."""
@@ -38,6 +40,14 @@ class Fold:
     with_attribute: Ints
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class OutOfFold:
+    """The scores that calibrate concepts, with the supplied examples' first, and those that calibrate attributes."""
+
+    concepts: Scored
+    attributes: Scored
+
+
 class CrossValidation:
     """`fitted` marks the examples that may be learned from; `fired` is examples by `rules`."""
 
@@ -52,37 +62,36 @@ class CrossValidation:
         self.names = NameSource(self.tree, analyzer)
         self.rules = [rule for rule in training_set.rules if rule.kind == "concept"]
         self.fired = RuleSet(self.rules, analyzer).match([example.document for example in examples], tokens)
-        self._learner = LEARNERS[training_set.settings.learner]
         self._groups = repeat_groups(tokens)
         self._most_held_out = int(np.clip(_MOST_HELD_OUT_SCORES // len(self.tree), 1000, _MOST_HELD_OUT))
 
-        rows = np.flatnonzero(self.fitted)
-        names = self.names.whole() if self._learner.learns_names and len(rows) else rows[:0]
-        read = tokens if self.fitted.all() else tokens.take(rows)
-        options = self._learner.options(read.lengths)
-        read = read.followed_by(analyzer.texts(self.names.texts[name] for name in names))
-        self._vectorizer = NgramVectorizer.fit(read, options)
-        self._counts = self._vectorizer.count(read)
-        named = marks([{column} for column in self.names.classes[names].tolist()], len(self.tree.classes))
-        self._targets = csr_array(vstack([self.truth[rows], named], format="csr"))
-        self._name_count = len(names)
+        learner = LEARNERS[training_set.settings.learner]
+        # With neither examples nor an encoder, names are only matched: nothing could tell how far to trust their words.
+        names = self.names if learner.learns_names and (self.fitted.any() or training_set.encoder) else None
+        self.fitter_with = partial(CentroidFitter, learner, self.tree, analyzer, names, tokens, self.truth, self.fitted)
+        """Makes a fitter that also knows the tokens of some unlabelled documents."""
+        self.fitter = self.fitter_with(None)
 
-    def fit(self, chosen: Flags, tested: Ints, nb_share: float | None) -> tuple[CentroidSource, float | None]:
-        """Centroids from some examples, and the share of naive Bayes in them. If none is given, `tested` choose it."""
-        rows = np.flatnonzero(np.append(chosen[self.fitted], np.ones(self._name_count, dtype=bool)))
-        counts = self._counts if len(rows) == self._counts.shape[0] else self._counts[rows]
-        matrix = training_matrix(
-            self._learner, self.tree, self._vectorizer, counts, self._targets[rows], self._name_count
-        )
-        source = CentroidSource.fit(self._learner, self._vectorizer, matrix)
-        if nb_share == 0 or not self._learner.mixes_with_nb or not len(rows):
-            return source, nb_share
-        bayes = complement_centroids(matrix)
-        if nb_share is None:
-            scores = source.score(self.tokens.take(tested))
-            nb_scores = (scores.vectors @ bayes[self.tree.leaves].T).toarray()
-            nb_share = best_share(scores.classes, nb_scores, self.truth[tested])
-        return source.with_centroids(source.centroids + nb_share * bayes) if nb_share else source, nb_share
+    def run(
+        self, fit: Callable[[Fold], Fitted], score: Callable[[Fitted, Ints], Scores], progress: Progress, subject: str
+    ) -> tuple[Fitted, OutOfFold]:
+        """Fit and score each fold, and then fit on all the examples."""
+        concepts, attributes = [], []
+        for number, fold in enumerate(self.folds, start=1):
+            progress(f"Trying held-out examples, part {number}")
+            fitted = fit(fold)
+            concepts += [(fold.tested, score(fitted, fold.tested))] if len(fold.tested) else []
+            attributes += (
+                [(fold.with_attribute, score(fitted, fold.with_attribute))] if len(fold.with_attribute) else []
+            )
+            del fitted  # Or two fits would be in memory at once.
+        progress(f"Learning {subject}")
+        fitted = fit(Fold(np.zeros_like(self.fitted), self.supplied, self.supplied))
+        supplied = [(self.supplied, score(fitted, self.supplied))] if len(self.supplied) else []
+        return fitted, OutOfFold(supplied + concepts, attributes + supplied)
+
+    def fit(self, fold: Fold) -> CentroidSource:
+        return self.fitter.fit(self.fitted & ~fold.withheld, fold.tested)
 
     def score(self, source: CentroidSource, rows: Ints) -> Scores:
         tokens = self.tokens.take(rows)
@@ -96,32 +105,35 @@ class CrossValidation:
     def supplied(self) -> Ints:
         """The examples given to be held out, but for those that repeat a fitted one."""
         new = ~self.fitted & ~np.isin(self._groups, self._groups[self.fitted])
-        return _thin(np.flatnonzero(new), self._most_held_out)
+        return thin(np.flatnonzero(new), self._most_held_out)
 
     @cached_property
     def supplied_decide(self) -> bool:
         """Whether they alone set the threshold. A few spot checks only add to the other held-out examples."""
         return len(self.supplied) >= _ENOUGH_SPOT_CHECKS or "calibration" in self._origins[self.supplied]
 
-    def folds(self) -> Iterator[Fold]:
+    @cached_property
+    def folds(self) -> Sequence[Fold]:
+        return list(self._folds())
+
+    def _folds(self) -> Iterator[Fold]:
         """As many parts of the examples as give enough to calibrate on. An editor's hard cases are never among them."""
         free = self.fitted & ~np.isin(self._groups, self._groups[self._origins == "editor"])
         count = 10 if free.sum() < 1000 else 5
         folds = np.full(len(free), -1)
         folds[free] = assign_folds(self._groups[free], self.truth.indices[self.truth.indptr[:-1]][free], count)
-        work = self._counts.nnz * len(self.tree)
-        wanted = next(enough for limit, enough in _ENOUGH_HELD_OUT if work < limit)
+        wanted = next(enough for limit, enough in _ENOUGH_HELD_OUT if self.fitter.work < limit)
         has_attribute = np.array([bool(example.attribute) for example in self.examples], dtype=bool)
         tested, guessed = len(self.supplied), has_attribute[self.supplied].sum()
         for number in range(count):
             withheld = folds == number
             room = self._most_held_out - tested if tested < 0.9 * min(wanted, self._most_held_out) else 0
             guesses = min(_ENOUGH_GUESSES, self._most_held_out) if guessed < _ENOUGH_GUESSES else 0
-            rows = _thin(np.flatnonzero(withheld), room), _thin(np.flatnonzero(withheld & has_attribute), guesses)
+            rows = thin(np.flatnonzero(withheld), room), thin(np.flatnonzero(withheld & has_attribute), guesses)
             if any(map(len, rows)) and withheld.sum() < self.fitted.sum():
                 yield Fold(withheld, *rows)
                 tested, guessed = tested + len(rows[0]), guessed + len(rows[1])
 
 
-def _thin(rows: Ints, most: int) -> Ints:
+def thin(rows: Ints, most: int) -> Ints:
     return np.sort(np.random.default_rng(0).permutation(rows)[:most])

@@ -30,11 +30,13 @@ class Evidence:
     path_masses: Floats
     best_scores: Floats  # The learner's own, for the guess.
     similarity: Floats  # To the examples of the guess.
+    consulted: Flags  # The encoder read the document.
+    closeness: Floats  # In meaning, to the guess and its nearest example; 0 unless consulted.
     in_title: Floats  # How strongly the title calls the guess by name.
     in_text: Floats
     forced: Flags  # By an `always` rule.
     vouched_for: Flags  # By a rule or a name, so that the document need not resemble any example.
-    silent: Flags  # No learned feature, name or rule, or every concept ruled out.
+    silent: Flags  # No learned feature, name, rule or meaning, or every concept ruled out.
 
     def guess_ids(self) -> list[str | None]:
         return self.tree.ids_of(self.paths[:, 0], ~self.silent)
@@ -61,6 +63,7 @@ def gather_evidence(scores: Scores, stacked: Floats, rules: Hybrid) -> Evidence:
     title, text = (strengths[:, 0] for strengths in scores.names.at(guesses[:, None]))
     vouched_for = rules.supported(scores.rules) | (title > 0) | ((scores.examples[guesses] == 0) & (text > 0))
     learned = vectors @ (source.vectorizer.kinds != CONSTANT).astype(np.float32) > 0
+    consulted = scores.meaning.consulted if scores.meaning else np.zeros(len(rows), dtype=bool)
     return Evidence(
         tree,
         scores,
@@ -72,9 +75,11 @@ def gather_evidence(scores: Scores, stacked: Floats, rules: Hybrid) -> Evidence:
         path_masses=masses[rows[:, None], paths],
         best_scores=scores.centroids.at(guesses[:, None])[:, 0],
         similarity=source.similarity(vectors, guesses),
+        consulted=consulted,
+        closeness=scores.meaning.closeness(guesses) if scores.meaning else np.zeros(len(rows)),
         in_title=title,
         in_text=text,
         forced=rules.forced(scores.rules),
         vouched_for=vouched_for,
-        silent=~(learned | vouched_for) | (probabilities[rows, guesses] == 0),
+        silent=~(learned | vouched_for | consulted) | (probabilities[rows, guesses] == 0),
     )

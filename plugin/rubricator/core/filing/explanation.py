@@ -1,4 +1,4 @@
-"""Explanations: why a document was filed where it was, and the words that decided it."""
+"""Explanations: why a document was filed where it was, the words that decided it, and what is near in meaning."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -10,6 +10,7 @@ from rubricator.core.documents import Document
 from rubricator.core.filing.filer import Filer
 from rubricator.core.filing.placement import ConceptPrediction
 from rubricator.core.filing.sources.centroids import CentroidScores
+from rubricator.core.filing.sources.meaning import MeaningSource
 from rubricator.core.filing.strategies import UNFILED
 from rubricator.core.learning.features.ngrams import CHARS, PAIR, WORD
 from rubricator.core.rules import RuleWeight
@@ -18,6 +19,7 @@ from rubricator.core.text import Tokens
 Stop = Literal["sure", "unsure", "unfamiliar", "no-evidence", "rule", "strategy"]
 _RUNNERS_UP = 4
 _WORDS = 10
+_NEAREST_CONCEPTS, _NEAREST_EXAMPLES = 5, 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +41,32 @@ class DecidingWord:
 
 
 @dataclass(frozen=True, slots=True)
+class NearConcept:
+    concept: str
+    label: str
+    similarity: float
+
+
+@dataclass(frozen=True, slots=True)
+class NearExample:
+    """An example's id and `opening`, with the labels of its concepts."""
+
+    id: str
+    opening: str
+    labels: tuple[str, ...]
+    similarity: float
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """What is nearest in meaning, by cosine. It had a part in the filing only if the encoder was `consulted`."""
+
+    consulted: bool
+    concepts: tuple[NearConcept, ...]
+    examples: tuple[NearExample, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Reasons:
     """`levels` run from the top down to the guess. `names` are the guess's names that the document uses."""
 
@@ -50,6 +78,7 @@ class Reasons:
     words: tuple[DecidingWord, ...] = ()
     names: tuple[str, ...] = ()
     rules: tuple[RuleWeight, ...] = ()
+    meaning: Meaning | None = None
 
 
 def give_reasons(
@@ -86,12 +115,32 @@ def give_reasons(
     )
 
 
+def nearest_in_meaning(filer: Filer, source: MeaningSource, vector: Floats, consulted: bool) -> Meaning:
+    def label(column: int) -> str:
+        return filer.tree.taxonomy[filer.tree.class_ids[column]].label
+
+    def nearest(cosines: Floats, count: int) -> list[tuple[int, float]]:
+        return [(at, round(float(cosines[at]), 3)) for at in np.argsort(-cosines, kind="stable")[:count].tolist()]
+
+    concepts = [
+        NearConcept(filer.tree.class_ids[column], label(column), cosine)
+        for column, cosine in nearest(source.score(vector[None]).cosines[0], _NEAREST_CONCEPTS)
+    ]
+    examples = []
+    for row, cosine in nearest(source.example_cosines(vector), _NEAREST_EXAMPLES):
+        example, labels = filer.neighbours[row], tuple(map(label, source.truth[[row]].indices))
+        examples.append(NearExample(example.id, example.opening, labels, min(cosine, 1)))
+    return Meaning(consulted, tuple(concepts), tuple(examples))
+
+
 def _why_it_stopped(prediction: ConceptPrediction, strategy: str, threshold: float) -> tuple[Stop, str]:
     evidence, tree = prediction.evidence, prediction.evidence.tree
     node, path = int(prediction.nodes(strategy, threshold)[0]), evidence.paths[0].tolist()
     if strategy != "climb":
         return "strategy", f'The strategy "{strategy}" chose it, without regard to the error rate.'
     if prediction.novel[0]:
+        if not evidence.scores.examples.any():
+            return "unfamiliar", "It is far from every concept."
         return "unfamiliar", "It is unlike the examples, so the error rate would not hold for it."
 
     def told(step: int) -> str:

@@ -1,20 +1,35 @@
 """The fitted concept classifier: its sources of scores, and their calibration."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import msgspec
 
+from rubricator.core.documents import Example
 from rubricator.core.filing.calibration import Calibration
 from rubricator.core.filing.record import TrainingRecord
 from rubricator.core.filing.sources import Sources
 from rubricator.core.filing.sources.centroids import CentroidSource
+from rubricator.core.filing.sources.meaning import MeaningSource
 from rubricator.core.filing.sources.names import NameSource
 from rubricator.core.learning.hierarchy import Tree
 from rubricator.core.rules import Hybrid, RuleWeight, concept_reach
 from rubricator.core.text import Analyzer
 
 _BY_NAME_THRESHOLD = 0.6
+_OPENING = 80
+
+
+class ExampleExcerpt(msgspec.Struct, frozen=True, array_like=True):
+    """What an explanation shows of an example."""
+
+    id: str
+    opening: str
+
+    @classmethod
+    def of(cls, example: Example) -> "ExampleExcerpt":
+        return cls(example.id, " ".join((example.title or example.text)[: 4 * _OPENING].split())[:_OPENING])
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +39,9 @@ class Filer:
     names: NameSource
     calibration: Calibration
     record: TrainingRecord
+    meaning: MeaningSource | None = None
+    neighbours: Sequence[ExampleExcerpt] = ()
+    """One for each example whose vector `meaning` holds."""
 
     @property
     def tree(self) -> Tree:
@@ -43,7 +61,8 @@ class Filer:
         return Sources(self.centroids, self.names, self.hybrid.rule_set(self.analyzer))
 
     def threshold(self, error_rate: float) -> float:
-        return self.calibration.curve.threshold(error_rate) if self.has_examples else _BY_NAME_THRESHOLD
+        by_name = not (self.has_examples or self.meaning)
+        return _BY_NAME_THRESHOLD if by_name else self.calibration.curve.threshold(error_rate)
 
     def with_rule(self, weight: RuleWeight) -> "Filer":
         rules = (*(each for each in self.calibration.rules if each.rule.id != weight.rule.id), weight)

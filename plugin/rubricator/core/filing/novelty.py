@@ -13,6 +13,8 @@ _TURNED_AWAY = 0.004
 """The share of the held-out examples that may fail each test."""
 _FEWEST_EXAMPLES = 5
 _SELDOM = 0.02
+_TURNED_AWAY_BY_MEANING = 0.02
+_DISTANT, _FAMILIAR = 0.15, 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +23,8 @@ class NoveltyDetector:
 
     Each is a z-score among the held-out examples. The first, and their sum, must reach a limit.
     A text must also have a known word that is not among the `function_words`, which are features.
+
+    A document that the encoder read must be `close_enough` in meaning. If it is `familiar` so, its words need not be.
     """
 
     usually_known: float = 1.0
@@ -29,10 +33,13 @@ class NoveltyDetector:
     deviations: tuple[float, ...] = ()
     limits: tuple[float, ...] = ()
     function_words: tuple[int, ...] = ()
+    close_enough: float = _DISTANT
+    familiar: float = _FAMILIAR
 
     @classmethod
     def fit(cls, held_out: Sequence[Evidence], function_words: Ints) -> "NoveltyDetector":
         detector = replace(cls._measure(held_out), function_words=tuple(function_words.tolist()))
+        detector = detector._with_meaning(held_out)
         # In some collections, such as the greetings that a chatbot hears, "how are you" says all there is to say.
         hollow = sum(
             int((detector._only_function_words(each) & (each.scores.centroids.known == 1)).sum()) for each in held_out
@@ -57,10 +64,23 @@ class NoveltyDetector:
         far = -(2.2 + 5 / np.sqrt(len(facts))) * np.maximum(tests.std(axis=0), 1)
         return replace(detector, limits=_rounded(np.minimum(np.quantile(tests, _TURNED_AWAY, axis=0), far)))
 
+    def _with_meaning(self, held_out: Sequence[Evidence]) -> "NoveltyDetector":
+        """Documents that words or names were sure of count among the closest. A few examples turn away few others."""
+        if not any(each.consulted.any() for each in held_out):
+            return self
+        closeness = np.concatenate([np.where(e.consulted & ~e.vouched_for, e.closeness, 1) for e in held_out])
+        if (rank := int(_TURNED_AWAY_BY_MEANING * len(closeness)) - 1) < 0:
+            return self
+        read = np.concatenate([each.closeness[each.consulted] for each in held_out])
+        close_enough, familiar = _rounded(np.array([min(np.sort(closeness)[rank], np.median(read)), np.median(read)]))
+        return replace(self, close_enough=close_enough, familiar=familiar)
+
     def detect(self, evidence: Evidence) -> Flags:
         novel = self._only_function_words(evidence)
         if self.limits:
             novel |= (self._tests(_facts(evidence)) < self.limits).any(axis=1)
+        by_meaning = (evidence.closeness < self.close_enough) | (novel & (evidence.closeness < self.familiar))
+        novel = np.where(evidence.consulted, by_meaning, novel)
         return np.asarray(evidence.silent | (novel & ~evidence.vouched_for))
 
     def _only_function_words(self, evidence: Evidence) -> Flags:
@@ -86,4 +106,4 @@ def _facts(evidence: Evidence) -> Floats:
 
 
 def _rounded(values: Floats) -> tuple[float, ...]:
-    return tuple(values.round(4).tolist())
+    return tuple(values.astype(np.float64).round(4).tolist())

@@ -23,6 +23,19 @@ class ConceptQuality:
 
 
 @dataclass(frozen=True, slots=True)
+class MeaningRecord:
+    """How many `unlabelled` documents taught the model, and what the encoder costs at index time.
+
+    `share` of the documents are expected to need it, which leaves a `rate` of documents a second on one core.
+    Both are None where there were no documents to tell by.
+    """
+
+    unlabelled: int = 0
+    share: float | None = None
+    rate: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class TrainingRecord:
     """The facts of one training that hold at any error rate.
 
@@ -34,6 +47,7 @@ class TrainingRecord:
     source: HeldOutSource = "none"
     exact: float | None = None
     concepts: tuple[ConceptQuality, ...] = ()
+    meaning: MeaningRecord | None = None
 
 
 def judge_concepts(held_out: HeldOut, examples: dict[str, int]) -> tuple[float | None, tuple[ConceptQuality, ...]]:

@@ -8,9 +8,10 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.filing.calibration import Calibration
-from rubricator.core.filing.filer import Filer
+from rubricator.core.filing.filer import ExampleExcerpt, Filer
 from rubricator.core.filing.record import TrainingRecord
 from rubricator.core.filing.sources.centroids import CentroidSource
+from rubricator.core.filing.sources.meaning import MeaningSource
 from rubricator.core.filing.sources.names import NameSource
 from rubricator.core.learning.features.ngrams import PAIR, NgramOptions, NgramVectorizer
 from rubricator.core.learning.hierarchy import Tree
@@ -38,6 +39,10 @@ def pack_filer(filer: Filer) -> PackedModel:
     arrays = (vectorizer.pairs, vectorizer.chars, source.idf, source.examples)
     profiles = (source.profiles.indptr, source.profiles.indices, source.profiles.data.astype(np.float16))
     parts = {"filing": msgspec.json.encode(header), "features": pack_arrays(*arrays, *profiles)}
+    if meaning := filer.meaning:
+        truth = meaning.truth.indptr, meaning.truth.indices
+        parts["meaning"] = pack_arrays(meaning.centre, meaning.prototypes.astype(np.float16), meaning.examples, *truth)
+        parts["neighbours"] = msgspec.json.encode(filer.neighbours)
     return PackedModel(parts, list(_centroids(source)))
 
 
@@ -49,7 +54,15 @@ def unpack_filer(packed: PackedModel, taxonomy: Taxonomy, analyzer: Analyzer, le
     source = CentroidSource(
         learner, tree, vectorizer, idf, _matrix(packed.centroids, tree, len(vectorizer)), profiles, examples
     )
-    return Filer(analyzer, source, NameSource(tree, analyzer), header.calibration, header.record)
+    meaning = _meaning(packed.parts["meaning"], tree) if "meaning" in packed.parts else None
+    neighbours = msgspec.json.decode(packed.parts.get("neighbours", b"[]"), type=list[ExampleExcerpt])
+    return Filer(analyzer, source, NameSource(tree, analyzer), header.calibration, header.record, meaning, neighbours)
+
+
+def _meaning(part: bytes, tree: Tree) -> MeaningSource:
+    centre, prototypes, examples, starts, classes = unpack_arrays(part)
+    truth = csr_array((np.ones(len(classes), np.float32), classes, starts), shape=(len(examples), len(tree.classes)))
+    return MeaningSource(tree, centre, prototypes.astype(np.float32), examples, truth)
 
 
 def _centroids(source: CentroidSource) -> Iterator[Centroid]:

@@ -1,16 +1,18 @@
 """Training of the concept classifier: cross-validate, fit on all the examples, and calibrate on the held-out scores."""
 
 from collections import Counter
-from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from rubricator.core.arrays import Ints
+from rubricator.core.arrays import Floats
 from rubricator.core.filing.calibration import Calibration, measure_curve
+from rubricator.core.filing.cascade import Cascade
 from rubricator.core.filing.confidence import Confidence
-from rubricator.core.filing.cross_validation import CrossValidation
+from rubricator.core.filing.cross_validation import CrossValidation, OutOfFold, Scored
 from rubricator.core.filing.evidence import HeldOut, gather_evidence
-from rubricator.core.filing.filer import Filer
+from rubricator.core.filing.filer import ExampleExcerpt, Filer
+from rubricator.core.filing.meaning.training import MeaningTraining
 from rubricator.core.filing.multilabel import MultiLabel
 from rubricator.core.filing.novelty import NoveltyDetector
 from rubricator.core.filing.record import HeldOutSource, TrainingRecord, judge_concepts
@@ -21,8 +23,7 @@ from rubricator.core.learning.training_set import Guesses, Progress, TrainingSet
 from rubricator.core.rules import Hybrid, concept_reach
 from rubricator.core.text import Analyzer, Tokens
 
-OutOfFoldScores = Sequence[tuple[Ints, Scores]]
-"""Batches of examples by number, each scored by a fit that did not see it."""
+_SLACK_WITH_MEANING = 2
 
 
 def fit_filer(
@@ -30,59 +31,60 @@ def fit_filer(
 ) -> tuple[Filer, Guesses]:
     """`tokens` are those of all the examples. The guesses are for those with an attribute, to calibrate that on."""
     data = CrossValidation(training_set, analyzer, tokens)
-    centroids, scored, with_attribute = _cross_validate(data, progress)
-    progress("Calibrating")
-    stacker = Stacker.fit([(scores, data.truth[rows]) for rows, scores in scored])
-    rules = _weigh_rules(data, stacker, scored)
-    held_out = [(gather_evidence(each, stacker.probabilities(each), rules), data.truth[rows]) for rows, each in scored]
+    if training_set.encoder is None:
+        centroids, scored = data.run(data.fit, data.score, progress, "the concepts")
+        progress("Calibrating")
+        stacker = Stacker.fit([(scores, data.truth[rows]) for rows, scores in scored.concepts])
+        return _calibrate(data, analyzer, centroids, scored, stacker, None)
+
+    fit, chosen, record = MeaningTraining(data, analyzer, training_set.encoder, training_set.unlabelled).run(progress)
+    filer, guesses = _calibrate(data, analyzer, fit.centroids, chosen.scored, chosen.words, chosen.cascade)
+    neighbours = [ExampleExcerpt.of(data.examples[row]) for row in fit.examples]
+    record_with_meaning = replace(filer.record, meaning=record)
+    return replace(filer, meaning=fit.meaning, neighbours=neighbours, record=record_with_meaning), guesses
+
+
+def _calibrate(
+    data: CrossValidation,
+    analyzer: Analyzer,
+    centroids: CentroidSource,
+    scored: OutOfFold,
+    stacker: Stacker,
+    cascade: Cascade | None,
+) -> tuple[Filer, Guesses]:
+    """On the held-out scores, as they would be at index time."""
+
+    def stack(scores: Scores) -> tuple[Scores, Floats]:
+        return cascade.replay(scores, stacker) if cascade else (scores, stacker.probabilities(scores))
+
+    stacked = [stack(scores) for _, scores in scored.concepts]
+    rules = _weigh_rules(data, scored.concepts, [probabilities for _, probabilities in stacked])
+    held_out = [
+        (gather_evidence(*each, rules), data.truth[rows])
+        for (rows, _), each in zip(scored.concepts, stacked, strict=True)
+    ]
     confidence = Confidence.fit(held_out)
     novelty = NoveltyDetector.fit(
         [each for each, _ in held_out], centroids.vectorizer.words_in(analyzer.function_words())
     )
     deciding = held_out[:1] if data.supplied_decide else held_out
     curve = measure_curve(deciding, confidence, novelty, rules)
-    calibration = Calibration(stacker, rules.weights, confidence, novelty, MultiLabel.fit(held_out), curve)
-    guesses = _guess(data, stacker, rules, with_attribute)
+    curve = replace(curve, slack=_SLACK_WITH_MEANING) if cascade else curve
+    calibration = Calibration(stacker, rules.weights, confidence, novelty, MultiLabel.fit(held_out), curve, cascade)
+    guesses = {
+        data.examples[row]: guess
+        for rows, scores in scored.attributes
+        for row, guess in zip(rows, gather_evidence(*stack(scores), rules).guess_ids(), strict=True)
+    }
     return Filer(analyzer, centroids, data.names, calibration, _record(data, deciding)), guesses
 
 
-def _cross_validate(
-    data: CrossValidation, progress: Progress
-) -> tuple[CentroidSource, OutOfFoldScores, OutOfFoldScores]:
-    """The fit on all the examples, and held-out scores to calibrate concepts (supplied first) and attributes on."""
-    scored, with_attribute, nb_share = [], [], None
-    for number, fold in enumerate(data.folds(), start=1):
-        progress(f"Trying held-out examples, part {number}")
-        centroids, nb_share = data.fit(data.fitted & ~fold.withheld, fold.tested, nb_share)
-        if len(fold.tested):
-            scored.append((fold.tested, data.score(centroids, fold.tested)))
-        if len(fold.with_attribute):
-            with_attribute.append((fold.with_attribute, data.score(centroids, fold.with_attribute)))
-        del centroids  # Or two fits would be in memory at once.
-    progress("Learning the concepts")
-    centroids, _ = data.fit(data.fitted, data.supplied, nb_share)
-    if len(data.supplied):
-        scored.insert(0, (data.supplied, data.score(centroids, data.supplied)))
-        with_attribute.append(scored[0])
-    return centroids, scored, with_attribute
-
-
-def _guess(data: CrossValidation, stacker: Stacker, rules: Hybrid, scored: OutOfFoldScores) -> Guesses:
-    return {
-        data.examples[row]: guess
-        for rows, scores in scored
-        for row, guess in zip(
-            rows, gather_evidence(scores, stacker.probabilities(scores), rules).guess_ids(), strict=True
-        )
-    }
-
-
-def _weigh_rules(data: CrossValidation, stacker: Stacker, scored: OutOfFoldScores) -> Hybrid:
-    tree, scored = data.tree, scored if data.rules else []
+def _weigh_rules(data: CrossValidation, scored: Scored, probabilities: list[Floats]) -> Hybrid:
+    tree, (scored, probabilities) = data.tree, (scored, probabilities) if data.rules else ([], [])
     rows = np.concatenate([np.zeros(0, np.int64), *(rows for rows, _ in scored)])
-    chances = [np.zeros((0, len(tree.classes)), np.float32), *(stacker.probabilities(each) for _, each in scored)]
+    chances = np.concatenate([np.zeros((0, len(tree.classes)), np.float32), *probabilities])
     reach = concept_reach(data.rules, tree.taxonomy, tree.class_ids)
-    return Hybrid.fit(data.rules, reach, data.fired, data.truth, rows, np.concatenate(chances))
+    return Hybrid.fit(data.rules, reach, data.fired, data.truth, rows, chances)
 
 
 def _record(data: CrossValidation, held_out: HeldOut) -> TrainingRecord:

@@ -30,11 +30,13 @@ class RiskCoverage:
     """Points from the lowest threshold to the highest.
 
     Where `always` or `never` rules erred, `unruled` is the curve of the examples that those rules left alone.
+    Where they cannot support a rate, the confidence may fall short of 1 by `slack` times that rate.
     """
 
     held_out: int = 0
     points: tuple[Point, ...] = ()
     unruled: "RiskCoverage | None" = None
+    slack: float = 4
 
     @classmethod
     def measure_ruled(
@@ -75,8 +77,8 @@ class RiskCoverage:
             return threshold
         # No threshold stops a rule's errors, and holding the other documents back would only raise their share.
         if self.unruled:
-            return self.unruled.threshold(error_rate)
-        obvious = max(1 - 4 * error_rate, 0.6)
+            return replace(self.unruled, slack=self.slack).threshold(error_rate)
+        obvious = max(1 - self.slack * error_rate, 0.6)
         for threshold in (obvious, *(point.threshold for point in self.points if point.threshold > obvious)):
             point = self.at(threshold)
             if point.wrong <= error_rate * point.filed:

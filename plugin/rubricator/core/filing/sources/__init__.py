@@ -1,4 +1,4 @@
-"""The sources of scores. Each is one module, with one field in `Sources` and one in `Scores`."""
+"""The sources of scores. Each is one module, with one field in `Scores`. `Sources` read every document."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,13 +9,14 @@ from scipy.sparse import csr_array
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.documents import Document
 from rubricator.core.filing.sources.centroids import CentroidScores, CentroidSource
+from rubricator.core.filing.sources.meaning import MeaningScores
 from rubricator.core.filing.sources.names import Mentions, NameSource
 from rubricator.core.learning.logistic import Priors, Weights
 from rubricator.core.rules import RuleSet
 from rubricator.core.text import Tokens
 
 PRIORS = {**CentroidScores.priors, **Mentions.priors}
-"""Of all stacked signals, in the order of the stacker's stored weights: those of a new source go last."""
+"""Of the signals of words, in the order of the stacker's stored weights: new ones go last."""
 
 
 class Stacked(Protocol):
@@ -39,11 +40,12 @@ class Scores:
     centroids: CentroidScores
     names: Mentions
     rules: csr_array
+    meaning: MeaningScores | None = None
 
     @property
     def stacked(self) -> Sequence[Stacked]:
         """In the order of `PRIORS`. Rules are applied afterwards."""
-        return self.centroids, self.names
+        return (self.centroids, self.names, self.meaning) if self.meaning else (self.centroids, self.names)
 
     @property
     def examples(self) -> Ints:

@@ -68,7 +68,7 @@ class CentroidSource:
         centroids = learner.centroids(matrix) if rows else marks([set()] * len(tree), len(vectorizer))
         words = keep(matrix.vectors, (matrix.kinds == WORD)[matrix.vectors.indices])
         profiles = strongest(unit_rows(csr_array(truth.T.tocsr() @ words)), _PROFILE_WORDS)
-        examples = np.bincount(truth.indices[: truth.indptr[rows - matrix.names]], minlength=len(tree.classes))
+        examples = np.bincount(truth.indices[: truth.indptr[matrix.examples]], minlength=len(tree.classes))
         return cls(learner, tree, vectorizer, matrix.idf, _as_stored(centroids), _as_stored(profiles), examples)
 
     def with_centroids(self, centroids: csr_array) -> "CentroidSource":
@@ -154,9 +154,15 @@ class _SplitWeights:
 
 
 def training_matrix(
-    learner: Learner, tree: Tree, vectorizer: NgramVectorizer, counts: csr_array, truth: csr_array, names: int
+    learner: Learner,
+    tree: Tree,
+    vectorizer: NgramVectorizer,
+    counts: csr_array,
+    truth: csr_array,
+    names: int,
+    pseudo_weights: Floats,
 ) -> TrainingMatrix:
-    """Weigh counted examples, of which the last few are concepts' names."""
+    """Weigh counted examples, which are followed by pseudo-labelled documents and then by concepts' names."""
     rows, kinds = counts.shape[0], vectorizer.kinds
     frequency = np.bincount(counts.indices, minlength=len(vectorizer))
     learned = frequency >= np.where(kinds == WORD, 1, 2)
@@ -165,7 +171,7 @@ def training_matrix(
     chars = chars[np.argsort(frequency[chars], kind="stable")]
     learned[chars] &= np.cumsum(frequency[chars] * np.minimum(frequency[chars], len(tree))) <= _MOST_WORK_ON_CHARS
     idf = np.where(learned, 1 + np.log(max(rows, 1) / np.maximum(frequency, 1)), 0).astype(np.float32)
-    return TrainingMatrix(counts, idf, kinds, _vectors(learner, counts, idf, kinds), truth, tree, names)
+    return TrainingMatrix(counts, idf, kinds, _vectors(learner, counts, idf, kinds), truth, tree, names, pseudo_weights)
 
 
 def _vectors(learner: Learner, counts: csr_array, idf: Floats, kinds: Ints) -> csr_array:

@@ -18,7 +18,7 @@ from rubricator.core.text import Analyzer, Matches, PhraseFinder, Tokens, plain_
 from rubricator.core.text.signs import required_signs, signed_words, signs_agree
 
 _LABEL, _SYNONYM, _PART = 1.0, 0.8, 0.6
-_NOTATION = re.compile(r"^\d[\d.]*\s+(?=\D)")
+NOTATION = re.compile(r"^\d[\d.]*\s+(?=\D)")
 _LISTED = re.compile(r"\s[&/]\s|(?<=\w{4})\.\s")
 _LONGEST_ACRONYM = 4
 _CONTEXT = 0.5
@@ -26,12 +26,16 @@ _CONTEXT = 0.5
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Mentions:
-    """Parallel arrays, with one entry for each class that a document names, and how strongly its title and text do."""
+    """Parallel arrays, with one entry for each class that a document names, and how strongly its title and text do.
+
+    `whole` is near 0 unless the name is nearly all of the title.
+    """
 
     documents: Ints
     classes: Ints
     title: Floats
     text: Floats
+    whole: Floats
     class_count: int
     # A class without examples has little else to go by.
     priors: ClassVar[Priors] = {
@@ -39,28 +43,38 @@ class Mentions:
         "text": (0.5, 0.5),
         "title, without examples": (12.0, 0.7),
         "text, without examples": (2.5, 0.5),
+        "whole title, without examples": (0.0, 0.0),
+        "named, with nothing learned": (1.0, 0.0),
     }
 
     def at(self, classes: Ints) -> tuple[Floats, Floats]:
         """The strength, in title and text, of some classes (documents by any number) for each document."""
-        rows = np.arange(len(classes))[:, None]
-        found = places(self.documents * self.class_count + self.classes, rows * self.class_count + classes)
+        found = self._places(classes)
         return np.append(self.title, 0)[found], np.append(self.text, 0)[found]
 
     def signals(self, classes: Ints, examples: Ints) -> Sequence[Floats]:
         (title, text), bare = self.at(classes), examples[classes] == 0
-        return title * ~bare, text * ~bare, title * bare, text * bare
+        found = self._places(classes)
+        whole, named = np.append(self.whole, 0)[found], (found >= 0) * _head_start(examples)
+        return title * ~bare, text * ~bare, title * bare, text * bare, whole * bare, named
 
     def add_logits(self, logits: Floats, weights: Weights, examples: Ints) -> None:
-        title, text, bare_title, bare_text = weights
-        if not examples.any():
-            # With nothing learned, all the classes that a document does not name weigh as one, however many they are.
-            logits[self.documents, self.classes] += np.log(len(examples))
+        title, text, bare_title, bare_text, whole, named = weights
+        logits[self.documents, self.classes] += named * _head_start(examples)
         logits[self.documents, self.classes] += np.where(
             examples[self.classes] > 0,
             title * self.title + text * self.text,
-            bare_title * self.title + bare_text * self.text,
+            bare_title * self.title + bare_text * self.text + whole * self.whole,
         )
+
+    def _places(self, classes: Ints) -> Ints:
+        rows = np.arange(len(classes))[:, None]
+        return places(self.documents * self.class_count + self.classes, rows * self.class_count + classes)
+
+
+def _head_start(examples: Ints) -> float:
+    """With nothing learned, all the classes that a document does not name weigh as one, however many they are."""
+    return 0.0 if examples.any() else float(np.log(len(examples)))
 
 
 class NameSource:
@@ -97,13 +111,14 @@ class NameSource:
         pairs, pair = np.unique(found.documents * self._class_count + self.classes[found.phrases], return_inverse=True)
 
         # A name that is the whole title is twice as strong as one lost in it.
-        title = np.zeros(len(pairs))
+        title, whole = np.zeros((2, len(pairs)))
         np.maximum.at(title, pair, in_title * strengths * (1 + lengths / title_lengths) / 2)
+        np.maximum.at(whole, pair, in_title * strengths * (lengths / title_lengths) ** 3)
         # Two names of one concept may stem alike; they count once. Longer names are less often accidents.
         _, once = np.unique(found.starts * len(pairs) + pair, return_index=True)
         text = np.bincount(pair[once], (~in_title * strengths * np.sqrt(lengths))[once], len(pairs))
         return self._with_context(
-            Mentions(*np.divmod(pairs, self._class_count), title, np.log1p(text), self._class_count)
+            Mentions(*np.divmod(pairs, self._class_count), title, np.log1p(text), whole, self._class_count)
         )
 
     def _with_context(self, named: Mentions) -> Mentions:
@@ -146,7 +161,7 @@ class NameSource:
 
 def _names(concept: Concept) -> Iterator[tuple[str, float]]:
     """Besides label and synonyms: "78.4 Songs & Hymns" is also called "Songs & Hymns", "Songs" and "Hymns"."""
-    bare = _NOTATION.sub("", concept.label)
+    bare = NOTATION.sub("", concept.label)
     names = {concept.label: _LABEL}
     for synonym in (*concept.synonyms, bare):
         names.setdefault(synonym, _SYNONYM)

@@ -14,7 +14,10 @@ from rubricator.core.learning.hierarchy import Tree
 
 @dataclass(frozen=True, slots=True, eq=False)
 class TrainingMatrix:
-    """Examples by features and by classes. The last `names` rows are concepts' names rather than examples."""
+    """Examples by features and by classes. The last `names` rows are concepts' names rather than examples.
+
+    Before those stands a pseudo-labelled document for each of `pseudo_weights`, its weight against an example.
+    """
 
     counts: csr_array
     idf: Floats
@@ -22,7 +25,12 @@ class TrainingMatrix:
     vectors: csr_array
     truth: csr_array
     tree: Tree
-    names: int = 0
+    names: int
+    pseudo_weights: Floats
+
+    @property
+    def examples(self) -> int:
+        return int(self.counts.shape[0]) - len(self.pseudo_weights) - self.names
 
     @property
     def members(self) -> csr_array:

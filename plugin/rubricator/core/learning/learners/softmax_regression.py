@@ -58,7 +58,8 @@ class SoftmaxRegression:
         most_steps = min(_MOST_STEPS, _MOST_SCORES // len(matrix.tree))
         epochs = max(round(np.clip(_EPOCHS * rows, _FEWEST_STEPS, most_steps) / rows), 2)
         order = np.concatenate([random.permutation(rows) for _ in range(epochs)])
-        rates = np.where(order < rows - matrix.names, _RATE, _RATE * _NAME_RATE) * np.linspace(1, 0, len(order))
+        by_row = np.concatenate([np.ones(matrix.examples), matrix.pseudo_weights, np.full(matrix.names, _NAME_RATE)])
+        rates = _RATE * by_row[order] * np.linspace(1, 0, len(order))
         descend(weights, matrix.vectors, matrix.truth, sharing(matrix.tree, self.inherited), order, rates, _MARGIN)
         return csr_array(keep(weights, np.abs(weights.data) >= _SMALLEST_WEIGHT).T.tocsr())
 

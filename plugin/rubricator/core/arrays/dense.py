@@ -1,0 +1,30 @@
+"""Operations on dense rows: unit vectors, cosines that no batch changes, and the softmax."""
+
+import numpy as np
+
+from rubricator.core.arrays import Floats
+
+_GRID = 2048
+
+
+def unit(vectors: Floats) -> Floats:
+    lengths = np.sqrt((vectors * vectors).sum(axis=1, keepdims=True))
+    return np.asarray(vectors / np.maximum(lengths, 1e-9), dtype=np.float32)
+
+
+def on_grid(vectors: Floats) -> Floats:
+    """Unit vectors in multiples of 2⁻¹¹.
+
+    Every partial sum in the dot product of two such vectors fits single precision exactly. So a matrix product gives
+    the same bits in whatever order it adds, and that order depends on the size of the batch.
+    """
+    return np.round(unit(vectors) * _GRID) / np.float32(_GRID)
+
+
+def softmax(logits: Floats) -> Floats:
+    """Of each row, in place."""
+    logits -= logits.max(axis=1, keepdims=True)
+    # Numbers near the smallest float are very slow to work with.
+    chances = np.exp(np.maximum(logits, -50, out=logits), out=logits)
+    chances /= chances.sum(axis=1, keepdims=True)
+    return chances

@@ -1,0 +1,75 @@
+"""The cascade: words score every document, and the encoder is consulted for those that they leave unsure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rubricator.core.arrays import Flags, Floats
+from rubricator.core.filing.sources import Scores
+from rubricator.core.filing.stacking import Stacker
+
+_LEVELS = (0.0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.997)
+UNTESTED_LEVEL = 0.95
+_DOUBLING = 0.006
+"""What the Brier score must gain for each doubling of the time: about half a point of exact filings."""
+_WORDS_SECONDS = 2e-4
+
+
+@dataclass(frozen=True, slots=True)
+class Cascade:
+    """Words are sure from a probability of `sure_from`. `stacker` weighs all sources, meaning among them."""
+
+    stacker: Stacker
+    sure_from: float
+
+    def unsure(self, scores: Scores, by_words: Floats) -> Flags:
+        return np.asarray((by_words.max(axis=1) < self.sure_from) & (scores.centroids.lengths > 0))
+
+    def probabilities(self, scores: Scores, by_words: Floats) -> Floats:
+        if scores.meaning is None:
+            return by_words
+        return np.where(scores.meaning.consulted[:, None], self.stacker.probabilities(scores), by_words)
+
+    def replay(self, scores: Scores, words: Stacker) -> tuple[Scores, Floats]:
+        """Scores that have meaning for all documents, as they would be at index time, and their probabilities."""
+        by_words = words.probabilities(replace(scores, meaning=None))
+        meaning = scores.meaning and replace(scores.meaning, consulted=self.unsure(scores, by_words))
+        scores = replace(scores, meaning=meaning)
+        return scores, self.probabilities(scores, by_words)
+
+
+def choose_level(
+    held_out: Sequence[tuple[Scores, csr_array]], words: Stacker, both: Stacker, at_least: float
+) -> tuple[float, float]:
+    """The `sure_from` with the best trade of Brier score against time, and the loss that remains there."""
+    facts = []
+    for scores, truth in held_out:
+        by_words, right = words.probabilities(replace(scores, meaning=None)), truth.toarray() > 0
+        losses = _brier(by_words, right), _brier(both.probabilities(scores), right)
+        facts.append([by_words.max(axis=1), *losses, _encoder_seconds(scores)])
+    sureness, alone, consulted, seconds = np.concatenate(facts, axis=1)
+
+    def loss(level: float) -> float:
+        doublings = np.log2(1 + (seconds * (sureness < level)).mean() / _WORDS_SECONDS)
+        return float(np.where(sureness < level, consulted, alone).mean() + _DOUBLING * doublings)
+
+    best = min((level for level in _LEVELS if level >= at_least), key=loss)
+    return best, loss(best)
+
+
+def expected_rate(batches: Sequence[Scores]) -> float:
+    """Documents a second, on one core."""
+    seconds = [_encoder_seconds(each) * (each.meaning.consulted if each.meaning else 0) for each in batches]
+    return float(1 / (_WORDS_SECONDS + np.concatenate(seconds).mean()))
+
+
+def _encoder_seconds(scores: Scores) -> Floats:
+    """The default encoder's time on a recent core. A measured time would make two trainings differ."""
+    return np.asarray((np.minimum(1.3 * scores.centroids.lengths, 128) + 4) / 13_000)
+
+
+def _brier(probabilities: Floats, right: Flags) -> Floats:
+    """With a document's true classes counted as one."""
+    return np.asarray((1 - (probabilities * right).sum(axis=1)) ** 2 + (probabilities**2 * ~right).sum(axis=1))

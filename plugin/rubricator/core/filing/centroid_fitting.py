@@ -1,0 +1,94 @@
+"""Fits of the centroids on any part of the examples, which are vectorized once for all of them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.arrays.sparse import marks, unit_rows
+from rubricator.core.filing.sources.centroids import CentroidSource, training_matrix
+from rubricator.core.filing.sources.names import NameSource
+from rubricator.core.learning.features.ngrams import NgramVectorizer
+from rubricator.core.learning.hierarchy import Tree
+from rubricator.core.learning.learners.base import Learner
+from rubricator.core.learning.learners.complement_nb import best_share, complement_centroids
+from rubricator.core.text import Analyzer, Tokens
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class PseudoLabels:
+    """Some unlabelled documents by number, the class that a teacher gives each, and its weight against an example."""
+
+    rows: Ints
+    classes: Ints
+    weights: Floats
+
+
+class CentroidFitter:
+    """`tokens` and `truth` are of all examples; only the `fitted` ones, and the `unlabelled`, give the features."""
+
+    def __init__(
+        self,
+        learner: Learner,
+        tree: Tree,
+        analyzer: Analyzer,
+        names: NameSource | None,
+        tokens: Tokens,
+        truth: csr_array,
+        fitted: Flags,
+        unlabelled: Tokens | None,
+    ) -> None:
+        self._learner, self._tree, self._tokens, self._truth, self._fitted = learner, tree, tokens, truth, fitted
+        read = tokens if fitted.all() else tokens.take(np.flatnonzero(fitted))
+        read = read if unlabelled is None else read.followed_by(unlabelled)
+        named = [(names.texts[name], int(names.classes[name])) for name in names.whole()] if names else []
+        spelled = analyzer.texts(text for text, _ in named)
+        options = learner.options((read if len(read) else spelled).lengths)
+        read = read.followed_by(spelled)
+        self._vectorizer = NgramVectorizer.fit(read, options)
+        self._counts = self._vectorizer.count(read)
+        self._named = marks([{column} for _, column in named], len(tree.classes))
+        self._nb_share = None if learner.mixes_with_nb else 0.0
+
+    @property
+    def work(self) -> int:
+        """Of one fit, in counted features times nodes."""
+        return int(self._counts.nnz) * len(self._tree)
+
+    def name_cosines(self, rows: Ints) -> Floats:
+        """Some unlabelled documents by classes: the TF-IDF cosine with a class's names, by the IDF of all documents."""
+        documents, names = self._weighted
+        return np.asarray((documents[rows] @ names).toarray())
+
+    @cached_property
+    def _weighted(self) -> tuple[csr_array, csr_array]:
+        first_name, nothing = self._counts.shape[0] - self._named.shape[0], np.zeros(0)
+        vectors = training_matrix(
+            self._learner, self._tree, self._vectorizer, self._counts, self._named, 0, nothing
+        ).vectors
+        names = unit_rows(csr_array(self._named.T.tocsr() @ vectors[first_name:]))
+        return vectors[self._fitted.sum() : first_name], csr_array(names.T.tocsr())
+
+    def fit(self, chosen: Flags, tested: Ints, pseudo: PseudoLabels | None = None) -> CentroidSource:
+        """The examples `tested` with the first fit choose the share of naive Bayes in all fits."""
+        if pseudo is None:
+            pseudo = PseudoLabels(tested[:0], tested[:0], np.zeros(0))
+        total, names = self._counts.shape[0], self._named.shape[0]
+        rows = np.concatenate(
+            [np.flatnonzero(chosen[self._fitted]), self._fitted.sum() + pseudo.rows, np.arange(total - names, total)]
+        )
+        taught = marks([{column} for column in pseudo.classes.tolist()], len(self._tree.classes))
+        truth = csr_array(vstack([self._truth[np.flatnonzero(chosen)], taught, self._named], format="csr"))
+        counts = self._counts if len(rows) == total else self._counts[rows]
+        matrix = training_matrix(self._learner, self._tree, self._vectorizer, counts, truth, names, pseudo.weights)
+        source = CentroidSource.fit(self._learner, self._vectorizer, matrix)
+        if self._nb_share == 0 or not len(rows):
+            return source
+        bayes = complement_centroids(matrix)
+        if self._nb_share is None:
+            scores = source.score(self._tokens.take(tested))
+            nb_scores = (scores.vectors @ bayes[self._tree.leaves].T).toarray()
+            self._nb_share = best_share(scores.classes, nb_scores, self._truth[tested])
+        return source.with_centroids(source.centroids + self._nb_share * bayes) if self._nb_share else source

@@ -1,0 +1,49 @@
+"""Concepts as an encoder reads them: by label, path, synonyms and definition."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rubricator.core.arrays import Floats
+from rubricator.core.arrays.dense import unit
+from rubricator.core.encoder import MAX_CHARACTERS, Encoder
+from rubricator.core.filing.sources.names import NOTATION
+from rubricator.core.learning.hierarchy import Tree
+from rubricator.core.taxonomy import Taxonomy
+
+_LABEL, _PATH, _SYNONYMS, _DEFINITION = 1.0, 0.5, 1.5, 2.0
+_JOINS = re.compile(r"_+|(?<=[a-z]{2})(?=[A-Z][a-z])")
+
+
+def describe(tree: Tree, encoder: Encoder, language: str) -> Floats:
+    """A unit vector for each class: the weighted mean of its descriptions' vectors."""
+    numbers: dict[str, int] = {}
+    entries = [
+        (row, numbers.setdefault(text[:MAX_CHARACTERS], len(numbers)), weight)
+        for row, concept_id in enumerate(tree.class_ids)
+        for text, weight in _descriptions(tree.taxonomy, concept_id, language)
+    ]
+    rows, columns, weights = zip(*entries, strict=True)
+    mix = csr_array((np.array(weights, np.float32), (rows, columns)), shape=(len(tree.classes), len(numbers)))
+    return unit(mix @ encoder.encode(list(numbers)))
+
+
+def _descriptions(taxonomy: Taxonomy, concept_id: str, language: str) -> Iterator[tuple[str, float]]:
+    concept = taxonomy[concept_id]
+    label = _as_words(concept.label)
+    path = list(dict.fromkeys(_as_words(taxonomy[step].label) for step in taxonomy.lineage(concept_id)))
+    yield label, _LABEL
+    # An encoder makes most of the words that come first, so the path is read in both directions.
+    yield ", ".join(path), _PATH
+    yield ", ".join(reversed(path)), _PATH
+    if concept.synonyms:
+        yield ", ".join(concept.synonyms), _SYNONYMS
+    if definition := concept.explained_in(language):
+        yield f"{label}: {definition}", _DEFINITION
+
+
+def _as_words(label: str) -> str:
+    """Both "12.4 card_declined" and "cardDeclined" are read as two words."""
+    return _JOINS.sub(" ", NOTATION.sub("", label)).strip() or label
