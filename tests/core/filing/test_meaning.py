@@ -101,7 +101,9 @@ def test_text_that_is_far_from_every_concept_stays_unfiled(model, text, request)
     assert file_one(request.getfixturevalue(model), text).status == "unfiled"
 
 
-@pytest.mark.parametrize("described", [{"definition": "Boots, sandals and sneakers."}, {"synonyms": ("Footwear", "Shoes")}])
+@pytest.mark.parametrize(
+    "described", [{"definition": "Boots, sandals and sneakers."}, {"synonyms": ("Footwear", "Shoes")}]
+)
 def test_a_definition_or_synonym_tells_what_a_label_does_not(fit, described):
     plain = tree("Line 7", "Clothing", "Food")
     told = Taxonomy(replace(each, **described) if each.id == "Line 7" else each for each in plain)

@@ -13,7 +13,7 @@ _TURNED_AWAY = 0.004
 """The share of the held-out examples that may fail each test."""
 _FEWEST_EXAMPLES = 5
 _SELDOM = 0.02
-_TURNED_AWAY_BY_MEANING = 0.02
+_TURNED_AWAY_BY_MEANING = 0.025
 _DISTANT, _FAMILIAR = 0.15, 0.3
 
 
@@ -24,7 +24,8 @@ class NoveltyDetector:
     Each is a z-score among the held-out examples. The first, and their sum, must reach a limit.
     A text must also have a known word that is not among the `function_words`, which are features.
 
-    A document that the encoder read must be `close_enough` in meaning. If it is `familiar` so, its words need not be.
+    A document that the encoder read must be `close_enough`, by meaning and the learner's score together.
+    If it is `familiar` by meaning alone, it need not pass the tests of words.
     """
 
     usually_known: float = 1.0
@@ -33,6 +34,7 @@ class NoveltyDetector:
     deviations: tuple[float, ...] = ()
     limits: tuple[float, ...] = ()
     function_words: tuple[int, ...] = ()
+    score_as_cosine: float = 0.0
     close_enough: float = _DISTANT
     familiar: float = _FAMILIAR
 
@@ -65,22 +67,24 @@ class NoveltyDetector:
         return replace(detector, limits=_rounded(np.minimum(np.quantile(tests, _TURNED_AWAY, axis=0), far)))
 
     def _with_meaning(self, held_out: Sequence[Evidence]) -> "NoveltyDetector":
-        """Documents that words or names were sure of count among the closest. A few examples turn away few others."""
-        if not any(each.consulted.any() for each in held_out):
+        """The limit turns away a share of all held-out examples, but never most of those that the encoder read."""
+        rank = int(_TURNED_AWAY_BY_MEANING * sum(len(each.rows) for each in held_out)) - 1
+        read = [np.stack([e.closeness, e.best_scores])[:, e.consulted & ~e.vouched_for] for e in held_out]
+        closeness, scores = np.concatenate([np.zeros((2, 0)), *read], axis=1)
+        if rank < 0 or len(closeness) < _FEWEST_EXAMPLES:
             return self
-        closeness = np.concatenate([np.where(e.consulted & ~e.vouched_for, e.closeness, 1) for e in held_out])
-        if (rank := int(_TURNED_AWAY_BY_MEANING * len(closeness)) - 1) < 0:
-            return self
-        read = np.concatenate([each.closeness[each.consulted] for each in held_out])
-        close_enough, familiar = _rounded(np.array([min(np.sort(closeness)[rank], np.median(read)), np.median(read)]))
-        return replace(self, close_enough=close_enough, familiar=familiar)
+        # Closeness is the mean of two cosines, so it counts twice.
+        score_as_cosine = closeness.std() / max(2 * scores.std(), 1)
+        limit = np.sort(closeness + score_as_cosine * scores)[min(rank, len(closeness) // 4)]
+        weight, limit, familiar = _rounded(np.array([score_as_cosine, limit, np.median(closeness)]))
+        return replace(self, score_as_cosine=weight, close_enough=limit, familiar=familiar)
 
     def detect(self, evidence: Evidence) -> Flags:
         novel = self._only_function_words(evidence)
         if self.limits:
             novel |= (self._tests(_facts(evidence)) < self.limits).any(axis=1)
-        by_meaning = (evidence.closeness < self.close_enough) | (novel & (evidence.closeness < self.familiar))
-        novel = np.where(evidence.consulted, by_meaning, novel)
+        distant = evidence.closeness + self.score_as_cosine * evidence.best_scores < self.close_enough
+        novel = np.where(evidence.consulted, distant | (novel & (evidence.closeness < self.familiar)), novel)
         return np.asarray(evidence.silent | (novel & ~evidence.vouched_for))
 
     def _only_function_words(self, evidence: Evidence) -> Flags:
