@@ -64,7 +64,7 @@ class _Layout:
         twins = (name for name in headings if name.endswith(".keyword") and name.removesuffix(".keyword") in headings)
         self._dropped = set(twins) - found.keys()
         self.has_text = not found.keys().isdisjoint({fields.title, *fields.text})
-        used = defaultdict(list)
+        used: dict[str, list[str]] = defaultdict(list)
         for part, path in parts_of(fields):
             used[part] += [found[path]] if path in found else []
         used["categories"] += [headings[at] for at in self._levels] or filter(None, [self._category])

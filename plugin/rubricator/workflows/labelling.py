@@ -9,7 +9,7 @@ from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Path
 from rubricator.errors import InputError
 from rubricator.formats.labels import Labels, category_cells, read_labels
-from rubricator.formats.paths import PathSyntax, is_open_to_doubt
+from rubricator.formats.paths import PathSyntax, is_open_to_doubt, uris_in
 from rubricator.formats.records import Location, Rejection, located
 from rubricator.formats.understanding import Understanding
 from rubricator.workflows.reading import Found, Tally
@@ -57,7 +57,7 @@ def _with_syntax(
     if waiting:
         with located(Location(understood.file if understood else "records")):
             syntax = PathSyntax.of(cells, taxonomy, tally.options)
-    if understood and any(syntax.separator in cell for cell in cells):
+    if understood and any(syntax.separator in cell and not uris_in(cell) for cell in cells):
         understood.separator = syntax.separator
     if understood:
         understood.list_separator = syntax.list_separator

@@ -49,10 +49,7 @@ class ParentFinder:
         return [self._row(name) for column in self._parents for name in self._names(column.cells[row])]
 
     def _names(self, cell: str) -> Sequence[str]:
-        if cell in self._by_key:
-            names = split_values(cell)
-            return names if all(name in self._by_key for name in names) else [cell]
-        for names in (split_values(cell), re.split(r"\s*,\s*|\s+", cell)):
+        for names in (split_values(cell), [cell], re.split(r"\s*,\s*|\s+", cell)):
             if all(name in self._by_key for name in names):
                 return names
         if fold_label(decoded := decode_entities(cell)) in self._by_label:

@@ -101,13 +101,13 @@ class _Rows:
         if not written and len(roles.levels) == 1:
             written = roles.levels[0]
         if self._linked and written and written is not roles.path and not roles.label:
-            written, labels = None, written.cells
+            labels, written = written.cells, None
         if not (written or roles.levels or self._linked):
             cells, labels = labels, self._cells(None)
         else:
             cells = self._cells(written)
         syntax = self._syntax(cells)
-        paths = self._outline(roles.levels) if len(roles.levels) > 1 else [()] * len(self._rows)
+        paths: list[Path] = self._outline(roles.levels) if len(roles.levels) > 1 else [()] * len(self._rows)
         spelt: dict[Path, str] = {}
         for row, (cell, label) in enumerate(zip(cells, labels, strict=True)):
             with located(self._sheet.locations[row]):
@@ -180,7 +180,8 @@ class _Rows:
         )
         keys = [Column("id", self._ids), *(each for each in others if each is not roles.label and not self._verbatim)]
         finder = ParentFinder(roles.parents, keys, labels, self._ids)
-        parents, missing = [], {}
+        parents = []
+        missing: dict[int, str] = {}
         for row in self._rows:
             with located(self._sheet.locations[row]):
                 found = finder.of(row)
@@ -203,7 +204,7 @@ class _Rows:
         """The rows that share an id are one concept."""
         first: dict[object, int] = {}
         same = [first.setdefault(self._ids[row] or row, row) for row in self._rows]
-        links = defaultdict(list)
+        links: dict[int, list[int]] = defaultdict(list)
         for row, found in enumerate(parents):
             links[same[row]] += [same[parent] for parent in found if same[parent] != same[row]]
         dropped = links_to_drop(links)
