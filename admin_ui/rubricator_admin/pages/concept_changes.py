@@ -44,6 +44,14 @@ def edit() -> ResponseReturnValue:
     return done("Saved. It reaches documents when the next model is published")
 
 
+@blueprint.post("/define")
+@allow("editor")
+def define() -> ResponseReturnValue:
+    form = request.form
+    concept = project().concepts.edit(form["concept"], definition=form["definition"], seen=form["seen"])
+    return done("Saved. It reaches documents when the next model is published", url_for("concepts.show", id=concept.id))
+
+
 @blueprint.post("/move")
 @allow("editor")
 def move() -> ResponseReturnValue:

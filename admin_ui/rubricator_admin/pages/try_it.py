@@ -19,10 +19,12 @@ def index() -> ResponseReturnValue:
     document = Document("", form.get("title", ""), form.get("text", ""))
     if "any" in request.values:
         document = any_document(current.workspace, attached_index())
+    concept = current.concepts.taxonomy().find(name) if (name := request.values.get("concept")) else None
+    typed = {concept.id: form["definition"]} if concept and "definition" in form else {}
     tried = None
     if document.title.strip() or document.text.strip():
         rate = error_rate() if form.get("error_rate") else None
-        tried = try_text(current.workspace, document, model=form.get("model"), error_rate=rate)
+        tried = try_text(current.workspace, document, model=form.get("model"), error_rate=rate, definitions=typed)
     if is_fragment():
         return render_template("tried.html", tried=tried)
-    return render_template("try_it.html", tried=tried, document=document, models=current.models.all())
+    return render_template("try_it.html", tried=tried, document=document, concept=concept, models=current.models.all())

@@ -1,7 +1,8 @@
 """Trying a model on one text."""
 
 import secrets
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from rubricator.core.documents import Document
 from rubricator.core.model import Explanation
@@ -14,6 +15,7 @@ from rubricator.store.queries import (
     shuffled,
 )
 from rubricator.workflows.annotating import Annotator
+from rubricator.workflows.editing.definitions import redefined
 from rubricator.workflows.search import hit_document
 from rubricator.workflows.workspace import Workspace
 
@@ -24,17 +26,39 @@ _NOTABLE = 0.15
 
 @dataclass(frozen=True, slots=True)
 class Tried:
-    """`text` is the start of the document, with the words marked that spoke for its concept."""
+    """`text` is the start of the document, with the words marked that spoke for its concept.
+
+    If new definitions of the `redefined` concepts were applied, `before` is the rubric without them. An `obstacle`
+    says why they were not.
+    """
 
     rubric: Rubric
     explanation: Explanation
     text: Excerpt
+    redefined: tuple[str, ...] = ()
+    before: Rubric | None = None
+    obstacle: str | None = None
 
 
 def try_text(
-    workspace: Workspace, document: Document, *, model: str | None = None, error_rate: float | None = None
+    workspace: Workspace,
+    document: Document,
+    *,
+    model: str | None = None,
+    error_rate: float | None = None,
+    definitions: Mapping[str, str] | None = None,
 ) -> Tried:
-    annotator = Annotator(workspace, workspace.model(model), error_rate=error_rate)
+    """With `definitions`, even none, the published model also gets those that editors have not yet published."""
+    tried = _tried(Annotator(workspace, workspace.model(model), error_rate=error_rate), document)
+    if model or definitions is None:
+        return tried
+    if not (new := redefined(workspace, definitions)).labels:
+        return replace(tried, obstacle=new.obstacle)
+    after = _tried(Annotator(workspace, new.model, error_rate=error_rate), document)
+    return replace(after, redefined=new.labels, before=tried.rubric)
+
+
+def _tried(annotator: Annotator, document: Document) -> Tried:
     (rubric,), (explanation,) = annotator.rubrics([document]), annotator.explanations([document])
     analyzer, reasons = annotator.model.analyzer, explanation.concept
     least = _NOTABLE * max((each.weight for each in reasons.words), default=0)

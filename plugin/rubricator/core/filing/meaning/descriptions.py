@@ -1,7 +1,7 @@
 """Concepts as an encoder reads them: by label, path, synonyms and definition."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,23 +10,22 @@ from rubricator.core.arrays import Floats
 from rubricator.core.arrays.dense import unit
 from rubricator.core.encoder import MAX_CHARACTERS, Encoder
 from rubricator.core.filing.sources.names import NOTATION
-from rubricator.core.learning.hierarchy import Tree
 from rubricator.core.taxonomy import Taxonomy
 
 _LABEL, _PATH, _SYNONYMS, _DEFINITION = 1.0, 0.5, 1.5, 2.0
 _JOINS = re.compile(r"_+|(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 
-def describe(tree: Tree, encoder: Encoder, language: str) -> Floats:
-    """A unit vector for each class: the weighted mean of its descriptions' vectors."""
+def describe(taxonomy: Taxonomy, ids: Sequence[str], encoder: Encoder, language: str) -> Floats:
+    """A unit vector for each of these concepts: the weighted mean of its descriptions' vectors."""
     numbers: dict[str, int] = {}
     entries = [
         (row, numbers.setdefault(text[:MAX_CHARACTERS], len(numbers)), weight)
-        for row, concept_id in enumerate(tree.class_ids)
-        for text, weight in _descriptions(tree.taxonomy, concept_id, language)
+        for row, concept_id in enumerate(ids)
+        for text, weight in _descriptions(taxonomy, concept_id, language)
     ]
     rows, columns, weights = zip(*entries, strict=True)
-    mix = csr_array((np.array(weights, np.float32), (rows, columns)), shape=(len(tree.classes), len(numbers)))
+    mix = csr_array((np.array(weights, np.float32), (rows, columns)), shape=(len(ids), len(numbers)))
     return unit(mix @ encoder.encode(list(numbers)))
 
 

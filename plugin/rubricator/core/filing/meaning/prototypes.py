@@ -11,7 +11,7 @@ from rubricator.core.filing.sources.meaning import MeaningSource, as_bytes
 from rubricator.core.learning.hierarchy import Tree
 
 _DOCUMENT_CENTRING, _CONCEPT_CENTRING = 0.7, 0.5
-_DESCRIPTION_AS_EXAMPLES = 2
+DESCRIPTION_AS_EXAMPLES = 2
 _ROUNDS = 8
 _SHARPENING = 1.3
 _NEIGHBOURS = 10
@@ -48,7 +48,7 @@ class Space:
     def source(self, vectors: Floats, truth: csr_array) -> MeaningSource:
         """From the descriptions and some examples."""
         examples = self.centred(vectors)
-        sums = _DESCRIPTION_AS_EXAMPLES * self.descriptions + truth.T @ examples
+        sums = DESCRIPTION_AS_EXAMPLES * self.descriptions + truth.T @ examples
         return MeaningSource(self.tree, self.centre, on_grid(sums), as_bytes(examples), truth)
 
 
