@@ -15,6 +15,7 @@ from rubricator.store.hits import HitReader
 from rubricator.store.kinds import JUDGEMENTS
 from rubricator.store.targets import find_targets
 from rubricator.workflows.annotating import Annotator
+from rubricator.workflows.worker import running
 from rubricator.workflows.worker.revising import Reviser
 from support.needs import need_feature
 from support.waiting import eventually
@@ -65,6 +66,16 @@ def test_a_final_pipeline_that_is_set_under_a_running_worker_does_not_run_again(
         owner.put("late", owner.article(1) | {"share": 0.0005})
         eventually(lambda: owner.rubric("late"))
     assert owner.get("late")["_source"]["runs"] == ["x"]
+
+
+def test_a_worker_that_starts_while_its_index_is_blocked_waits(owner):
+    worker = owner.fill(1).worker()
+    owner.client.indices.put_settings(index=owner.index, settings={"blocks.write": True})
+    with running(worker) as report:
+        eventually(lambda: worker.problems or report.done())
+        owner.client.indices.put_settings(index=owner.index, settings={"blocks.write": False})
+        eventually(lambda: worker.counts.written or report.done())
+    assert owner.rubric("0")
 
 
 def test_a_filter_that_an_alias_gains_is_respected_at_once(owner, unique):

@@ -85,7 +85,11 @@ class Worker:
 
     def run(self, stop: Event) -> Report:
         """Follow the index until told to stop, or until it is detached."""
-        self.attach()
+        attachments = self._workspace.collection(ATTACHMENTS)
+        is_attached = patiently(self._workspace.client, partial(attachments.get, self.index), self._pace.patience)
+        # An attached index is checked in every round, where a block that happens to be there now is waited out.
+        if self._once or not is_attached:
+            self.attach()
         if self._once:
             # Where checkpoints cannot be read, only what is searchable is followed.
             self._patiently(self._refresh)
