@@ -43,7 +43,7 @@ def start_training(*, publish: bool, force: bool = False) -> None:
 
 def trained(report: TrainingReport) -> Outcome:
     what = f"a model of {counted(report.concepts, 'concept')} from {counted(report.examples, 'example')}"
-    if report.teaching.unlabelled:
-        what += f" and {counted(report.teaching.unlabelled, 'unlabelled document')}"
+    if (meaning := report.quality.meaning) and meaning.unlabelled:
+        what += f" and {counted(meaning.unlabelled, 'unlabelled document')}"
     summary = f"Trained and published {what}" if report.published else f"Trained {what}"
     return Outcome(". ".join([summary, *(each.rstrip(".") for each in report.teaching.notices)]), report.model)

@@ -29,5 +29,6 @@ def set_up_demo(workspace: Workspace, tally: Tally) -> tuple[TrainingReport | No
     trained = None
     if workspace.models.publication() is None:
         Concepts(workspace).import_file(sample.CONCEPTS)
+        workspace.index(index).prepare(Fields(), workspace.settings().language)
         trained = train(workspace, tally, inputs=sample.EXAMPLES)
     return trained, ingest(workspace, [sample.EXAMPLES, sample.ARTICLES], index, Fields(), Tally.strict())

@@ -14,10 +14,7 @@ from rubricator.core.taxonomy import Taxonomy
 
 
 def with_definitions(model: Model, definitions: Mapping[str, str]) -> Model:
-    """Each concept's prototype moves as its description does, and the less, the more examples it has.
-
-    Words have not learned from the new definitions, so the encoder is consulted for every document.
-    """
+    """Each concept's prototype moves as its description does, and the less, the more examples it has."""
     filer, encoder, old = model.filer, model.encoder, model.taxonomy
     source, cascade = filer.meaning, filer.calibration.cascade
     rows = [row for row, concept_id in enumerate(filer.tree.class_ids) if concept_id in definitions]
@@ -29,10 +26,12 @@ def with_definitions(model: Model, definitions: Mapping[str, str]) -> Model:
     examples = np.bincount(source.truth.indices, minlength=len(source.prototypes))[rows]
     share = DESCRIPTION_AS_EXAMPLES / (DESCRIPTION_AS_EXAMPLES + examples)
     if (record := model.quality.meaning) and record.unlabelled:
-        share /= 2  # About half of a prototype then comes from the documents that it won.
+        # Half of a prototype then comes from the documents that it won. Through those, training would also teach the
+        # words the new definition, for which the encoder stands in here.
+        share, cascade = share / 2, replace(cascade, sure_from=np.inf)
     prototypes = source.prototypes.copy()
     prototypes[rows] = on_grid(prototypes[rows] + share[:, None] * (after - before))
-    calibration = msgspec.structs.replace(filer.calibration, cascade=replace(cascade, sure_from=np.inf))
+    calibration = msgspec.structs.replace(filer.calibration, cascade=cascade)
     tried = replace(
         model, filer=replace(filer, meaning=replace(source, prototypes=prototypes), calibration=calibration)
     )
