@@ -28,8 +28,10 @@ from rubricator.workflows.editing import configuring
 from rubricator.workflows.editing.attributes import Attributes
 from rubricator.workflows.editing.concepts import Concepts
 from rubricator.workflows.editing.groups import Groups
+from rubricator.workflows.editing.review import Review
 from rubricator.workflows.editing.rules import Rules
 from rubricator.workflows.editing.seeds import Seeds
+from rubricator.workflows.editing.spot_checks import SpotChecks
 from rubricator.workflows.examples import Examples
 from rubricator.workflows.facets import Facets
 from rubricator.workflows.history import History
@@ -287,6 +289,14 @@ class Project:
     def facets(self, concepts: Iterable[str] = (), attributes: Iterable[str] = ()) -> Facets:
         """Filters and facets for your own `elasticsearch.dsl.Search`: `apply` them to it, and `read` its response."""
         return Facets(self.workspace.published_tree(), concepts, attributes)
+
+    def review(self, index: str) -> Review:
+        """The documents of an index that the model was not sure of, and an editor's word on any."""
+        return Review(self.workspace, index)
+
+    def spot_checks(self, index: str) -> SpotChecks:
+        """The random sample of an index, and the error rate that it shows."""
+        return SpotChecks(self.workspace, index)
 
     def worker(self, index: str, pace: Pace | None = None) -> Worker:
         """Annotates what other programs write to an index: `run` it, or `catch_up` once."""

@@ -117,7 +117,7 @@ def test_a_models_label_teaches_but_corrects_nothing_and_overrules_nobody(desk):
     review = Review(project.workspace, index)
     for name in ("pizza", "o1"):
         review.decide(name, ["Garden"], model_labelled=True)
-    assert (example(project)[0], example(project, "o1")) == ("garden", ("ovens", "repair", "data"))
+    assert (example(project), example(project, "o1")) == (("garden", None, "model"), ("ovens", "repair", "data"))
     assert filed(project, index)[:2] == ("filed", "ovens")
     SpotChecks(project.workspace, index).judge("pizza", ["Ovens"])
     review.decide("pizza", ["Garden"], model_labelled=True)

@@ -5,11 +5,9 @@ from flask.typing import ResponseReturnValue
 
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Concept
-from rubricator.core.text.excerpts import excerpt
 from rubricator.errors import NotFoundError
 from rubricator.workflows.editing.concept_lookup import suggest
 from rubricator.workflows.editing.concept_pages import ConceptPages
-from rubricator.workflows.editing.rules import Rules
 from rubricator_admin.access import allow, chosen_index, project
 from rubricator_admin.failures import refusal
 from rubricator_admin.replies import Paging, is_fragment
@@ -36,7 +34,7 @@ def index() -> ResponseReturnValue:
         "concepts/listing.html" if is_fragment() else "concepts/index.html",
         rows=pages.rows(ids, unfold=not query),
         size=len(pages.taxonomy),
-        language=workspace.settings().language,
+        language=project().settings.language,
         name=name,
         query=query,
         under=under,
@@ -63,7 +61,6 @@ def show() -> ResponseReturnValue:
     pages = ConceptPages(current.workspace, name)
     concept = requested(pages.taxonomy)
     examples = current.examples.of(concept.id, size=paging.size, offset=paging.offset)
-    analyzer = current.workspace.analyzer()
     return render_template(
         "concepts/show.html",
         concept=concept,
@@ -71,9 +68,9 @@ def show() -> ResponseReturnValue:
         taxonomy=pages.taxonomy,
         row=pages.rows([concept.id])[0],
         learned=pages.learned(concept.id),
-        examples=[(each, excerpt(analyzer, each.text, ())) for each in examples.items],
+        examples=[(each, pages.opening(each)) for each in examples.items],
         total=examples.total,
-        rules=Rules(current.workspace).all(concept=concept.id),
+        rules=current.rules.all(concept=concept.id),
         pinned=pages.pinned(concept.id),
         paging=paging,
         name=name,

@@ -8,9 +8,7 @@ from flask.typing import ResponseReturnValue
 from rubricator.core.editing.judgements import Chosen
 from rubricator.errors import InputError
 from rubricator.store.queries import MAX_WINDOW
-from rubricator.workflows.editing.review import Decision, Review
-from rubricator.workflows.editing.spot_checks import SpotChecks
-from rubricator.workflows.history import History
+from rubricator.workflows.editing.review import Decision
 from rubricator.workflows.jobs import Jobs, Outcome
 from rubricator.workflows.reading import Tally
 from rubricator_admin.access import allow, attached_index, chosen_index, project
@@ -25,10 +23,10 @@ _UP_NEXT = 4
 @blueprint.get("/")
 @allow("editor")
 def index() -> ResponseReturnValue:
-    workspace, name = project().workspace, chosen_index()
-    if name is None or workspace.models.publication() is None:
+    current, name = project(), chosen_index()
+    if name is None or not current.is_published():
         return render_template("review/unready.html")
-    review, place = Review(workspace, name), min(max(request.args.get("at", 0, type=int), 0), MAX_WINDOW - _UP_NEXT - 1)
+    review, place = current.review(name), min(max(request.args.get("at", 0, type=int), 0), MAX_WINDOW - _UP_NEXT - 1)
     status, concept = request.args.get("status") or None, request.args.get("concept") or None
     queue = review.queue(status=status, concept=concept, size=_UP_NEXT + 1, offset=place)
     if place and not queue.items:
@@ -43,7 +41,7 @@ def index() -> ResponseReturnValue:
         total=queue.total,
         place=place,
         up_next=documents[1:],
-        last=History(workspace).get(request.args.get("last", "")),
+        last=current.history.get(request.args.get("last", "")),
     )
 
 
@@ -51,7 +49,7 @@ def index() -> ResponseReturnValue:
 @allow("editor")
 def decide() -> ResponseReturnValue:
     name, form = attached_index(), request.form
-    review = Review(project().workspace, name)
+    review = project().review(name)
     chosen: Chosen = "queue" if form.get("queued") else "hand"
     decision = review.decide(form["id"], _chosen(), attribute=form.get("attribute"), seen=form["seen"], chosen=chosen)
     # A document that has followed leaves the queue, and the next takes its place.
@@ -64,12 +62,12 @@ def decide() -> ResponseReturnValue:
 @blueprint.get("/spot-check")
 @allow("editor")
 def spot_check() -> ResponseReturnValue:
-    workspace, name = project().workspace, chosen_index()
-    if name is None or workspace.models.publication() is None:
+    current, name = project(), chosen_index()
+    if name is None or not current.is_published():
         return render_template("review/unready.html")
-    document = SpotChecks(workspace, name).draw()
-    case = Review(workspace, name).case(document, request.args.get("under")) if document else None
-    last = History(workspace).get(request.args.get("last", ""))
+    document = current.spot_checks(name).draw()
+    case = current.review(name).case(document, request.args.get("under")) if document else None
+    last = current.history.get(request.args.get("last", ""))
     return render_template("review/spot_check.html", name=name, case=case, last=last)
 
 
@@ -78,14 +76,14 @@ def spot_check() -> ResponseReturnValue:
 def judge() -> ResponseReturnValue:
     name, form = attached_index(), request.form
     concepts = None if "undecided" in form else _chosen()
-    decision = SpotChecks(project().workspace, name).judge(form["id"], concepts, seen=form["seen"])
+    decision = project().spot_checks(name).judge(form["id"], concepts, seen=form["seen"])
     return _decided(decision, ".spot_check")
 
 
 @blueprint.get("/measure")
 @allow("editor")
 def measure() -> ResponseReturnValue:
-    checks, brief = SpotChecks(project().workspace, name := attached_index()), "brief" in request.args
+    checks, brief = project().spot_checks(name := attached_index()), "brief" in request.args
     verdicts = None if brief else checks.verdicts()
     return render_template("review/measure.html", name=name, live=checks.measure(), verdicts=verdicts)
 
@@ -96,7 +94,7 @@ def recalibrate() -> ResponseReturnValue:
     current, name = project(), attached_index()
 
     def work(tally: Tally) -> Outcome:
-        SpotChecks(current.workspace, name).recalibrate()
+        current.spot_checks(name).recalibrate()
         return trained(current.train(publish=False, tally=tally))
 
     Jobs(current.workspace).start("Recalibrating", work)

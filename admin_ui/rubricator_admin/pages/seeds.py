@@ -53,7 +53,7 @@ def rename() -> ResponseReturnValue:
 
 def _seed(wanted: str) -> ResponseReturnValue:
     current, name = project(), _source()
-    concept, discovering = current.workspace.taxonomy().find(wanted), request.args.get("view") == "discovered"
+    concept, discovering = current.concepts.taxonomy().find(wanted), request.args.get("view") == "discovered"
     shared = {"name": name, "concept": concept, "discovering": discovering}
     if not is_fragment():
         return render_template("seeds/seed.html", attributes=current.attributes.names(), **shared)

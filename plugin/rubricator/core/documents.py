@@ -9,7 +9,7 @@ from typing import Any, Literal
 from rubricator.errors import InputError
 
 Source = Mapping[str, Any]
-Origin = Literal["data", "seed", "editor", "calibration", "spot-check"]
+Origin = Literal["data", "seed", "editor", "model", "calibration", "spot-check"]
 
 
 def digest(*parts: str) -> str:
@@ -36,7 +36,7 @@ class Example:
     """A document labelled by the user's data or by an editor.
 
     Examples of origin `data`, and those that an editor labelled while working through a `seed`, may be held out.
-    An `editor` otherwise chose hard cases, so those are only ever fitted.
+    An `editor` otherwise chose hard cases, so those are only ever fitted, as are those that a `model` labelled.
     `calibration` and `spot-check` examples stand for the live documents, so those are only ever held out.
     """
 

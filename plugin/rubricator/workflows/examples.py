@@ -34,7 +34,8 @@ class Examples:
 
     def stamp(self) -> Hashable:
         """It changes whenever the examples may have."""
-        return tuple(self._workspace.collection(kind).stamp() for kind in (EXAMPLES, JUDGEMENTS, CONCEPTS))
+        stored = self._workspace.collection
+        return stored(EXAMPLES).stamp(), stored(JUDGEMENTS).stamp(), stored(CONCEPTS).stamp()
 
     def of(self, concept: str, *, size: int = 20, offset: int = 0) -> Page[Example]:
         """The examples at one concept."""

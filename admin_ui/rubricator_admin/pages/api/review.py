@@ -150,11 +150,11 @@ def recalibrate(body: InIndex) -> HeldOutCount:
 
 
 def _review(given: InIndex | PagedInIndex) -> Review:
-    return Review(project().workspace, given.attached())
+    return project().review(given.attached())
 
 
 def _checks(given: InIndex) -> SpotChecks:
-    return SpotChecks(project().workspace, given.attached())
+    return project().spot_checks(given.attached())
 
 
 def _case(review: Review, document: Document) -> ShownCase:

@@ -60,7 +60,7 @@ class AttributeFolds:
         numbers = {attribute: number for number, attribute in enumerate(self.attributes)}
         self.truth = np.array([numbers[label] for label in labels], dtype=np.int64)
         self._origins = np.array([example.origin for example in self.examples], dtype=str)
-        self.fitted = np.flatnonzero(np.isin(self._origins, ["data", "seed", "editor"]))
+        self.fitted = np.flatnonzero(np.isin(self._origins, ["data", "seed", "editor", "model"]))
         self.sizes = np.bincount(self.truth[self.fitted], minlength=len(self.attributes))
 
         known, concepts = self.tokens.take(self.fitted), [self.concepts[row] for row in self.fitted]

@@ -85,7 +85,7 @@ class Judgement:
 
     def example(self, given: Example | None = None) -> Example | None:
         """What the document teaches, where a file has `given` these labels for it. What was not said stays as given."""
-        if given and given.concepts and self.model_labelled:
+        if given and self.model_labelled:
             return given
         base, origin = given or Example(self.id, self.title, self.text), self._origin(given)
         if origin is None or not (base.title or base.text):
@@ -96,7 +96,9 @@ class Judgement:
 
     def _origin(self, given: Example | None) -> Origin | None:
         """A random draw teaches nothing until it is held out, so that it can measure. What was fitted stays fitted."""
-        if self.model_labelled or self.chosen in ("queue", "hand"):
+        if self.model_labelled:
+            return "model"
+        if self.chosen in ("queue", "hand"):
             return "editor"
         if given:
             return "seed" if given.origin == "data" and self.chosen == "seed" else given.origin

@@ -49,7 +49,7 @@ def _concept_mine(training_set: TrainingSet, analyzer: Analyzer, targets: Sequen
     parts = assign_folds(
         repeat_groups(tokens), np.unique([each.concepts[0] for each in examples], return_inverse=True)[1], 6
     )
-    withheld = (parts >= 4) & np.array([each.origin != "editor" for each in examples])
+    withheld = (parts >= 4) & np.array([each.origin not in ("editor", "model") for each in examples])
     fitted = np.flatnonzero(~withheld)
     filer, _ = fit_filer(
         replace(training_set, examples=[examples[row] for row in fitted.tolist()]),

@@ -118,7 +118,7 @@ class CrossValidation:
 
     def _folds(self) -> Iterator[Fold]:
         """As many parts of the examples as give enough to calibrate on. An editor's hard cases are never among them."""
-        free = self.fitted & ~np.isin(self._groups, self._groups[self._origins == "editor"])
+        free = self.fitted & ~np.isin(self._groups, self._groups[np.isin(self._origins, ("editor", "model"))])
         count = 10 if free.sum() < 1000 else 5
         folds = np.full(len(free), -1)
         folds[free] = assign_folds(self._groups[free], self.truth.indices[self.truth.indptr[:-1]][free], count)

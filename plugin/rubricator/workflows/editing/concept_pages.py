@@ -11,6 +11,7 @@ from rubricator.core.learning.packing import WeightedTerm
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Concept
 from rubricator.core.text import Analyzer
+from rubricator.core.text.excerpts import Excerpt, excerpt
 from rubricator.errors import NotFoundError
 from rubricator.store.documents import shown_fields
 from rubricator.store.queries import (
@@ -98,6 +99,9 @@ class ConceptPages:
         attributes |= {name: 0 for name in model.attributes.attributes_of(concept_id) if name not in attributes}
         examples = Examples(workspace).of(concept_id, size=_SPELLING_EXAMPLES).items
         return Learned(_spelt(centroid.top_terms if centroid else (), examples, model.analyzer), quality, attributes)
+
+    def opening(self, example: Example) -> Excerpt:
+        return excerpt(self._workspace.analyzer(), example.text, ())
 
     def pinned(self, concept_id: str) -> list[PinnedAnswer]:
         pins = [pin for pin in Answers(self._workspace).pins(concept_id) if pin.index == self._index]

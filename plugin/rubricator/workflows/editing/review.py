@@ -132,7 +132,8 @@ class Review:
                 withdraws = old.attribute and (attribute == "" or not old.attribute_from_seeds)
                 return (old.with_attribute(named) if named or withdraws else old).placed(ids, chosen)
 
-            change.summary = f"Filed {self.told(document, ids)}" + (f', as "{named}"' if named else "")
+            verb = "Model-labelled" if model_labelled else "Filed"
+            change.summary = f"{verb} {self.told(document, ids)}" + (f', as "{named}"' if named else "")
             self._judgements.record(change, [document], self._index, chosen, say, model_labelled=model_labelled)
         return self.carry_out(change, document, ids)
 
