@@ -55,11 +55,12 @@ class Pool:
         if self._smoothed is None:
             self._smoothed = smooth(centred)
         weight, classes, logits, relevance = stacker.meaning_weight, [], [], []
+        count = min(_SHORTLIST, len(meaning.prototypes))
         for batch in self._batches:
             scores = self._score(batch, centroids, meaning)
             all_logits = stacker.logits(scores)
             all_logits += _SPELLING * weight * (scores.examples == 0) * student.name_cosines(batch.rows)
-            classes.append(np.argsort(-all_logits, axis=1, kind="stable")[:, :_SHORTLIST].copy())
+            classes.append(np.argpartition(all_logits, -count, axis=1)[:, -count:].copy())
             assert scores.meaning is not None
             logits.append(np.take_along_axis(all_logits - weight * scores.meaning.cosines, classes[-1], axis=1))
             nearness = np.interp(scores.meaning.cosines.max(axis=1), _IRRELEVANT_TO_RELEVANT, (0, 1))
