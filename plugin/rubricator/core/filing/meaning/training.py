@@ -27,7 +27,7 @@ from rubricator.core.text import Analyzer
 
 _MOST_EXAMPLES = 20_000
 _FEWEST_UNLABELLED = 20
-_UNLABELLED_IN_A_FOLD = 4_000
+_UNLABELLED_IN_A_FOLD, _SCORES_IN_A_FOLD = (1_000, 3_000), 1_500_000
 _ENOUGH_TO_CHOOSE = 50
 _MANY_EMPTY = 0.15
 _PROBES, _PROBED_PART, _DRAWS = 500, 6, 4
@@ -119,7 +119,8 @@ class MeaningTraining:
         """Each fold has a teacher of its own: one that had seen the held-out examples would pass their labels on."""
         data, student = self._data, self._data.fitter_with(self._tokens)
         everything = self._pool(rows)
-        some = self._pool(thin(rows, _UNLABELLED_IN_A_FOLD)) if len(rows) > _UNLABELLED_IN_A_FOLD else everything
+        most = int(np.clip(_SCORES_IN_A_FOLD // len(data.tree), *_UNLABELLED_IN_A_FOLD))
+        some = self._pool(thin(rows, most)) if data.folds and len(rows) > most else everything
 
         def fit(fold: Fold) -> Fit:
             teacher, pool = (self._fit(fold), some) if fold.withheld.any() else (whole, everything)
@@ -160,7 +161,9 @@ class MeaningTraining:
         return Stacker.fit(by_words, self._priors(taught, _SCORE_ALONE, {}))
 
     def _priors(self, taught: bool, score: float, more: Priors) -> Priors:
-        priors = {**PRIORS, **_NAMES, "score": (score, 0.3), **more}
+        # Centroids repeat their teacher, so a few lucky examples would count its opinion twice.
+        leeway = 0.3 * float(np.clip(len(self._data.examples) / 200, 0.25, 1))
+        priors = {**PRIORS, **_NAMES, "score": (score, leeway), **more}
         # Self-training widens the gaps between concepts, whether it was right or not.
         spread = min(self._space.spread, _MOST_SPREAD_WHEN_TAUGHT if taught else 1)
         return {
