@@ -12,6 +12,7 @@ from rubricator.core.roles import Role
 from rubricator.errors import NotFoundError, RubricatorError
 from rubricator.project import Project
 from rubricator.workflows.accounts.users import Account
+from rubricator.workflows.workspace import Workspace
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -54,6 +55,11 @@ def project() -> Project:
     """The project, acting as whoever is signed in."""
     shared: Project = current_app.config["PROJECT"]
     return shared.acting_as(account().name, account().role) if visitor() else shared
+
+
+def workspace() -> Workspace:
+    """What a page hands to the workflows that only pages call, acting as whoever is signed in."""
+    return project().workspace
 
 
 def may(endpoint: str) -> bool:

@@ -14,7 +14,7 @@ from rubricator.formats.dossiers import FORMATS
 from rubricator.workflows.readers.desk import Desk
 from rubricator.workflows.readers.queries import settled
 from rubricator.workflows.readers.viewpoints import Viewpoint
-from rubricator_admin.access import account, attached_index, project
+from rubricator_admin.access import account, attached_index, project, workspace
 from rubricator_admin.replies import download, listed
 
 _LONGEST_FILE_NAME = 80
@@ -54,7 +54,7 @@ class SearchState:
         values, index = request.values, attached_index()
         query = Query(values.get("q", ""), tuple(dict.fromkeys(listed("concept"))), tuple(listed("attribute")))
         view, field, read_as = (values.get(name) or None for name in ("view", "field", "as"))
-        return cls(index, settled(project().workspace, index, query), view, field, read_as)
+        return cls(index, settled(workspace(), index, query), view, field, read_as)
 
     @property
     def arguments(self) -> dict[str, object]:

@@ -14,7 +14,6 @@ from rubricator.core.rubric import label_paths
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text.excerpts import Excerpt
 from rubricator.workflows.figures import counted, percent
-from rubricator.workflows.jobs import Jobs
 from rubricator.workflows.journal import revision
 from rubricator_admin import access, charts, failures, replies, wording
 from rubricator_admin.pages import NAVIGATION
@@ -48,7 +47,7 @@ def install(app: Flask) -> None:
         icon=icon,
         is_section=is_section,
         label_paths=label_paths,
-        latest_job=lambda: Jobs(access.project().workspace).latest(),
+        latest_job=lambda: access.project().jobs.latest(),
         may=access.may,
         may_set_up=access.may_set_up,
         overtaken=overtaken,
@@ -94,8 +93,7 @@ def taxonomy_of(published: bool = False) -> Taxonomy:
     """Read once for each request, however many macros ask."""
     known: dict[bool, Taxonomy] = g.setdefault("taxonomies", {})
     if published not in known:
-        workspace = access.project().workspace
-        known[published] = workspace.published_taxonomy() if published else workspace.taxonomy()
+        known[published] = access.project().taxonomy(published=published)
     return known[published]
 
 

@@ -14,6 +14,7 @@ from rubricator.core.learning.training_set import silent
 from rubricator.core.roles import Role
 from rubricator.core.rubric import Rubric
 from rubricator.core.settings import Settings
+from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import listed
 from rubricator.core.text import language_code
 from rubricator.engine import PrivateEngine
@@ -28,6 +29,7 @@ from rubricator.workflows.editing import configuring
 from rubricator.workflows.editing.attributes import Attributes
 from rubricator.workflows.editing.concepts import Concepts
 from rubricator.workflows.editing.groups import Groups
+from rubricator.workflows.editing.releases import Releases
 from rubricator.workflows.editing.review import Review
 from rubricator.workflows.editing.rules import Rules
 from rubricator.workflows.editing.seeds import Seeds
@@ -35,6 +37,7 @@ from rubricator.workflows.editing.spot_checks import SpotChecks
 from rubricator.workflows.examples import Examples
 from rubricator.workflows.facets import Facets
 from rubricator.workflows.history import History
+from rubricator.workflows.jobs import Jobs
 from rubricator.workflows.models import Models
 from rubricator.workflows.questions.answers import Answers
 from rubricator.workflows.questions.asking import Answer, Asker
@@ -142,6 +145,18 @@ class Project:
     @property
     def access(self) -> Access:
         return Access(self.workspace)
+
+    @property
+    def jobs(self) -> Jobs:
+        return Jobs(self.workspace)
+
+    @property
+    def releases(self) -> Releases:
+        return Releases(self.workspace)
+
+    def taxonomy(self, *, published: bool = False) -> Taxonomy:
+        """The concepts as editors have them now, or as readers see them."""
+        return self.workspace.published_taxonomy() if published else self.workspace.taxonomy()
 
     def change_settings(self, *, seen: str | None = None, **values: Any) -> None:
         """Set some of the `settings`, by name. They go live with the next model."""

@@ -15,7 +15,7 @@ blueprint = Blueprint("concept_answers", __name__, url_prefix="/concepts/answers
 def candidates() -> ResponseReturnValue:
     """The documents of the concept and attribute, or with some words any document that has them."""
     current, name, words = project(), attached_index(), request.args.get("q", "").strip()
-    concept = requested(current.workspace.published_taxonomy())
+    concept = requested(current.taxonomy(published=True))
     attribute = current.answers.attribute(request.args.get("attribute", ""))
     if words:
         found = current.search(name, words, size=6)

@@ -8,7 +8,7 @@ from rubricator.core.taxonomy.concepts import Concept
 from rubricator.errors import NotFoundError
 from rubricator.workflows.editing.concept_lookup import suggest
 from rubricator.workflows.editing.concept_pages import ConceptPages
-from rubricator_admin.access import allow, chosen_index, project
+from rubricator_admin.access import allow, chosen_index, project, workspace
 from rubricator_admin.failures import refusal
 from rubricator_admin.replies import Paging, is_fragment
 
@@ -21,11 +21,11 @@ SIBLINGS_A_PAGE = 100
 @allow("editor")
 def index() -> ResponseReturnValue:
     """The concepts that match `q`, or else those straight `under` one or at the top."""
-    workspace, name, query = project().workspace, chosen_index(), request.args.get("q", "").strip()
-    pages, paging = ConceptPages(workspace, name), Paging.requested(30 if query else SIBLINGS_A_PAGE)
+    name, query = chosen_index(), request.args.get("q", "").strip()
+    pages, paging = ConceptPages(workspace(), name), Paging.requested(30 if query else SIBLINGS_A_PAGE)
     under = None if query or not request.args.get("under") else requested(pages.taxonomy, "under")
     if query:
-        found = suggest(workspace, query, size=paging.size, offset=paging.offset)
+        found = suggest(workspace(), query, size=paging.size, offset=paging.offset)
         total, ids = found.total, [each.id for each in found.items if each.id in pages.taxonomy]
     else:
         siblings = pages.taxonomy.children(under.id if under else None)
@@ -47,7 +47,7 @@ def index() -> ResponseReturnValue:
 @allow("editor")
 def branch() -> ResponseReturnValue:
     name = chosen_index()
-    pages = ConceptPages(project().workspace, name)
+    pages = ConceptPages(workspace(), name)
     parent = requested(pages.taxonomy)
     children = pages.taxonomy.children(parent.id)
     rows = pages.rows(children[:SIBLINGS_A_PAGE])
@@ -58,7 +58,7 @@ def branch() -> ResponseReturnValue:
 @allow("editor")
 def show() -> ResponseReturnValue:
     current, name, paging = project(), chosen_index(), Paging.requested(6)
-    pages = ConceptPages(current.workspace, name)
+    pages = ConceptPages(workspace(), name)
     concept = requested(pages.taxonomy)
     examples = current.examples.of(concept.id, size=paging.size, offset=paging.offset)
     return render_template(

@@ -176,7 +176,7 @@ def _fill(dossier: Dossier, state: SearchState) -> Dossier:
 
 def _context(dossier: Dossier, page_size: int) -> dict[str, object]:
     reader, paging = desk().reader, Paging.requested(page_size)
-    taxonomy = project().workspace.published_taxonomy() if dossier.queries else Taxonomy()
+    taxonomy = project().taxonomy(published=True) if dossier.queries else Taxonomy()
     return {
         "dossier": dossier,
         "reader": reader,

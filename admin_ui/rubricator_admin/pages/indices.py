@@ -7,9 +7,9 @@ from rubricator.core.field_choice import quoted
 from rubricator.errors import InputError, NotFoundError
 from rubricator.workflows.editing.configuring import attach_index
 from rubricator.workflows.figures import counted
-from rubricator.workflows.jobs import Jobs, Outcome
+from rubricator.workflows.jobs import Outcome
 from rubricator.workflows.reading import Tally
-from rubricator_admin.access import allow, attached_index, project
+from rubricator_admin.access import allow, attached_index, project, workspace
 from rubricator_admin.pages.fields import named_fields
 from rubricator_admin.replies import done, listed
 
@@ -35,7 +35,7 @@ def status() -> ResponseReturnValue:
 def attach() -> ResponseReturnValue:
     form, name = request.form, request.form["name"].strip()
     fields = named_fields(project().indices.suggest_fields(name))
-    attach_index(project().workspace, name, form.get("versioning"), fields, seen=form["seen"])
+    attach_index(workspace(), name, form.get("versioning"), fields, seen=form["seen"])
     return done(f'"{name}" is attached, and is read by {quoted(fields.text_paths)}')
 
 
@@ -73,5 +73,5 @@ def catch_up() -> ResponseReturnValue:
             told += [f'the index "{name}" is updated: {changed}', *report.problems]
         return Outcome("; ".join(told))
 
-    Jobs(current.workspace).start("Updating the documents", work)
+    current.jobs.start("Updating the documents", work)
     return done()

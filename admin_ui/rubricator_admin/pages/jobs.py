@@ -6,7 +6,7 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from rubricator.workflows.figures import counted
-from rubricator.workflows.jobs import Jobs, Outcome
+from rubricator.workflows.jobs import Outcome
 from rubricator.workflows.training import TrainingReport
 from rubricator_admin.access import allow, project
 from rubricator_admin.replies import done
@@ -24,21 +24,21 @@ def train() -> ResponseReturnValue:
 @blueprint.get("/progress")
 @allow("editor")
 def progress() -> ResponseReturnValue:
-    job = Jobs(project().workspace).latest()
+    job = project().jobs.latest()
     return render_template("job_progress.html", job=job) if job and job.running else ("", 204)
 
 
 @blueprint.post("/dismiss")
 @allow("editor")
 def dismiss() -> ResponseReturnValue:
-    Jobs(project().workspace).dismiss()
+    project().jobs.dismiss()
     return done()
 
 
 def start_training(*, publish: bool, force: bool = False) -> None:
     current = project()
     train = partial(current.train, publish=publish, force=force)
-    Jobs(current.workspace).start("Training", lambda tally: trained(train(tally=tally)))
+    current.jobs.start("Training", lambda tally: trained(train(tally=tally)))
 
 
 def trained(report: TrainingReport) -> Outcome:

@@ -4,7 +4,7 @@ from flask import Blueprint, request
 from werkzeug import Response
 
 from rubricator.workflows.editing.concept_lookup import suggest
-from rubricator_admin.access import account, allow, project
+from rubricator_admin.access import account, allow, workspace
 from rubricator_admin.replies import json_reply
 
 blueprint = Blueprint("picker", __name__)
@@ -14,4 +14,4 @@ blueprint = Blueprint("picker", __name__)
 @allow("reader")
 def concepts() -> Response:
     published = "published" in request.args or not account().can("editor")
-    return json_reply(suggest(project().workspace, request.args.get("q", ""), published=published))
+    return json_reply(suggest(workspace(), request.args.get("q", ""), published=published))

@@ -4,9 +4,8 @@ from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from rubricator.workflows.editing.overview import behind, unpublished
-from rubricator.workflows.editing.releases import Releases
 from rubricator.workflows.editing.spot_checks import SpotChecks
-from rubricator_admin.access import allow, attached_index, chosen_index, project
+from rubricator_admin.access import allow, attached_index, chosen_index, project, workspace
 from rubricator_admin.replies import Paging, done
 
 blueprint = Blueprint("publish", __name__, url_prefix="/publish")
@@ -15,39 +14,38 @@ blueprint = Blueprint("publish", __name__, url_prefix="/publish")
 @blueprint.get("/")
 @allow("editor")
 def index() -> ResponseReturnValue:
-    workspace = project().workspace
-    shelf = Releases(workspace).shelf()
-    other = workspace.models.info(request.args["model"]) if "model" in request.args else shelf.candidate
+    shelf = project().releases.shelf()
+    other = workspace().models.info(request.args["model"]) if "model" in request.args else shelf.candidate
     if other and shelf.publication and other.id == shelf.publication.model:
         other = None
-    has_concepts = bool(shelf.models or len(workspace.taxonomy()))
+    has_concepts = bool(shelf.models or len(project().taxonomy()))
     return render_template(
         "publish/index.html",
         shelf=shelf,
         other=other,
         name=chosen_index(),
         ready=has_concepts,
-        behind=behind(workspace),
+        behind=behind(workspace()),
     )
 
 
 @blueprint.get("/unpublished")
 @allow("editor")
 def changes() -> ResponseReturnValue:
-    return render_template("publish/changes.html", changes=unpublished(project().workspace))
+    return render_template("publish/changes.html", changes=unpublished(workspace()))
 
 
 @blueprint.get("/quality")
 @allow("editor")
 def quality() -> ResponseReturnValue:
     """Of the published model, and beside it of another if one is named."""
-    workspace, other, name = project().workspace, request.args.get("model"), chosen_index()
-    releases = Releases(workspace)
+    other, name = request.args.get("model"), chosen_index()
+    releases = project().releases
     comparison = releases.compare(other) if other else None
     published = comparison.published if comparison else releases.profile()
     sides = {None: published, **({other: comparison.other} if comparison else {})}
     columns = [
-        (profile, SpotChecks(workspace, name).measure(model) if name else None)
+        (profile, SpotChecks(workspace(), name).measure(model) if name else None)
         for model, profile in sides.items()
         if profile
     ]
@@ -60,7 +58,7 @@ def quality() -> ResponseReturnValue:
 @allow("editor")
 def moves() -> ResponseReturnValue:
     name, direction = attached_index(), request.args.get("direction")
-    movement = Releases(project().workspace).movement(request.args["model"], name)
+    movement = project().releases.movement(request.args["model"], name)
     shown = [move for move in movement.moves if direction in (None, move.direction)]
     return render_template(
         "publish/moves.html",

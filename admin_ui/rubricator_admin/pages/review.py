@@ -9,7 +9,7 @@ from rubricator.core.editing.judgements import Chosen
 from rubricator.errors import InputError
 from rubricator.store.queries import MAX_WINDOW
 from rubricator.workflows.editing.review import Decision
-from rubricator.workflows.jobs import Jobs, Outcome
+from rubricator.workflows.jobs import Outcome
 from rubricator.workflows.reading import Tally
 from rubricator_admin.access import allow, attached_index, chosen_index, project
 from rubricator_admin.pages.jobs import trained
@@ -97,7 +97,7 @@ def recalibrate() -> ResponseReturnValue:
         current.spot_checks(name).recalibrate()
         return trained(current.train(publish=False, tally=tally))
 
-    Jobs(current.workspace).start("Recalibrating", work)
+    current.jobs.start("Recalibrating", work)
     return done(to=url_for("publish.index", index=name))
 
 

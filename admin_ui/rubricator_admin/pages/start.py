@@ -9,14 +9,14 @@ from rubricator.core.documents import Fields
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import ConflictError
 from rubricator.workflows.document_uploads import check_upload_index, upload_documents, upload_indices
-from rubricator.workflows.editing.configuring import add_examples, change_settings
+from rubricator.workflows.editing.configuring import add_examples
 from rubricator.workflows.editing.overview import holdings
 from rubricator.workflows.figures import counted
-from rubricator.workflows.jobs import Jobs, Outcome
+from rubricator.workflows.jobs import Outcome
 from rubricator.workflows.previews import preview
 from rubricator.workflows.reading import Tally
 from rubricator.workflows.uploads import ExampleCounts
-from rubricator_admin.access import MAX_UPLOAD_BYTES, account, allow, attached_index, project
+from rubricator_admin.access import MAX_UPLOAD_BYTES, account, allow, attached_index, project, workspace
 from rubricator_admin.pages import jobs
 from rubricator_admin.pages.fields import chosen_text, error_rate, named_fields, reading_options
 from rubricator_admin.replies import Upload, done
@@ -27,26 +27,28 @@ blueprint = Blueprint("start", __name__, url_prefix="/start")
 @blueprint.get("/")
 @allow("editor")
 def index() -> ResponseReturnValue:
-    workspace = project().workspace
     return render_template(
-        "overview/start.html", held=holdings(workspace), settings=workspace.settings(), ours=upload_indices(workspace)
+        "overview/start.html",
+        held=holdings(workspace()),
+        settings=project().settings,
+        ours=upload_indices(workspace()),
     )
 
 
 @blueprint.post("/examples")
 @allow("editor", max_bytes=MAX_UPLOAD_BYTES)
 def examples() -> ResponseReturnValue:
-    workspace, upload, replace_all = project().workspace, Upload(), "replace" in request.form
-    fields, options = named_fields(workspace.settings().fields), reading_options()
+    ours, upload, replace_all = workspace(), Upload(), "replace" in request.form
+    fields, options = named_fields(project().settings.fields), reading_options()
 
     def work(tally: Tally) -> Outcome:
         with upload.opened() as paths:
             counts = add_examples(
-                workspace, fields, upload.reporting_to(tally, options), inputs=paths, replace_all=replace_all
+                ours, fields, upload.reporting_to(tally, options), inputs=paths, replace_all=replace_all
             )
         return _read(counts)
 
-    Jobs(workspace).start("Reading the examples", work)
+    project().jobs.start("Reading the examples", work)
     return _started("examples")
 
 
@@ -59,20 +61,18 @@ def preview_examples() -> ResponseReturnValue:
 @blueprint.post("/labelled")
 @allow("editor")
 def labelled() -> ResponseReturnValue:
-    workspace, name = project().workspace, attached_index()
-    fields = named_fields(workspace.fields(name))
-    Jobs(workspace).start(
-        "Reading the examples", lambda tally: _read(add_examples(workspace, fields, tally, index=name))
-    )
+    ours, name = workspace(), attached_index()
+    fields = named_fields(ours.fields(name))
+    project().jobs.start("Reading the examples", lambda tally: _read(add_examples(ours, fields, tally, index=name)))
     return done()
 
 
 @blueprint.post("/train")
 @allow("editor")
 def train() -> ResponseReturnValue:
-    if project().workspace.models.publication():
+    if project().is_published():
         raise ConflictError("a model has been published meanwhile: train the next one under Publish")
-    change_settings(project().workspace, language=request.form["language"], error_rate=error_rate())
+    project().change_settings(language=request.form["language"], error_rate=error_rate())
     return jobs.train()
 
 
@@ -84,16 +84,14 @@ def documents() -> ResponseReturnValue:
     if new and not account().can("admin"):
         abort(403, "only an admin can attach a new index")
     name = new or attached_index()
-    check_upload_index(current.workspace, name)
+    check_upload_index(ours := workspace(), name)
     upload, fields, options = Upload(), named_fields(current.indices.fields(name)), reading_options()
 
     def work(tally: Tally) -> Outcome:
         with upload.opened() as paths:
-            return Outcome(
-                upload_documents(current.workspace, paths, name, fields, upload.reporting_to(tally, options))
-            )
+            return Outcome(upload_documents(ours, paths, name, fields, upload.reporting_to(tally, options)))
 
-    Jobs(current.workspace).start("Filing the documents", work)
+    current.jobs.start("Filing the documents", work)
     return _started("documents")
 
 

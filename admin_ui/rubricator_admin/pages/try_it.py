@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from rubricator.core.documents import Document
 from rubricator.workflows.editing.trying import any_document, try_text
-from rubricator_admin.access import allow, attached_index, project
+from rubricator_admin.access import allow, attached_index, project, workspace
 from rubricator_admin.pages.fields import error_rate
 from rubricator_admin.replies import is_fragment
 
@@ -18,13 +18,13 @@ def index() -> ResponseReturnValue:
     current, form = project(), request.form
     document = Document("", form.get("title", ""), form.get("text", ""))
     if "any" in request.values:
-        document = any_document(current.workspace, attached_index())
+        document = any_document(workspace(), attached_index())
     concept = current.concepts.taxonomy().find(name) if (name := request.values.get("concept")) else None
     typed = {concept.id: form["definition"]} if concept and "definition" in form else {}
     tried = None
     if document.title.strip() or document.text.strip():
         rate = error_rate() if form.get("error_rate") else None
-        tried = try_text(current.workspace, document, model=form.get("model"), error_rate=rate, definitions=typed)
+        tried = try_text(workspace(), document, model=form.get("model"), error_rate=rate, definitions=typed)
     if is_fragment():
         return render_template("tried.html", tried=tried)
     return render_template("try_it.html", tried=tried, document=document, concept=concept, models=current.models.all())

@@ -6,8 +6,7 @@ import click
 from rubricator.cli.options import json_option, open_project
 from rubricator.cli.output import show, show_json, show_table, tell
 from rubricator.core.roles import ROLES
-from rubricator.workflows.accounts.access import LINK_LIFETIME, Access
-from rubricator.workflows.accounts.users import Accounts
+from rubricator.workflows.accounts.access import LINK_LIFETIME
 from rubricator_admin.server import DEFAULT_PORT, check_public_url, link_url
 
 _team_option = click.option("--team", "teams", multiple=True, metavar="NAME", help="A team that the user is in.")
@@ -39,7 +38,7 @@ def users() -> None:
 @json_option
 def list_users(as_json: bool) -> None:
     """List the users."""
-    accounts = Accounts(open_project().workspace).all()
+    accounts = open_project().accounts.all()
     if as_json:
         show_json(accounts)
         return
@@ -53,7 +52,7 @@ def list_users(as_json: bool) -> None:
 @_team_option
 def add(name: str, role: str, teams: tuple[str, ...]) -> None:
     """Add a user, who then needs a link or a token."""
-    account = Accounts(open_project().workspace).add(name, role, teams)
+    account = open_project().accounts.add(name, role, teams)
     show(f'Added "{account.name}"; `rubricator users link` or `rubricator users token` lets them in.')
 
 
@@ -64,7 +63,7 @@ def add(name: str, role: str, teams: tuple[str, ...]) -> None:
 @click.option("--activate/--deactivate", "active", default=None, help="Deactivating ends all sessions and tokens.")
 def edit(name: str, role: str | None, teams: tuple[str, ...], active: bool | None) -> None:
     """Change a user's role or teams, or shut them out. --team "" takes them out of all teams."""
-    account = Accounts(open_project().workspace).edit(name, role=role, teams=teams or None, active=active)
+    account = open_project().accounts.edit(name, role=role, teams=teams or None, active=active)
     show(f'"{account.name}" has the role {account.role}, and is {"active" if account.active else "deactivated"}.')
 
 
@@ -73,7 +72,7 @@ def edit(name: str, role: str | None, teams: tuple[str, ...], active: bool | Non
 @_site_option
 def link(name: str, public_url: str) -> None:
     """Print a one-time link by which a user chooses a new password."""
-    show(link_url(public_url, Access(open_project().workspace).invitation(name)))
+    show(link_url(public_url, open_project().access.invitation(name)))
     tell(f"The link works once, within {LINK_LIFETIME.days} days.")
 
 
@@ -84,7 +83,7 @@ def link(name: str, public_url: str) -> None:
 @click.option("--days", type=int, help="How long it lasts; without this, until it is revoked.")
 def token(name: str, label: str, role: str | None, days: int | None) -> None:
     """Print a new bearer token for the HTTP API. It cannot be shown again."""
-    show(Access(open_project().workspace).make_token(name, label, role=role, days=days))
+    show(open_project().access.make_token(name, label, role=role, days=days))
 
 
 @users.command()
@@ -92,7 +91,7 @@ def token(name: str, label: str, role: str | None, days: int | None) -> None:
 @json_option
 def tokens(name: str, as_json: bool) -> None:
     """List a user's tokens."""
-    found = Access(open_project().workspace).tokens(name)
+    found = open_project().access.tokens(name)
     if as_json:
         show_json(found)
         return
@@ -105,5 +104,5 @@ def tokens(name: str, as_json: bool) -> None:
 @click.argument("token_id")
 def revoke(name: str, token_id: str) -> None:
     """Revoke one of a user's tokens, by the id that `tokens` shows."""
-    Access(open_project().workspace).revoke_token(name, token_id)
+    open_project().access.revoke_token(name, token_id)
     show("Revoked.")

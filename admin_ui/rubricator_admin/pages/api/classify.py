@@ -9,7 +9,7 @@ from rubricator.workflows import classifying
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.classifying import Classified
 from rubricator.workflows.reading import BATCH_DOCUMENTS, Tally
-from rubricator_admin.access import project
+from rubricator_admin.access import project, workspace
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import MAX_BATCH_BYTES, Given, Name, Rate, Record, check_nesting, editors_only
 
@@ -36,13 +36,15 @@ def classify(query: ClassifyOptions, body: Record | Batch) -> Classified | list[
     if query.explain or query.model:
         editors_only("`explain`" if query.explain else "`model`")
     records = body if isinstance(body, list) else [body]
-    workspace, fields = project().workspace, project().fields(query.index)
+    fields = project().fields(query.index)
     check_nesting(records)
     names = (fields.title, *fields.text)
     if records and not any(True for record in records for name in names for _ in values_at(record, name)):
         listed = " or ".join(f'"{name}"' for name in names)
         raise InputError(f"no document has {listed}: send one document as an object, or several as a list")
-    annotator = Annotator(workspace, workspace.model(query.model), strategy=query.strategy, error_rate=query.error_rate)
+    annotator = Annotator(
+        workspace(), workspace().model(query.model), strategy=query.strategy, error_rate=query.error_rate
+    )
     results = list(
         classifying.classify(annotator, records, fields, Tally.strict(), explain=query.explain, index=query.index)
     )

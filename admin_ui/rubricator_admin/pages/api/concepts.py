@@ -14,7 +14,7 @@ from rubricator.formats.taxonomies import WRITERS
 from rubricator.workflows.editing.concept_lookup import suggest
 from rubricator.workflows.editing.concepts import ImportReport
 from rubricator.workflows.journal import revision
-from rubricator_admin.access import account, project
+from rubricator_admin.access import account, project, workspace
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import (
     MAX_BATCH_BYTES,
@@ -122,7 +122,7 @@ def list_concepts(query: ConceptOptions) -> Page[ShownConcept]:
     taxonomy = _taxonomy(published)
     ids = [concept.id for concept in taxonomy]
     if query.q.strip():
-        found = suggest(project().workspace, query.q, published=published, size=len(ids)).items
+        found = suggest(workspace(), query.q, published=published, size=len(ids)).items
         ids = [each.id for each in found if each.id in taxonomy]
     if query.under:
         subtree = set(taxonomy.subtree(taxonomy.find(query.under).id))
@@ -193,7 +193,7 @@ def _is_published(asked: bool) -> bool:
 
 
 def _taxonomy(published: bool = False) -> Taxonomy:
-    return project().workspace.published_taxonomy() if published else project().workspace.taxonomy()
+    return project().taxonomy(published=published)
 
 
 def _shown(concept: Concept, taxonomy: Taxonomy) -> ShownConcept:

@@ -8,7 +8,7 @@ from rubricator.core.paging import Page
 from rubricator.workflows.editing.configuring import add_examples
 from rubricator.workflows.reading import Tally
 from rubricator.workflows.uploads import ExampleCounts
-from rubricator_admin.access import project
+from rubricator_admin.access import project, workspace
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import MAX_BATCH_BYTES, ConceptName, Given, Paged, Record, check_nesting, shown
 
@@ -57,7 +57,7 @@ def add_labelled_documents(body: NewExamples) -> ExampleCounts:
     If one record is bad, none is stored.
     """
     check_nesting(body.examples)
-    return add_examples(project().workspace, project().fields(), Tally.strict(), inputs=body.examples)
+    return add_examples(workspace(), project().fields(), Tally.strict(), inputs=body.examples)
 
 
 @routes.delete("/examples/<key>", "editor")

@@ -7,8 +7,8 @@ from rubricator.core.paging import Page
 from rubricator.errors import NotFoundError
 from rubricator.workflows.editing.overview import unpublished
 from rubricator.workflows.editing.releases import Comparison, KeptModels, Movement, Releases
-from rubricator.workflows.jobs import Job, Jobs
-from rubricator_admin.access import project
+from rubricator.workflows.jobs import Job
+from rubricator_admin.access import project, workspace
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import Given, InIndex, Name, whole
 from rubricator_admin.pages.jobs import start_training
@@ -35,7 +35,7 @@ class Forcing(Publishing, kw_only=True):
 @routes.get("/changes", "editor")
 def list_unpublished_changes() -> Page[Difference]:
     """What training and publishing now would change."""
-    return whole(unpublished(project().workspace))
+    return whole(unpublished(workspace()))
 
 
 @routes.post("/train", "editor", status=202)
@@ -51,7 +51,7 @@ def train(body: Training) -> Job:
 @routes.get("/job", "editor")
 def get_job() -> Job:
     """The running job, or else the last one."""
-    if (job := Jobs(project().workspace).latest()) is None:
+    if (job := project().jobs.latest()) is None:
         raise NotFoundError("no job has been started yet")
     return job
 
@@ -92,4 +92,4 @@ def roll_back(body: Publishing) -> KeptModels:
 
 
 def _releases() -> Releases:
-    return Releases(project().workspace)
+    return project().releases

@@ -9,7 +9,7 @@ from rubricator.workflows.questions.asking import MAX_ANSWERS, Answer
 from rubricator.workflows.readers import browsing
 from rubricator.workflows.readers.extracts import Shelf
 from rubricator.workflows.search import Results
-from rubricator_admin.access import project
+from rubricator_admin.access import project, workspace
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import InIndex, Names, Offset, OneDocument, Size, Words, shown
 
@@ -48,7 +48,7 @@ def search(query: SearchOptions) -> Results:
     """
     wanted = Query(query.q, query.concept, query.attribute)
     return browsing.browse(
-        project().workspace, query.attached(), wanted, broader=query.broader, size=query.size, offset=query.offset
+        workspace(), query.attached(), wanted, broader=query.broader, size=query.size, offset=query.offset
     )
 
 
@@ -64,5 +64,5 @@ def ask(query: Question) -> Answer:
 @routes.get("/document", "reader")
 def get_document(query: OneDocument) -> ShownDocument:
     """A document's text and rubric."""
-    found = Shelf(project().workspace, query.attached()).document(query.document)
+    found = Shelf(workspace(), query.attached()).document(query.document)
     return shown(ShownDocument, found, rubric=found.source.get("rubric") or {})

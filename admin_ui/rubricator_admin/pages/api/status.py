@@ -8,12 +8,11 @@ from rubricator.core.model import LEARNERS, STRATEGIES
 from rubricator.core.roles import Role
 from rubricator.core.settings import Settings
 from rubricator.core.text import language_code
-from rubricator.workflows.editing.configuring import change_settings
 from rubricator.workflows.editing.overview import Spread, spread
 from rubricator.workflows.journal import revision
 from rubricator.workflows.unlabelled import KEYWORDS
 from rubricator.workflows.worker.status import Status
-from rubricator_admin.access import account, attached_indices, project
+from rubricator_admin.access import account, attached_indices, project, workspace
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import Given, InIndex, Name, Rate, Revision, one_of, shown
 
@@ -67,7 +66,7 @@ def get_status(query: StatusOptions) -> Status:
 @routes.get("/status/documents", "editor")
 def count_documents(query: InIndex) -> Spread:
     """An index's documents by status, branch and attribute."""
-    return spread(project().workspace, query.attached())
+    return spread(workspace(), query.attached())
 
 
 @routes.get("/settings", "admin")
@@ -80,5 +79,5 @@ def get_settings() -> ShownSettings:
 def edit_settings(body: SettingChanges) -> ShownSettings:
     """Change the settings, which go live with the next model."""
     language = language_code(body.language or project().settings.language)
-    change_settings(project().workspace, seen=body.revision, language=language, **body.values("revision", "language"))
+    project().change_settings(seen=body.revision, language=language, **body.values("revision", "language"))
     return get_settings()

@@ -11,7 +11,7 @@ from rubricator.core.text import plain_text
 from rubricator.core.text.excerpts import marked
 from rubricator.errors import InputError
 from rubricator.workflows.readers.extracts import Shelf
-from rubricator_admin.access import allow, attached_index, project
+from rubricator_admin.access import allow, attached_index, project, workspace
 from rubricator_admin.pages.search.routes import blueprint
 from rubricator_admin.reading import desk, requested_sharing
 from rubricator_admin.replies import done
@@ -22,8 +22,8 @@ _SHOWN_AT_FIRST = 50_000
 @blueprint.get("/document")
 @allow("reader")
 def document() -> ResponseReturnValue:
-    index, workspace, reader = attached_index(), project().workspace, desk()
-    shelf, analyzer = Shelf(workspace, index), workspace.analyzer()
+    index, reader = attached_index(), desk()
+    shelf, analyzer = Shelf(workspace(), index), workspace().analyzer()
     found = shelf.document(request.args.get("id", ""))
     text = plain_text(found.text)
     shown = text if "whole" in request.args else text[:_SHOWN_AT_FIRST]

@@ -13,7 +13,7 @@ from rubricator.workflows.facets import ConceptCount
 from rubricator.workflows.questions.asking import Answer
 from rubricator.workflows.readers import browsing
 from rubricator.workflows.search import Results, SearchHit
-from rubricator_admin.access import allow, attached_index, attached_indices, project
+from rubricator_admin.access import allow, attached_index, attached_indices, project, workspace
 from rubricator_admin.pages.search.clusters import cluster_settings
 from rubricator_admin.pages.search.routes import blueprint
 from rubricator_admin.reading import SearchState, desk
@@ -51,7 +51,7 @@ class FacetTree:
 @blueprint.get("/")
 @allow("reader")
 def index() -> ResponseReturnValue:
-    if not attached_indices() or project().workspace.models.publication() is None:
+    if not attached_indices() or not project().is_published():
         return render_template("search/unready.html")
     state = SearchState.requested()
     text, read_as = state.query.text, state.read_as
@@ -63,10 +63,10 @@ def index() -> ResponseReturnValue:
     narrowed = state.query.concepts or state.query.attributes
     if text and not (results.total or narrowed or read_as or cluster) and (answer := _ask(state)).hits:
         return _answers(state, answer, for_want_of_matches=True)
-    facets, workspace = results.facets, project().workspace
+    facets = results.facets
     if broader:
         results = browsing.browse(
-            workspace, state.index, state.query, broader=broader, size=paging.size, offset=paging.offset
+            workspace(), state.index, state.query, broader=broader, size=paging.size, offset=paging.offset
         )
     return render_template(
         "search/results.html",
@@ -75,7 +75,7 @@ def index() -> ResponseReturnValue:
         paging=paging,
         cluster=cluster,
         broader=broader,
-        backed_off=browsing.backed_off(workspace, state.index, state.query) if state.query.concepts else None,
+        backed_off=browsing.backed_off(workspace(), state.index, state.query) if state.query.concepts else None,
         **cluster_settings(state),
         **_around(state, results.hits),
     )
@@ -125,7 +125,7 @@ def _answers(state: SearchState, answer: Answer, *, for_want_of_matches: bool = 
 
 
 def _search(state: SearchState, *, among: Sequence[str] | None = None, size: int, offset: int = 0) -> Results:
-    return browsing.browse(project().workspace, state.index, state.query, among=among, size=size, offset=offset)
+    return browsing.browse(workspace(), state.index, state.query, among=among, size=size, offset=offset)
 
 
 def _cluster(state: SearchState) -> tuple[str | None, Sequence[str] | None]:
@@ -152,7 +152,7 @@ def _around(state: SearchState, hits: Sequence[SearchHit]) -> dict[str, object]:
 
 
 def _tree(state: SearchState) -> FacetTree:
-    return FacetTree(state, project().workspace.published_taxonomy())
+    return FacetTree(state, project().taxonomy(published=True))
 
 
 def _walk(nodes: Sequence[ConceptCount]) -> Iterator[ConceptCount]:
