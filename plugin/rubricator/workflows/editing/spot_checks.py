@@ -11,8 +11,6 @@ from datetime import UTC, datetime
 from rubricator.core.documents import Document, Example
 from rubricator.core.editing.judgements import Draw, Judgement
 from rubricator.core.evaluation.live_rate import LiveRate
-from rubricator.core.model import Model
-from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import ConflictError, InputError
 from rubricator.store.kinds import JUDGEMENTS
 from rubricator.store.queries import MAX_WINDOW
@@ -21,10 +19,9 @@ from rubricator.workflows.editing.review import Decision, Review
 from rubricator.workflows.examples import Examples
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.judgements import Judgements
+from rubricator.workflows.live_rate import live_rate
 from rubricator.workflows.workspace import Workspace
 
-LATEST_VERDICTS = 1000
-"""How many count towards the rate, so that it follows the documents as they change."""
 _FIRST_DRAW, _LATER_DRAWS = 20, 500
 
 
@@ -81,10 +78,7 @@ class SpotChecks:
 
     def measure(self, model_id: str | None = None) -> LiveRate:
         """How the published model, or another, files the checked documents that it has never met."""
-        workspace = self._workspace
-        model = workspace.model(model_id)
-        version = model.id, self._examples.stamp()
-        return workspace.cached(f"live rate {self._index} {bool(model_id)}", version, lambda: self._measure(model))
+        return live_rate(self._workspace, self._index, model_id)
 
     def verdicts(self) -> Verdicts:
         sample = self._judgements.sample(self._index)
@@ -121,47 +115,3 @@ class SpotChecks:
         """A document that is an example already, by Review, Seeds or a file, stays fitted."""
         new = [each.document for each in sample if each.verdict and each.example() is None]
         return self._examples.given_for(new).count(None)
-
-    def _measure(self, model: Model) -> LiveRate:
-        draft = self._workspace.taxonomy()
-        judged = [
-            (each.document, each.verdict)
-            for each in self._unmet(model)
-            if each.verdict is not None and all(map(draft.current, each.verdict))
-        ]
-        filings = model.classify([document for document, _ in judged])
-        right = [
-            _is_right(filing.concepts[0], verdict, (model.taxonomy, draft))
-            for (_, verdict), filing in zip(judged, filings, strict=True)
-            if filing.concepts
-        ]
-        return LiveRate.of(len(judged), len(right), right.count(False), model.settings.error_rate)
-
-    def _unmet(self, model: Model) -> list[Judgement]:
-        """The latest verdicts, but for the model's examples and for all of the samples that it was calibrated on.
-
-        Of such a sample only the documents that belong nowhere are no examples, and alone they would mislead.
-        """
-        if not (sample := self._judgements.sample(self._index, latest=LATEST_VERDICTS)):
-            return []
-        models = self._workspace.models
-        examples, trained = models.snapshot(model.id).examples, models.info(model.id).trained
-        given = self._examples.given_for([each.document for each in sample])
-        met = {
-            each.key
-            for each, own in zip(sample, given, strict=True)
-            if Example(each.id, each.title, each.text).key in examples or (own and own.key in examples)
-        }
-        held_out = {each.key: each.draw.held_out for each in sample if each.draw and each.draw.held_out}
-        drawn = {each.key for each in sample if each.chosen == "random"}
-        used = {held_out[key] for key in held_out.keys() & met & drawn if held_out[key] <= trained}
-        return [each for each in sample if each.key not in met and held_out.get(each.key) not in used]
-
-
-def _is_right(filed: str, truth: Sequence[str], taxonomies: Iterable[Taxonomy]) -> bool:
-    """At or above a true concept, in the model's tree or in the editors', which may have grown since."""
-    return any(
-        taxonomy.current(filed) in taxonomy.lineage(concept)
-        for taxonomy in taxonomies
-        for concept in filter(None, map(taxonomy.current, truth))
-    )

@@ -1,0 +1,68 @@
+"""The live error rate: how a model files the documents that were drawn at random and judged."""
+
+from collections.abc import Iterable, Sequence
+
+from rubricator.core.documents import Example
+from rubricator.core.editing.judgements import Judgement
+from rubricator.core.evaluation.live_rate import LiveRate
+from rubricator.core.model import Model
+from rubricator.core.taxonomy import Taxonomy
+from rubricator.workflows.examples import Examples
+from rubricator.workflows.judgements import Judgements
+from rubricator.workflows.workspace import Workspace
+
+LATEST_VERDICTS = 1000
+"""How many count towards the rate, so that it follows the documents as they change."""
+
+
+def live_rate(workspace: Workspace, index: str, model_id: str | None = None) -> LiveRate:
+    """How the published model, or another, files the checked documents that it has never met."""
+    model = workspace.model(model_id)
+    version = model.id, Examples(workspace).stamp()
+    return workspace.cached(f"live rate {index} {bool(model_id)}", version, lambda: _measure(workspace, index, model))
+
+
+def _measure(workspace: Workspace, index: str, model: Model) -> LiveRate:
+    draft = workspace.taxonomy()
+    judged = [
+        (each.document, each.verdict)
+        for each in _unmet(workspace, index, model)
+        if each.verdict is not None and all(map(draft.current, each.verdict))
+    ]
+    filings = model.classify([document for document, _ in judged])
+    right = [
+        _is_right(filing.concepts[0], verdict, (model.taxonomy, draft))
+        for (_, verdict), filing in zip(judged, filings, strict=True)
+        if filing.concepts
+    ]
+    return LiveRate.of(len(judged), len(right), right.count(False), model.settings.error_rate)
+
+
+def _unmet(workspace: Workspace, index: str, model: Model) -> list[Judgement]:
+    """The latest verdicts, but for the model's examples and for all of the samples that it was calibrated on.
+
+    Of such a sample only the documents that belong nowhere are no examples, and alone they would mislead.
+    """
+    if not (sample := Judgements(workspace).sample(index, latest=LATEST_VERDICTS)):
+        return []
+    models = workspace.models
+    examples, trained = models.snapshot(model.id).examples, models.info(model.id).trained
+    given = Examples(workspace).given_for([each.document for each in sample])
+    met = {
+        each.key
+        for each, own in zip(sample, given, strict=True)
+        if Example(each.id, each.title, each.text).key in examples or (own and own.key in examples)
+    }
+    held_out = {each.key: each.draw.held_out for each in sample if each.draw and each.draw.held_out}
+    drawn = {each.key for each in sample if each.chosen == "random"}
+    used = {held_out[key] for key in held_out.keys() & met & drawn if held_out[key] <= trained}
+    return [each for each in sample if each.key not in met and held_out.get(each.key) not in used]
+
+
+def _is_right(filed: str, truth: Sequence[str], taxonomies: Iterable[Taxonomy]) -> bool:
+    """At or above a true concept, in the model's tree or in the editors', which may have grown since."""
+    return any(
+        taxonomy.current(filed) in taxonomy.lineage(concept)
+        for taxonomy in taxonomies
+        for concept in filter(None, map(taxonomy.current, truth))
+    )
