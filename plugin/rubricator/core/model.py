@@ -97,7 +97,7 @@ class Model:
         if filer.meaning and (cascade := calibration.cascade):
             unsure = cascade.unsure(scores, probabilities) | thorough
             if unsure.any():
-                vectors = self.vectors([documents[row] for row in unsure.nonzero()[0]])
+                vectors = self.vectors([documents[row] for row in unsure.nonzero()[0].tolist()])
                 scores = replace(scores, meaning=filer.meaning.score(vectors, unsure))
                 probabilities = cascade.probabilities(scores, probabilities)
         evidence = gather_evidence(scores, probabilities, filer.hybrid)

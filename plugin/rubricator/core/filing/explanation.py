@@ -128,7 +128,7 @@ def nearest_in_meaning(filer: Filer, source: MeaningSource, vector: Floats, cons
     ]
     examples = []
     for row, cosine in nearest(source.example_cosines(vector), _NEAREST_EXAMPLES):
-        example, labels = filer.neighbours[row], tuple(map(label, source.truth[[row]].indices))
+        example, labels = filer.neighbours[row], tuple(map(label, source.truth[[row]].indices.tolist()))
         examples.append(NearExample(example.id, example.opening, labels, min(cosine, 1)))
     return Meaning(consulted, tuple(concepts), tuple(examples))
 

@@ -80,7 +80,8 @@ def self_train(
         chances = softmax(_SHARPENING * (shortlists.logits + np.float32(weight) * np.concatenate(cosines)))
         chances *= shortlists.relevance[:, None]
         won = csr_array((chances.ravel(), classes.ravel(), starts), shape=(len(classes), len(start)))
-        prototypes = on_grid(start + 2 * (won.T @ documents) / (won.sum(axis=0) + examples + 3)[:, None])
+        pull = np.asarray(won.T @ documents) / (won.sum(axis=0) + examples + 3)[:, None]
+        prototypes = on_grid(start + 2 * pull)
     return replace(source, prototypes=prototypes), chances
 
 
