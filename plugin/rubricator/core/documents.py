@@ -8,6 +8,9 @@ from typing import Any, Literal
 
 from rubricator.errors import InputError
 
+RUBRIC = "rubric"
+"""The field of a document that holds its rubric."""
+
 Source = Mapping[str, Any]
 Origin = Literal["data", "seed", "editor", "model", "calibration", "spot-check"]
 
@@ -91,7 +94,7 @@ class Fields:
             return plain
         values = [value for value in values_at(source, self.id) if value != ""]
         if not values:
-            return digest(repr(sorted((name, value) for name, value in source.items() if name != "rubric")))
+            return digest(repr(sorted((name, value) for name, value in source.items() if name != RUBRIC)))
         if len(values) > 1 or isinstance(values[0], bool) or not isinstance(values[0], str | int):
             raise InputError(f'"{self.id}" must be one string or whole number')
         return str(values[0])

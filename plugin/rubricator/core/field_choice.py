@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from rubricator.core.documents import Document, Fields, Source, text_at, values_at
-from rubricator.core.rubric import RUBRIC
+from rubricator.core.documents import RUBRIC, Document, Fields, Source, text_at, values_at
 from rubricator.errors import InputError
 
 _TITLES = ("title", "name", "subject", "headline", "heading")

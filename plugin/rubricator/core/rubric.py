@@ -5,14 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal, get_args
 
-from rubricator.core.documents import Source
+from rubricator.core.documents import RUBRIC, Source
 from rubricator.core.limits import MAX_DEPTH
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import SEPARATOR, format_path
 from rubricator.errors import InputError
-
-RUBRIC = "rubric"
-"""The field of a document that holds its rubric."""
 
 INGESTED = "ingested"
 """The part of a rubric that marks a document which ingest wrote into an index that it did not make."""

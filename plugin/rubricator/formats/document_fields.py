@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from rubricator.core.documents import Fields, Source
+from rubricator.core.documents import RUBRIC, Fields, Source
 from rubricator.core.limits import MAX_NESTING
 from rubricator.formats.grid import column_key, heading_words
 from rubricator.formats.records import Record
@@ -29,7 +29,7 @@ _OTHER_NAMES = {
 _QUALIFIERS = {"article", "doc", "document", "item", "page", "post", "product", "ticket", "issue", "metadata"}
 _QUALIFIERS |= {"full", "long", "main", "plain", "raw", "html", "markdown", "en", "text"}
 _PROSE = re.compile(r"(?:\S+\s+){11}\S|[\u0e00-\u0eff\u3040-\u9fff]{10}.{30}")
-_OUR_FIELDS = ("outline", "rubric")
+_OUR_FIELDS = ("outline", RUBRIC)
 
 
 def parts_of(fields: Fields) -> list[tuple[str, str]]:

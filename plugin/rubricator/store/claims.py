@@ -8,8 +8,8 @@ from contextlib import suppress
 import msgspec
 from elasticsearch import Elasticsearch
 
-from rubricator.core.documents import Fields
-from rubricator.core.rubric import RUBRIC, rubric_field
+from rubricator.core.documents import RUBRIC, Fields
+from rubricator.core.rubric import rubric_field
 from rubricator.errors import ConflictError, EngineError, Hint
 from rubricator.store import mappings
 from rubricator.store.attachments import ATTACHMENTS

@@ -8,9 +8,9 @@ from urllib.parse import quote
 from elasticsearch import BadRequestError, Elasticsearch
 from elasticsearch import NotFoundError as MissingError
 
-from rubricator.core.documents import Fields
+from rubricator.core.documents import RUBRIC, Fields
 from rubricator.core.paging import Page
-from rubricator.core.rubric import RUBRIC, rubric_field
+from rubricator.core.rubric import rubric_field
 from rubricator.errors import EngineError, Hint, InputError, NotFoundError
 from rubricator.store import mappings
 from rubricator.store.connection import engine_errors
@@ -109,7 +109,7 @@ class DocumentIndex:
             fields.id: standard["id"],
             fields.date: standard["date"],
             **dict.fromkeys((fields.title, *fields.text), text),
-            "rubric": mappings.load("rubric"),
+            RUBRIC: mappings.load("rubric"),
         }
         return mapping | {"_meta": {"rubricator": {"format": mappings.FORMAT}}}
 
@@ -117,16 +117,16 @@ class DocumentIndex:
         """Map `rubric` wherever it is missing. A field of that name that is not ours is refused, not overwritten."""
         with self._errors():
             for name in self._lacking_rubric():
-                self.client.indices.put_mapping(index=name, properties={"rubric": mappings.load("rubric")})
+                self.client.indices.put_mapping(index=name, properties={RUBRIC: mappings.load("rubric")})
 
     def _lacking_rubric(self) -> list[str]:
         ours = mappings.load("rubric")
         lacking = []
         for name, mapping in self.mappings().items():
-            present = mapping.get("properties", {}).get("rubric")
+            present = mapping.get("properties", {}).get(RUBRIC)
             if mappings.maps_foreign_rubric(mapping):
                 raise InputError(
-                    f'the index "{name}" already has a field "rubric" with another mapping: '
+                    f'the index "{name}" already has a field "{RUBRIC}" with another mapping: '
                     "copy its documents to a new index, under another field name if the field is your own"
                 )
             if present is None or ours["properties"].keys() - present.get("properties", {}).keys():

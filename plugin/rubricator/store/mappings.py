@@ -7,6 +7,8 @@ from typing import Any
 
 import msgspec
 
+from rubricator.core.documents import RUBRIC
+
 FORMAT = 2
 """The version of what we store. Every index of ours records it in its mapping's `_meta`."""
 
@@ -41,9 +43,9 @@ def fields_in(mapping: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 
 def maps_foreign_rubric(mapping: dict[str, Any]) -> bool:
     """Whether `rubric` holds anything but fields of ours, with our types."""
-    ours = dict(fields_in({"properties": {"rubric": load("rubric")}}))
+    ours = dict(fields_in({"properties": {RUBRIC: load("rubric")}}))
     return any(
         path not in ours or field.get("type", "object") != ours[path].get("type", "object")
         for path, field in (*fields_in(mapping), *mapping.get("runtime", {}).items())
-        if path.partition(".")[0] == "rubric"
+        if path.partition(".")[0] == RUBRIC
     )

@@ -8,8 +8,8 @@ from typing import Any
 
 import msgspec
 
-from rubricator.core.documents import Source
-from rubricator.core.rubric import RUBRIC, Rubric
+from rubricator.core.documents import RUBRIC, Source
+from rubricator.core.rubric import Rubric
 
 _TOKEN = re.compile(r"[^\s,:]")
 _scan = json.JSONDecoder().raw_decode

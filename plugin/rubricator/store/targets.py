@@ -8,8 +8,9 @@ from functools import cached_property
 
 from elasticsearch import Elasticsearch
 
+from rubricator.core.documents import RUBRIC
 from rubricator.core.paging import Page
-from rubricator.core.rubric import RUBRIC, rubric_field
+from rubricator.core.rubric import rubric_field
 from rubricator.errors import NotFoundError
 from rubricator.store import mappings
 from rubricator.store.attachments import Versioning

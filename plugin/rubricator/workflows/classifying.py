@@ -8,7 +8,7 @@ from typing import Any
 
 from elasticsearch.helpers import expand_action
 
-from rubricator.core.documents import Document, Fields
+from rubricator.core.documents import RUBRIC, Document, Fields
 from rubricator.core.model import Explanation
 from rubricator.core.rubric import Rubric, check_no_foreign_rubric
 from rubricator.errors import InputError
@@ -93,5 +93,5 @@ def _is_external(action: Action) -> bool:
 
 def _with_rubric(action: Action, rubric: Rubric) -> Action:
     if "_source" in action:
-        return {**action, "_source": {**action["_source"], "rubric": rubric}}
-    return {**action, "rubric": rubric}
+        return {**action, "_source": {**action["_source"], RUBRIC: rubric}}
+    return {**action, RUBRIC: rubric}

@@ -3,9 +3,8 @@
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from rubricator.core.documents import Example, Fields, Origin
+from rubricator.core.documents import RUBRIC, Example, Fields, Origin
 from rubricator.core.editing.linkage import Linkage, text_key
-from rubricator.core.rubric import RUBRIC
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Path, fold_label
 from rubricator.core.taxonomy.importing import TaxonomyBuilder

@@ -2,12 +2,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from rubricator.core.documents import Document
+from rubricator.core.documents import RUBRIC, Document
 from rubricator.core.editing.shortlist import Shortlist
 from rubricator.core.evaluation.live_rate import LiveRate
 from rubricator.core.model import Explanation
 from rubricator.core.paging import Page
-from rubricator.core.rubric import RUBRIC, Rubric
+from rubricator.core.rubric import Rubric
 from rubricator.core.text.excerpts import Excerpt
 from rubricator.errors import NotFoundError
 from rubricator.workflows.editing.review import Decision, Review

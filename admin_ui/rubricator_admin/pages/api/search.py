@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from rubricator.core.dossiers.dossier import Query
-from rubricator.core.rubric import Rubric
+from rubricator.core.rubric import Rubric, rubric_in
 from rubricator.workflows.questions.asking import MAX_ANSWERS, Answer
 from rubricator.workflows.readers import browsing
 from rubricator.workflows.readers.extracts import Shelf
@@ -65,4 +65,4 @@ def ask(query: Question) -> Answer:
 def get_document(query: OneDocument) -> ShownDocument:
     """A document's text and rubric."""
     found = Shelf(workspace(), query.attached()).document(query.document)
-    return shown(ShownDocument, found, rubric=found.source.get("rubric") or {})
+    return shown(ShownDocument, found, rubric=rubric_in(found.source))

@@ -7,6 +7,7 @@ from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
 from rubricator.core.links.link import Link, Relation
+from rubricator.core.rubric import rubric_in
 from rubricator.core.text import plain_text
 from rubricator.core.text.excerpts import marked
 from rubricator.errors import InputError
@@ -31,7 +32,7 @@ def document() -> ResponseReturnValue:
         "search/document.html",
         index=index,
         document=shelf.require([found.id])[0],
-        rubric=found.source.get("rubric") or {},
+        rubric=rubric_in(found.source),
         text=marked(analyzer, shown, set(analyzer.terms(request.args.get("q", "")))),
         is_cut=len(shown) < len(text),
         reader=reader.reader,

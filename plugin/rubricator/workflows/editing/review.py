@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from rubricator.core.documents import Document
+from rubricator.core.documents import RUBRIC, Document
 from rubricator.core.editing.judgements import Chosen, Judgement
 from rubricator.core.editing.shortlist import Shortlist, shortlist
 from rubricator.core.model import Explanation
 from rubricator.core.paging import Page
-from rubricator.core.rubric import RUBRIC, Filing, Rubric
+from rubricator.core.rubric import Filing, Rubric
 from rubricator.core.taxonomy.concepts import fold_label, format_path, listed
 from rubricator.core.taxonomy.reshaping import union
 from rubricator.core.text import plain_text

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from rubricator.core.attributes.discovery import MAX_DISCOVERY_DOCUMENTS, discover
 from rubricator.core.attributes.overview import SeedCandidate, rank_seeds
-from rubricator.core.documents import Document, Example
+from rubricator.core.documents import RUBRIC, Document, Example
 from rubricator.core.editing.judgements import Judgement
-from rubricator.core.rubric import RUBRIC, concepts_of
+from rubricator.core.rubric import concepts_of
 from rubricator.core.taxonomy.concepts import listed
 from rubricator.core.text.excerpts import Excerpt, excerpt
 from rubricator.errors import ConflictError, InputError, NotFoundError

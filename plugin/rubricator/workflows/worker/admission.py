@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from rubricator.core.rubric import RUBRIC, has_foreign_rubric
+from rubricator.core.documents import RUBRIC
+from rubricator.core.rubric import has_foreign_rubric
 from rubricator.errors import ConflictError, EngineError, Hint, InputError
 from rubricator.store import claims
 from rubricator.store.attachments import Attachment, Versioning

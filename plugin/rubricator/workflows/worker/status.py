@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from rubricator.core.rubric import RUBRIC, rubric_field
+from rubricator.core.documents import RUBRIC
+from rubricator.core.rubric import rubric_field
 from rubricator.errors import RubricatorError, UnavailableError
 from rubricator.store.attachments import Attachment, Versioning
 from rubricator.store.progress import CURSORS, Cursor, Heartbeat, cursor_key
