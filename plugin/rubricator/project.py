@@ -39,6 +39,8 @@ from rubricator.workflows.facets import Facets
 from rubricator.workflows.history import History
 from rubricator.workflows.jobs import Jobs
 from rubricator.workflows.models import Models
+from rubricator.workflows.queries.pins import QueryPins
+from rubricator.workflows.queries.understanding import Understanding, understand, understand_all
 from rubricator.workflows.questions.answers import Answers
 from rubricator.workflows.questions.asking import Answer, Asker
 from rubricator.workflows.readers.desk import Desk
@@ -105,6 +107,10 @@ class Project:
     @property
     def answers(self) -> Answers:
         return Answers(self.workspace)
+
+    @property
+    def query_pins(self) -> QueryPins:
+        return QueryPins(self.workspace)
 
     @property
     def rules(self) -> Rules:
@@ -288,10 +294,27 @@ class Project:
         attributes: Iterable[str] = (),
         size: int = 10,
         offset: int = 0,
+        boost: bool = True,
     ) -> search.Results:
+        """Without the `boost` of the concepts that the query is after, hits are ranked by their words alone."""
         return search.search(
-            self.workspace, index, query, concepts=concepts, attributes=attributes, size=size, offset=offset
+            self.workspace,
+            index,
+            query,
+            concepts=concepts,
+            attributes=attributes,
+            size=size,
+            offset=offset,
+            boost=boost,
         )
+
+    def understand(self, index: str, query: str) -> Understanding:
+        """The concepts and the attribute that a query is after, with a boost and a filter for your own search."""
+        return understand(self.workspace, index, query)
+
+    def understand_all(self, index: str, inputs: Input, *, tally: Tally | None = None) -> Iterator[Understanding]:
+        """Understand each record's "query", in order."""
+        return understand_all(self.workspace, index, inputs, tally or Tally.strict())
 
     def ask(self, index: str, question: str, *, size: int = 5, ignore: Collection[str] = ()) -> Answer:
         """Read a question as a concept and an attribute, and find their documents. `ignore` drops either by name."""

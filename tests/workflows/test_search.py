@@ -124,7 +124,7 @@ def test_another_programs_index_is_searched_or_its_fault_named(trained, client, 
         trained.search(index)
 
 
-def test_a_search_takes_two_requests_and_sees_a_new_model_and_new_fields_at_once(project, unique, proxy):
+def test_a_search_takes_three_requests_and_sees_a_new_model_and_new_fields_at_once(project, unique, proxy):
     index = unique("fresh")
     project.train(sample.EXAMPLES)
     project.ingest(sample.ARTICLES, index)
@@ -132,7 +132,7 @@ def test_a_search_takes_two_requests_and_sees_a_new_model_and_new_fields_at_once
     assert "Kitchen" in [node.label for node in reader.search(index).facets.concepts]
     proxy.requests.clear()
     assert reader.search(index, "oven").hits[0].title
-    assert len(proxy.requests) == 2
+    assert len(proxy.requests) == 3
     project.concepts.edit("Kitchen", label="Galley")
     project.train()
     assert "Galley" in [node.label for node in reader.search(index).facets.concepts]

@@ -29,6 +29,7 @@ COMMANDS = (
     "links",
     "models",
     "notes",
+    "queries",
     "references",
     "restore",
     "rules",
@@ -37,6 +38,7 @@ COMMANDS = (
     "serve",
     "status",
     "train",
+    "understand",
     "users",
     "worker",
 )

@@ -168,6 +168,11 @@ class DocumentIndex:
         hits = self.search(request | {"track_total_hits": True})["hits"]
         return Page(hits["total"]["value"], tuple(hits["hits"]))
 
+    def best(self, query: Query, source: Sequence[str], *, size: int) -> list[Json]:
+        """The first hits of a `page`, sooner, since the rest are not counted."""
+        request = {"query": query, "size": size, "_source": list(source), "track_total_hits": False}
+        return list(self.search(request)["hits"]["hits"])
+
     def stamped(self, query: Query, source: Sequence[str] = (), *, size: int = MAX_WINDOW) -> Page[Json]:
         """A page whose hits have a `stamp`."""
         request = {"query": query, "size": size, "_source": list(source) or False, "track_total_hits": True}

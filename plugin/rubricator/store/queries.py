@@ -74,10 +74,14 @@ def words_in(field: str, words: str) -> Query:
     return {"match": {field: {"query": words[:MAX_QUERY_LENGTH], "operator": "and"}}}
 
 
-def all_words(text: str, fields: Fields) -> Query:
-    """All the words, in the title or the text. Quotation marks make a phrase, and no other character is special."""
+def check_query(text: str) -> None:
     if len(text) > MAX_QUERY_LENGTH:
         raise InputError(f"the query is longer than {MAX_QUERY_LENGTH:,} characters")
+
+
+def all_words(text: str, fields: Fields) -> Query:
+    """All the words, in the title or the text. Quotation marks make a phrase, and no other character is special."""
+    check_query(text)
     if not text.strip():
         return everything()
     options = {"flags": "PHRASE|WHITESPACE", "default_operator": "and", "lenient": True}

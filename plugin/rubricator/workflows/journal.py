@@ -71,6 +71,7 @@ _NAMING_CONCEPTS = {
     "judgements": ("concepts", "editors' choices"),
     "rules": ("target", "rules"),
     "pins": ("concept", "pinned answers"),
+    "query-pins": ("concept", "pinned queries"),
     "concepts": ("related", "related concepts"),
 }
 """The kinds that refer to concepts: the field in which they do, and what users call them."""

@@ -13,16 +13,16 @@ from rubricator.core.text import Analyzer
 from rubricator.core.text.excerpts import Excerpt, excerpt, marked
 from rubricator.errors import InputError, NotFoundError
 from rubricator.store.documents import shown_fields
-from rubricator.store.facets import PublishedTree
 from rubricator.store.queries import (
     MAX_WINDOW,
     all_of,
     all_words,
 )
 from rubricator.store.scrolling import Json
-from rubricator.store.stamps import search_stamp
 from rubricator.workflows.editing.renames import namesakes
 from rubricator.workflows.facets import FacetCounts, Facets
+from rubricator.workflows.queries.context import context_and_pin
+from rubricator.workflows.queries.understanding import lifts
 from rubricator.workflows.workspace import Workspace
 
 
@@ -58,13 +58,17 @@ def search(
     filters: Iterable[Json] = (),
     size: int = 10,
     offset: int = 0,
+    boost: bool = True,
 ) -> Results:
-    """`filters` are further queries that hits and facet counts must both pass."""
+    """`filters` are further queries that hits and facet counts must both pass. The `boost` changes only the order."""
     if min(size, offset) < 0 or size + offset > MAX_WINDOW:
         raise InputError(f"pages reach only the first {MAX_WINDOW:,} results: narrow the search")
-    fields, tree, analyzer = _context(workspace, index)
-    facets = Facets(tree, concepts, _attributes(workspace, index, listed(attributes)))
-    request: Search[Any] = Search().query(all_of(*filters, ranked_by=all_words(query, fields)))
+    context, pinned = context_and_pin(workspace, index, query)
+    fields, analyzer = context.fields, context.analyzer
+    facets = Facets(context.tree, concepts, _attributes(workspace, index, listed(attributes)))
+    words = all_words(query, fields)
+    lifted_by = lifts(context, query, pinned) if boost and size and query.strip() else []
+    request: Search[Any] = Search().query(all_of(*filters, ranked_by=words, lifted_by=lifted_by))
     request = request.extra(size=size, from_=offset, track_total_hits=True)
     request = request.source([*shown_fields(fields)])
     response = workspace.index(index).search(facets.apply(request).to_dict())
@@ -100,15 +104,6 @@ def read_hit(
         snippet_marks=snippet.marks,
         date=fields.date_of(document.source),
         rubric=rubric_in(document.source),
-    )
-
-
-def _context(workspace: Workspace, index: str) -> tuple[Fields, PublishedTree, Analyzer]:
-    """One request if the last search was of the same index and nothing has changed, in place of four."""
-    return workspace.cached(
-        "search",
-        search_stamp(workspace.indices, workspace.index(index).name),
-        lambda: (workspace.fields(index), workspace.published_tree(), workspace.analyzer()),
     )
 
 

@@ -1,11 +1,12 @@
 from rubricator.core.paging import Page
+from rubricator.core.queries.pins import QueryPin
 from rubricator.core.questions.lexicon import Cue
 from rubricator.workflows.questions.answers import Pin
 from rubricator_admin.access import attached_indices, project
 from rubricator_admin.pages.api.routing import Resource
-from rubricator_admin.pages.api.shapes import ConceptName, Given, Name, Names, OneDocument, Paged
+from rubricator_admin.pages.api.shapes import ConceptName, Given, Name, Names, OneDocument, Paged, Words
 
-routes = Resource("Pins and cues", "How questions are read and answered. Changes apply at once.")
+routes = Resource("Pins and cues", "How queries and questions are read and answered. Changes apply at once.")
 
 
 class PinOptions(Paged, kw_only=True):
@@ -19,6 +20,14 @@ class OnePin(OneDocument, kw_only=True):
 
 class NewPin(OnePin, kw_only=True):
     removed: bool = False
+
+
+class OneQuery(Given, kw_only=True):
+    query: Words
+
+
+class NewQueryPin(OneQuery, kw_only=True):
+    concept: ConceptName
 
 
 class CueChanges(Given, kw_only=True):
@@ -43,6 +52,24 @@ def pin_answer(body: NewPin) -> Pin:
 def unpin_answer(query: OnePin) -> None:
     """Take back a pin or a removal."""
     project().answers.unpin(query.attached(), query.concept, query.attribute, query.document)
+
+
+@routes.get("/query-pins", "editor")
+def list_query_pins(query: PinOptions) -> Page[QueryPin]:
+    """The queries that are pinned to a concept."""
+    return query.cut(project().query_pins.all(query.concept))
+
+
+@routes.put("/query-pins", "editor")
+def pin_query(body: NewQueryPin) -> QueryPin:
+    """Say which concept a query is after, in place of any earlier pin."""
+    return project().query_pins.pin(body.query, body.concept)
+
+
+@routes.delete("/query-pins", "editor")
+def unpin_query(query: OneQuery) -> None:
+    """Take back a query's pin."""
+    project().query_pins.unpin(query.query)
 
 
 @routes.get("/cues", "editor")

@@ -5,6 +5,7 @@ from msgspec import Meta
 
 from rubricator.core.dossiers.dossier import Query
 from rubricator.core.rubric import Rubric, rubric_in
+from rubricator.workflows.queries.understanding import Understanding
 from rubricator.workflows.questions.asking import MAX_ANSWERS, Answer
 from rubricator.workflows.readers import browsing
 from rubricator.workflows.readers.extracts import Shelf
@@ -23,6 +24,10 @@ class SearchOptions(InIndex, kw_only=True):
     broader: Literal["all", "likely"] | None = None
     size: Size = 10
     offset: Offset = 0
+
+
+class Typed(InIndex, kw_only=True):
+    q: Words
 
 
 class Question(InIndex, kw_only=True):
@@ -50,6 +55,15 @@ def search(query: SearchOptions) -> Results:
     return browsing.browse(
         workspace(), query.attached(), wanted, broader=query.broader, size=query.size, offset=query.offset
     )
+
+
+@routes.get("/understand", "reader")
+def understand(query: Typed) -> Understanding:
+    """The concepts and the attribute that a query is after, with clauses for your own search.
+
+    `boost` goes into `bool.should`, and `filter` into `bool.filter`. The filter is empty unless it is safe.
+    """
+    return project().understand(query.attached(), query.q)
 
 
 @routes.get("/ask", "reader")

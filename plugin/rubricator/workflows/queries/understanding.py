@@ -1,0 +1,116 @@
+"""Understanding a query: its concepts and attribute, and the clauses that bring them into a client's own search."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rubricator.core.documents import Fields
+from rubricator.core.queries.categorization import VOTERS, BestHit, Category, categorize, sure_branch
+from rubricator.core.rubric import RUBRIC, concepts_of, rubric_in
+from rubricator.errors import DamagedModelError, InputError
+from rubricator.formats.records import Rejection
+from rubricator.store.queries import Query, any_words, check_query
+from rubricator.store.query_clauses import attribute_boost, branch_filter, concept_boosts
+from rubricator.store.scrolling import Json
+from rubricator.workflows.queries.context import SearchContext, context_and_pin
+from rubricator.workflows.questions.answers import CUES, Answers
+from rubricator.workflows.reading import Input, Tally, read
+from rubricator.workflows.workspace import Workspace
+
+_CLEAR_ATTRIBUTE = 0.3
+_MOST_WORDS = 50
+
+
+@dataclass(frozen=True, slots=True)
+class LikelyConcept:
+    """`path` holds the labels from the top down."""
+
+    id: str
+    label: str
+    path: tuple[str, ...]
+    probability: float
+
+
+@dataclass(frozen=True, slots=True)
+class Understanding:
+    """`boost` is a list for `bool.should`, and `filter` one for `bool.filter`. Either may be empty."""
+
+    query: str
+    concepts: tuple[LikelyConcept, ...]
+    attribute: str | None
+    pinned: bool
+    boost: list[Query]
+    filter: list[Query]
+
+
+def understand(workspace: Workspace, index: str, query: str) -> Understanding:
+    check_query(query)
+    context, pinned = context_and_pin(workspace, index, query)
+    categories, hits = _categorized(context, query, pinned)
+    tree, taxonomy = context.tree, context.tree.taxonomy
+    attribute = _attribute(workspace, context, query) if categories else None
+    boost = concept_boosts(tree, categories, _best_score(hits))
+    boost += [attribute_boost(tree, attribute, _best_score(hits))] if attribute else []
+    branch = pinned or sure_branch(taxonomy, categories, hits)
+    concepts = tuple(
+        LikelyConcept(each.concept, taxonomy[each.concept].label, taxonomy.labels(each.concept), each.probability)
+        for each in categories
+    )
+    return Understanding(
+        query, concepts, attribute, bool(pinned), boost, [branch_filter(tree, branch)] if branch else []
+    )
+
+
+def understand_all(workspace: Workspace, index: str, inputs: Input, tally: Tally) -> Iterator[Understanding]:
+    """A text file holds a query a line."""
+    for found in read(inputs, Fields(text=("query",)), tally):
+        text = found.document.text
+        for query in filter(str.strip, text.splitlines()) if "outline" in found.document.source else [text]:
+            try:
+                if not query and "query" not in found.document.source:
+                    raise InputError('the record has no "query"')
+                check_query(query)
+            except InputError as error:
+                tally.reject(Rejection(found.location, error.plain))
+            else:
+                yield understand(workspace, index, query)
+
+
+def lifts(context: SearchContext, query: str, pinned: str | None) -> list[Query]:
+    """The concepts' part of the boost, by which our own search is ranked. Search must outlive a damaged model."""
+    try:
+        categories, hits = _categorized(context, query, pinned)
+    except DamagedModelError:
+        return []
+    return concept_boosts(context.tree, categories, _best_score(hits))
+
+
+def _categorized(context: SearchContext, query: str, pinned: str | None) -> tuple[list[Category], list[BestHit]]:
+    found = context.index.best(any_words(query.split()[:_MOST_WORDS], context.fields), [RUBRIC], size=VOTERS)
+    hits = [_best_hit(context, hit) for hit in found]
+    if pinned:
+        return [Category(pinned, 1.0, whole=True)], hits
+    if not context.analyzer.terms(query):
+        return [], hits
+    categories = categorize(context.model, query, context.reader.read(query).topics, hits)
+    # A publication may have come between loading the tree and loading the model.
+    return [each for each in categories if each.concept in context.tree.taxonomy], hits
+
+
+def _best_hit(context: SearchContext, hit: Json) -> BestHit:
+    rubric, current = rubric_in(hit.get("_source", {})), context.tree.taxonomy.current
+    guess = rubric.get("guess") if rubric.get("status") in ("backed-off", "unfiled") else None
+    return BestHit(hit["_score"], tuple(filter(None, map(current, concepts_of(rubric)))), guess and current(guess))
+
+
+def _best_score(hits: list[BestHit]) -> float:
+    return max(hits[0].score, 1) if hits else 1
+
+
+def _attribute(workspace: Workspace, context: SearchContext, query: str) -> str | None:
+    """Only one that a clear cue asks for."""
+    if not (context.reader.cues and query.strip()):
+        return None
+    edits = workspace.collection(CUES).page(size=1000).items
+    reader = workspace.cached("query reader", (context, edits), Answers(workspace).reader)
+    asked = reader.read(query).attributes
+    return asked[0].attribute if asked and asked[0].words and asked[0].score >= _CLEAR_ATTRIBUTE else None
