@@ -1,6 +1,7 @@
 """Ingest replaces its own documents, and no others."""
 
 import pytest
+from elasticsearch import helpers
 
 from rubricator.project import Project
 from rubricator.store.connection import Connection, connect, is_opensearch
@@ -51,7 +52,7 @@ def test_a_rubric_from_the_worker_does_not_make_a_document_ours_nor_unmake_one(o
     assert [owner.get(id_)["_source"]["text"] for id_ in "12"] == [COLD["text"], HOT["text"]]
 
 
-@pytest.mark.parametrize("theirs", [THEIRS, THEIRS | {"id": 1}, {"title": "Theirs", "text": "The oven hums"}])
+@pytest.mark.parametrize("theirs", [THEIRS, THEIRS | {"id": 1}, {"text": "The oven hums"}, COLD])
 def test_what_another_program_wrote_into_an_index_of_ours_stays_too(owner, theirs):
     ingested(owner, COLD | {"id": 2})
     owner.put("1", theirs)
@@ -59,6 +60,24 @@ def test_what_another_program_wrote_into_an_index_of_ours_stays_too(owner, their
     owner.catch_up(None)
     assert ingested(owner, HOT).not_ours == 1
     assert without_rubric(owner.get("1")) == theirs
+
+
+def test_their_document_in_an_index_of_ours_stays_theirs_until_it_is_overwritten(owner):
+    ingested(owner, COLD | {"id": 2})
+    owner.put("1", COLD)
+    assert ingested(owner, COLD).replaced == 1
+    owner.client.update(index=owner.index, id="1", doc={"text": "The dishwasher will not drain"})
+    assert owner.catch_up(None).counts.written == 1
+    assert ingested(owner, HOT).not_ours == 1
+    assert ingested(owner, HOT, overwrite=True).replaced == ingested(owner, COLD).replaced == 1
+
+
+def test_what_a_program_wrote_through_annotate_is_not_ours_though_we_made_its_index(owner):
+    helpers.bulk(owner.client, owner.project.annotate([{"_index": owner.index, "_id": "1", "_source": COLD}]))
+    ingested(owner, COLD | {"id": 2})
+    report = ingested(owner, HOT, HOT | {"id": 2})
+    assert (report.replaced, report.not_ours) == (1, 1)
+    assert without_rubric(owner.get("1")) == COLD
 
 
 def test_a_document_that_is_written_just_after_it_was_judged_ours_stays(owner, proxy):

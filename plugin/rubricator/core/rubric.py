@@ -12,7 +12,7 @@ from rubricator.core.taxonomy.concepts import SEPARATOR, format_path
 from rubricator.errors import InputError
 
 INGESTED = "ingested"
-"""The part of a rubric that marks a document which ingest wrote into an index that it did not make."""
+"""The part of a rubric that says whether ingest wrote the document, where its index suggests otherwise."""
 
 Status = Literal["filed", "backed-off", "unfiled", "editor", "failed"]
 Rubric = dict[str, Any]

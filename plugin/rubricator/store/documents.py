@@ -73,15 +73,15 @@ class DocumentIndex:
             raise InputError(f'"{self.name}" also matches Rubricator\'s own index "{ours}": give a narrower name')
         return {name: index["mappings"] for name, index in found.items()}
 
-    def prepare(self, fields: Fields, language: str) -> None:
-        """Make the index, or add the rubric's mapping to the one that is there."""
+    def prepare(self, fields: Fields, language: str, *, shared: bool = False) -> None:
+        """Make the index, or add the rubric's mapping to the one that is there. `shared`: another program fills it."""
         if self.is_pattern:
             raise InputError(f'"{self.name}" is a pattern, and documents go into one index: name it, or its alias')
         if not self.exists():
-            self._create(fields, language)
+            self._create(fields, language, shared)
         self.add_rubric_mapping()
 
-    def _create(self, fields: Fields, language: str) -> None:
+    def _create(self, fields: Fields, language: str, shared: bool) -> None:
         """The user's own template, if one matches, says what the index is like and whether it is a data stream.
 
         Only the new index shows for sure whether one did, so it gets our mapping afterwards.
@@ -96,8 +96,10 @@ class DocumentIndex:
             with self._errors():
                 self.client.indices.create_data_stream(name=self.name)
         if self._is_blank():
+            mapping = self._own_mapping(fields, language)
+            mapping["_meta"] = {"rubricator": {"format": mappings.FORMAT, "shared": shared}}
             with self._errors():
-                self.client.indices.put_mapping(index=self.name, body=self._own_mapping(fields, language))
+                self.client.indices.put_mapping(index=self.name, body=mapping)
 
     def _own_mapping(self, fields: Fields, language: str) -> Json:
         """Text is stemmed if the server has an analyser for the language."""
@@ -111,7 +113,7 @@ class DocumentIndex:
             **dict.fromkeys((fields.title, *fields.text), text),
             RUBRIC: mappings.load("rubric"),
         }
-        return mapping | {"_meta": {"rubricator": {"format": mappings.FORMAT}}}
+        return mapping
 
     def add_rubric_mapping(self) -> None:
         """Map `rubric` wherever it is missing. A field of that name that is not ours is refused, not overwritten."""

@@ -45,8 +45,8 @@ class _Write:
 class Indexer:
     """Every write is a `create`, or rests on the version that was judged. Two threads may write different ids at once.
 
-    In an index that we made, a document is ours if it has a rubric and keeps its id and text as a record does. In any
-    other, a worker gives rubrics to its owner's documents too, so there ours carry a mark in their rubric.
+    A worker gives rubrics to other programs' documents too, so the exceptions carry a mark in their rubric: theirs in an
+    index that ingest made, and ours in any other.
     """
 
     def __init__(self, client: Elasticsearch, name: str, fields: Fields, *, external: bool, overwrite: bool) -> None:
@@ -57,7 +57,7 @@ class Indexer:
         self._overwrite = overwrite
         self._targets = {target.name: target for target in find_targets(client, name)}
         self._is_stream = any(target.in_data_stream for target in self._targets.values())
-        self._is_shared = external or not all(target.made_by_us for target in self._targets.values())
+        self._is_shared = external or not all(target.made_for_ingest for target in self._targets.values())
         self._holder: Target | None = None
         """Where an id was found taken. Only from then on are a batch's ids looked up first."""
 
@@ -111,8 +111,9 @@ class Indexer:
 
     def _is_ours(self, source: Source, entry: Entry) -> bool:
         rubric = rubric_in(source)
-        if self._is_shared or not rubric:
+        if self._is_shared or not rubric or rubric.get(INGESTED) is not None:
             return bool(rubric.get(INGESTED))
+        # A program may have brought the rubric itself, and the worker of format 1 left no marks.
         old_id, new_id = (list(map(str, values_at(each, self._fields.id))) for each in (source, entry.source))
         has_text = rubric["fingerprint"] not in (_NO_TEXT, "")
         return old_id == new_id and (has_text or source.keys() <= {*entry.source, RUBRIC})
@@ -146,8 +147,8 @@ class Indexer:
         operations, outcomes = {}, {}
         for position, write in writes.items():
             entry = entries[position]
-            marked = write.ours and self._is_shared and not self._is_stream
-            source = {**entry.source, RUBRIC: entry.rubric | {INGESTED: True} if marked else entry.rubric}
+            marked = write.ours == self._is_shared and not self._is_stream
+            source = {**entry.source, RUBRIC: entry.rubric | {INGESTED: write.ours} if marked else entry.rubric}
             try:
                 operations[position] = bulk.operation(write.action, {"_id": entry.id, **write.condition}, source)
             except (TypeError, ValueError, RecursionError) as error:

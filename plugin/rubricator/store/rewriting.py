@@ -98,8 +98,10 @@ class Rewriter:
         else:
             where |= {"if_seq_no": hit.seq_no, "if_primary_term": hit.primary_term}
         old = (hit.body.source or {}).get(RUBRIC) or {}
-        if rubric and old.get(INGESTED):
-            rubric = rubric | {INGESTED: True}
+        # Ingest's documents arrive with a rubric, so one that needs its first is another program's.
+        ingested = False if self._target.made_for_ingest and not old else old.get(INGESTED)
+        if rubric and ingested is not None:
+            rubric = rubric | {INGESTED: ingested}
         # A partial update can neither remove a field nor keep the spelling of a number.
         if self._external or (self._may_replace and (rubric is None or hit.body.respelt)):
             return bulk.operation("index", where, msgspec.Raw(hit.body.with_rubric(rubric)))

@@ -58,6 +58,10 @@ class Target:
         return "rubricator" in self.mapping.get("_meta", {})
 
     @property
+    def made_for_ingest(self) -> bool:
+        return self.made_by_us and not self.mapping["_meta"]["rubricator"].get("shared")
+
+    @property
     def maps_rubric(self) -> bool:
         return rubric_field("status") in self.fields
 

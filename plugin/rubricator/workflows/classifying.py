@@ -58,7 +58,7 @@ def annotate_actions(
                 by_index[action.get("_index", index)][position] = document
         for name, documents in by_index.items():
             if name and name not in mapped:
-                prepare(workspace, name, fields_of(name), annotator.model.settings.language)
+                prepare(workspace, name, fields_of(name), annotator.model.settings.language, shared=True)
                 mapped.add(name)
             for position, rubric in zip(documents, annotator.rubrics(list(documents.values()), name), strict=True):
                 result[position] = _with_rubric(result[position], rubric)

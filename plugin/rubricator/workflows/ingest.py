@@ -97,12 +97,12 @@ def ingest(
     )
 
 
-def prepare(workspace: Workspace, index: str, fields: Fields, language: str) -> None:
+def prepare(workspace: Workspace, index: str, fields: Fields, language: str, *, shared: bool = False) -> None:
     """Make an index ready for documents that come with their rubric, unless another project files it."""
     documents = workspace.index(index)
     for target in find_targets(workspace.client, index):
         claims.check_unclaimed(workspace.indices, target)
-    documents.prepare(fields, language)
+    documents.prepare(fields, language, shared=shared)
 
 
 def attach(workspace: Workspace, index: str, fields: Fields) -> Attachment:
