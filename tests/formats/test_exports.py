@@ -197,3 +197,12 @@ def test_a_named_encoding_overrules_the_one_that_is_found(save):
     assert found.document.text == "Price £5"
     with pytest.raises(InputError, match='no encoding "windoze"'):
         list(read(path, Fields(), Tally.strict(ReadingOptions("windoze"))))
+
+
+def test_a_guessed_encoding_shows_the_words_that_it_gives(save):
+    path = save("a.csv", "text\nThe café is open\n".encode() + b"A stray \xe9 byte\n")
+    list(read(path, Fields(), tally := Tally()))
+    (understood,) = tally.understood
+    assert f'gives "{"café".encode().decode(understood.encoding)}"' in understood.notices[0]
+    found = list(read(path, Fields(), tally := Tally(options=ReadingOptions("utf-8"))))
+    assert ([each.document.text for each in found], tally.rejected) == (["The café is open"], 1)

@@ -15,6 +15,7 @@ from rubricator.store.kinds import SETTINGS, SETTINGS_KEY
 from rubricator.workflows import teachers
 from rubricator.workflows.encoding import CachingEncoder
 from support.projects import write_lines
+from support.sites import Site
 
 TEXTS = [{"id": n, "text": text} for n, text in enumerate(["my car broke down", "I need a doctor", "will it rain"])]
 
@@ -73,8 +74,13 @@ def test_without_the_hub_training_says_so_uses_words_and_tries_again(project, hu
     assert result.exit_code == 0
     assert "uses words alone" in result.stderr
     assert project.workspace.model().encoder is None
+    editor = Site(project).signed_in("editor")
+    assert "could not be fetched" in cli(project, "status").stdout
+    assert "could not be fetched" in editor.get("/publish/").text
     hub.reachable = True
     assert project.train(error_rate=0.1).teaching.encoder == ENGLISH
+    assert not project.indices.status().lacks_encoder
+    assert "could not be fetched" not in editor.get("/publish/").text
     assert project.workspace.model().encoder.info == hub.bundle.info
 
 

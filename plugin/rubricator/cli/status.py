@@ -26,6 +26,8 @@ def status(index: str | None, as_json: bool) -> None:
         show(f'Project "{found.project}": model {found.model}, published {found.published:%Y-%m-%d %H:%M} UTC.')
     else:
         show(f'Project "{found.project}" has no published model: `rubricator train` makes one.')
+    if found.lacks_encoder:
+        show("It uses words alone, because its encoder could not be fetched: `rubricator train` tries again.")
     if not found.indices:
         show("No index is attached: `rubricator ingest` and `rubricator worker` attach one.")
         return

@@ -18,7 +18,7 @@ from rubricator.store.attachments import Versioning
 from rubricator.workflows.figures import counted
 from rubricator.workflows.worker import VERSIONING_HELP, Pace, Report, VersioningNeededError, running
 from rubricator.workflows.worker.events import LOG
-from rubricator.workflows.worker.indices import Change
+from rubricator.workflows.worker.indices import PlannedWrite
 from rubricator.workflows.worker.metrics import serving_metrics
 
 T = TypeVar("T")
@@ -149,7 +149,7 @@ def _show_report(report: Report) -> None:
         tell(f"Not done: {problem}")
 
 
-def _show_changes(changes: Iterator[Change], as_json: bool) -> None:
+def _show_changes(changes: Iterator[PlannedWrite], as_json: bool) -> None:
     writes = 0
     for change in changes:
         writes += change.left_alone is None

@@ -157,7 +157,7 @@ def _read_file(
         elif suffix in PAGE_READERS:
             reading.understood.layout = "a document a file"
             if suffix not in (".pdf", ".docx"):
-                reading.understood.note_encoding(file.encoding)
+                reading.understood.note_encoding(file)
             name = printable(Path(root.resolve().name, Path(path).absolute().relative_to(root.absolute())).as_posix())
             try:
                 page = PAGE_READERS[suffix](file)

@@ -28,7 +28,7 @@ def _read(
     layout: str, split: Callable[[str], tuple[str, list[str]]], file: Input, fields: Fields, understood: Understanding
 ) -> Iterator[Record | Rejection]:
     understood.layout = layout
-    understood.note_encoding(file.encoding)
+    understood.note_encoding(file)
     for line in numbered_lines(file, file.encoding):
         if isinstance(line, Rejection):
             yield line

@@ -16,7 +16,7 @@ _AFTER_AN_ID = re.compile(r"(\S+?)[.:)]?(?:\s++[-–:=|])?\s++(?!>)(.+)")
 
 
 def read(file: Input, reading: ConceptReading) -> tuple[ConceptRecord, ...]:
-    reading.understood.note_encoding(file.encoding)
+    reading.understood.note_encoding(file)
     numbered = enumerate(file.whole_text().split("\n"), start=1)
     lines = {number: line.expandtabs(4) for number, line in numbered if line.strip() and not _COMMENT.match(line)}
     texts = [_BULLET.sub("", line.strip()) for line in lines.values()]

@@ -41,7 +41,7 @@ class Rdf:
     syntax: RdfFormat
 
     def read(self, file: Input, reading: ConceptReading) -> tuple[ConceptRecord, ...]:
-        reading.understood.note_encoding(file.encoding)
+        reading.understood.note_encoding(file)
         text = file.whole_text(MAX_UNPACKED_BYTES)
         if self.syntax == RdfFormat.RDF_XML:
             check_nesting(text, file.name)

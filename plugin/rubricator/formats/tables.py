@@ -63,7 +63,7 @@ def read_tables(file: Input, known: Known, understood: Understanding) -> list[Ta
     if not (tables := TABLE_FORMATS.get(format, TABLE_FORMATS["csv"]).read(file, known)):
         raise InputError(f"{file.name} is empty")
     if not file.is_archive:
-        understood.note_encoding(file.encoding)
+        understood.note_encoding(file)
     return tables
 
 

@@ -1,14 +1,17 @@
 """What was made of a file, to be shown to the user who gave it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from rubricator.core.taxonomy.concepts import Path, fold_label, format_path
+from rubricator.formats.files import Input
 
 _MOST_NOTICES = 20
 _MOST_COLUMNS = 200
 _MOST_SHOWN = 20
+_ACCENTED_WORD = re.compile(r"\b[A-Za-z]{0,20}[^\x00-\x7f][^\x00-@]{0,20}|[^\x00-\x7f]")
 
 
 @dataclass(slots=True)
@@ -47,11 +50,15 @@ class Understanding:
         if notice not in self.notices and len(self.notices) < _MOST_NOTICES:
             self.notices.append(notice)
 
-    def note_encoding(self, encoding: str) -> None:
-        """An encoding other than Unicode's is a guess from the frequencies of letters, which a short file may fool."""
-        self.encoding = encoding
-        if not encoding.lower().startswith("utf"):
-            self.note(f"the file is not UTF-8, and is read as {encoding}; if its letters look wrong, name its encoding")
+    def note_encoding(self, file: Input) -> None:
+        """An encoding other than Unicode's is a guess from the frequencies of letters, so three words are shown."""
+        self.encoding = file.encoding
+        if not (file.given_encoding or file.encoding.lower().startswith("utf")):
+            words = dict.fromkeys(_ACCENTED_WORD.findall(file.head.decode(file.encoding, "replace")))
+            shown = f", which gives {_quoted(list(words)[:3])}" if words else ""
+            self.note(
+                f"the file is not UTF-8, and is read as {file.encoding}{shown}; if that is wrong, name its encoding"
+            )
 
     def note_columns(self, columns: Iterable[str], used: dict[str, list[str]]) -> None:
         for part, names in used.items():

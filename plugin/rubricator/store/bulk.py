@@ -19,7 +19,7 @@ encode = msgspec.json.Encoder(decimal_format="number").encode
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class BulkOutcome:
     """What became of one item: its HTTP status, and the engine's reason, type of error and index if it was refused."""
 
     status: int
@@ -37,12 +37,12 @@ def operation(action: str, metadata: Mapping[str, Any], body: Any = None) -> byt
 
 def send(
     client: Elasticsearch, operations: Iterable[bytes], *, patience: float = PATIENCE_SECONDS, **parameters: Any
-) -> list[Outcome]:
+) -> list[BulkOutcome]:
     """Send operations in requests of bounded size. The outcomes are in the same order."""
     return [outcome for chunk in chunks(operations) for outcome in _settle(client, chunk, patience, parameters)]
 
 
-def send_once(client: Elasticsearch, operations: Sequence[bytes], **parameters: Any) -> list[Outcome]:
+def send_once(client: Elasticsearch, operations: Sequence[bytes], **parameters: Any) -> list[BulkOutcome]:
     """One request, for callers who must check something before each repeat. Throttled items are among the outcomes."""
     body: Any = b"".join(operations)
     with engine_errors(client):
@@ -64,16 +64,16 @@ def chunks(operations: Iterable[bytes]) -> Iterator[list[bytes]]:
         yield chunk
 
 
-def _outcome(result: Mapping[str, Any]) -> Outcome:
+def _outcome(result: Mapping[str, Any]) -> BulkOutcome:
     if error := result.get("error"):
-        return Outcome(result["status"], refusals.reason(error), error.get("type"), index=result.get("_index", ""))
-    return Outcome(result["status"], seq_no=result.get("_seq_no"))
+        return BulkOutcome(result["status"], refusals.reason(error), error.get("type"), index=result.get("_index", ""))
+    return BulkOutcome(result["status"], seq_no=result.get("_seq_no"))
 
 
 def _settle(
     client: Elasticsearch, chunk: Sequence[bytes], patience: float, parameters: dict[str, Any]
-) -> list[Outcome]:
-    settled: dict[int, Outcome] = {}
+) -> list[BulkOutcome]:
+    settled: dict[int, BulkOutcome] = {}
 
     def attempt() -> None:
         waiting = [position for position in range(len(chunk)) if position not in settled]

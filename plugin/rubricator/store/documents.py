@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
-from urllib.parse import quote
 
 from elasticsearch import BadRequestError, Elasticsearch
 from elasticsearch import NotFoundError as MissingError
@@ -56,14 +55,6 @@ class DocumentIndex:
     def exists(self) -> bool:
         with self._errors():
             return bool(self.client.indices.exists(index=self.name, allow_no_indices=False))
-
-    def is_data_stream(self) -> bool:
-        # The newest clients' own call uses POST, which older servers and OpenSearch refuse.
-        path = f"/_resolve/index/{quote(self.name, safe='*,')}"
-        with self._errors():
-            return bool(
-                self.client.perform_request("GET", path, headers={"accept": "application/json"})["data_streams"]
-            )
 
     def mappings(self) -> dict[str, Json]:
         """The mapping of each concrete index behind the name."""

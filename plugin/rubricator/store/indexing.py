@@ -12,7 +12,7 @@ from rubricator.core.documents import Fields, Source, digest, values_at
 from rubricator.core.rubric import INGESTED, RUBRIC, Rubric, rubric_in
 from rubricator.errors import NotFoundError
 from rubricator.store import bulk
-from rubricator.store.bulk import Outcome
+from rubricator.store.bulk import BulkOutcome
 from rubricator.store.hits import Hit, HitReader
 from rubricator.store.retrying import patiently
 from rubricator.store.scrolling import Json
@@ -27,7 +27,7 @@ _NO_TEXT = digest("", "")
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class FiledRecord:
     id: str
     source: Source
     rubric: Rubric
@@ -45,8 +45,8 @@ class _Write:
 class Indexer:
     """Every write is a `create`, or rests on the version that was judged. Two threads may write different ids at once.
 
-    A worker gives rubrics to other programs' documents too, so the exceptions carry a mark in their rubric: theirs in an
-    index that ingest made, and ours in any other.
+    A worker gives rubrics to other programs' documents too, so the exceptions carry a mark in their rubric: theirs in
+    an index that ingest made, and ours in any other.
     """
 
     def __init__(self, client: Elasticsearch, name: str, fields: Fields, *, external: bool, overwrite: bool) -> None:
@@ -61,9 +61,9 @@ class Indexer:
         self._holder: Target | None = None
         """Where an id was found taken. Only from then on are a batch's ids looked up first."""
 
-    def write(self, entries: Sequence[Entry]) -> list[Outcome]:
+    def write(self, entries: Sequence[FiledRecord]) -> list[BulkOutcome]:
         """An outcome for each entry. Of several with one id, the last stays."""
-        outcomes: dict[int, Outcome] = {}
+        outcomes: dict[int, BulkOutcome] = {}
         granted: dict[str, _Write] = {}
         conflicts: Counter[int] = Counter()
         while waiting := {position: each for position, each in enumerate(entries) if position not in outcomes}:
@@ -72,7 +72,7 @@ class Indexer:
             begun: set[str] = set()
             for position, entry in waiting.items():
                 write = granted.get(entry.id) or self._decide(entry, present.get(entry.id), conflicts[position])
-                if isinstance(write, Outcome):
+                if isinstance(write, BulkOutcome):
                     outcomes[position] = write
                 elif entry.id in granted or entry.id not in begun:
                     writes[position] = write
@@ -91,15 +91,17 @@ class Indexer:
                     granted[entries[position].id] = _Write("index", kept, write.ours)
         return [outcomes[position] for position in range(len(entries))]
 
-    def _decide(self, entry: Entry, present: Hit | None, conflicts: int) -> _Write | Outcome:
+    def _decide(self, entry: FiledRecord, present: Hit | None, conflicts: int) -> _Write | BulkOutcome:
         if present is None:
             # A pipeline may send a document to another id or index, where we cannot look at what it meets.
             return _Write("index" if conflicts > 1 and self._overwrite and not self._is_stream else "create", {})
         source = present.body.source or {}
         if self._is_stream:
             if rubric_in(source).get("fingerprint") == entry.rubric["fingerprint"] or self._is_same(source, entry):
-                return Outcome(200)
-            return Outcome(_CONFLICT, f'the data stream has another document with the id "{entry.id}", and keeps it')
+                return BulkOutcome(200)
+            return BulkOutcome(
+                _CONFLICT, f'the data stream has another document with the id "{entry.id}", and keeps it'
+            )
         if self._is_ours(source, entry):
             return _Write("index", {"if_seq_no": present.seq_no, "if_primary_term": present.primary_term})
         # Under the same version, its owner's next write is taken even if that counts versions itself.
@@ -107,9 +109,9 @@ class Indexer:
         if self._overwrite or self._is_same(source, entry):
             return _Write("index", same_version, ours=self._overwrite and not self._external)
         reason = f'the id "{entry.id}" is taken by a document that Rubricator did not write, which stays as it is'
-        return Outcome(_CONFLICT, reason, NOT_OURS)
+        return BulkOutcome(_CONFLICT, reason, NOT_OURS)
 
-    def _is_ours(self, source: Source, entry: Entry) -> bool:
+    def _is_ours(self, source: Source, entry: FiledRecord) -> bool:
         rubric = rubric_in(source)
         if self._is_shared or not rubric or rubric.get(INGESTED) is not None:
             return bool(rubric.get(INGESTED))
@@ -118,7 +120,7 @@ class Indexer:
         has_text = rubric["fingerprint"] not in (_NO_TEXT, "")
         return old_id == new_id and (has_text or source.keys() <= {*entry.source, RUBRIC})
 
-    def _is_same(self, source: Source, entry: Entry) -> bool:
+    def _is_same(self, source: Source, entry: FiledRecord) -> bool:
         """Whether the entry would change nothing but the rubric."""
         if self._holder is None or self._holder.source_hazard():
             return False
@@ -143,7 +145,7 @@ class Indexer:
             raise NotFoundError(f'the index "{self._name}" was deleted')
         return self._targets.get(concrete)
 
-    def _send(self, entries: Sequence[Entry], writes: dict[int, _Write]) -> dict[int, Outcome]:
+    def _send(self, entries: Sequence[FiledRecord], writes: dict[int, _Write]) -> dict[int, BulkOutcome]:
         operations, outcomes = {}, {}
         for position, write in writes.items():
             entry = entries[position]
@@ -152,6 +154,6 @@ class Indexer:
             try:
                 operations[position] = bulk.operation(write.action, {"_id": entry.id, **write.condition}, source)
             except (TypeError, ValueError, RecursionError) as error:
-                outcomes[position] = Outcome(400, f"the record cannot be written as JSON: {error}")
+                outcomes[position] = BulkOutcome(400, f"the record cannot be written as JSON: {error}")
         sent = bulk.send(self._client, operations.values(), index=self._name)
         return outcomes | dict(zip(operations, sent, strict=True))

@@ -46,6 +46,11 @@ class ModelInfo:
     encoder: EncoderInfo | None = None
 
     @property
+    def lacks_encoder(self) -> bool:
+        """Whether it uses words alone because its encoder could not be fetched."""
+        return self.encoder is None and self.settings.encoder != "none"
+
+    @property
     def assets(self) -> set[str]:
         """The ids of what it keeps from being pruned."""
         return set(filter(None, (self.encoder.digest if self.encoder else None, self.settings.unlabelled_asset)))

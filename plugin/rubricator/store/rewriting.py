@@ -12,7 +12,7 @@ from rubricator.core.rubric import INGESTED, RUBRIC, Rubric
 from rubricator.errors import ConflictError, EngineError, RubricatorError, UnavailableError
 from rubricator.store import bulk, refusals
 from rubricator.store.attachments import Versioning
-from rubricator.store.bulk import Outcome
+from rubricator.store.bulk import BulkOutcome
 from rubricator.store.connection import engine_errors
 from rubricator.store.hits import OF_THE_CLUSTER, REQUEST_SECONDS, Hit
 from rubricator.store.retrying import patiently
@@ -61,13 +61,13 @@ class Rewriter:
                 f"use a role that may write and sees whole documents, or {ANNOTATE_FIRST}"
             )
 
-    def write(self, rubrics: Sequence[tuple[Hit, Rubric | None]]) -> list[Outcome]:
+    def write(self, rubrics: Sequence[tuple[Hit, Rubric | None]]) -> list[BulkOutcome]:
         """Set each rubric, or with None remove it. An outcome with an error concerns that one document alone."""
-        outcomes: dict[int, Outcome] = {}
+        outcomes: dict[int, BulkOutcome] = {}
         operations = {}
         for position, (hit, rubric) in enumerate(rubrics):
             if reason := rounding(self._target, hit):
-                outcomes[position] = Outcome(400, reason)
+                outcomes[position] = BulkOutcome(400, reason)
             else:
                 operations[position] = self._operation(hit, rubric)
 
@@ -108,7 +108,7 @@ class Rewriter:
         # It merges objects, so what the old rubric has and the new one lacks must be cleared.
         return bulk.operation("update", where, {"doc": {RUBRIC: rubric and dict.fromkeys(old) | rubric}})
 
-    def _send_in_parts(self, hits: Sequence[Hit], operations: Sequence[bytes]) -> list[Outcome]:
+    def _send_in_parts(self, hits: Sequence[Hit], operations: Sequence[bytes]) -> list[BulkOutcome]:
         """A gateway may allow less than the engine does, so a request that is too large is halved."""
         try:
             return self._send(hits, operations)
@@ -116,13 +116,13 @@ class Rewriter:
             if getattr(error.__cause__, "status_code", None) != _TOO_LARGE:
                 raise
         if not (half := len(hits) // 2):
-            return [Outcome(_TOO_LARGE, "it is larger than a request may be")]
+            return [BulkOutcome(_TOO_LARGE, "it is larger than a request may be")]
         return [
             *self._send_in_parts(hits[:half], operations[:half]),
             *self._send_in_parts(hits[half:], operations[half:]),
         ]
 
-    def _send(self, hits: Sequence[Hit], operations: Sequence[bytes]) -> list[Outcome]:
+    def _send(self, hits: Sequence[Hit], operations: Sequence[bytes]) -> list[BulkOutcome]:
         started = time.monotonic()
         current = self._still_current(hits) if self._external else [True] * len(hits)
         wanted = [operation for operation, keep in zip(operations, current, strict=True) if keep]
@@ -136,7 +136,7 @@ class Rewriter:
         ):
             raise EngineError(f'"{self._target.name}" cannot be written to: {refusal.error}')
         sent = iter(outcomes)
-        return [next(sent) if keep else Outcome(409) for keep in current]
+        return [next(sent) if keep else BulkOutcome(409) for keep in current]
 
     def _recheck_index(self) -> None:
         """Asked after the documents were read, so that it sees every change which they were written under."""
@@ -170,10 +170,10 @@ def rounding(target: Target, hit: Hit) -> str | None:
     return None
 
 
-def _may_pass(outcome: Outcome) -> bool:
+def _may_pass(outcome: BulkOutcome) -> bool:
     return outcome.status in refusals.PASSING or outcome.status >= 500
 
 
-def _may_be_its_own_fault(outcome: Outcome) -> bool:
+def _may_be_its_own_fault(outcome: BulkOutcome) -> bool:
     """An internal error that one document meets again and again must not hold up its shard for ever."""
     return outcome.status == 500 and not OF_THE_CLUSTER.search(outcome.error_type or "")

@@ -17,7 +17,7 @@ from rubricator.formats.understanding import Understanding
 from rubricator.store import bulk, claims
 from rubricator.store.attachments import ATTACHMENTS, Attachment
 from rubricator.store.documents import DocumentIndex
-from rubricator.store.indexing import NOT_OURS, Entry, Indexer
+from rubricator.store.indexing import NOT_OURS, FiledRecord, Indexer
 from rubricator.store.targets import find_targets
 from rubricator.workflows import index_fields
 from rubricator.workflows.annotating import Annotator
@@ -163,7 +163,7 @@ class _Sent:
     batch: list[Found]
     rubrics: list[Rubric]
     ids: set[str]
-    outcomes: Future[list[bulk.Outcome]]
+    outcomes: Future[list[bulk.BulkOutcome]]
 
 
 class _Writer:
@@ -179,7 +179,9 @@ class _Writer:
         self.replaced = self.not_ours = 0
 
     def send(self, batch: list[Found], rubrics: list[Rubric]) -> None:
-        entries = [Entry(f.document.id, f.document.source, rubric) for f, rubric in zip(batch, rubrics, strict=True)]
+        entries = [
+            FiledRecord(f.document.id, f.document.source, rubric) for f, rubric in zip(batch, rubrics, strict=True)
+        ]
         ids = {found.document.id for found in batch}
         # Of two records with one id the later must win, and the first batch alone shapes a dynamic mapping.
         may_overtake = self.statuses and all(ids.isdisjoint(sent.ids) for sent in self._in_flight)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from rubricator.store.bulk import Outcome
+from rubricator.store.bulk import BulkOutcome
 from rubricator.store.hits import HitReader
 from rubricator.store.progress import Counts
 from rubricator.store.rewriting import OVERTAKEN, Rewriter
@@ -74,13 +74,13 @@ def in_batches(ids: Sequence[str]) -> list[Sequence[str]]:
     return [ids[start : start + _IDS_AT_ONCE] for start in range(0, len(ids), _IDS_AT_ONCE)]
 
 
-def _write(rewriter: Rewriter, revisions: Sequence[Revision]) -> list[tuple[Revision, Outcome]]:
+def _write(rewriter: Rewriter, revisions: Sequence[Revision]) -> list[tuple[Revision, BulkOutcome]]:
     return list(zip(revisions, rewriter.write([(each.hit, each.after) for each in revisions]), strict=True))
 
 
 def _mark_rejected(
-    rewriter: Rewriter, reviser: Reviser, done: list[tuple[Revision, Outcome]]
-) -> list[tuple[Revision, Outcome]]:
+    rewriter: Rewriter, reviser: Reviser, done: list[tuple[Revision, BulkOutcome]]
+) -> list[tuple[Revision, BulkOutcome]]:
     settled, marks = [], []
     for revision, outcome in done:
         if outcome.error_type is None or outcome.status in OVERTAKEN:
@@ -90,5 +90,5 @@ def _mark_rejected(
         if reviser.differs(revision.before, mark):
             marks.append(replace(revision, after=mark))
         else:
-            settled.append((replace(revision, after=mark), Outcome(200)))
+            settled.append((replace(revision, after=mark), BulkOutcome(200)))
     return settled + _write(rewriter, marks)

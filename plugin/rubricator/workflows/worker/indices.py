@@ -32,7 +32,7 @@ _PROGRESS: tuple[Kind[Any], ...] = (CURSORS, APPLIED, HEARTBEATS)
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class PlannedWrite:
     """A write that a worker would make, or with `left_alone` the reason why it would make none."""
 
     index: str
@@ -90,7 +90,7 @@ class Indices:
         fields: Fields | None = None,
         *,
         max_rate: float | None = None,
-    ) -> Iterator[Change]:
+    ) -> Iterator[PlannedWrite]:
         """What a worker would do to the documents that are searchable now. Nothing at all is written."""
         attachment = self._attachment(index, versioning, fields)
         reviser, throttle = Reviser(Annotator(self._workspace), attachment), Throttle(max_rate, Event())
@@ -103,8 +103,8 @@ class Indices:
                     if reason := rounding(target, revision.hit):
                         plan.left_alone[revision.hit.id] = reason
                     else:
-                        yield Change(target.name, revision.hit.id, revision.before, revision.after)
-                yield from (Change(target.name, each, left_alone=why) for each, why in plan.left_alone.items())
+                        yield PlannedWrite(target.name, revision.hit.id, revision.before, revision.after)
+                yield from (PlannedWrite(target.name, each, left_alone=why) for each, why in plan.left_alone.items())
 
     def detach(self, index: str, versioning: Versioning | None = None, *, max_rate: float | None = None) -> Counts:
         """Take the rubrics out, and forget the index. Its mapping stays, since the engine cannot drop one."""
@@ -138,7 +138,8 @@ class Indices:
         publication = self._workspace.models.publication()
         model, published = (publication.model, publication.published) if publication else (None, None)
         indices = tuple(index_status(self._workspace, each, model or "") for each in attachments)
-        return Status(self._workspace.indices.project, model, published, indices)
+        lacks_encoder = any(info.lacks_encoder for info in self._workspace.models.infos() if info.id == model)
+        return Status(self._workspace.indices.project, model, published, indices, lacks_encoder)
 
     def fields(self, index: str) -> Fields:
         """Those that are remembered for the index, under this name or another, and otherwise the project's."""

@@ -51,6 +51,7 @@ class Status:
     model: str | None
     published: datetime | None
     indices: tuple[IndexStatus, ...]
+    lacks_encoder: bool = False
 
 
 def index_status(workspace: Workspace, attachment: Attachment, model: str) -> IndexStatus:
