@@ -53,13 +53,14 @@ def old(client, unique):
 def test_the_editors_last_word_becomes_the_example(restored):
     assert labels(restored) == {
         "The oven door is stuck": ("ovens", None, "data"),
-        "The oven bakes bread unevenly": ("garden", "repair", "editor"),
-        "Mowing a wet lawn": ("ovens", None, "editor"),
+        "The oven bakes bread unevenly": ("garden", "repair", "checked"),
+        "Mowing a wet lawn": ("ovens", None, "checked"),
         "Trimming a tall hedge": ("garden", "advice", "seed"),
         "Oiling hedge shears": ("garden", "care", "seed"),
         "Cleaning oven glass": ("ovens", None, "editor"),
         "Pruning roses": ("garden", "advice", "editor"),
-        "A pizza oven for the garden": ("garden", None, "editor"),
+        "A pizza oven for the garden": ("garden", None, "spot-check"),
+        "Zebu quorum": (None, "spot-check"),
         "Raking the lawn": ("garden", None, "spot-check"),
     }
 

@@ -141,6 +141,8 @@ def _show_quality(report: TrainingReport) -> None:
         show(f"{counted(quality.left_out, 'example')} left out, as repeats or as more than one training takes.")
     if quality.caveat:
         show(quality.caveat)
+    if quality.basis:
+        show(quality.basis)
     if report.settings.strategy != "climb":
         show(f"The strategy {report.settings.strategy} keeps no error rate; the table is for climb.")
     if (found := quality.attributes) and found.held_out:

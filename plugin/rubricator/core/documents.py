@@ -12,7 +12,7 @@ RUBRIC = "rubric"
 """The field of a document that holds its rubric."""
 
 Source = Mapping[str, Any]
-Origin = Literal["data", "seed", "editor", "model", "calibration", "spot-check"]
+Origin = Literal["data", "seed", "checked", "editor", "model", "calibration", "spot-check"]
 
 
 def digest(*parts: str) -> str:
@@ -38,9 +38,10 @@ class Document:
 class Example:
     """A document labelled by the user's data or by an editor.
 
-    Examples of origin `data`, and those that an editor labelled while working through a `seed`, may be held out.
+    Examples of origin `data` are cross-validated: fitted, and held out in turn. So are those that an editor `checked`
+    after a file gave them, labelled while working through a `seed`, or answered in a `spot-check` of random documents.
     An `editor` otherwise chose hard cases, so those are only ever fitted, as are those that a `model` labelled.
-    `calibration` and `spot-check` examples stand for the live documents, so those are only ever held out.
+    `calibration` examples are only ever held out. One that belongs `nowhere` has no concepts, and should stay unfiled.
     """
 
     id: str
@@ -50,6 +51,7 @@ class Example:
     attribute: str | None = None
     origin: Origin = "data"
     read_from: str = ""
+    nowhere: bool = False
 
     @property
     def key(self) -> str:

@@ -102,7 +102,7 @@ class Model:
                 probabilities = cascade.probabilities(scores, probabilities)
         evidence = gather_evidence(scores, probabilities, filer.hybrid)
         confidence = calibration.confidence.of(evidence)
-        novel = calibration.novelty.detect(evidence)
+        novel = calibration.novelty.detect(evidence) | calibration.nowhere.detect(evidence, tokens)
         runners_up = calibration.multilabel.candidates(evidence) if self.settings.max_concepts > 1 else None
         guesses = evidence.guess_ids()
         # Novelty holds attributes back only where there were examples enough to measure it.

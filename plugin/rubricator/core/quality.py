@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from rubricator.core.attributes import AttributeQuality
-from rubricator.core.filing.record import ConceptQuality, HeldOutSource, MeaningRecord, TrainingRecord
+from rubricator.core.filing.cross_validation import ENOUGH_ANSWERS
+from rubricator.core.filing.record import ConceptQuality, HeldOutSource, MeaningRecord, Suspect, TrainingRecord
+from rubricator.core.learning.forecast import answers_needed
 from rubricator.core.learning.risk_coverage import OperatingPoint, Point, RiskCoverage, examples_needed
 from rubricator.core.rules import RuleWeight
 
@@ -16,6 +18,9 @@ class Quality:
 
     `needed` is the least number of filed held-out examples that could support the project's rate.
     `exact` is the share of held-out examples whose guess was one of their concepts.
+    `caveat` says why the rate is not promised, and `basis` what it presumes of the concepts without examples.
+    `answers_needed` forecasts how many more random answers the promise takes: none where it is made, and None where
+    answers alone would not bring it. The fields after that are those of `TrainingRecord`.
     """
 
     fitted: int
@@ -31,6 +36,12 @@ class Quality:
     caveat: str | None
     attributes: AttributeQuality | None
     meaning: MeaningRecord | None = None
+    basis: str | None = None
+    answers_needed: int | None = None
+    answers: int = 0
+    empty_share: float = 0.0
+    wrong_labels: float = 0.0
+    suspects: tuple[Suspect, ...] = ()
 
     @classmethod
     def of(
@@ -47,7 +58,7 @@ class Quality:
             curve.held_out,
             record.source,
             record.exact,
-            examples_needed(error_rate),
+            examples_needed(error_rate, curve.certainty),
             OperatingPoint.at(error_rate, curve),
             tuple(OperatingPoint.at(rate, curve) for rate in sorted({*ERROR_RATES, error_rate})),
             curve.points[:: max(len(curve.points) // 50, 1)],
@@ -55,7 +66,36 @@ class Quality:
             _caveat(record, curve, error_rate, worst),
             attributes,
             record.meaning,
+            _basis(record),
+            _forecast(record, curve, error_rate),
+            record.answers,
+            record.empty_share,
+            record.wrong_labels,
+            record.suspects,
         )
+
+
+def _forecast(record: TrainingRecord, curve: RiskCoverage, error_rate: float) -> int | None:
+    if curve.supports(error_rate):
+        return 0
+    if record.source == "supplied" or (curve.unruled and curve.unruled.supports(error_rate)):
+        return None
+    needed = answers_needed(curve, error_rate)
+    if record.source == "examples" and (curve.denoised or record.empty_share):
+        # Once answers alone set the threshold, what is wrong with the files' examples no longer holds it back.
+        return min(needed or ENOUGH_ANSWERS, ENOUGH_ANSWERS - record.answers)
+    return needed
+
+
+def _basis(record: TrainingRecord) -> str | None:
+    if not record.empty_share:
+        return None
+    leaves = "1 concept has" if record.empty == 1 else f"{record.empty:,} concepts have"
+    return (
+        f"{leaves} no examples. The figures presume that {record.empty_share:.0%} of the documents belong there: "
+        "as many examples were tried with their whole concept held out. "
+        "Examples for those concepts, or answers for random documents, would let more be filed."
+    )
 
 
 def _caveat(record: TrainingRecord, curve: RiskCoverage, error_rate: float, worst: RuleWeight | None) -> str | None:
@@ -73,10 +113,22 @@ def _caveat(record: TrainingRecord, curve: RiskCoverage, error_rate: float, wors
             f"An error rate of {rate} holds only where no always or never rule fires: "
             f"'{worst.rule.pattern[:100]}' is wrong on {worst.wrong:,} of the examples. Mend it, or remove it."
         )
-    best = min((point.at_most for point in curve.points), default=1.0)
+    threshold = curve.threshold(error_rate)
+    point = curve.at(threshold)
+    if curve.denoised:
+        kept = "the others support that rate" if curve.denoised.supports(error_rate) else "the others are too few"
+        return (
+            f"An error rate of {rate} is not promised: at least {record.wrong_labels:.0%} of the labels look wrong, "
+            f"and {kept}. Filing rests on those labels being wrong: if they are right, "
+            f"up to {point.at_most:.0%} of the filed documents are not. "
+            f"Check the {record.suspected:,} suspect examples."
+        )
+    best = min((each.at_most for each in curve.points), default=1.0)
     shown = f"at best {best:.1%}" if best < 1 else "no rate at all"
+    risk = f"up to {point.at_most:.0%} of them may be wrong" if point.at_most < 1 else "any of them may be wrong"
+    filing = f"Documents are filed from a confidence of {threshold:.0%}, and {risk}."
     return (
         f"An error rate of {rate} is not promised: the {curve.held_out:,} held-out examples support {shown}, "
-        f"and {rate} takes at least {examples_needed(error_rate):,} filed without an error. "
-        "Only obvious documents are filed. Add examples, or allow a higher rate."
+        f"and {rate} takes at least {examples_needed(error_rate, curve.certainty):,} filed without an error. "
+        f"{filing if threshold < 1 else 'Only rules file documents.'} Add examples, or allow a higher rate."
     )

@@ -28,7 +28,7 @@ class Examples:
         def load() -> list[Example]:
             taxonomy, examples = self._workspace.taxonomy(), dict(self.overlay().examples())
             current = (_following(taxonomy, examples[key]) for key in sorted(examples))
-            return [each for each in current if each.concepts or each.attribute]
+            return [each for each in current if each.concepts or each.attribute or each.nowhere]
 
         return self._workspace.cached("examples", self.stamp(), load)
 

@@ -187,7 +187,7 @@ def test_a_handful_of_examples_never_claims_the_error_rate(learner, text):
 
 
 def test_editors_examples_are_only_fitted_and_calibration_examples_only_held_out():
-    held = [*articles([21], origin="calibration"), article("p22", "repair", origin="spot-check", label="unseen")]
+    held = [*articles([21], origin="calibration"), article("p22", "repair", origin="calibration", label="unseen")]
     model = fit(articles(range(10), origin="editor") + held)
     assert model.quality(0.05).held_out == len(held)
     assert "p21" not in model.facts.seeds

@@ -100,9 +100,9 @@ def test_supplied_examples_alone_set_the_threshold_and_are_never_fitted():
     assert quality.outcome.specificity < 0.85 < fit(TOPICS, fitted).quality.outcome.specificity
 
 
-def test_a_few_spot_checks_add_to_the_held_out_examples():
+def test_a_few_random_answers_teach_and_add_to_the_held_out_examples():
     quality = fit(TOPICS, examples(60) + examples(10, seed=1, origin="spot-check")).quality
-    assert (quality.source, quality.fitted, quality.held_out) == ("examples", 60, 70)
+    assert (quality.source, quality.fitted, quality.held_out) == ("examples", 70, 70)
 
 
 def test_a_rate_is_supported_from_the_stated_number_of_faultless_examples():

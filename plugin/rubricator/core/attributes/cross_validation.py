@@ -12,7 +12,7 @@ from rubricator.core.attributes.markers import Markers, Masker, find_markers
 from rubricator.core.attributes.scopes import SIGNALS, Scopes
 from rubricator.core.documents import digest
 from rubricator.core.learning.features.masked_ngrams import MaskedVectorizer
-from rubricator.core.learning.folds import assign_folds, repeat_groups
+from rubricator.core.learning.folds import CROSS_VALIDATED, assign_folds, repeat_groups
 from rubricator.core.learning.learners import ATTRIBUTE_LEARNERS
 from rubricator.core.learning.learners.base import LinearModel
 from rubricator.core.learning.training_set import Guesses, TrainingSet
@@ -60,7 +60,7 @@ class AttributeFolds:
         numbers = {attribute: number for number, attribute in enumerate(self.attributes)}
         self.truth = np.array([numbers[label] for label in labels], dtype=np.int64)
         self._origins = np.array([example.origin for example in self.examples], dtype=str)
-        self.fitted = np.flatnonzero(np.isin(self._origins, ["data", "seed", "editor", "model"]))
+        self.fitted = np.flatnonzero(self._origins != "calibration")
         self.sizes = np.bincount(self.truth[self.fitted], minlength=len(self.attributes))
 
         known, concepts = self.tokens.take(self.fitted), [self.concepts[row] for row in self.fitted]
@@ -109,7 +109,7 @@ class AttributeFolds:
             return
         folds, usable = (
             assign_folds(self._repeats, self.truth, _FOLDS),
-            np.isin(self._origins, ["data", "seed"]) & self._testable,
+            np.isin(self._origins, CROSS_VALIDATED) & self._testable,
         )
         for fold in range(_FOLDS):
             if (usable & (folds < fold)).sum() < _ENOUGH_HELD_OUT:

@@ -92,19 +92,19 @@ class Judgement:
             return None
         concepts = base.concepts if self.concepts is None else self.concepts
         attribute = self.attribute or (None if self.attribute_withdrawn else base.attribute)
-        return replace(base, concepts=concepts, attribute=attribute, origin=origin)
+        return replace(base, concepts=concepts, attribute=attribute, origin=origin, nowhere=self.concepts == ())
 
     def _origin(self, given: Example | None) -> Origin | None:
-        """A random draw teaches nothing until it is held out, so that it can measure. What was fitted stays fitted."""
+        """A document keeps its place in the random sample, or among a file's examples, whatever is said of it."""
         if self.model_labelled:
             return "model"
+        if self.verdict is not None and not (given and given.origin == "calibration"):
+            return "spot-check"
         if self.chosen in ("queue", "hand"):
-            return "editor"
+            return "checked" if given and given.origin == "data" else "editor"
         if given:
             return "seed" if given.origin == "data" and self.chosen == "seed" else given.origin
-        if self.chosen == "seed" or self.attribute:
-            return "seed"
-        return "spot-check" if self.draw and self.draw.held_out else None
+        return "seed" if self.chosen == "seed" or self.attribute else None
 
 
 def in_force(

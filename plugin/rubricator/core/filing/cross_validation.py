@@ -9,10 +9,11 @@ import numpy as np
 
 from rubricator.core.arrays import Flags, Ints
 from rubricator.core.filing.centroid_fitting import CentroidFitter
+from rubricator.core.filing.empty_concepts import classes_to_empty
 from rubricator.core.filing.sources import Scores
 from rubricator.core.filing.sources.centroids import CentroidSource
 from rubricator.core.filing.sources.names import NameSource
-from rubricator.core.learning.folds import assign_folds, repeat_groups
+from rubricator.core.learning.folds import CROSS_VALIDATED, assign_folds, repeat_groups
 from rubricator.core.learning.hierarchy import Tree
 from rubricator.core.learning.learners import LEARNERS
 from rubricator.core.learning.training_set import Progress, TrainingSet
@@ -21,23 +22,31 @@ from rubricator.core.text import Analyzer, Tokens
 
 Fitted = TypeVar("Fitted")
 Scored = Sequence[tuple[Ints, Scores]]
-"""Batches of examples by number, each scored by a fit that did not see it."""
+"""Batches of examples by number, each scored by a fit that did not see it.
+
+All the examples of a batch are alike in being supplied, drawn at random or emptied.
+"""
 
 _ENOUGH_HELD_OUT = ((5e8, 12_000), (4e9, 5_000), (np.inf, 1_700))
 """How many held-out examples are worth their fits, by the work of one fit in counted features times nodes."""
 _MOST_HELD_OUT = 24_000
 _MOST_HELD_OUT_SCORES = 30_000_000
-_ENOUGH_SPOT_CHECKS = 300
 _ENOUGH_GUESSES = 2000
+ENOUGH_ANSWERS = 300
+"""From so many random answers on, the examples of files have no say in the threshold."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Fold:
-    """The examples kept from one fit. It is `tested` on some, and guesses the concepts of some `with_attribute`."""
+    """The examples kept from one fit. It is `tested` on some, and guesses the concepts of some `with_attribute`.
+
+    Those of the tested that are `emptied` belong to concepts that were withheld whole.
+    """
 
     withheld: Flags
     tested: Ints
     with_attribute: Ints
+    emptied: Ints
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -49,14 +58,15 @@ class OutOfFold:
 
 
 class CrossValidation:
-    """`fitted` marks the examples that may be learned from; `fired` is examples by `rules`."""
+    """`fitted` marks the examples that may teach, and `drawn` the random answers. `fired` is examples by `rules`."""
 
     def __init__(self, training_set: TrainingSet, analyzer: Analyzer, tokens: Tokens) -> None:
         labelled = np.flatnonzero([bool(example.concepts) for example in training_set.examples])
         self.examples = examples = [training_set.examples[row] for row in labelled.tolist()]
         self.tokens = tokens = tokens if len(labelled) == len(tokens) else tokens.take(labelled)
         self._origins = np.array([example.origin for example in examples], dtype=str)
-        self.fitted = ~np.isin(self._origins, ("calibration", "spot-check"))
+        self.fitted = self._origins != "calibration"
+        self.drawn = self._origins == "spot-check"
         self.tree = Tree(training_set.taxonomy, (concept for example in examples for concept in example.concepts))
         self.truth = self.tree.truth(example.concepts for example in examples)
         self.names = NameSource(self.tree, analyzer)
@@ -80,13 +90,15 @@ class CrossValidation:
         for number, fold in enumerate(self.folds, start=1):
             progress(f"Trying held-out examples, part {number}")
             fitted = fit(fold)
-            concepts += [(fold.tested, score(fitted, fold.tested))] if len(fold.tested) else []
+            kinds = self.drawn[fold.tested] + 2 * np.isin(fold.tested, fold.emptied)
+            batches = (fold.tested[kinds == kind] for kind in np.unique(kinds))
+            concepts += [(rows, score(fitted, rows)) for rows in batches]
             attributes += (
                 [(fold.with_attribute, score(fitted, fold.with_attribute))] if len(fold.with_attribute) else []
             )
             del fitted  # Or two fits would be in memory at once.
         progress(f"Learning {subject}")
-        fitted = fit(Fold(np.zeros_like(self.fitted), self.supplied, self.supplied))
+        fitted = fit(Fold(np.zeros_like(self.fitted), self.supplied, self.supplied, self.supplied[:0]))
         supplied = [(self.supplied, score(fitted, self.supplied))] if len(self.supplied) else []
         return fitted, OutOfFold(supplied + concepts, attributes + supplied)
 
@@ -108,9 +120,10 @@ class CrossValidation:
         return thin(np.flatnonzero(new), self._most_held_out)
 
     @cached_property
-    def supplied_decide(self) -> bool:
-        """Whether they alone set the threshold. A few spot checks only add to the other held-out examples."""
-        return len(self.supplied) >= _ENOUGH_SPOT_CHECKS or "calibration" in self._origins[self.supplied]
+    def emptied(self) -> Flags:
+        """The examples that were tested by a fit that had none of their concept's."""
+        rows = np.concatenate([self.supplied[:0], *(fold.emptied for fold in self.folds)])
+        return np.isin(np.arange(len(self.examples)), rows)
 
     @cached_property
     def folds(self) -> Sequence[Fold]:
@@ -118,21 +131,30 @@ class CrossValidation:
 
     def _folds(self) -> Iterator[Fold]:
         """As many parts of the examples as give enough to calibrate on. An editor's hard cases are never among them."""
-        free = self.fitted & ~np.isin(self._groups, self._groups[np.isin(self._origins, ("editor", "model"))])
+        free = np.isin(self._origins, CROSS_VALIDATED)
         count = 10 if free.sum() < 1000 else 5
-        folds = np.full(len(free), -1)
-        folds[free] = assign_folds(self._groups[free], self.truth.indices[self.truth.indptr[:-1]][free], count)
         wanted = next(enough for limit, enough in _ENOUGH_HELD_OUT if self.fitter.work < limit)
+        enough = 0.9 * min(wanted, self._most_held_out)
+        classes = self.truth.indices[self.truth.indptr[:-1]]
+        of_group = np.full(len(free), -1)
+        of_group[self._groups[free]] = assign_folds(self._groups[free], classes[free], count)
+        # Every random answer is tested, so they go to the folds that are fitted in any case.
+        of_group[self._groups[self.drawn]] %= int(np.ceil(enough * count / max(free.sum(), 1)))
+        folds, given = of_group[self._groups], free & ~self.drawn
+        # Random answers and supplied examples meet the empty concepts as often as live documents do.
+        stand_in = given & (not len(self.supplied) and self.drawn.sum() < ENOUGH_ANSWERS)
+        whole = classes_to_empty(self.tree, classes[stand_in], folds[stand_in], count)
         has_attribute = np.array([bool(example.attribute) for example in self.examples], dtype=bool)
         tested, guessed = len(self.supplied), has_attribute[self.supplied].sum()
         for number in range(count):
-            withheld = folds == number
-            room = self._most_held_out - tested if tested < 0.9 * min(wanted, self._most_held_out) else 0
+            own, emptied = folds == number, self.truth @ whole[number].astype(np.float32) > 0
+            room = self._most_held_out - tested if tested < enough else 0
             guesses = min(_ENOUGH_GUESSES, self._most_held_out) if guessed < _ENOUGH_GUESSES else 0
-            rows = thin(np.flatnonzero(withheld), room), thin(np.flatnonzero(withheld & has_attribute), guesses)
-            if any(map(len, rows)) and withheld.sum() < self.fitted.sum():
-                yield Fold(withheld, *rows)
-                tested, guessed = tested + len(rows[0]), guessed + len(rows[1])
+            rows = np.union1d(np.flatnonzero(own & self.drawn), thin(np.flatnonzero(own & given), max(room, 0)))
+            with_attribute = thin(np.flatnonzero(own & free & has_attribute), guesses)
+            if len(rows) + len(with_attribute) and (self.fitted & ~own & ~emptied).any():
+                yield Fold(own | emptied, rows, with_attribute, rows[emptied[rows]])
+                tested, guessed = tested + len(rows), guessed + len(with_attribute)
 
 
 def thin(rows: Ints, most: int) -> Ints:

@@ -7,7 +7,7 @@ import numpy as np
 
 from rubricator.core.filing.evidence import HeldOut
 
-HeldOutSource = Literal["examples", "supplied", "none"]
+HeldOutSource = Literal["examples", "supplied", "answers", "none"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,10 +36,23 @@ class MeaningRecord:
 
 
 @dataclass(frozen=True, slots=True)
+class Suspect:
+    """An example, by its key, whose label looks wrong: a model that had not seen it was sure of another branch."""
+
+    key: str
+    id: str
+    guess: str
+    confidence: float
+
+
+@dataclass(frozen=True, slots=True)
 class TrainingRecord:
     """The facts of one training that hold at any error rate.
 
     `left_out` examples were past what one training takes, or were supplied for calibration but repeat a fitted one.
+    `answers` is how many random answers had a say in the threshold. `empty_share` of the examples that set it were
+    tested with their whole concept withheld, to allow for the `empty` leaves. At least `wrong_labels` of the labels
+    look wrong; `suspects` has the worst of the `suspected` examples.
     """
 
     fitted: int = 0
@@ -48,6 +61,12 @@ class TrainingRecord:
     exact: float | None = None
     concepts: tuple[ConceptQuality, ...] = ()
     meaning: MeaningRecord | None = None
+    answers: int = 0
+    empty: int = 0
+    empty_share: float = 0.0
+    wrong_labels: float = 0.0
+    suspected: int = 0
+    suspects: tuple[Suspect, ...] = ()
 
 
 def judge_concepts(held_out: HeldOut, examples: dict[str, int]) -> tuple[float | None, tuple[ConceptQuality, ...]]:

@@ -6,6 +6,8 @@ from scipy.sparse import coo_array
 from rubricator.core.arrays import Ints
 from rubricator.core.text import Tokens
 
+CROSS_VALIDATED = ("data", "seed", "checked", "spot-check")
+"""The origins of the examples that are both fitted and held out."""
 _BANDS, _BAND_SIZE = 8, 4
 _NEAR = 0.8
 _LARGEST_SERIES = 20

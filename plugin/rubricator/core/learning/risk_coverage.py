@@ -10,12 +10,17 @@ from rubricator.core.arrays import Flags, Floats
 
 CERTAINTY = 0.9
 """How sure the held-out examples must make it that the rate is kept."""
+SEQUENTIAL_CERTAINTY = 0.975
+"""The same for each of many looks at a growing sample, so that together they are about as sure (Pocock 1977)."""
 _POINTS = 400
 
 
 @dataclass(frozen=True, slots=True)
 class Point:
-    """The held-out examples at one threshold. `wrong` of the `filed` were; `at_most` is that share with its margin."""
+    """The held-out examples at one threshold. `wrong` of the `filed` were; `at_most` is that share with its margin.
+
+    `doubt` is the share that their confidences expected to be wrong.
+    """
 
     threshold: float
     filed: int = 0
@@ -23,6 +28,7 @@ class Point:
     at_most: float = 1.0
     specificity: float = 0.0
     depth: float = 0.0
+    doubt: float = 0.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,31 +36,54 @@ class RiskCoverage:
     """Points from the lowest threshold to the highest.
 
     Where `always` or `never` rules erred, `unruled` is the curve of the examples that those rules left alone.
+    Where a share of the labels is `noise`, `denoised` is the curve without the errors that those would explain.
     Where they cannot support a rate, the confidence may fall short of 1 by `slack` times that rate.
     """
 
     held_out: int = 0
     points: tuple[Point, ...] = ()
     unruled: "RiskCoverage | None" = None
-    slack: float = 4
+    slack: float = 4.0
+    certainty: float = CERTAINTY
+    denoised: "RiskCoverage | None" = None
+    noise: float = 0.0
 
     @classmethod
     def measure_ruled(
-        cls, ruled: Flags, confidence: Floats, right: Flags, specificity: Floats, depth: Floats
+        cls,
+        ruled: Flags,
+        confidence: Floats,
+        right: Flags,
+        specificity: Floats,
+        depth: Floats,
+        certainty: float = CERTAINTY,
     ) -> "RiskCoverage":
         """As `measure`, where rules had the last word on the `ruled` examples."""
-        curve = cls.measure(confidence, right, specificity, depth)
+        curve = cls.measure(confidence, right, specificity, depth, certainty)
         if right[ruled, (confidence[ruled] >= 0.5).argmax(axis=1)].all():
             return curve
         rest = ~ruled
-        return replace(curve, unruled=cls.measure(confidence[rest], right[rest], specificity[rest], depth[rest]))
+        return replace(
+            curve, unruled=cls.measure(confidence[rest], right[rest], specificity[rest], depth[rest], certainty)
+        )
 
     @classmethod
-    def measure(cls, confidence: Floats, right: Flags, specificity: Floats, depth: Floats) -> "RiskCoverage":
-        """Each array is examples by steps. An example stops at its first step that is sure enough; none is, below 0."""
+    def measure(
+        cls,
+        confidence: Floats,
+        right: Flags,
+        specificity: Floats,
+        depth: Floats,
+        certainty: float = CERTAINTY,
+        mislabelled: Floats | None = None,
+    ) -> "RiskCoverage":
+        """Each array is examples by steps. An example stops at its first step that is sure enough; none is, below 0.
+
+        `mislabelled` is the chance that a right step counts as wrong for a fault of its label.
+        """
         usable = confidence[confidence >= 0]
         if not len(usable):
-            return cls(len(confidence))
+            return cls(len(confidence), certainty=certainty)
         thresholds = np.unique(np.floor(np.quantile(usable, np.linspace(0, 1, _POINTS), method="lower") * 1e6) / 1e6)
         thresholds = np.union1d(thresholds, [min(0.5, thresholds[-1])])
         points = []
@@ -64,9 +93,14 @@ class RiskCoverage:
             stops = rows, sure[rows].argmax(axis=1)
             wrong = int((~right[stops]).sum())
             means = float(specificity[stops].sum() / len(confidence)), float(depth[stops].mean())
-            figures = (round(figure, 4) for figure in (upper_bound(wrong, len(rows)), *means))
-            points.append(Point(threshold, len(rows), wrong, *figures))
-        return cls(len(confidence), tuple(points))
+            excused = 0.0 if mislabelled is None else float(mislabelled[stops].mean())
+            # Below the errors that wrong labels alone would cause, the examples are luckier than they can be trusted.
+            bound = upper_bound(max(wrong, int(excused * len(rows))), len(rows), certainty)
+            shares = wrong / len(rows), bound, 1 - float(confidence[stops].mean())
+            share, at_most, doubt = (max(each - excused, 0) / (1 - excused) for each in shares)
+            figures = (round(figure, 4) for figure in (at_most, *means, doubt))
+            points.append(Point(threshold, len(rows), round(share * len(rows)), *figures))
+        return cls(len(confidence), tuple(points), certainty=certainty)
 
     def supports(self, error_rate: float) -> bool:
         return self._keeping(error_rate) is not None
@@ -78,7 +112,9 @@ class RiskCoverage:
         # No threshold stops a rule's errors, and holding the other documents back would only raise their share.
         if self.unruled:
             return replace(self.unruled, slack=self.slack).threshold(error_rate)
-        obvious = max(1 - self.slack * error_rate, 0.6)
+        if self.denoised:
+            return replace(self.denoised, slack=self.slack).threshold(error_rate)
+        obvious = max(1 - self.slack * error_rate, 0.6) * (1 - self.noise)
         for threshold in (obvious, *(point.threshold for point in self.points if point.threshold > obvious)):
             point = self.at(threshold)
             if point.wrong <= error_rate * point.filed:
@@ -126,11 +162,11 @@ class OperatingPoint:
         return cls(error_rate, supported, threshold, *shares, point.at_most, point.specificity, point.depth)
 
 
-def upper_bound(wrong: int, filed: int) -> float:
+def upper_bound(wrong: int, filed: int, certainty: float = CERTAINTY) -> float:
     """The highest true error rate that is likely to show so few errors (Clopper and Pearson, one-sided)."""
-    return float(betaincinv(wrong + 1, filed - wrong, CERTAINTY)) if wrong < filed else 1.0
+    return float(betaincinv(wrong + 1, filed - wrong, certainty)) if wrong < filed else 1.0
 
 
-def examples_needed(error_rate: float) -> int:
+def examples_needed(error_rate: float, certainty: float = CERTAINTY) -> int:
     """The fewest filed held-out examples that could support a rate: that many, without one error."""
-    return ceil(log(1 - CERTAINTY) / log(1 - error_rate))
+    return ceil(log(1 - certainty) / log(1 - error_rate))

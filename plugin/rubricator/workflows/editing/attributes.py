@@ -50,7 +50,7 @@ class Attributes:
 
     def seeds(self) -> Seeds:
         examples = Examples(self._workspace).all()
-        return count_seeds(each for each in examples if each.origin in ("data", "seed", "editor", "model"))
+        return count_seeds(each for each in examples if each.origin != "calibration")
 
     def spellings(self) -> Spellings:
         return Spellings([name for counts in attribute_counts(self._workspace) for name in counts])

@@ -1,0 +1,67 @@
+"""Label noise: the held-out examples whose labels look wrong, and an estimate of how many are."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rubricator.core.arrays import Floats, Ints
+from rubricator.core.documents import Example
+from rubricator.core.filing.confidence import Confidence
+from rubricator.core.filing.evidence import Evidence, HeldOut
+from rubricator.core.filing.record import Suspect
+from rubricator.core.learning.risk_coverage import upper_bound
+
+MOST_SUSPECTS = 500
+_SURE = 0.9
+_SUREST_PART = 3
+_FEWEST_EXAMPLES = 3
+_FEWEST_FAR, _FAR_SHARE = 5, 0.3
+
+
+def estimate_noise(held_out: HeldOut, confidence: Confidence) -> float:
+    """A lower bound on the share of labels that have nothing to do with their texts.
+
+    It is the error rate of the surest third, if those errors are scattered: a model that errs has the true concept
+    among its runners-up, while a stray label is as often in the far half of its ranking as in the near half.
+    """
+    facts = [np.zeros((3, 0))]
+    for evidence, truth in held_out:
+        labelled = np.where(truth.toarray() > 0, evidence.probabilities, -1).argmax(axis=1)
+        usable = ~evidence.silent & (evidence.scores.examples[labelled] >= _FEWEST_EXAMPLES)
+        wrong = ~evidence.right(truth, evidence.paths[:, :1])[:, 0]
+        facts.append(np.stack([confidence.of(evidence)[:, 0], wrong, wrong & _is_far(evidence, labelled)])[:, usable])
+    sureness, wrong, far = np.concatenate(facts, axis=1)
+    surest = np.argsort(-sureness, kind="stable")[: len(sureness) // _SUREST_PART]
+    errors, scattered = int(wrong[surest].sum()), int(far[surest].sum())
+    if scattered < max(_FEWEST_FAR, _FAR_SHARE * errors):
+        return 0.0
+    return round(1 - upper_bound(len(surest) - min(errors, 2 * scattered), len(surest)), 4)
+
+
+def _is_far(evidence: Evidence, labelled: Ints) -> Floats:
+    """Whether most of the other classes, counted by their examples, are likelier than the labelled one."""
+    examples, probabilities = evidence.scores.examples, evidence.probabilities
+    likelier = (probabilities > probabilities[evidence.rows, labelled][:, None]) @ examples
+    guessed = examples[evidence.guesses]
+    return np.asarray(2 * (likelier - guessed) + examples[labelled] > examples.sum() - guessed)
+
+
+def find_suspects(
+    examples: Sequence[Example], held_out: HeldOut, confidence: Confidence, noise: float
+) -> tuple[Suspect, ...]:
+    """Of the `examples`, which are those held out, the ones that a model was sure belong elsewhere, surest first.
+
+    What an editor has already looked at is not suspected.
+    """
+    found, start = [], 0
+    for evidence, truth in held_out:
+        wrong = (evidence.paths >= 0) & ~evidence.right(truth, evidence.paths)
+        # Wrong labels hold every confidence down by their share.
+        chances = np.minimum(np.where(wrong, confidence.of(evidence), 0).max(axis=1) / (1 - noise), 1)
+        known = truth @ evidence.scores.examples >= _FEWEST_EXAMPLES
+        for row in np.flatnonzero((chances >= _SURE) & known & ~evidence.silent & ~evidence.forced).tolist():
+            if (example := examples[start + row]).origin in ("data", "seed", "calibration"):
+                guess = evidence.tree.class_ids[evidence.guesses[row]]
+                found.append(Suspect(example.key, example.id, guess, round(float(chances[row]), 4)))
+        start += len(evidence.rows)
+    return tuple(sorted(found, key=lambda each: (-each.confidence, each.key)))
