@@ -40,6 +40,7 @@ from rubricator.workflows.history import History
 from rubricator.workflows.jobs import Jobs
 from rubricator.workflows.models import Models
 from rubricator.workflows.queries.pins import QueryPins
+from rubricator.workflows.queries.suggesting import Suggestion, suggest
 from rubricator.workflows.queries.understanding import Understanding, understand, understand_all
 from rubricator.workflows.questions.answers import Answers
 from rubricator.workflows.questions.asking import Answer, Asker
@@ -315,6 +316,10 @@ class Project:
     def understand_all(self, index: str, inputs: Input, *, tally: Tally | None = None) -> Iterator[Understanding]:
         """Understand each record's "query", in order."""
         return understand_all(self.workspace, index, inputs, tally or Tally.strict())
+
+    def suggest(self, index: str, text: str, *, size: int = 8) -> list[Suggestion]:
+        """Concepts and words for what has been typed so far, each with the number of results that it would give."""
+        return suggest(self.workspace, index, text, size)
 
     def ask(self, index: str, question: str, *, size: int = 5, ignore: Collection[str] = ()) -> Answer:
         """Read a question as a concept and an attribute, and find their documents. `ignore` drops either by name."""

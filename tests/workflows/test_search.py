@@ -129,7 +129,7 @@ def test_a_search_takes_three_requests_and_sees_a_new_model_and_new_fields_at_on
     project.train(sample.EXAMPLES)
     project.ingest(sample.ARTICLES, index)
     reader = Project(connect(Connection(proxy.url)), project.name)
-    assert "Kitchen" in [node.label for node in reader.search(index).facets.concepts]
+    assert "Kitchen" in [node.label for node in reader.search(index, "water").facets.concepts]
     proxy.requests.clear()
     assert reader.search(index, "oven").hits[0].title
     assert len(proxy.requests) == 3

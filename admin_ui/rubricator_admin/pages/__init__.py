@@ -5,6 +5,7 @@ PAGES = (
     "api",
     "concept_answers",
     "concept_changes",
+    "concept_queries",
     "concepts",
     "dossiers",
     "entrance",
@@ -21,6 +22,7 @@ PAGES = (
     "seeds",
     "settings",
     "start",
+    "suggestions",
     "try_it",
     "users",
 )

@@ -72,6 +72,7 @@ def show() -> ResponseReturnValue:
         total=examples.total,
         rules=current.rules.all(concept=concept.id),
         pinned=pages.pinned(concept.id),
+        queries=current.query_pins.all(concept.id),
         paging=paging,
         name=name,
     )

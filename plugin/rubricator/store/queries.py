@@ -85,12 +85,12 @@ def all_words(text: str, fields: Fields) -> Query:
     if not text.strip():
         return everything()
     options = {"flags": "PHRASE|WHITESPACE", "default_operator": "and", "lenient": True}
-    return {"simple_query_string": {"query": text.translate(_QUOTATION_MARKS), "fields": _weighted(fields), **options}}
+    return {"simple_query_string": {"query": text.translate(_QUOTATION_MARKS), "fields": weighted(fields), **options}}
 
 
 def any_words(words: Sequence[str], fields: Fields, *, fuzzy: bool = False) -> Query:
     slips = {"fuzziness": "AUTO:5,9", "prefix_length": 1, "max_expansions": 10} if fuzzy else {}
-    return {"multi_match": {"query": " ".join(words), "fields": _weighted(fields), "lenient": True, **slips}}
+    return {"multi_match": {"query": " ".join(words), "fields": weighted(fields), "lenient": True, **slips}}
 
 
 def latest_first(*fields: str) -> list[Query]:
@@ -98,5 +98,5 @@ def latest_first(*fields: str) -> list[Query]:
     return [{field: {"order": "desc", "unmapped_type": "long"}} for field in fields]
 
 
-def _weighted(fields: Fields) -> list[str]:
+def weighted(fields: Fields) -> list[str]:
     return [f"{fields.title}^2", *fields.text]

@@ -1,11 +1,14 @@
-"""The clauses that carry the understanding of a query into any client's own search."""
+"""The clauses of query time: boosts and filters for any client's own search, and words that are still being typed."""
 
 from collections.abc import Sequence
 
+from rubricator.core.documents import Fields
 from rubricator.core.queries.categorization import GUESS_WEIGHT, Category
+from rubricator.core.queries.completion import SLIPS_FROM
 from rubricator.core.rubric import rubric_field
 from rubricator.store.facets import PublishedTree
-from rubricator.store.queries import Query, all_of, any_of, has, none_of, rubric_is, worth
+from rubricator.store.queries import Query, all_of, any_of, any_words, has, none_of, rubric_is, weighted, worth
+from rubricator.store.scrolling import Json
 
 _STRENGTH = 2.0
 """What a certain concept adds to a score, in multiples of the best plain score."""
@@ -14,6 +17,8 @@ _BOOSTED = 5
 _ABOVE = 0.15
 _ATTRIBUTE = 0.25
 _MOST_GUESSES = 1000
+_LONGEST_ENDING = 6
+_OUTGROWN = 0.5
 _UNSURE = ("backed-off", "unfiled")
 
 
@@ -48,3 +53,32 @@ def branch_filter(tree: PublishedTree, concept: str) -> Query:
 def _stopped_above(tree: PublishedTree, concept: str) -> Query | None:
     ancestors = [step for step in tree.taxonomy.lineage(concept) if step != concept]
     return all_of(rubric_is("status", "backed-off"), rubric_is("concept", ancestors)) if ancestors else None
+
+
+def probe(text: str, words: Sequence[str], fields: Fields) -> Query:
+    """Plain BM25 over any word of a text. `words_found` tells how many of some `words` a hit has."""
+    named = [{"bool": {"filter": any_words([word], fields), "_name": str(at)}} for at, word in enumerate(words)]
+    return all_of(ranked_by=any_words(text.split(), fields), lifted_by=named)
+
+
+def words_found(hit: Json) -> int:
+    return len(hit.get("matched_queries", ()))
+
+
+def begun_word(word: str, fields: Fields, *, slips: bool = False) -> Query:
+    """Has a word that begins so, or with `slips` nearly so. `word` holds nothing but lower-case letters and digits.
+
+    What is typed may have outgrown its stem ("installat" against "instal"), so its beginnings count as whole words.
+    """
+    patterns = [word]
+    for at in range(1, len(word)) if slips and len(word) >= SLIPS_FROM and word.isalpha() else ():
+        head, tail = word[:at], word[at:]
+        patterns += [head + tail[1:], f"{head}?{tail[1:]}", f"{head}?{tail}", head + tail[1:2] + tail[0] + tail[2:]]
+    prefixes = " ".join(f"{pattern}*" for pattern in dict.fromkeys(patterns))
+    stems = [word[:end] for end in range(max(len(word) - _LONGEST_ENDING, SLIPS_FROM), len(word))]
+    stems += [pattern for pattern in patterns[1:] if "?" not in pattern]
+    return any_of(
+        {"query_string": {"query": prefixes, "fields": weighted(fields), "lenient": True}},
+        any_words([word], fields, fuzzy=slips),
+        *([worth(_OUTGROWN, any_words(stems, fields))] if stems else []),
+    )

@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from rubricator.core.dossiers.dossier import Query
+from rubricator.core.paging import Page
 from rubricator.core.rubric import Rubric, rubric_in
+from rubricator.workflows.queries.suggesting import MAX_SUGGESTIONS, Suggestion
 from rubricator.workflows.queries.understanding import Understanding
 from rubricator.workflows.questions.asking import MAX_ANSWERS, Answer
 from rubricator.workflows.readers import browsing
@@ -12,7 +14,7 @@ from rubricator.workflows.readers.extracts import Shelf
 from rubricator.workflows.search import Results
 from rubricator_admin.access import project, workspace
 from rubricator_admin.pages.api.routing import Resource
-from rubricator_admin.pages.api.shapes import InIndex, Names, Offset, OneDocument, Size, Words, shown
+from rubricator_admin.pages.api.shapes import InIndex, Names, Offset, OneDocument, Size, Words, shown, whole
 
 routes = Resource("Searching", "Words, facets and questions, in the attached indices.")
 
@@ -28,6 +30,10 @@ class SearchOptions(InIndex, kw_only=True):
 
 class Typed(InIndex, kw_only=True):
     q: Words
+
+
+class Begun(Typed, kw_only=True):
+    size: Annotated[int, Meta(ge=1, le=MAX_SUGGESTIONS)] = 8
 
 
 class Question(InIndex, kw_only=True):
@@ -64,6 +70,15 @@ def understand(query: Typed) -> Understanding:
     `boost` goes into `bool.should`, and `filter` into `bool.filter`. The filter is empty unless it is safe.
     """
     return project().understand(query.attached(), query.q)
+
+
+@routes.get("/suggest", "reader")
+def suggest(query: Begun) -> Page[Suggestion]:
+    """Concepts, words, and words in a concept, for what has been typed so far.
+
+    Searching for a suggestion's `words` and `concept` gives `count` results.
+    """
+    return whole(project().suggest(query.attached(), query.q, size=query.size))
 
 
 @routes.get("/ask", "reader")

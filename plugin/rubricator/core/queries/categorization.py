@@ -19,7 +19,8 @@ _MOST_CONCEPTS = 10
 _LEAST_PROBABILITY = 0.01
 _MODEL, _HITS, _NAME = 0.5, 0.5, 0.5
 _SHARPNESS = 6
-_RELATED_FROM = 0.25
+_CLOSE = 0.35
+_OFF_TOPIC = 0.2
 _SURE = 0.95
 _PROTECTED_HITS = 3
 _AS_GOOD = 0.6
@@ -32,6 +33,8 @@ class BestHit:
     score: float
     concepts: tuple[str, ...]
     guess: str | None = None
+    coverage: float = 1
+    """The share of the query's telling words that it has."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,19 +50,23 @@ def categorize(model: Model, query: str, topics: Sequence[Topic], hits: Sequence
     """The likeliest first. `topics` are the concepts that the query names. An off-topic query has none."""
     evidence = model.predict([Document("", title=query)], thorough=True).concepts.evidence
     learned: dict[str, float] = {}
-    is_related = hits or topics or evidence.vouched_for[0] or evidence.closeness[0] >= _RELATED_FROM
-    if is_related and not evidence.silent[0]:
+    if not evidence.silent[0]:
         row, ids = evidence.probabilities[0], evidence.tree.class_ids
         learned = {ids[at]: float(row[at]) for at in (row >= _LEAST_PROBABILITY / 10).nonzero()[0].tolist()}
     named = _shares((concept, 1) for topic in topics[:1] for concept in topic.concepts)
     # A name says less the less of the query it is: "dishwasher salt" is after the salt.
     covered = sum(len(topic.words) for topic in topics[:1]) / max(len(model.analyzer.terms(query)), 1)
     sources = [(_MODEL, learned), (_HITS, _votes(hits)), (_NAME * min(covered, 1) ** 2, named)]
+    # The sources only say which concept, so the chance that it is any of them is reckoned apart.
+    resemblance = float(max(evidence.closeness[0], evidence.similarity[0])) / _CLOSE
+    signs = resemblance, bool(topics or evidence.vouched_for[0]), *(hit.coverage for hit in hits)
+    if (on_topic := min(max(signs), 1) ** 2) < _OFF_TOPIC:
+        return []
     total = sum(weight for weight, shares in sources if shares)
     mixed: dict[str, float] = defaultdict(float)
     for weight, shares in sources:
         for concept, share in shares.items():
-            mixed[concept] += weight * share / total
+            mixed[concept] += on_topic * weight * share / total
     ranked = sorted(mixed, key=lambda concept: (-mixed[concept], concept))[:_MOST_CONCEPTS]
     return [
         Category(concept, round(mixed[concept], 3), concept in named)

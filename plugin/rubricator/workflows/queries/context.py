@@ -3,7 +3,9 @@
 from functools import cached_property
 
 from rubricator.core.model import Model
+from rubricator.core.queries.completion import NameCompleter
 from rubricator.core.questions.reader import QuestionReader
+from rubricator.core.text.stop_words import Vocabulary
 from rubricator.store.stamps import stamp_and_pin
 from rubricator.workflows.questions.answers import Answers
 from rubricator.workflows.workspace import Workspace
@@ -22,6 +24,14 @@ class SearchContext:
     @cached_property
     def model(self) -> Model:
         return self._workspace.model()
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.analyzer.language, "")
+
+    @cached_property
+    def names(self) -> NameCompleter:
+        return NameCompleter(self.tree.taxonomy, self.analyzer)
 
     @cached_property
     def reader(self) -> QuestionReader:

@@ -8,8 +8,8 @@ from rubricator.core.queries.categorization import VOTERS, BestHit, Category, ca
 from rubricator.core.rubric import RUBRIC, concepts_of, rubric_in
 from rubricator.errors import DamagedModelError, InputError
 from rubricator.formats.records import Rejection
-from rubricator.store.queries import Query, any_words, check_query
-from rubricator.store.query_clauses import attribute_boost, branch_filter, concept_boosts
+from rubricator.store.queries import Query, check_query
+from rubricator.store.query_clauses import attribute_boost, branch_filter, concept_boosts, probe, words_found
 from rubricator.store.scrolling import Json
 from rubricator.workflows.queries.context import SearchContext, context_and_pin
 from rubricator.workflows.questions.answers import CUES, Answers
@@ -17,7 +17,8 @@ from rubricator.workflows.reading import Input, Tally, read
 from rubricator.workflows.workspace import Workspace
 
 _CLEAR_ATTRIBUTE = 0.3
-_MOST_WORDS = 50
+_MOST_WORDS = 20
+_ENOUGH_WORDS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,21 +86,25 @@ def lifts(context: SearchContext, query: str, pinned: str | None) -> list[Query]
 
 
 def _categorized(context: SearchContext, query: str, pinned: str | None) -> tuple[list[Category], list[BestHit]]:
-    found = context.index.best(any_words(query.split()[:_MOST_WORDS], context.fields), [RUBRIC], size=VOTERS)
-    hits = [_best_hit(context, hit) for hit in found]
+    if not query.strip():
+        return [], []
+    reading = context.reader.read(query)
+    words = [*reading.name, *reading.words][:_MOST_WORDS]
+    spelt = " ".join([*query.split()[:_MOST_WORDS], *list(reading.corrections.values())[:_MOST_WORDS]])
+    found = context.index.best(probe(spelt, words, context.fields), [RUBRIC], size=VOTERS)
+    hits = [_best_hit(context, hit, min(len(words), _ENOUGH_WORDS)) for hit in found]
     if pinned:
         return [Category(pinned, 1.0, whole=True)], hits
-    if not context.analyzer.terms(query):
-        return [], hits
-    categories = categorize(context.model, query, context.reader.read(query).topics, hits)
+    categories = categorize(context.model, query, reading.topics, hits) if context.analyzer.terms(query) else []
     # A publication may have come between loading the tree and loading the model.
     return [each for each in categories if each.concept in context.tree.taxonomy], hits
 
 
-def _best_hit(context: SearchContext, hit: Json) -> BestHit:
+def _best_hit(context: SearchContext, hit: Json, words: int) -> BestHit:
     rubric, current = rubric_in(hit.get("_source", {})), context.tree.taxonomy.current
     guess = rubric.get("guess") if rubric.get("status") in ("backed-off", "unfiled") else None
-    return BestHit(hit["_score"], tuple(filter(None, map(current, concepts_of(rubric)))), guess and current(guess))
+    concepts = tuple(filter(None, map(current, concepts_of(rubric))))
+    return BestHit(hit["_score"], concepts, guess and current(guess), words_found(hit) / max(words, 1))
 
 
 def _best_score(hits: list[BestHit]) -> float:
