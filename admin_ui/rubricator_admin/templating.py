@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from rubricator.core.rubric import label_paths
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.concepts import format_path
 from rubricator.core.text.excerpts import Excerpt
 from rubricator.workflows.figures import counted, percent
 from rubricator.workflows.journal import revision
@@ -42,6 +43,7 @@ def install(app: Flask) -> None:
         attached_indices=access.attached_indices,
         enter_form=enter_form,
         field_id=field_id,
+        format_path=format_path,
         here=replies.here,
         hinted=wording.hinted,
         icon=icon,

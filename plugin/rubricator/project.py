@@ -28,13 +28,14 @@ from rubricator.workflows.classifying import Action, Classified
 from rubricator.workflows.editing import configuring
 from rubricator.workflows.editing.attributes import Attributes
 from rubricator.workflows.editing.concepts import Concepts
+from rubricator.workflows.editing.examples import EditableExamples
 from rubricator.workflows.editing.groups import Groups
+from rubricator.workflows.editing.proposals import ConceptProposals
 from rubricator.workflows.editing.releases import Releases
 from rubricator.workflows.editing.review import Review
 from rubricator.workflows.editing.rules import Rules
 from rubricator.workflows.editing.seeds import Seeds
 from rubricator.workflows.editing.spot_checks import SpotChecks
-from rubricator.workflows.examples import Examples
 from rubricator.workflows.facets import Facets
 from rubricator.workflows.history import History
 from rubricator.workflows.jobs import Jobs
@@ -98,8 +99,8 @@ class Project:
         return Concepts(self.workspace)
 
     @property
-    def examples(self) -> Examples:
-        return Examples(self.workspace)
+    def examples(self) -> EditableExamples:
+        return EditableExamples(self.workspace)
 
     @property
     def models(self) -> Models:
@@ -340,6 +341,10 @@ class Project:
     def spot_checks(self, index: str) -> SpotChecks:
         """The random sample of an index, and the error rate that it shows."""
         return SpotChecks(self.workspace, index)
+
+    def proposals(self, index: str) -> ConceptProposals:
+        """New concepts for the documents of an index that have no place; without a model, a draft of a taxonomy."""
+        return ConceptProposals(self.workspace, index)
 
     def worker(self, index: str, pace: Pace | None = None) -> Worker:
         """Annotates what other programs write to an index: `run` it, or `catch_up` once."""

@@ -51,6 +51,14 @@ def examples(count, seed=0, *, muddled=0.0, origin="data"):
     return made
 
 
+def lengthy(count):
+    """Documents with words enough to be clustered. An id begins with its leaf."""
+    chance = random.Random(0)
+    leaves = [leaf for leaf in LEAVES for _ in range(count // len(LEAVES))]
+    texts = [f"{words(leaf, 30, chance)} {words(LEAVES[leaf], 12, chance)}" for leaf in leaves]
+    return [Document(f"{leaf}-{n}", "", text) for n, (leaf, text) in enumerate(zip(leaves, texts, strict=True))]
+
+
 def fit(taxonomy, examples=(), rules=(), **settings):
     return fit_model(TrainingSet(taxonomy, examples, rules, settings=Settings(**settings)))
 

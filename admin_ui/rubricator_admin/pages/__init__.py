@@ -8,6 +8,7 @@ PAGES = (
     "concept_queries",
     "concepts",
     "dossiers",
+    "drift",
     "entrance",
     "groups",
     "history",
@@ -35,6 +36,7 @@ NAVIGATION = {
         ("rules.index", "Rules", "funnel"),
         ("groups.index", "α-groups", "table-cells"),
         ("review.index", "Review", "inbox-stack"),
+        ("drift.index", "Drift and new topics", "light-bulb"),
     ),
     "Release": (
         ("try_it.index", "Try it", "beaker"),

@@ -12,8 +12,10 @@ from rubricator.cli.options import (
     open_project,
     strategy_option,
 )
-from rubricator.cli.output import show_json
+from rubricator.cli.output import show_json, tell
 from rubricator.cli.running import finish, reading
+from rubricator.core.rubric import concepts_of
+from rubricator.workflows.drift import FilingWatch
 
 
 @click.command()
@@ -36,9 +38,13 @@ def classify(
     """
     project = open_project()
     wanted = fields(project.fields())
+    watch = FilingWatch(project.workspace.model())
     with reading("Classifying", quiet=sys.stdout.isatty()) as tally:
         for each in project.classify(
             files, fields=wanted, strategy=strategy, error_rate=error_rate, explain=explain, tally=tally
         ):
             show_json(each if explain else {"id": each.id, "rubric": each.rubric})
+            watch.add([concepts_of(each.rubric)])
+    if not (strategy or error_rate) and (problem := watch.problem()):
+        tell(f"{problem}.")
     finish(tally, wanted)

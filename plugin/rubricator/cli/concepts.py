@@ -6,16 +6,20 @@ import click
 
 from rubricator.cli.options import (
     FILE,
+    FieldOverrides,
     encoding_option,
     export_format,
+    field_options,
+    index_option,
     json_option,
     open_project,
     reading_options,
     separator_option,
 )
 from rubricator.cli.output import show, show_differences, show_json, tell
-from rubricator.cli.running import tell_understood
-from rubricator.core.taxonomy.concepts import SEPARATOR
+from rubricator.cli.running import reading, tell_understood
+from rubricator.core.taxonomy.concepts import SEPARATOR, format_path
+from rubricator.core.text.excerpts import shorten
 from rubricator.formats.records import ConceptFields
 from rubricator.formats.taxonomies import WRITERS
 from rubricator.workflows.editing.concepts import ImportReport
@@ -110,6 +114,35 @@ def export(form: str | None, output: BinaryIO) -> None:
     if not len(project.concepts.taxonomy()):
         tell(f'The project "{project.name}" has no concepts.')
     project.concepts.export(output, export_format(form, output, WRITERS, "jsonl"))
+
+
+@concepts.command()
+@index_option
+@field_options
+@json_option
+def propose(index: str, fields: FieldOverrides, as_json: bool) -> None:
+    """Propose concepts for the documents that are unfiled or stop at a parent; without a model, draft a taxonomy.
+
+    It changes nothing. Its output is a file for `concepts import`: a path a line, or with --json a concept record a
+    line, with the ids of its documents. Without --json, the sizes and a document of each go to standard error.
+
+    \b
+    Examples:
+      rubricator concepts propose --index articles > proposed.txt
+      rubricator concepts import proposed.txt
+    """
+    project = open_project()
+    with reading("Proposing", log=True) as tally:
+        found = project.proposals(index).find(fields=fields(project.indices.suggest_fields(index)), tally=tally)
+    among = counted(found.unplaced, "document") + ("" if found.draft else " without a place")
+    tell(f"{counted(len(found.proposals), 'proposal')} among {among}, by {'meaning' if found.encoder else 'words'}.")
+    for each in found.proposals:
+        if as_json:
+            show_json(each)
+        else:
+            show(format_path(each.path))
+            typical = " ".join((each.samples[0].title or each.samples[0].text).split())
+            tell(f'    {counted(each.size, "document")}, such as "{shorten(typical, 80)}"')
 
 
 @concepts.command()

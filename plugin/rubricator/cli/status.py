@@ -2,6 +2,8 @@ import click
 
 from rubricator.cli.options import json_option, open_project
 from rubricator.cli.output import show, show_json, show_table
+from rubricator.workflows.drift import IndexDrift
+from rubricator.workflows.figures import percent
 from rubricator.workflows.worker.status import IndexStatus
 
 _MOST_SHOWN = 10
@@ -11,7 +13,7 @@ _MOST_SHOWN = 10
 @click.option("--index", metavar="NAME", help="Show only this index.")
 @json_option
 def status(index: str | None, as_json: bool) -> None:
-    """Show the published model, and each index's backlog, rate, failures and workers.
+    """Show the published model, and each index's backlog, failures, workers and drift.
 
     \b
     Examples:
@@ -32,8 +34,12 @@ def status(index: str | None, as_json: bool) -> None:
         show("No index is attached: `rubricator ingest` and `rubricator worker` attach one.")
         return
     show()
-    headers = ("index", "versioning", "documents", "backlog", "failed", "workers", "documents/s")
+    headers: tuple[str, ...] = ("index", "versioning", "documents", "backlog", "failed", "workers", "documents/s")
     show_table(headers, map(_row, found.indices), left=2)
+    if drifts := [(each.index, each.drift) for each in found.indices if each.drift]:
+        show()
+        headers = ("index", "unfiled", "expected", "measured wrong", "of judged", "error rate", "promised")
+        show_table(headers, ((name, *_drift_row(drift)) for name, drift in drifts))
     for each in found.indices:
         if details := _details(each):
             show("\n  ".join([f"\n{each.index}", *details]))
@@ -42,6 +48,12 @@ def status(index: str | None, as_json: bool) -> None:
 def _row(index: IndexStatus) -> tuple[str, ...]:
     figures = (index.documents, index.backlog, index.failed, len(index.workers), round(index.rate))
     return index.index, index.versioning or "–", *(f"{figure:,}" for figure in figures)
+
+
+def _drift_row(drift: IndexDrift) -> tuple[str, ...]:
+    shares = (*(each.unfiled if each else None for each in (drift.live, drift.expected)), drift.measured.rate)
+    promise = percent(drift.measured.promise), "yes" if drift.promised else "no"
+    return *map(percent, shares), f"{drift.measured.filed:,}", *promise
 
 
 def _details(index: IndexStatus) -> list[str]:

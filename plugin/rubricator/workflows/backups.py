@@ -22,6 +22,7 @@ _PASSING = {
     "workers",
     "cursors",
     "applied",
+    "readings",
     "credentials",
     "attempts",
     "secrets",

@@ -9,10 +9,7 @@ from rubricator.core.editing.judgements import Overlay
 from rubricator.core.paging import Page
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.reshaping import union
-from rubricator.errors import NotFoundError
 from rubricator.store.kinds import CONCEPTS, EXAMPLES, JUDGEMENTS
-from rubricator.workflows.history import refile_judged
-from rubricator.workflows.journal import Journal
 from rubricator.workflows.workspace import Workspace
 
 
@@ -65,18 +62,6 @@ class Examples:
 
     def overlay(self) -> Overlay:
         return Overlay(self.given(), self._workspace.collection(JUDGEMENTS).scan())
-
-    def remove(self, *keys: str) -> None:
-        """Remove examples, with what editors said of them: those documents are left to the model again."""
-        with Journal(self._workspace).change(f"Removed {len(keys):,} of the examples") as change:
-            given, overlay = self.given(), self.overlay()
-            judged = {e.key: each for each in overlay.judgements if (e := each.example())} | overlay.over
-            if missing := set(keys) - given.keys() - judged.keys():
-                raise NotFoundError(f'no example has the key "{min(missing)}"')
-            change.delete(EXAMPLES, *(key for key in keys if key in given))
-            withdrawn = [judged[key] for key in keys if key in judged]
-            change.delete(JUDGEMENTS, *(each.key for each in withdrawn))
-        refile_judged(self._workspace, ((each.index, each.id) for each in withdrawn))
 
 
 def _following(taxonomy: Taxonomy, example: Example) -> Example:

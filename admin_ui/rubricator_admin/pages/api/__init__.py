@@ -14,6 +14,7 @@ from rubricator_admin.pages.api import (
     concepts,
     dossier_contents,
     dossiers,
+    drift,
     examples,
     groups,
     history,
@@ -51,7 +52,7 @@ def _document() -> Json:
 
 
 _READING = (classify, search, clusters, notes, references, dossiers, dossier_contents)
-_CURATING = (concepts, examples, rules, groups, seeds, answers, review, models, history, status)
+_CURATING = (concepts, examples, rules, groups, seeds, answers, review, drift, models, history, status)
 RESOURCES = (*(module.routes for module in (*_READING, *_CURATING)), _description)
 
 for _resource in RESOURCES:

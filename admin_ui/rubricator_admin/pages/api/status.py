@@ -59,7 +59,7 @@ def get_caller() -> Caller:
 
 @routes.get("/status", "editor")
 def get_status(query: StatusOptions) -> Status:
-    """The published model, and each index's backlog, workers and failures."""
+    """The published model, and each index's backlog, workers, failures and drift."""
     return project().indices.status(query.index)
 
 

@@ -1,6 +1,7 @@
 """The user's indices that belong to a project: attaching, watching and detaching them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from threading import Event
 from typing import Any
@@ -8,17 +9,19 @@ from typing import Any
 from rubricator.core.documents import Fields
 from rubricator.core.rubric import Rubric
 from rubricator.core.taxonomy.concepts import listed
-from rubricator.errors import ConflictError, Hint, NotFoundError
+from rubricator.errors import ConflictError, Hint, NotFoundError, RubricatorError
 from rubricator.store import claims
 from rubricator.store.attachments import ATTACHMENTS, Attachment, Versioning
 from rubricator.store.collection import Kind
 from rubricator.store.progress import APPLIED, CURSORS, HEARTBEATS, Counts
 from rubricator.store.queries import field_is
+from rubricator.store.readings import READINGS, Reading
 from rubricator.store.rewriting import rounding
 from rubricator.store.shards import refresh
 from rubricator.store.targets import Target, find_targets
 from rubricator.workflows import index_fields
 from rubricator.workflows.annotating import Annotator
+from rubricator.workflows.drift import IndexDrift, Readings
 from rubricator.workflows.worker import admission, passes
 from rubricator.workflows.worker.applying import reannotate
 from rubricator.workflows.worker.corrections import locate
@@ -28,7 +31,7 @@ from rubricator.workflows.worker.revising import Reviser
 from rubricator.workflows.worker.status import Status, index_status
 from rubricator.workflows.workspace import Workspace
 
-_PROGRESS: tuple[Kind[Any], ...] = (CURSORS, APPLIED, HEARTBEATS)
+_PROGRESS: tuple[Kind[Any], ...] = (CURSORS, APPLIED, HEARTBEATS, READINGS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,6 +143,21 @@ class Indices:
         indices = tuple(index_status(self._workspace, each, model or "") for each in attachments)
         lacks_encoder = any(info.lacks_encoder for info in self._workspace.models.infos() if info.id == model)
         return Status(self._workspace.indices.project, model, published, indices, lacks_encoder)
+
+    def drift(self, index: str) -> IndexDrift | None:
+        """How the documents are filed against the held-out examples, and whether the error rate is claimed for them."""
+        return self.status(index).indices[0].drift
+
+    def readings(self, index: str) -> Sequence[Reading]:
+        """The unfiled share and the measured rate over time, ending now."""
+        return Readings(self._workspace, index).until_now(self.drift(index))
+
+    def take_reading(self, index: str) -> IndexDrift | None:
+        """`drift`, kept for the `readings`. It is a side job, so a refusal or an outage only leaves a gap."""
+        drift = None
+        with suppress(RubricatorError):
+            Readings(self._workspace, index).keep(drift := self.drift(index))
+        return drift
 
     def fields(self, index: str) -> Fields:
         """Those that are remembered for the index, under this name or another, and otherwise the project's."""

@@ -29,6 +29,8 @@ from rubricator.workflows.worker.shares import Goals, Share, Shares
 from rubricator.workflows.workspace import Workspace
 
 _PROGRESS_SECONDS = 10.0
+_READING_SECONDS = {True: 3600, False: 60}
+"""Until the next reading, by whether the last had anything to read."""
 _RESTING_POLLS = 4
 """While nothing is written to the index, the project is looked at only once in so many polls."""
 
@@ -66,6 +68,7 @@ class Worker:
         self._shares: Shares | None = None
         self._unloadable: tuple[str, str, float] | None = None
         self._logged = Counts(), time.monotonic()
+        self._reading = "", 0.0
         self._once = False
 
     @property
@@ -125,8 +128,11 @@ class Worker:
             if self._once and not stop.is_set() and not self._correcting.problem and goals.check(shares):
                 if goals.reached > 1:
                     self._patiently(self._refresh)
+                    self._take_reading()
                     return True
             elif not busy:
+                if not self._once:
+                    self._take_reading()
                 stop.wait(self._pace.poll)
         return False
 
@@ -144,6 +150,15 @@ class Worker:
         may_rest = heads is not None and shares.may_refresh and not (busy or self._once or self.problems)
         self._idle = heads, time.monotonic() + _RESTING_POLLS * self._pace.poll * may_rest
         return busy
+
+    def _take_reading(self) -> None:
+        """Once the documents have followed a new model, and then every hour."""
+        model, due = self._reading
+        if (model != self.model or time.monotonic() >= due) and not self._unloadable:
+            drift = Indices(self._workspace).take_reading(self.index)
+            self._reading = self.model, time.monotonic() + _READING_SECONDS[bool(drift and drift.live)]
+            for problem in drift.problems if drift else ():
+                warn("drift", index=self.index, reason=problem)
 
     def _correct(self, reviser: Reviser) -> None:
         if not self._correcting.is_due:

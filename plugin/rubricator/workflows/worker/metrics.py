@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from rubricator.errors import InputError, RubricatorError
+from rubricator.workflows.drift import IndexDrift
 from rubricator.workflows.worker.indices import Indices
 from rubricator.workflows.worker.loop import Worker
 
@@ -62,3 +63,23 @@ class _Collector:
             if status.documents or not status.problems:
                 yield metric("backlog", "gauge", "Documents that wait, for all workers.", (status.backlog, {}))
                 yield metric("failed", "gauge", "Documents that are marked as failed.", (status.failed, {}))
+            for name, meaning, value in _drift_gauges(status.drift) if status.drift else ():
+                if value is not None:
+                    yield metric(name, "gauge", meaning, (float(value), {}))
+
+
+def _drift_gauges(drift: IndexDrift) -> Iterator[tuple[str, str, float | None]]:
+    coverages = (
+        ("", "the documents", drift.live),
+        ("newest_", "the newest documents", drift.newest),
+        ("expected_", "the held-out examples", drift.expected),
+    )
+    for prefix, whose, coverage in coverages:
+        if coverage:
+            yield f"{prefix}unfiled_share", f"The share of {whose} that are unfiled.", coverage.unfiled
+            yield f"{prefix}specificity", f"How deep {whose} are filed, from 0 to 1.", coverage.specificity
+    yield "judged", "Filed documents that editors have judged at random.", drift.measured.filed
+    yield "measured_error_rate", "The share of those that are wrong.", drift.measured.rate
+    yield "error_rate", "The share that may be wrong.", drift.measured.promise
+    yield "drifted", "Whether the documents are unlike the held-out examples.", drift.drifted
+    yield "promised", "Whether the error rate is claimed for this index.", drift.promised

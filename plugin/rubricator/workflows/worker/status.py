@@ -8,9 +8,10 @@ from rubricator.core.rubric import rubric_field
 from rubricator.errors import RubricatorError, UnavailableError
 from rubricator.store.attachments import Attachment, Versioning
 from rubricator.store.progress import CURSORS, Cursor, Heartbeat, cursor_key
-from rubricator.store.queries import everything, rubric_is
+from rubricator.store.queries import Query, everything, rubric_is
 from rubricator.store.shards import Shard
 from rubricator.store.targets import Target, find_targets, page_of_open
+from rubricator.workflows.drift import IndexDrift, measure_drift
 from rubricator.workflows.index_fields import check_has_text
 from rubricator.workflows.worker import admission
 from rubricator.workflows.worker.crew import live_workers
@@ -18,6 +19,7 @@ from rubricator.workflows.worker.revising import basis
 from rubricator.workflows.workspace import Workspace
 
 _SAMPLE = 10
+_Cursors = list[tuple[Shard, Cursor | None]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +33,7 @@ class IndexStatus:
     """`backlog` counts the documents that wait to be looked at, of which many may need no write.
 
     `failures` is a sample of the `failed` documents. Those `left_alone` could not even be marked.
+    `drift` is None without a model or an index; its problems are among the `problems`.
     """
 
     index: str
@@ -43,6 +46,7 @@ class IndexStatus:
     left_alone: tuple[Failure, ...] = ()
     workers: tuple[Heartbeat, ...] = ()
     problems: tuple[str, ...] = ()
+    drift: IndexDrift | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,8 +66,12 @@ def index_status(workspace: Workspace, attachment: Attachment, model: str) -> In
         targets = find_targets(workspace.client, attachment.index)
         problems += _problems(workspace, attachment, targets)
         if readable := [target for target in targets if not target.is_closed]:
-            status = _with_documents(workspace, attachment, model, readable, status)
+            cursors = _cursors(workspace, attachment, readable)
+            status = _with_documents(workspace, attachment, model, cursors, status)
             check_has_text(workspace, attachment.index, attachment.fields)
+            if model:
+                drift = measure_drift(workspace, attachment, _current(cursors, model, attachment))
+                status, problems = replace(status, drift=drift), [*problems, *drift.problems]
     except RubricatorError as error:
         problems.append(error.plain)
     return replace(status, problems=tuple(dict.fromkeys(problems)))
@@ -81,26 +89,44 @@ def _problems(workspace: Workspace, attachment: Attachment, targets: list[Target
     return problems
 
 
-def _with_documents(
-    workspace: Workspace, attachment: Attachment, model: str, targets: list[Target], status: IndexStatus
-) -> IndexStatus:
+def _cursors(workspace: Workspace, attachment: Attachment, targets: list[Target]) -> _Cursors:
     shards = {
         cursor_key(attachment.index, target.uuid, number): Shard(workspace.client, target, number)
         for target in targets
         for number in range(target.shards)
     }
     cursors = workspace.collection(CURSORS).get_many(list(shards))
+    return [(shard, cursors.get(key)) for key, shard in shards.items()]
+
+
+def _with_documents(
+    workspace: Workspace, attachment: Attachment, model: str, cursors: _Cursors, status: IndexStatus
+) -> IndexStatus:
     failed = page_of_open(
         workspace.client, attachment.index, rubric_is("status", "failed"), [rubric_field("error")], size=_SAMPLE
     )
     return replace(
         status,
         documents=page_of_open(workspace.client, attachment.index, everything(), size=0).total,
-        backlog=sum(_backlog(shard, cursors.get(key), model, attachment) for key, shard in shards.items()),
+        backlog=sum(_backlog(shard, cursor, model, attachment) for shard, cursor in cursors),
         failed=failed.total,
         failures=tuple(Failure(hit["_id"], hit["_source"].get(RUBRIC, {}).get("error", "")) for hit in failed.items),
-        left_alone=tuple(Failure(*entry) for cursor in cursors.values() for entry in cursor.left_alone.items()),
+        left_alone=tuple(Failure(*entry) for _, cursor in cursors if cursor for entry in cursor.left_alone.items()),
     )
+
+
+def _current(cursors: _Cursors, model: str, attachment: Attachment) -> Query | None:
+    """The documents that are known to be filed as the model files them, if they are a fair sample.
+
+    A worker rewrites only the rubrics that change, so part of the way through, those that name the model are not.
+    Without checkpoints it sweeps again and again, and a sweep then says nothing of the model.
+    """
+    begun = [each for shard, each in cursors if each and each.basis == basis(model, attachment, shard.target)]
+    if not begun:
+        return rubric_is("model", model)
+    if any(cursor.history and cursor.swept < cursor.sweep_end for cursor in begun):
+        return None
+    return everything()
 
 
 def _backlog(shard: Shard, cursor: Cursor | None, model: str, attachment: Attachment) -> int:

@@ -1,0 +1,1 @@
+"""Topic discovery: new concepts from the documents that the taxonomy has no place for."""
