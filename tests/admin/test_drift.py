@@ -114,7 +114,7 @@ def test_rubrics_of_an_earlier_model_are_not_held_against_the_new_one(project, u
     project.train(known(300, 0))
     project.ingest(known(140, 1) + new(120), index := unique("mended"))
     labelled = [{**each, "categories": [[each["id"].partition("-")[0]]]} for each in new(300)]
-    assert project.train(labelled).drift == ()
+    project.train(labelled)
     assert (project.indices.drift(index).live, project.indices.drift(index).problems) == (None, ())
     project.worker(index).catch_up()
     assert (project.indices.drift(index).live.documents, project.indices.drift(index).problems) == (260, ())

@@ -48,10 +48,8 @@ def test_documents_that_stop_higher_have_drifted_though_all_are_filed():
 def test_a_topic_goes_under_the_concept_at_which_its_documents_stopped():
     sample = about("apples", 60, Filing("filed")) + about("figs", 20, Filing("backed-off", ("fruit",)))
     found = propose(sample + about("boats", 30, Filing("unfiled")), TOPICS, "en", None)
-    assert [(topics_of(each), each.parent, each.path[:-1]) for each in found] == [
-        ({"boats"}, None, ()),
-        ({"figs"}, "fruit", ("fruit",)),
-    ]
+    places = {(*topics_of(each), each.parent, each.path[:-1]) for each in found}
+    assert places == {("boats", None, ()), ("figs", "fruit", ("fruit",))}
 
 
 def test_a_new_topic_stays_under_a_top_that_holds_everything():

@@ -61,3 +61,5 @@ def show_ingest(report: IngestReport) -> None:
         )
     if report.replaced:
         show(f"  {report.replaced:,} replaced a document with the same id")
+    for problem in report.drift:
+        show(f"In the index, {problem}.")

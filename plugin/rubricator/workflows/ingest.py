@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 
 from rubricator.core.documents import Fields
+from rubricator.core.evaluation.data_drift import FEWEST_DOCUMENTS
 from rubricator.core.field_choice import conformed, quoted
 from rubricator.core.limits import MAX_ID_BYTES
 from rubricator.core.rubric import Rubric, check_no_foreign_rubric
@@ -22,6 +23,7 @@ from rubricator.store.targets import find_targets
 from rubricator.workflows import index_fields
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.reading import Found, Input, Tally, batches, read
+from rubricator.workflows.worker import Indices
 from rubricator.workflows.workspace import Workspace
 
 _FORBIDDEN = (401, 403)
@@ -33,6 +35,7 @@ class IngestReport:
     """`read` is `indexed` plus `rejected`. Of those indexed, `replaced` had an id that the index already held.
 
     Of those rejected, `not_ours` had the id of a document that another program wrote.
+    `drift` says how the index now differs from the held-out examples.
     """
 
     index: str
@@ -44,6 +47,7 @@ class IngestReport:
     statuses: dict[str, int]
     not_ours: int = 0
     understood: tuple[Understanding, ...] = ()
+    drift: tuple[str, ...] = ()
 
 
 def ingest(
@@ -84,6 +88,7 @@ def ingest(
                 raise KeyboardInterrupt(so_far) from None
             raise type(error)(f"{error.message} ({so_far})", error.hint) from None
     statuses, replaced, not_ours = (writer.statuses, writer.replaced, writer.not_ours) if writer else (Counter(), 0, 0)
+    drift = Indices(workspace).take_reading(index) if statuses.total() >= FEWEST_DOCUMENTS else None
     return IngestReport(
         index,
         annotator.model.id,
@@ -94,6 +99,7 @@ def ingest(
         dict(statuses),
         not_ours,
         understood=tuple(tally.understood),
+        drift=drift.problems if drift else (),
     )
 
 

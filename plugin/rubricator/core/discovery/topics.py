@@ -55,7 +55,9 @@ def find_topics(vectors: Floats, smallest: int) -> list[Ints]:
     topics = agglomerate(similarities, _CUT * float(close), seeds)
     for _ in range(2):
         topics = [members for members in _reassigned(own, topics) if len(members) >= seeds]
-    joined = [np.concatenate([topics[n] for n in same]) for same in agglomerate(_alike(vectors, topics), _SAME_TOPIC, 1)]
+    joined = [
+        np.concatenate([topics[n] for n in same]) for same in agglomerate(_alike(vectors, topics), _SAME_TOPIC, 1)
+    ]
     return [members for members in joined if len(members) >= smallest]
 
 
