@@ -37,6 +37,7 @@ values = st.recursive(
         ("a.json", LINES),
         ("a.json", json.dumps(RECORDS)),
         ("a.json", json.dumps({"count": 2, "articles": RECORDS})),
+        ("a.json", json.dumps({"responseHeader": {}, "response": {"numFound": 2, "docs": RECORDS}})),
         ("export", LINES),
     ],
     ids=lambda value: value if len(value) < 15 else "",

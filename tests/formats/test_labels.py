@@ -5,6 +5,8 @@ from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Concept, ConceptRecord
 from rubricator.errors import InputError
 from rubricator.formats.labels import Labels, read_labels
+from rubricator.formats.paths import PathSyntax
+from rubricator.formats.records import ReadingOptions
 from support.taxonomies import merge_records
 
 TWO = [("A", "B"), ("C",)]
@@ -17,6 +19,8 @@ TWO = [("A", "B"), ("C",)]
         (["A > B", "C"], TWO),
         ("A > B | C", TWO),
         ("A>B; C;", TWO),
+        ('{"A > B",C}', TWO),
+        ("{}", []),
         ("A > B\nC", TWO),
         ('[["A", "B"], ["C"]]', TWO),
         ("[['A', 'B'], ['C']]", TWO),
@@ -36,6 +40,20 @@ TWO = [("A", "B"), ("C",)]
 )
 def test_categories_are_read_as_paths(value, paths):
     assert list(read_labels({"categories": value}, Fields()).paths) == paths
+
+
+def test_bars_part_levels_only_where_the_taxonomy_or_the_user_says_so():
+    def first(cells, taxonomy=None, **options):
+        return PathSyntax.of(cells, taxonomy or Taxonomy(), ReadingOptions(**options)).paths(cells[0])
+
+    cells = ["Boats|Canoes", "Boats|Yachts|Sloops", "Boats|Yachts|Ketches", "Tents|Domes", "Tents|Tunnels"]
+    with pytest.raises(InputError, match="may be one path or 2 concepts"):
+        first(cells)
+    known = merge_records(Taxonomy(), [ConceptRecord(tuple(cell.split("|"))) for cell in cells])
+    assert first(cells, known) == first(cells, separator="|") == [("Boats", "Canoes")]
+    assert first(cells, list_separator="|") == first(cells, separator="none") == [("Boats",), ("Canoes",)]
+    genres = ["Action|Drama", "Action|Comedy", "Comedy|Drama", "Action|Comedy|Crime", "Comedy|Crime", "Drama"]
+    assert first(genres) == [("Action",), ("Drama",)]
 
 
 def test_labels_are_found_at_dotted_paths():

@@ -42,6 +42,8 @@ LAYOUTS = {
     "label and tree number.bin": rows("{0};{1}", "B01 B01.100 B01.200 B01.200.050 B02"),
     "slashes.txt": "\n".join(TREE).replace(" > ", "/"),
     "leading slashes.txt": "/Boats/Canoes\n/Boats/Yachts/Sloops\n/Tents",
+    "bare paths.json": json.dumps(TREE),
+    "lists of labels.json": json.dumps([path.split(" > ") for path in TREE], indent=1),
     "colons.txt": "Boats::Canoes\nBoats::Yachts::Sloops\nTents",
     "bars.csv": "id,path\n" + "".join(f"{n},{path.replace(' > ', '|')}\n" for n, path in enumerate(TREE)),
     "id and path without a header.csv": "".join(f"{n + 7},{path}\n" for n, path in enumerate(TREE)),
@@ -125,6 +127,18 @@ LAYOUTS = {
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_each_kind_of_tree_is_found(save, name):
     assert paths(save(name, LAYOUTS[name])) == TREE
+
+
+@pytest.mark.parametrize("ids", [("", "", "", ""), ("id,", "1,", "2,", "3,")])
+def test_a_column_of_slugs_names_no_parents(save, ids):
+    lines = ("Name,Slug", "Boats,boats", "Tents,tents", "Pots & Pans,pots-pans")
+    path = save("a.csv", "\n".join(map(str.__add__, ids, lines)))
+    assert paths(path) == ["Boats", "Pots & Pans", "Tents"]
+
+
+def test_yaml_is_refused_and_not_taken_for_an_outline(save):
+    with pytest.raises(InputError, match="convert it to JSON"):
+        read_concepts(save("a.yaml", "- name: Boats\n  children:\n    - name: Canoes\n"))
 
 
 def test_a_workbook_needs_no_header(save, workbook):

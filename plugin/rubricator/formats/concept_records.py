@@ -1,5 +1,6 @@
 """Concept records as JSON: the taxonomy's own format."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,7 +15,7 @@ from rubricator.errors import InputError
 from rubricator.formats import json_stream
 from rubricator.formats.files import Input
 from rubricator.formats.paths import PathSyntax
-from rubricator.formats.records import ConceptFields, ConceptReading, Record, located
+from rubricator.formats.records import ConceptFields, ConceptReading, Location, Record, located
 from rubricator.formats.trees.nesting import sheet_of
 from rubricator.formats.trees.rows import read_sheet
 
@@ -24,7 +25,7 @@ _FIELDS = ConceptRecord.__dataclass_fields__.keys()
 def read(file: Input, reading: ConceptReading) -> tuple[ConceptRecord, ...]:
     """JSON in any other shape is read as a table is."""
     items = []
-    for item in json_stream.read(file):
+    for item in _bare_paths(file) or json_stream.read(file):
         if not isinstance(item, Record):
             raise InputError(str(item))
         items.append(item)
@@ -40,6 +41,17 @@ def read(file: Input, reading: ConceptReading) -> tuple[ConceptRecord, ...]:
         with located(item.location):
             records.append(_concept(dict(item.source), syntax))
     return tuple(records)
+
+
+def _bare_paths(file: Input) -> list[Record]:
+    """A list of paths, each a text or a list of labels."""
+    if not re.match(r'\[[\s\[]*"', file.opening()):
+        return []
+    try:
+        paths = msgspec.json.decode(file.whole_text(), type=list[str | list[str]])
+    except msgspec.DecodeError as error:
+        raise InputError(f"{file.name} is no list of paths: {error}") from None
+    return [Record({"path": path}, Location(file.name)) for path in paths]
 
 
 def _is_own(source: Source) -> bool:

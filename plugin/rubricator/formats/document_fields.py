@@ -14,7 +14,7 @@ from rubricator.formats.understanding import Understanding
 # What a column may be called instead of a field's default name, the likeliest first.
 _OTHER_NAMES = {
     "id": ("document id", "doc id", "article id", "identifier"),
-    "title": ("headline", "name", "subject", "summary"),
+    "title": ("headline", "name", "subject", "summary", "short description"),
     "text": (
         *("body", "content", "contents", "description", "abstract", "summary"),
         *("message", "review", "comment", "sentence", "utterance"),

@@ -53,6 +53,8 @@ def read(file: Input, fields: Fields | None = None) -> Iterator[Record | Rejecti
 
 def _unwrapped(source: Source, own_fields: set[str]) -> list[Source] | None:
     """The records in an envelope such as `{"count": 2, "articles": [{…}, {…}]}`."""
+    if "responseHeader" in source and isinstance(source.get("response"), dict):  # Solr's
+        source = source["response"]
     names = source.keys() & _ENVELOPES
     if len(names) != 1 or not source.keys().isdisjoint(own_fields):
         return None

@@ -1,5 +1,6 @@
 """The concepts and the attribute that a record is labelled with."""
 
+import csv
 import math
 import re
 from collections.abc import Iterator, Mapping
@@ -19,6 +20,8 @@ from rubricator.formats.paths import PathSyntax, plain_label, uris_in
 from rubricator.formats.records import ReadingOptions, Values
 
 _PLACEHOLDER = re.compile(r"[-–—?]+|\\N|#?n/a|#name\?|[(<\[]?(empty|blank|null|none|nan|uncategori[sz]ed)[)>\]]?", re.I)
+_SQL_ARRAY = re.compile(r'\{(?![^,]*["\']\s*:)[^{}\r\n]{0,20000}\}')
+"""As PostgreSQL writes a list: {a,"b c"}."""
 _ID_KEYS = ("uri", "id")
 _NAME_KEYS = ("path", "label", "name", "title")
 
@@ -65,6 +68,8 @@ def _categories(source: Source, fields: Fields) -> Any:
         text = re.sub(r"(?<=\d)\.? +(?=\d)", ",", value).replace(".]", "]") if value[1:2].isdigit() else value
         with suppress(msgspec.DecodeError, RecursionError):
             return msgspec.json.decode(text if '"' in text else text.replace("'", '"'))
+    if isinstance(value, str) and _SQL_ARRAY.fullmatch(value):
+        return Values(next(csv.reader([value[1:-1]], escapechar="\\"), []))
     return value
 
 

@@ -9,6 +9,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
 from rubricator.core.taxonomy import Taxonomy
@@ -22,7 +23,7 @@ Verdict = Literal["parts", "belongs", "likely", "open"]
 _ARROWS = (">>>", ">>", "->", "=>", ">", "::", "›", "»", "→")
 _SLASHES = (" / ", "/", "\\")
 _MARK = re.compile(r"(::|[,;|/\\›»→])")
-_ANY_MARK = re.compile(r"::|>>|[-=]>|[,;/\\›»→]")
+_ANY_MARK = re.compile(r"::|>>|[-=]>|[,;|/\\›»→]")
 _ESCAPE = re.compile(r"\\([,;|/>])")
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{2,31});")
 _URI = re.compile(r"<?(?:\w+://|urn:)[^\s<>]+>?")
@@ -30,6 +31,7 @@ _ABBREVIATIONS = re.compile(r"\b([A-Z\d]{1,3}|[a-z]|and)/([A-Z\d]{1,4}s?\b|or\b|
 _ENUMERATION = re.compile(r" (&|and|or|und|et|y) ")
 _MOST_MARKS_IN_A_LABEL = 8
 _LONGEST_CELL = 20_000
+_FEWEST_TO_JUDGE = 5
 # A mark that belongs to a label is moved to a private-use plane while the cell is split.
 _HIDE = {ord(mark): 0x100000 + ord(mark) for mark in ",;|/\\:>›»→"}
 _SHOW = {hidden: mark for mark, hidden in _HIDE.items()}
@@ -79,6 +81,8 @@ class PathSyntax:
         separator, between = (mark and (mark.strip() or mark) for mark in (options.separator, options.list_separator))
         trial = cls(taxonomy, separator or ">", between if lists else NONE)
         distinct = [cell for cell in dict.fromkeys(cells) if len(cell) <= _LONGEST_CELL and not uris_in(cell)]
+        if not (separator or trial.between) and _bars_part_levels(distinct, taxonomy):
+            trial = replace(trial, separator=(separator := "|"))
         pieces = list(dict.fromkeys(piece for cell in distinct for piece in trial._pieces(cell)))
         parted = [part.strip() for piece in pieces for part in (re.split(r",(?! )", piece) if lists else [piece])]
         separator = separator or _separator(parted, taxonomy, _SLASHES if lists else (*_SLASHES, "|"))
@@ -202,6 +206,23 @@ def _parts_levels(slash: str, marked: Sequence[str], cells: Sequence[str], taxon
     raise InputError(
         f'"{marked[0].translate(_SHOW)[:80]}" may be a path or one label',
         Hint(f'import the taxonomy first, or name the separator ("{slash.strip()}" or "{NONE}")', ("separator",)),
+    )
+
+
+def _bars_part_levels(cells: Sequence[str], taxonomy: Taxonomy) -> bool:
+    """Bars usually part paths. Between levels, each label follows the same one wherever it stands."""
+    paths = [tuple(step.strip() for step in cell.split("|")) for cell in cells]
+    deep = [path for path in paths if len(path) > 1]
+    if len(deep) < _FEWEST_TO_JUDGE or any(arrow in cell for cell in cells for arrow in _ARROWS):
+        return False
+    if all(taxonomy.named(step) or step in taxonomy for path in deep for step in path):
+        return all(map(taxonomy.at, deep))
+    places = Counter(step for _, step in {pair for path in paths for pair in pairwise(("", *path))})
+    if places.total() > 1.1 * len(places) or 2 * len({path[0] for path in deep}) > len(deep):
+        return False
+    raise InputError(
+        f'"{"|".join(deep[0])[:80]}" may be one path or {len(deep[0])} concepts',
+        Hint(f'import the taxonomy first, or name the separator of levels ("|" or "{NONE}")', ("separator",)),
     )
 
 

@@ -90,6 +90,8 @@ def write_concepts(taxonomy: Taxonomy, format: str, stream: BinaryIO, language: 
 def _suffix(file: Input) -> str:
     if file.head.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{file.name} is in Excel's old format, or has a password: save it as XLSX or CSV")
+    if file.suffix in (".yaml", ".yml"):
+        raise InputError(f"{file.name} is YAML, which is not read: convert it to JSON")
     if file.suffix in READERS and file.suffix != ".txt":
         return file.suffix
     opening = file.opening()

@@ -232,9 +232,11 @@ def _distinct(columns: Iterable[Column]) -> int:
 
 
 def _refers(column: Column, key: Column) -> bool:
+    """Whether most cells name another row. A slug or a heading in capitals names its own."""
     known = set(map(fold_label, key.filled))
-    pairs = [(cell, own) for cell, own in zip(column.cells, key.cells, strict=True) if cell.casefold() not in NO_PARENT]
-    return bool(pairs) and 2 * sum(cell != own and fold_label(cell) in known for cell, own in pairs) >= len(pairs)
+    rows = zip(map(fold_label, column.cells), map(fold_label, key.cells), strict=True)
+    pairs = [(cell, own) for cell, own in rows if cell not in NO_PARENT]
+    return bool(pairs) and 2 * sum(cell != own and cell in known for cell, own in pairs) >= len(pairs)
 
 
 def _ends_with(column: Column, labels: Column) -> bool:
