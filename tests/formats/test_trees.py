@@ -136,6 +136,23 @@ def test_a_column_of_slugs_names_no_parents(save, ids):
     assert paths(path) == ["Boats", "Pots & Pans", "Tents"]
 
 
+BESIDE = {
+    "Description": "About_boats About_canoes About_yachts About_sloops About_tents",
+    "Owner name": "Ours Ours Theirs Ours Ours",
+    "has_parent": "false true true true false",
+    "Slug": "boats canoes yachts sloops tents",
+}
+
+
+@pytest.mark.parametrize("heading", BESIDE)
+@pytest.mark.parametrize(
+    "lines", [["Category", *TREE], ["Department,Aisle,Shelf", *LEVELS.split()]], ids=["paths", "levels"]
+)
+def test_a_column_beside_the_tree_does_not_change_it(save, lines, heading):
+    cells = [heading, *BESIDE[heading].split()]
+    assert paths(save("a.csv", "\n".join(map(",".join, zip(lines, cells, strict=True))))) == TREE
+
+
 def test_yaml_is_refused_and_not_taken_for_an_outline(save):
     with pytest.raises(InputError, match="convert it to JSON"):
         read_concepts(save("a.yaml", "- name: Boats\n  children:\n    - name: Canoes\n"))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from rubricator.core.taxonomy.concepts import fold_label
 from rubricator.errors import Hint, InputError
@@ -52,7 +52,8 @@ class _Finder:
         self.roles = roles = Roles()
         self._take_named(named)
         if not named.parent:
-            roles.parents = self._repeats(next(iter(self._headed("parents")), None))
+            parents = (each for each in self._headed("parents") if not _holds_flags(each))
+            roles.parents = self._repeats(next(parents, None))
         if not named.label:
             self._find_labels()
         if not named.id and not (roles.level_codes and roles.levels):
@@ -118,9 +119,16 @@ class _Finder:
             roles.levels = [column for column in levels if not column.holds_codes] or levels
         # A heading such as "Condensed name" counts only where nothing surer gives the labels.
         sure = [column for column in labels if self._headings[column].rank < GUESSED]
+        if not (sure or roles.path or levels or roles.parents) and (nested := self._nested_levels()):
+            roles.levels = nested
+            return
+        # Nor does one such as "Owner name", whose few values stand beside a column that tells the rows apart.
+        if any(column.is_key for column in (*self._texts(), *roles.levels)):
+            labels = [each for each in labels if each in sure or 2 * len(each.values) > len(each.filled)]
         roles.label = next(iter(sure if roles.path or len(roles.levels) > 1 else labels), None)
         if not (roles.label or roles.path or roles.levels):
-            roles.label = next(iter([*self._headed("definition"), *self._texts()]), None)
+            texts = [each for each in self._texts() if self._headings[each].part != "label" or each in labels]
+            roles.label = next(iter([*self._headed("definition"), *texts, *self._texts()]), None)
         if roles.label and not (roles.level_codes or roles.levels or roles.parents):
             roles.level_codes = self._staggered()
             roles.path = roles.path or next((each for each in self._texts() if _ends_with(each, roles.label)), None)
@@ -176,8 +184,8 @@ class _Finder:
             headed = self._headings[names].part is not None
             if parent := self._referring(names, headed=headed):
                 roles.parents = [parent]
-            elif not headed and may_add_levels:
-                self._find_unnamed_levels(names)
+            elif not headed and may_add_levels and len(levels := self._levels_from(names)) > 1:
+                roles.label, roles.levels = None, levels
 
     def _find_codes(self) -> bool:
         roles = self.roles
@@ -214,7 +222,20 @@ class _Finder:
                     return names
         return None
 
-    def _find_unnamed_levels(self, first: Column) -> None:
+    def _nested_levels(self) -> list[Column]:
+        """Levels under unknown headings, such as Department, Aisle and Shelf, that name the rows by themselves."""
+        if any(each.holds_codes and each.is_key and _may_be_tree(each) for each in self._free()):
+            return []
+        for first in self._texts():
+            levels = list(takewhile(lambda each: self._headings[each].part is None, self._levels_from(first)))
+            if len(levels) < 2 or len(first.filled) < len(first.cells) or _distinct(levels) < len(first.cells):
+                continue
+            under = {pair for pair in zip(first.cells, levels[1].cells, strict=True) if pair[1]}
+            if len(under) <= 1.1 * len(levels[1].values) and not _refers(first, levels[1]):
+                return levels
+        return []
+
+    def _levels_from(self, first: Column) -> list[Column]:
         """Each level tells more rows apart than those to its left do, which a translation or a note does not."""
         levels, texts = [first], self._texts()
         for column in self._sheet.columns[self._sheet.columns.index(first) + 1 :]:
@@ -223,8 +244,15 @@ class _Finder:
             if column not in texts or not (is_outline or _distinct([*levels, column]) > _distinct(levels)):
                 break
             levels.append(column)
-        if len(levels) > 1:
-            self.roles.label, self.roles.levels = None, levels
+        return levels
+
+
+def _may_be_tree(codes: Column) -> bool:
+    return "://" not in codes.filled[0] and bool(parents_by_code(codes.cells))
+
+
+def _holds_flags(column: Column) -> bool:
+    return bool(column.filled) and {value.casefold() for value in column.values} <= {"true", "false", "yes", "no"}
 
 
 def _distinct(columns: Iterable[Column]) -> int:
