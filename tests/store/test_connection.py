@@ -3,7 +3,6 @@ import socket
 import traceback
 from dataclasses import replace
 
-import elasticsearch
 import pytest
 from elasticsearch import helpers
 from hypothesis import given
@@ -143,11 +142,12 @@ def test_elasticsearch_7_is_refused(proxy):
         connect(Connection(proxy.url))
 
 
-def test_a_client_newer_than_the_server_gets_the_command_that_installs_the_right_one(proxy, monkeypatch):
-    monkeypatch.setattr(elasticsearch, "VERSION", (9, 0, 0))
+def test_elasticsearch_8_is_accepted_and_no_request_names_the_clients_release(proxy, unique):
     proxy.intercept(lambda _: greeting(number="8.19.0"))
-    with pytest.raises(EngineError, match=r'pip install "elasticsearch>=8\.19,<9"'):
-        connect(Connection(proxy.url))
+    proxy.intercept(lambda _: greeting(), path="_bulk")
+    connect(Connection(proxy.url)).bulk(index=unique(), operations=[{"delete": {"_id": "1"}}])
+    headers = proxy.requests[-1].headers
+    assert (headers["accept"], headers["content-type"]) == ("application/json", "application/x-ndjson")
 
 
 def test_serverless_elasticsearch_is_accepted_though_it_reports_version_8(proxy):

@@ -120,7 +120,6 @@ def _add_security_analysis(version, home, java):
 
 
 def _when_ready(server, home, connection):
-    # Plain HTTP, because the installed client may be too new for this server.
     http = urllib3.PoolManager(ca_certs=connection.ca_file, retries=False, timeout=60)
     login = urllib3.make_headers(basic_auth=f"{connection.user}:{connection.password}")
     scheme = "https" if connection.ca_file else "http"

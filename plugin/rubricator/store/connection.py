@@ -11,7 +11,7 @@ from typing import Any, Self
 from urllib.parse import unquote, urlsplit
 
 import elasticsearch
-from elastic_transport import ApiResponseMeta, Urllib3HttpNode
+from elastic_transport import ApiResponseMeta
 from elastic_transport.client_utils import basic_auth_to_header, url_to_node_config
 from elasticsearch import Elasticsearch
 from elasticsearch.helpers import BulkIndexError, ScanError
@@ -19,6 +19,7 @@ from elasticsearch.helpers import BulkIndexError, ScanError
 from rubricator.errors import InputError, RubricatorError
 from rubricator.store import refusals
 from rubricator.store.opensearch import OpenSearchNode, names_itself_opensearch
+from rubricator.store.plain_node import PlainNode
 
 REQUEST_SECONDS = 120
 GREETING_SECONDS = 30
@@ -68,7 +69,7 @@ def connect(connection: Connection) -> Elasticsearch:
 
     It does not repeat a throttled request: the transport would do so without a pause, so callers back off themselves.
     """
-    client = _client(connection, Urllib3HttpNode)
+    client = _client(connection, PlainNode)
     try:
         with engine_errors(client):
             meta, body = client.transport.perform_request(
@@ -120,7 +121,7 @@ def _is_address(url: str) -> bool:
     return parts.scheme in ("http", "https") and not (parts.query or parts.fragment or re.search(r"\s", url))
 
 
-def _client(connection: Connection, node_class: type[Urllib3HttpNode]) -> Elasticsearch:
+def _client(connection: Connection, node_class: type[PlainNode]) -> Elasticsearch:
     if connection.url is None:
         raise InputError("No engine is named: give --url or set RUBRICATOR_URL.")
     node = url_to_node_config(connection.url, use_default_ports_for_scheme=True)
@@ -177,12 +178,9 @@ def _check_elasticsearch(address: str, meta: ApiResponseMeta, body: Any) -> None
     if meta.status in (401, 403, *refusals.PASSING):
         raise refusals.of_reply(address, meta.status, body)
     match body:
-        case {"version": {"number": str(version)} as build, "tagline": "You Know, for Search"}:
-            major = int(version.partition(".")[0])
-            if major < 8:
+        case {"version": {"number": str(version)}, "tagline": "You Know, for Search"}:
+            if int(version.partition(".")[0]) < 8:
                 raise refusals.old_server(address, version)
-            if major < elasticsearch.VERSION[0] and build.get("build_flavor") != "serverless":
-                raise refusals.newer_client(address)
             if genuine:
                 return
     raise refusals.not_an_engine(address)

@@ -1,31 +1,17 @@
 """Lets the Elasticsearch client talk to OpenSearch, whose core REST API is the same."""
 
-import re
 from typing import Any
 
-from elastic_transport import ApiResponseMeta, HttpHeaders, Urllib3HttpNode
-from elastic_transport.client_utils import DEFAULT, DefaultType
+from elastic_transport import ApiResponseMeta
 
-# application/vnd.elasticsearch+x-ndjson; compatible-with=9 -> application/x-ndjson
-_VENDOR_TYPE = re.compile(r"vnd\.elasticsearch\+|;\s*compatible-with=\d+")
+from rubricator.store.plain_node import PlainNode
 
 
-class OpenSearchNode(Urllib3HttpNode):
-    """Sends plain media types, and marks each reply as the client's product check expects."""
+class OpenSearchNode(PlainNode):
+    """Marks each reply as the client's product check expects."""
 
-    def perform_request(
-        self,
-        method: str,
-        target: str,
-        body: bytes | None = None,
-        headers: HttpHeaders | None = None,
-        request_timeout: DefaultType | float | None = DEFAULT,
-    ) -> Any:
-        plain = HttpHeaders(headers)
-        for name in ("accept", "content-type"):
-            if name in plain:
-                plain[name] = _VENDOR_TYPE.sub("", plain[name])
-        reply = super().perform_request(method, target, body, plain, request_timeout)
+    def perform_request(self, *request: Any, **options: Any) -> Any:
+        reply = super().perform_request(*request, **options)
         reply.meta.headers["x-elastic-product"] = "Elasticsearch"
         return reply
 

@@ -87,6 +87,6 @@ def old_server(address: str, version: str) -> RubricatorError:
 
 def newer_client(address: str) -> RubricatorError:
     return EngineError(
-        f"The server at {address} is older than the installed client, version {elasticsearch.VERSION[0]}. "
-        'For Elasticsearch 8, run: pip install "elasticsearch>=8.19,<9"'
+        f"The server at {address} is older than the client that was given, version {elasticsearch.VERSION[0]}: "
+        "let Project.open make the client."
     )
