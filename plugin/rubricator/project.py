@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from copy import copy
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from elasticsearch import Elasticsearch
 
@@ -51,6 +51,9 @@ from rubricator.workflows.readers.viewpoints import BannedLabels
 from rubricator.workflows.reading import FilePath, Input, Tally
 from rubricator.workflows.worker import Indices, Pace, Worker
 from rubricator.workflows.workspace import Workspace
+
+if TYPE_CHECKING:
+    from rubricator.workflows.proxy.server import ProxyServer
 
 
 class Project:
@@ -349,6 +352,13 @@ class Project:
     def worker(self, index: str, pace: Pace | None = None) -> Worker:
         """Annotates what other programs write to an index: `run` it, or `catch_up` once."""
         return Worker(self.workspace, index, pace=pace or Pace())
+
+    def proxy(self, indices: Iterable[str], fields: Callable[[Fields], Fields] = lambda same: same) -> "ProxyServer":
+        """Attach the indices, and give a proxy to `run`. `fields` changes those that each is remembered to have."""
+        from rubricator.workflows.proxy.following import attach
+        from rubricator.workflows.proxy.server import ProxyServer
+
+        return ProxyServer(self.workspace, attach(self.workspace, listed(indices), fields))
 
     def reader(self, name: str, teams: Iterable[str] = ()) -> Desk:
         """One reader's notes, result clusters and dossiers."""

@@ -90,7 +90,7 @@ def test_a_connection_that_was_closed_already_is_nobodys():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         client = socket.create_connection(listener.getsockname())
         with client, listener.accept()[0] as link:
-            owners = relay._Owners()
+            owners = relay.Owners()
             assert owners.of_peer(link) == os.geteuid()
             client.close()
             assert owners.of_peer(link) is None

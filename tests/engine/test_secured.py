@@ -9,6 +9,7 @@ from pathlib import Path
 import elasticsearch
 import pytest
 import trustme
+import urllib3
 
 from rubricator import sample
 from rubricator.errors import EngineError
@@ -17,6 +18,7 @@ from rubricator.store.connection import Connection, connect, engine_errors, is_o
 from support.elastic import elasticsearch_server
 from support.needs import missing
 from support.owner import Owner
+from support.proxying import proxying
 
 MANUAL = Path(__file__).parents[2] / "docs" / "production.md"
 PASSWORD = "p@ss:w/örd#1"
@@ -135,3 +137,28 @@ def test_a_user_who_sees_only_some_fields_is_refused(admin, articles):
     with pytest.raises(EngineError, match="sees whole documents"):
         articles.catch_up("external", via=limited)
     assert articles.get("0")["_source"] == articles.article(0)
+
+
+def test_through_the_proxy_a_caller_has_its_own_privileges_and_needs_no_more(admin, default_project):
+    client = default_project.client
+
+    def write(url, privileges):
+        role = {"indices": [{"names": ["new"], "privileges": privileges}, {"names": ["other"], "privileges": ["all"]}]}
+        headers = {"content-type": "application/json"}
+        if privileges:
+            key = client.security.create_api_key(name="writer", role_descriptors={"writer": role})
+            headers["authorization"] = f"ApiKey {key['encoded']}"
+        body = '{"create": {"_id": "1"}}\n{"text": "The dishwasher does not drain"}\n'
+        reply = urllib3.request("POST", f"{url}/new/_bulk?refresh", body=body, headers=headers)
+        return reply.json()["items"][0]["create"]["status"] if reply.status == 200 else reply.status
+
+    with proxying(Project(connect(user(admin, names=["new"]))), "new") as url:
+        assert (write(url, None), write(url, ["read"])) == (401, 403)
+        assert not client.indices.exists(index="new")
+        client.indices.create(index="new")
+        assert write(url, ["read", "manage"]) == 403
+        assert client.indices.get_mapping(index="new")["new"]["mappings"] == {}
+        client.indices.delete(index="new")
+        assert write(url, ["create_doc", "auto_configure"]) == 201
+    assert default_project.search("new", concepts=["Dishwashers"]).total == 1
+    default_project.indices.forget("new")

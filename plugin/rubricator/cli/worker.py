@@ -75,7 +75,7 @@ def worker(
             stack.enter_context(serving_metrics(job, indices, metrics_host, metrics_port))
         asking_for_versioning(lambda chosen: job.attach(chosen, wanted), versioning)
         stack.enter_context(logging_events())
-        stop = stack.enter_context(_stopping_on_signals())
+        stop = stack.enter_context(stopping_on_signals())
         report = stack.enter_context(running(job, stop, once=once))
         while not (stop.is_set() or wait([report], 0.2).done):
             pass
@@ -120,7 +120,7 @@ def logging_events() -> Iterator[None]:
 
 
 @contextmanager
-def _stopping_on_signals() -> Iterator[Event]:
+def stopping_on_signals() -> Iterator[Event]:
     stop = Event()
     earlier = {number: signal.signal(number, lambda *_: stop.set()) for number in (signal.SIGTERM, signal.SIGINT)}
     try:

@@ -42,7 +42,7 @@ class Plan(NamedTuple):
     options: dict[str, Any]
 
 
-class _Owners:
+class Owners:
     """Tells whose a TCP connection is, by sock_diag(7). It keeps seeing the namespaces that it was made in."""
 
     def __init__(self) -> None:
@@ -92,7 +92,7 @@ def _leave_the_network() -> None:
         fcntl.ioctl(control, _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))
 
 
-def _admit(listener: socket.socket, owners: _Owners, port: int) -> None:
+def _admit(listener: socket.socket, owners: Owners, port: int) -> None:
     welcome = (os.geteuid(), 0)
     while True:
         try:
@@ -133,7 +133,7 @@ def _main(plan: Plan) -> None:
 
     listener = socket.socket(fileno=plan.listener)
     try:
-        owners = _Owners()
+        owners = Owners()
         owners.check()
         _leave_the_network()
         server = subprocess.Popen(

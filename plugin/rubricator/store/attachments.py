@@ -11,11 +11,15 @@ Versioning = Literal["internal", "external"]
 
 @dataclass(frozen=True, slots=True)
 class Attachment:
-    """An index, alias, pattern or data stream that belongs to the project, and where its documents keep their text."""
+    """An index, alias, pattern or data stream that belongs to the project, and where its documents keep their text.
+
+    One that the proxy attached is `proxied`: its documents are another program's, though no versioning is known.
+    """
 
     index: str
     fields: Fields
     versioning: Versioning | None = None
+    proxied: bool = False
 
 
 ATTACHMENTS = Kind("attachments", Attachment, lambda attachment: attachment.index)

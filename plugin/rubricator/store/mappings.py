@@ -19,6 +19,11 @@ def load(name: str) -> dict[str, Any]:
     return msgspec.json.decode(_FOLDER.joinpath(f"{name}.json").read_bytes(), type=dict[str, Any])
 
 
+def for_users_index() -> dict[str, Any]:
+    """All that an index of documents needs of ours."""
+    return {"properties": {RUBRIC: load("rubric")}}
+
+
 @cache
 def homes() -> dict[str, str]:
     """The index that each kind of item lives in.
@@ -43,7 +48,7 @@ def fields_in(mapping: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 
 def maps_foreign_rubric(mapping: dict[str, Any]) -> bool:
     """Whether `rubric` holds anything but fields of ours, with our types."""
-    ours = dict(fields_in({"properties": {RUBRIC: load("rubric")}}))
+    ours = dict(fields_in(for_users_index()))
     return any(
         path not in ours or field.get("type", "object") != ours[path].get("type", "object")
         for path, field in (*fields_in(mapping), *mapping.get("runtime", {}).items())

@@ -15,14 +15,14 @@ from rubricator.store.queries import (
     MAX_WINDOW,
     field_is,
 )
-from rubricator.store.retrying import patiently
+from rubricator.store.retrying import PATIENCE_SECONDS, patiently
 from rubricator.store.targets import IndexNames
 from rubricator.workflows.editing.renames import AttributeNames
 from rubricator.workflows.workspace import Workspace
 
 
 class Annotator:
-    """Keeps to one model, so that a run is not split by a publication."""
+    """Keeps to one model, so that a run is not split by a publication. A busy engine gets `patience` seconds."""
 
     def __init__(
         self,
@@ -31,7 +31,9 @@ class Annotator:
         *,
         strategy: str | None = None,
         error_rate: float | None = None,
+        patience: float = PATIENCE_SECONDS,
     ) -> None:
+        self._patience = patience
         self._workspace = workspace
         self.model = model or workspace.model()
         self._write = RubricWriter(self.model.taxonomy, self.model.id)
@@ -47,7 +49,11 @@ class Annotator:
         filings = self.model.classify(documents, strategy=self._strategy, error_rate=self._error_rate)
         filings = self.judged(documents, filings, names) if index else filings
         rubrics = [self._write(filing, each.fingerprint) for each, filing in zip(documents, filings, strict=True)]
-        edits = link_edits(self._workspace.indices, [document.id for document in documents]) if index else {}
+        edits = (
+            link_edits(self._workspace.indices, [document.id for document in documents], self._patience)
+            if index
+            else {}
+        )
         for position, links in self._links.annotate(documents, edits, names):
             rubrics[position] |= links
         return rubrics
@@ -56,7 +62,9 @@ class Annotator:
         """The filings with editors' judgements over them, whose attributes are named as the model names them."""
         judgements = self._judgements(documents, index)
         if attributes := {each.attribute for each in judgements if each and each.attribute}:
-            names = patiently(self._workspace.client, lambda: AttributeNames.of(self._workspace, self.model))
+            names = patiently(
+                self._workspace.client, lambda: AttributeNames.of(self._workspace, self.model), self._patience
+            )
             named = {attribute: names.in_model(attribute) for attribute in attributes}
             judgements = [each and replace(each, attribute=named.get(each.attribute or "")) for each in judgements]
         return list(map(self.corrected, documents, filings, judgements))
@@ -66,7 +74,7 @@ class Annotator:
 
     def _judgements(self, documents: Sequence[Document], names: Container[str]) -> list[Judgement | None]:
         stored, query = self._workspace.collection(JUDGEMENTS), field_is("id", [each.id for each in documents])
-        found = patiently(self._workspace.client, lambda: stored.page(query, size=MAX_WINDOW).items)
+        found = patiently(self._workspace.client, lambda: stored.page(query, size=MAX_WINDOW).items, self._patience)
         return in_force(found, documents, names)
 
     def corrected(self, document: Document, filing: Filing, judgement: Judgement | None) -> Filing:

@@ -35,7 +35,7 @@ def _takes_uploads(workspace: Workspace, index: str, attached: Attachment | None
     """Those do that we made or filled, and any that was attached by ingesting into it."""
     if workspace.index(index).is_pattern or (attached and attached.versioning == "external"):
         return False
-    if attached and attached.versioning is None:
+    if attached and attached.versioning is None and not attached.proxied:
         return True
     contents = Contents(workspace.client, index)
     if contents.targets and all(target.made_by_us for target in contents.targets):

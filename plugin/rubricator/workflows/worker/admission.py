@@ -85,9 +85,13 @@ def check_open(target: Target) -> None:
 def try_out(workspace: Workspace, attachment: Attachment, target: Target) -> None:
     """Find out what only the engine or the documents can tell. Nothing changes."""
     rewriter(workspace, attachment, target).probe()
+    check_no_own_rubrics(workspace, target)
+
+
+def check_no_own_rubrics(workspace: Workspace, target: Target) -> None:
+    """Where fields are not mapped by themselves, our mapping would make the engine reject the owner's own `rubric`."""
     if target.maps_rubric:
         return
-    # Where fields are not mapped by themselves, our mapping would make the engine reject the owner's own `rubric`.
     sample = HitReader(workspace.client).sample(target, _SAMPLE)
     if hit := next((hit for hit in sample if has_foreign_rubric(hit.body.source or {})), None):
         raise InputError(

@@ -40,7 +40,8 @@ class BatchPlan:
 
 def basis(model: str, attachment: Attachment, target: Target) -> str:
     """A name for all that decides which documents are filed, and how, apart from corrections."""
-    return digest(model, msgspec.json.encode(attachment).decode(), target.filters)
+    read_as = {"index": attachment.index, "fields": attachment.fields, "versioning": attachment.versioning}
+    return digest(model, msgspec.json.encode(read_as).decode(), target.filters)
 
 
 def stored_rubric(hit: Hit) -> Rubric | None:

@@ -1,0 +1,77 @@
+"""Whether a name can take documents with a rubric. In an index that does not map it, the engine would guess text."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from rubricator.core.documents import RUBRIC
+from rubricator.errors import InputError, UnavailableError
+from rubricator.store import claims, mappings
+from rubricator.store.targets import Target, find_targets
+from rubricator.store.write_names import mapping_stamp
+from rubricator.workflows.workspace import Workspace
+
+_NAMES_KEPT = 1000
+
+
+def check_mappable(workspace: Workspace, target: Target) -> None:
+    if mappings.maps_foreign_rubric(target.mapping):
+        raise InputError(
+            f'the index "{target.name}" already has a field "{RUBRIC}" with another mapping: '
+            "copy its documents to a new index, under another field name if the field is your own"
+        )
+    claims.check_unclaimed(workspace.indices, target)
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """Of the indices behind a name: whether all of them map the rubric, and whether we made any, and for ingest."""
+
+    mapped: bool
+    made_by_us: bool
+    made_for_ingest: bool
+
+    def suits(self, *, external: bool) -> bool:
+        """The worker takes an index that we made to have internal versions."""
+        return self.mapped and not (external and self.made_by_us)
+
+
+class Admission:
+    """`name` is the one that a write goes to, and `named` the one that the proxy was given."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._standing = lru_cache(_NAMES_KEPT)(self._examine)
+        self._last_stamp = lru_cache(_NAMES_KEPT)(lambda name: [""])
+
+    def standing(self, name: str, named: str) -> Standing:
+        """The engine is asked each time, since an index may have been made anew. If it is busy, its last word holds."""
+        last = self._last_stamp(name)
+        try:
+            last[0] = mapping_stamp(self._workspace.client, name)
+        except UnavailableError:
+            if not last[0]:
+                raise
+        return self._standing(name, named, last[0])
+
+    def admit(self, name: str, named: str, *, external: bool) -> None:
+        """Change the mappings. Call it only for a caller whom the cluster lets write to the name."""
+        for target in self._targets(name, named):
+            if not target.maps_rubric:
+                claims.stake(self._workspace.client, target, self._workspace.indices.project)
+            if external:
+                claims.disown(self._workspace.client, target)
+
+    def _examine(self, name: str, named: str, stamp: str) -> Standing:
+        targets = self._targets(name, named)
+        mapped = bool(targets) and all(each.maps_rubric for each in targets)
+        return Standing(mapped, any(each.made_by_us for each in targets), any(each.made_for_ingest for each in targets))
+
+    def _targets(self, name: str, named: str) -> list[Target]:
+        found = find_targets(self._workspace.client, name)
+        # A blocked index takes no mapping, but one that has ours may be open again by the time of the write.
+        targets = [each for each in found if each.maps_rubric or not each.closed_to_writes()]
+        for target in targets:
+            if not target.goes_by(named):
+                raise InputError(f'"{name}" also leads to "{target.name}", which the proxy was not told to file')
+            check_mappable(self._workspace, target)
+        return targets

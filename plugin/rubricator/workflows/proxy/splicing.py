@@ -1,0 +1,165 @@
+"""Splicing rubrics into the body of a write. A document that cannot have one goes through as it came."""
+
+import secrets
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import IO, Literal
+
+import msgspec
+
+from rubricator.core.documents import RUBRIC, Document, Fields
+from rubricator.core.limits import MAX_RECORD_BYTES, MAX_UNPACKED_BYTES
+from rubricator.core.rubric import INGESTED, Rubric, has_foreign_rubric
+from rubricator.errors import EngineError, InputError, RubricatorError
+from rubricator.store.attachments import Attachment
+from rubricator.store.sources import Verbatim
+from rubricator.store.write_requests import BodyPart, WriteAction
+from rubricator.workflows.annotating import Annotator
+from rubricator.workflows.proxy.admission import Admission, Standing
+from rubricator.workflows.proxy.following import Follower
+from rubricator.workflows.reading import BATCH_CHARACTERS, BATCH_DOCUMENTS
+
+Cause = Literal["unreadable", "own_rubric", "not_mapped", "not_classified"]
+
+_NO_ID = secrets.token_hex(8)
+"""For documents whose id the engine will choose. No correction has it."""
+_MEMBER = b'"%b":' % RUBRIC.encode()
+_UNPROVEN = "the index does not map the rubric, and the cluster has not shown that the caller may write to it"
+
+
+@dataclass(slots=True)
+class Splices:
+    """What became of one request's documents. `unproven` has a write for each name that is still to be mapped."""
+
+    with_rubric: int = 0
+    without: Counter[Cause] = field(default_factory=Counter)
+    reasons: dict[Cause, tuple[str, str]] = field(default_factory=dict)
+    unproven: dict[str, tuple[WriteAction, str]] = field(default_factory=dict)
+
+    def pass_over(self, cause: Cause, index: str, why: Exception | str, count: int = 1) -> None:
+        """An error that is not ours might quote a document."""
+        said = str(why) if isinstance(why, RubricatorError | str) else type(why).__name__
+        self.without[cause] += count
+        self.reasons[cause] = index, said
+
+
+class Splicer:
+    """For one request, under one model. `may_write` asks the cluster whether the caller may make a write."""
+
+    def __init__(self, follower: Follower, admission: Admission, may_write: Callable[[WriteAction], bool]) -> None:
+        self._follower = follower
+        self._annotator = follower.annotator
+        self._admission = admission
+        self._may_write = may_write
+        self._standings: dict[tuple[str, bool], Standing | Exception] = {}
+        self.outcome = Splices()
+
+    def splice(self, parts: Iterable[BodyPart], out: IO[bytes]) -> Splices:
+        for batch in _batches(parts):
+            pieces = [part.raw for part in batch]
+            by_name: dict[str, dict[int, WriteAction]] = defaultdict(dict)
+            for position, (_, action) in enumerate(batch):
+                if action:
+                    by_name[action.name][position] = action
+            for name, actions in by_name.items():
+                if attachment := self._follower.attachment_for(name):
+                    self._file(name, attachment, actions, pieces)
+            out.write(b"".join(pieces))
+        return self.outcome
+
+    def _file(self, name: str, attachment: Attachment, actions: dict[int, WriteAction], pieces: list[bytes]) -> None:
+        read = {at: self._document(pieces[at], action, attachment.fields) for at, action in actions.items()}
+        documents = {at: document for at, document in read.items() if document}
+        if not documents:
+            return
+        standing = self._standing(max((actions[at] for at in documents), key=lambda each: each.external), attachment)
+        if isinstance(standing, Exception):
+            self.outcome.pass_over("not_mapped", name, standing, len(documents))
+            return
+        if self._annotator is None:
+            self.outcome.pass_over("not_classified", name, "no model is loaded", len(documents))
+            return
+        rubrics = self._rubrics(self._annotator, list(documents.values()), name)
+        for (at, document), rubric in zip(documents.items(), rubrics, strict=True):
+            if rubric:
+                # In its own index, ingest takes a document with a rubric for its own unless it says otherwise.
+                marked = rubric | {INGESTED: False} if standing.made_for_ingest else rubric
+                pieces[at] = _with_rubric(pieces[at], document, marked)
+                self.outcome.with_rubric += 1
+
+    def _document(self, raw: bytes, action: WriteAction, fields: Fields) -> Document | None:
+        try:
+            source = _source(raw)
+            if not has_foreign_rubric(source):
+                return fields.document(source, action.id or _NO_ID)
+            self.outcome.pass_over("own_rubric", action.name, f'a document has a field "{RUBRIC}" of its own')
+        except (InputError, RecursionError) as error:
+            self.outcome.pass_over("unreadable", action.name, error)
+        return None
+
+    def _standing(self, action: WriteAction, attachment: Attachment) -> Standing | Exception:
+        key = action.name, action.external
+        if key not in self._standings:
+            try:
+                self._standings[key] = self._admitted(action, attachment.index)
+            except RubricatorError as error:
+                self._standings[key] = error
+        return self._standings[key]
+
+    def _admitted(self, action: WriteAction, named: str) -> Standing:
+        standing = self._admission.standing(action.name, named)
+        if not standing.suits(external=action.external):
+            if self._may_write(action):
+                self._admission.admit(action.name, named, external=action.external)
+                standing = self._admission.standing(action.name, named)
+            else:
+                self.outcome.unproven[action.name] = action, named
+        if not standing.mapped:
+            raise EngineError(_UNPROVEN)
+        return standing
+
+    def _rubrics(self, annotator: Annotator, documents: list[Document], name: str) -> list[Rubric | None]:
+        """A batch that fails is halved until the document at fault stands alone."""
+        try:
+            return [*annotator.rubrics(documents, name)]
+        except Exception as error:
+            if len(documents) == 1 or isinstance(error, EngineError | MemoryError):
+                self.outcome.pass_over("not_classified", name, error, len(documents))
+                return [None] * len(documents)
+        half = len(documents) // 2
+        return self._rubrics(annotator, documents[:half], name) + self._rubrics(annotator, documents[half:], name)
+
+
+def _batches(parts: Iterable[BodyPart]) -> Iterator[list[BodyPart]]:
+    batch: list[BodyPart] = []
+    size = total = 0
+    for part in parts:
+        batch.append(part)
+        size += len(part.raw)
+        if len(batch) == 2 * BATCH_DOCUMENTS or size >= BATCH_CHARACTERS:
+            if (total := total + size) > MAX_UNPACKED_BYTES:
+                raise InputError(f"the body unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB")
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _source(raw: bytes) -> dict[str, object]:
+    if len(raw) > MAX_RECORD_BYTES:
+        raise InputError(f"a document is larger than {MAX_RECORD_BYTES >> 20} MB")
+    try:
+        source = msgspec.json.decode(raw)
+    except ValueError:
+        # Python's own parser is more lenient, but would also take UTF-16.
+        source = None if b"\0" in raw else Verbatim.read(raw).source
+    if not isinstance(source, dict):
+        raise InputError("a document is not an object in standard JSON")
+    return source
+
+
+def _with_rubric(raw: bytes, document: Document, rubric: Rubric) -> bytes:
+    end = raw.rindex(b"}")
+    if RUBRIC in document.source:
+        return Verbatim(raw, document.source).with_rubric(rubric) + raw[end + 1 :]
+    return b"".join((raw[:end], b"," * bool(document.source), _MEMBER, msgspec.json.encode(rubric), raw[end:]))
