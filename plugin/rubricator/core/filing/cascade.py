@@ -10,11 +10,12 @@ from rubricator.core.arrays import Flags, Floats
 from rubricator.core.filing.sources import Scores
 from rubricator.core.filing.stacking import Stacker
 
-_LEVELS = (0.0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.997)
+_LEVELS = (0.0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.997, 0.999)
 UNTESTED_LEVEL = 0.95
-_DOUBLING = 0.006
-"""What the Brier score must gain for each doubling of the time: about half a point of exact filings."""
+_DOUBLING = 0.01
+"""What the Brier score must gain for each doubling of the time: about two thirds of a point of exact filings."""
 _WORDS_SECONDS = 2e-4
+_GAIN_FORGONE = 0.03
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +44,7 @@ class Cascade:
 def choose_level(
     held_out: Sequence[tuple[Scores, csr_array]], words: Stacker, both: Stacker, at_least: float
 ) -> tuple[float, float]:
-    """The `sure_from` with the best trade of Brier score against time, and the loss that remains there."""
+    """The `sure_from` that keeps nearly all the encoder's gain, if that is worth its time, and the loss there."""
     facts = []
     for scores, truth in held_out:
         by_words, right = words.probabilities(replace(scores, meaning=None)), truth.toarray() > 0
@@ -51,11 +52,17 @@ def choose_level(
         facts.append([by_words.max(axis=1), *losses, _encoder_seconds(scores)])
     sureness, alone, consulted, seconds = np.concatenate(facts, axis=1)
 
+    def brier(level: float) -> float:
+        return float(np.where(sureness < level, consulted, alone).mean())
+
     def loss(level: float) -> float:
         doublings = np.log2(1 + (seconds * (sureness < level)).mean() / _WORDS_SECONDS)
-        return float(np.where(sureness < level, consulted, alone).mean() + _DOUBLING * doublings)
+        return brier(level) + _DOUBLING * float(doublings)
 
-    best = min((level for level in _LEVELS if level >= at_least), key=loss)
+    # Live documents are harder than held-out ones, so a level that only just pays here would lose much there.
+    least = min(map(brier, _LEVELS))
+    thorough = [level for level in _LEVELS if brier(level) - least <= _GAIN_FORGONE * (brier(0) - least)]
+    best = min([at_least, *(level for level in thorough if level > at_least)], key=loss)
     return best, loss(best)
 
 
