@@ -12,13 +12,14 @@ def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.maximum(lengths, 1e-9), dtype=np.float32)
 
 
-def on_grid(vectors: Floats) -> Floats:
-    """Unit vectors in multiples of 2⁻¹¹.
+def on_grid(vectors: Floats, *, as_unit: bool = True) -> Floats:
+    """Unit vectors, or vectors that are at most 2 long, in multiples of 2⁻¹¹.
 
     Every partial sum in the dot product of two such vectors fits single precision exactly. So a matrix product gives
     the same bits in whatever order it adds, and that order depends on the size of the batch.
     """
-    return np.round(unit(vectors) * _GRID) / np.float32(_GRID)
+    lengths = 1 if as_unit else np.minimum(np.linalg.norm(vectors, axis=1, keepdims=True), 2)
+    return np.asarray(np.round(unit(vectors) * lengths * _GRID) / _GRID, dtype=np.float16).astype(np.float32)
 
 
 def softmax(logits: Floats) -> Floats:

@@ -41,7 +41,8 @@ def pack_filer(filer: Filer) -> PackedModel:
     parts = {"filing": msgspec.json.encode(header), "features": pack_arrays(*arrays, *profiles)}
     if meaning := filer.meaning:
         truth = meaning.truth.indptr, meaning.truth.indices
-        parts["meaning"] = pack_arrays(meaning.centre, meaning.prototypes.astype(np.float16), meaning.examples, *truth)
+        by_class = np.array([meaning.prototypes, meaning.corrections], np.float16)
+        parts["meaning"] = pack_arrays(meaning.centre, by_class, meaning.examples, *truth)
         parts["neighbours"] = msgspec.json.encode(filer.neighbours)
     return PackedModel(parts, list(_centroids(source)))
 
@@ -60,9 +61,10 @@ def unpack_filer(packed: PackedModel, taxonomy: Taxonomy, analyzer: Analyzer, le
 
 
 def _meaning(part: bytes, tree: Tree) -> MeaningSource:
-    centre, prototypes, examples, starts, classes = unpack_arrays(part)
+    centre, by_class, examples, starts, classes = unpack_arrays(part)
     truth = csr_array((np.ones(len(classes), np.float32), classes, starts), shape=(len(examples), len(tree.classes)))
-    return MeaningSource(tree, centre, prototypes.astype(np.float32), examples, truth)
+    prototypes, corrections = by_class.astype(np.float32)
+    return MeaningSource(tree, centre, prototypes, corrections, examples, truth)
 
 
 def _centroids(source: CentroidSource) -> Iterator[Centroid]:

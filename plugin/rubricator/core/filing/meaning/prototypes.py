@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.arrays.dense import on_grid, softmax, unit
+from rubricator.core.arrays.sparse import divide_rows
 from rubricator.core.filing.sources.meaning import MeaningSource, as_bytes
 from rubricator.core.learning.hierarchy import Tree
 
@@ -17,6 +18,8 @@ _SHARPENING = 1.3
 _NEIGHBOURS = 10
 _NEIGHBOUR_TEMPERATURE = 0.1
 _LEAST_SPREAD = 0.35
+_FEWEST_STEPS, _MOST_STEPS, _MOST_SCORES = 4, 40, 100_000_000
+_COSINE_AS_LOGIT, _RATE, _MOMENTUM, _DECAY = 15, 0.4, 0.8, 0.02
 ROWS_AT_ONCE = 500
 
 
@@ -49,7 +52,9 @@ class Space:
         """From the descriptions and some examples."""
         examples = self.centred(vectors)
         sums = DESCRIPTION_AS_EXAMPLES * self.descriptions + truth.T @ examples
-        return MeaningSource(self.tree, self.centre, on_grid(sums), as_bytes(examples), truth)
+        return _corrected(
+            MeaningSource(self.tree, self.centre, on_grid(sums), np.zeros_like(sums), as_bytes(examples), truth)
+        )
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -82,7 +87,28 @@ def self_train(
         won = csr_array((chances.ravel(), classes.ravel(), starts), shape=(len(classes), len(start)))
         pull = np.asarray(won.T @ documents) / (won.sum(axis=0) + examples + 3)[:, None]
         prototypes = on_grid(start + 2 * pull)
-    return replace(source, prototypes=prototypes), chances
+    return _corrected(replace(source, prototypes=prototypes)), chances
+
+
+def _corrected(source: MeaningSource) -> MeaningSource:
+    """Softmax regression from the prototypes, by gradient descent with momentum: it learns what tells like ones apart.
+
+    Only classes with examples take part, or the others would be pushed away from every document.
+    """
+    counts = np.bincount(source.truth.indices, minlength=len(source.prototypes))
+    taught, corrections = np.flatnonzero(counts), np.zeros(source.prototypes.shape, np.float32)
+    steps = min(_MOST_STEPS, _MOST_SCORES // max(len(source.examples) * len(taught), 1))
+    if len(taught) > 1 and steps >= _FEWEST_STEPS:
+        examples, start = source.example_vectors(), source.prototypes[taught]
+        targets = divide_rows(source.truth, np.diff(source.truth.indptr).astype(np.float32))[:, taught].T @ examples
+        change, velocity = np.zeros((2, *start.shape), np.float32)
+        for _ in range(steps):
+            gradient = softmax(examples @ (_COSINE_AS_LOGIT * (start + change)).T).T @ examples - targets
+            velocity *= _MOMENTUM
+            velocity += gradient / (counts[taught, None] + 5) + _DECAY * change
+            change -= _RATE * velocity
+        corrections[taught] = change
+    return replace(source, corrections=on_grid(corrections, as_unit=False))
 
 
 def smooth(vectors: Floats) -> Floats:
