@@ -32,9 +32,18 @@ def read_error_rate(text: str, *, per_cent: bool = False) -> float:
 
 
 def attribute_caveat(quality: AttributeQuality | None) -> str | None:
-    """Why the error rate is not promised for attributes, in figures."""
-    if quality is None or quality.supported or not quality.held_out:
+    """Why the error rate is not promised for attributes, or not for all concepts, in figures."""
+    if quality is None or not quality.held_out:
         return None
+    unmeasured = (
+        f"The error rate for attributes is not measured for the {counted(quality.unmeasured, 'concept')} without "
+        "seeds: there are too few seeds to hold some out whole."
+    )
+    reasons = [_unsupported(quality)] * (not quality.supported) + [unmeasured] * bool(quality.unmeasured)
+    return " ".join(reasons) or None
+
+
+def _unsupported(quality: AttributeQuality) -> str:
     if quality.broken_by:
         return f"The rule “{quality.broken_by}” breaks the error rate for attributes."
     given = counted(round(quality.given * quality.held_out), "held-out example")

@@ -70,7 +70,7 @@ class AttributeFolds:
         self.masked = masker(self.tokens, self.concepts)
         self.features = MaskedVectorizer.fit(known, masker(known, concepts), self.learner.word_order)
         self._matrix = self.features.matrix(self.tokens, self.masked)
-        self._repeats, self.by_concept = self._units()
+        self._repeats, self.by_concept, self._unmeasured = self._units()
 
     def learn(self, rows: Ints) -> LinearModel:
         """With one attribute there is nothing to tell apart, and so nothing to learn."""
@@ -91,6 +91,10 @@ class AttributeFolds:
                 scores = self.learn(fitted).scores(self.features.matrix(tokens, self._masker(tokens, concepts)))
                 parts.append((held, scores, scopes.signals(concepts), scopes.allowed(concepts)))
         return OutOfFold(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def unmeasured(self) -> int:
+        """How many leaves are no seeds, where no held-out example stands for those."""
+        return self._unmeasured if len(self._supplied()) < _ENOUGH_SUPPLIED else 0
 
     def halves(self) -> Flags:
         return assign_folds(self._repeats, self.truth, 2) > 0
@@ -122,14 +126,14 @@ class AttributeFolds:
         groups = repeat_groups(self.tokens)
         return np.flatnonzero(~np.isin(groups, groups[self.fitted]) & self._testable)
 
-    def _units(self) -> tuple[Ints, bool]:
-        """Which examples stay together, and whether those of every seed do.
+    def _units(self) -> tuple[Ints, bool, int]:
+        """Which examples stay together, whether those of every seed do, and how many leaves none stands for.
 
         A seed held out whole stands for a concept without seeds. The fewer of those there are, the more of the seeds
         are held out by document instead.
         """
         if not self.examples:
-            return np.arange(0), False
+            return np.arange(0), False, 0
         taxonomy, seeds = self.training_set.taxonomy, {concept for concept in self.concepts if concept}
         unseeded = [concept.id not in seeds for concept in taxonomy if not taxonomy.children(concept.id)]
         whole = set(sorted(seeds, key=digest)[: round(2 * len(seeds) * np.mean(unseeded))])
@@ -139,5 +143,5 @@ class AttributeFolds:
         np.add.at(spread, (assign_folds(units, self.truth, _FOLDS), self.truth), 1)
         stranded = spread[:, (spread > 0).sum(axis=0) == 1].sum() / len(units)
         if any(self.concepts) and stranded <= _MOST_STRANDED and spread.sum(axis=1).max() <= len(units) / 2:
-            return units, whole == seeds
-        return repeat_groups(self.tokens), False
+            return units, whole == seeds, 0 if whole else sum(unseeded)
+        return repeat_groups(self.tokens), False, sum(unseeded) if seeds else 0

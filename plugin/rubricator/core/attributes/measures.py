@@ -13,7 +13,8 @@ class AttributeQuality:
 
     `wrong` is a share of those `given` at the error rate, and `at_most` is that with its margin. Unless the rate is
     `supported`, the examples were too few or too hard to show that it is kept, or it is `broken_by` the errors of an
-    `always` or `never` rule with that pattern.
+    `always` or `never` rule with that pattern. Nothing was measured for the `unmeasured` concepts, which are no seeds,
+    if the seeds were too few to hold some out whole.
     """
 
     attributes: int
@@ -27,6 +28,7 @@ class AttributeQuality:
     at_most: float
     supported: bool
     broken_by: str | None = None
+    unmeasured: int = 0
 
 
 @dataclass(frozen=True, slots=True)

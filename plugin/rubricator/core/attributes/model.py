@@ -169,6 +169,7 @@ class AttributeModel:
             examples=self.facts.examples,
             held_out=curve.held_out,
             by_concept=self.facts.by_concept,
+            unmeasured=self.facts.unmeasured,
             accuracy=held.accuracy if held else None,
             macro_f1=held.f_score if held else None,
             given=given,

@@ -39,6 +39,7 @@ class Facts:
     held_out: Score | None
     word_order: bool
     spellings: dict[str, str]
+    unmeasured: int = 0
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -65,6 +65,7 @@ def train(folds: AttributeFolds, analyzer: Analyzer) -> AttributeState:
         least_familiarity=_least_familiarity(folds),
         examples=len(folds.examples),
         by_concept=folds.by_concept,
+        unmeasured=folds.unmeasured(),
         curve=RiskCoverage.measure_ruled(
             fitting.ruled, np.where(given < 0, -1, confidence)[:, None], (given == truth)[:, None], ones, ones
         ),

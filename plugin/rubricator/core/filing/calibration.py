@@ -47,24 +47,25 @@ class Trial:
 
     evidence: Evidence
     truth: csr_array
+    confidence: Floats
     novel: Flags
     counted: Flags
     noise: float = 0.0
 
 
-def measure_curve(trials: Sequence[Trial], confidence: Confidence, rules: Hybrid, certainty: float) -> RiskCoverage:
+def measure_curve(trials: Sequence[Trial], rules: Hybrid, certainty: float) -> RiskCoverage:
     if not trials:
         return RiskCoverage(certainty=certainty)
     tree = trials[0].evidence.tree
     # Above all the examples nothing can be found wrong, so documents that stop there must not thin out the errors.
     taught = np.isin(tree.class_ids, tree.taught).astype(np.float32)
     testable = tree.members @ taught < taught.sum()
-    labels = sum(trial.truth.sum(axis=0) for trial in trials)
-    outside = 1 - tree.members @ labels / max(np.sum(labels), 1)
+    labels = np.sum([trial.truth.sum(axis=0) for trial in trials], axis=0)
+    outside = 1 - tree.members @ labels / max(labels.sum(), 1)
     batches = []
     for trial in trials:
         evidence, paths = trial.evidence, trial.evidence.paths
-        sure = np.where(testable[paths], stops(evidence, confidence.of(evidence), trial.novel), -1.0)
+        sure = np.where(testable[paths], stops(evidence, trial.confidence, trial.novel), -1.0)
         facts = evidence.right(trial.truth, paths), tree.specificity[paths], tree.depths[paths] + 1
         columns = np.stack([sure, *facts, trial.noise * outside[paths]])[:, trial.counted]
         batches.append(np.pad(columns, [(0, 0), (0, 0), (0, len(tree.levels) - paths.shape[1])], constant_values=-1))

@@ -19,14 +19,15 @@ def empty_leaves(tree: Tree) -> int:
 def classes_to_empty(tree: Tree, classes: Ints, folds: Ints, count: int) -> Flags:
     """Folds by classes, from the class and the fold of each example that files gave.
 
-    Each empty leaf is presumed to get as many documents as the median class, less one: where most classes have a
-    single example, chance explains the empty ones, and plain cross-validation meets as many (Good 1953).
+    Chance explains some empty leaves, as many as the classes with one or two examples suggest (Chao 1987), and plain
+    cross-validation meets the like of those. Each other one is presumed to get about what the median class does.
     """
     sizes = np.bincount(classes, minlength=len(tree.classes))
     emptied = np.zeros((count, len(sizes)), dtype=bool)
     if np.count_nonzero(sizes) < 3:
         return emptied
-    presumed = empty_leaves(tree) * (np.median(sizes[sizes > 0]) - 1)
+    ones, twos = np.count_nonzero(sizes == 1), np.count_nonzero(sizes == 2)
+    presumed = max(empty_leaves(tree) - ones * (ones - 1) / (2 * twos + 2), 0) * (np.median(sizes[sizes > 0]) - 1)
     spread = np.bincount(np.unique(classes * count + folds) // count, minlength=len(sizes))
     share = min(presumed / (presumed + len(classes)), _MOST_SHARE) - sizes[spread == 1].sum() / len(classes)
     if share < _LEAST_SHARE:

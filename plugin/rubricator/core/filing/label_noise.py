@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rubricator.core.arrays import Floats, Ints
+from rubricator.core.arrays import Flags, Ints
 from rubricator.core.documents import Example
 from rubricator.core.filing.confidence import Confidence
 from rubricator.core.filing.evidence import Evidence, HeldOut
@@ -12,33 +12,36 @@ from rubricator.core.filing.record import Suspect
 from rubricator.core.learning.risk_coverage import upper_bound
 
 MOST_SUSPECTS = 500
+_UNCHECKED = ("data", "seed", "calibration")
 _SURE = 0.9
 _SUREST_PART = 3
 _FEWEST_EXAMPLES = 3
 _FEWEST_FAR, _FAR_SHARE = 5, 0.3
 
 
-def estimate_noise(held_out: HeldOut, confidence: Confidence) -> float:
+def estimate_noise(examples: Sequence[Example], held_out: HeldOut, confidence: Confidence) -> float:
     """A lower bound on the share of labels that have nothing to do with their texts.
 
     It is the error rate of the surest third, if those errors are scattered: a model that errs has the true concept
     among its runners-up, while a stray label is as often in the far half of its ranking as in the near half.
+    The `examples` are those held out. An error on one that an editor has checked is the model's.
     """
-    facts = [np.zeros((3, 0))]
+    facts = [np.zeros((4, 0))]
     for evidence, truth in held_out:
         labelled = np.where(truth.toarray() > 0, evidence.probabilities, -1).argmax(axis=1)
         usable = ~evidence.silent & (evidence.scores.examples[labelled] >= _FEWEST_EXAMPLES)
         wrong = ~evidence.right(truth, evidence.paths[:, :1])[:, 0]
-        facts.append(np.stack([confidence.of(evidence)[:, 0], wrong, wrong & _is_far(evidence, labelled)])[:, usable])
-    sureness, wrong, far = np.concatenate(facts, axis=1)
-    surest = np.argsort(-sureness, kind="stable")[: len(sureness) // _SUREST_PART]
-    errors, scattered = int(wrong[surest].sum()), int(far[surest].sum())
+        facts.append(np.stack([confidence.of(evidence)[:, 0], wrong, _is_far(evidence, labelled), usable]))
+    sureness, wrong, far, known = np.concatenate(facts, axis=1)
+    wrong *= [example.origin in _UNCHECKED for example in examples]
+    surest = np.argsort(-sureness * known, kind="stable")[: int(known.sum()) // _SUREST_PART]
+    errors, scattered = int(wrong[surest].sum()), int((wrong * far)[surest].sum())
     if scattered < max(_FEWEST_FAR, _FAR_SHARE * errors):
         return 0.0
     return round(1 - upper_bound(len(surest) - min(errors, 2 * scattered), len(surest)), 4)
 
 
-def _is_far(evidence: Evidence, labelled: Ints) -> Floats:
+def _is_far(evidence: Evidence, labelled: Ints) -> Flags:
     """Whether most of the other classes, counted by their examples, are likelier than the labelled one."""
     examples, probabilities = evidence.scores.examples, evidence.probabilities
     likelier = (probabilities > probabilities[evidence.rows, labelled][:, None]) @ examples
@@ -60,7 +63,7 @@ def find_suspects(
         chances = np.minimum(np.where(wrong, confidence.of(evidence), 0).max(axis=1) / (1 - noise), 1)
         known = truth @ evidence.scores.examples >= _FEWEST_EXAMPLES
         for row in np.flatnonzero((chances >= _SURE) & known & ~evidence.silent & ~evidence.forced).tolist():
-            if (example := examples[start + row]).origin in ("data", "seed", "calibration"):
+            if (example := examples[start + row]).origin in _UNCHECKED:
                 guess = evidence.tree.class_ids[evidence.guesses[row]]
                 found.append(Suspect(example.key, example.id, guess, round(float(chances[row]), 4)))
         start += len(evidence.rows)

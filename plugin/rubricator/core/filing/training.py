@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.documents import Example
 from rubricator.core.encoder import text_of
 from rubricator.core.filing.calibration import Calibration, Trial, measure_curve
 from rubricator.core.filing.cascade import Cascade
@@ -33,6 +34,7 @@ from rubricator.core.rules import Hybrid, RuleSet, concept_reach
 from rubricator.core.text import Analyzer, Tokens
 
 _SLACK = 2.0
+_FEW = 1000
 _MANY_ANSWERS = 0.1
 
 
@@ -126,22 +128,26 @@ def _calibrate(
         evidence = gather_evidence(*stack(outliers.scores), rules)
         others = [(each.evidence, data.tokens.take(each.rows)) for each in familiar]
         nowhere, caught = NowhereDetector.fit((evidence, outliers.tokens), others, data.tokens)
-        no_class = csr_array(evidence.probabilities.shape, dtype=np.float32)
+        no_class = data.tree.truth([()] * len(evidence.rows))
         if source != "supplied" and outliers.drawn.any():
-            trials.append(Trial(evidence, no_class, caught | novelty.detect(evidence), outliers.drawn))
-    noise = estimate_noise(_pairs([each for each in deciding if not data.drawn[each.rows[0]]]), confidence)
+            trials.append(
+                Trial(evidence, no_class, confidence.of(evidence), caught | novelty.detect(evidence), outliers.drawn)
+            )
+    given = [each for each in deciding if not data.drawn[each.rows[0]]]
+    noise = estimate_noise(_examples(data, given), _pairs(given), confidence)
+    unseen = _cross_fitted(batches, confidence)
     for rows, evidence, truth in deciding:
         novel = novelty.detect(evidence) | nowhere.detect(evidence, data.tokens.take(rows))
-        trials.append(Trial(evidence, truth, novel, np.ones_like(novel), 0 if data.drawn[rows[0]] else noise))
+        sure = (confidence if source == "supplied" else unseen[rows[0]]).of(evidence)
+        trials.append(Trial(evidence, truth, sure, novel, np.ones_like(novel), 0 if data.drawn[rows[0]] else noise))
     answers, tested = drawn * (source != "supplied"), sum(int(each.counted.sum()) for each in trials)
     # Answers come in batches, and training looks at them after each.
     certainty = SEQUENTIAL_CERTAINTY if answers > _MANY_ANSWERS * tested else CERTAINTY
-    curve = replace(measure_curve(trials, confidence, rules, certainty), slack=_SLACK)
+    curve = replace(measure_curve(trials, rules, certainty), slack=_SLACK)
 
     multilabel = MultiLabel.fit(held_out)
     calibration = Calibration(stacker, rules.weights, confidence, novelty, multilabel, curve, cascade, nowhere)
-    examples = [data.examples[row] for each in familiar for row in each.rows]
-    suspects = find_suspects(examples, _pairs(familiar), confidence, noise)
+    suspects = find_suspects(_examples(data, familiar), _pairs(familiar), confidence, noise)
     record = replace(
         _record(data, source, deciding),
         answers=answers,
@@ -173,6 +179,19 @@ def _deciding(data: CrossValidation, batches: Sequence[Batch], drawn: int) -> tu
     if drawn and (drawn >= ENOUGH_ANSWERS or len(answers) == len(batches)):
         return "answers", answers
     return "examples" if batches else "none", batches
+
+
+def _cross_fitted(batches: Sequence[Batch], confidence: Confidence) -> dict[int, Confidence]:
+    """For each batch, by its first example, a confidence fitted on the others. With many it makes no difference."""
+    few = sum(len(each.rows) for each in batches) < _FEW
+    return {
+        own.rows[0]: Confidence.fit(_pairs([each for each in batches if each is not own])) if few else confidence
+        for own in batches
+    }
+
+
+def _examples(data: CrossValidation, batches: Sequence[Batch]) -> list[Example]:
+    return [data.examples[row] for each in batches for row in each.rows]
 
 
 def _pairs(batches: Sequence[Batch]) -> HeldOut:

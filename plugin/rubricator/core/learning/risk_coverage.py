@@ -1,5 +1,6 @@
 """The risk–coverage curve: what each threshold does to the held-out examples, and which keeps an error rate."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from math import ceil, log
 
@@ -13,6 +14,7 @@ CERTAINTY = 0.9
 SEQUENTIAL_CERTAINTY = 0.975
 """The same for each of many looks at a growing sample, so that together they are about as sure (Pocock 1977)."""
 _POINTS = 400
+_WORTH_A_PROMISE = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,12 +126,17 @@ class RiskCoverage:
     def _keeping(self, error_rate: float) -> float | None:
         # However much room the rate leaves, what is more likely wrong than right is not filed.
         floor = min(0.5, 1 - error_rate)
-        if self.at(floor).at_most <= error_rate:
-            return floor
-        return next((p.threshold for p in self.points if p.threshold >= floor and p.at_most <= error_rate), None)
+        thresholds = (floor, *(point.threshold for point in self.points if point.threshold >= floor))
+        kept = next((threshold for threshold in thresholds if self.at(threshold).at_most <= error_rate), None)
+        if kept is None or self.denoised is None:
+            return kept
+        # Wrong labels can leave a promise that holds only because next to nothing is said.
+        otherwise = self.at(self.denoised._keeping(error_rate) or kept)
+        return kept if self.at(kept).specificity >= _WORTH_A_PROMISE * otherwise.specificity else None
 
     def at(self, threshold: float) -> Point:
-        return next((point for point in self.points if point.threshold >= threshold), Point(threshold))
+        place = bisect_left(self.points, threshold, key=lambda point: point.threshold)
+        return self.points[place] if place < len(self.points) else Point(threshold)
 
     def shares(self, point: Point) -> tuple[float, float]:
         """The share of the held-out examples that are filed, and the share of those that are wrong."""
