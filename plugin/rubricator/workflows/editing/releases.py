@@ -30,7 +30,7 @@ class KeptModels:
 
 
 @dataclass(frozen=True, slots=True)
-class Profile:
+class ModelProfile:
     """`curve` has the outcome at each of the usual error rates that the held-out examples support.
 
     `caveats` say where the figures promise nothing.
@@ -49,8 +49,8 @@ class Comparison:
     With an `objection`, it is published only by force.
     """
 
-    published: Profile | None
-    other: Profile
+    published: ModelProfile | None
+    other: ModelProfile
     changes: tuple[Difference, ...]
     missing: tuple[Difference, ...]
     objection: str | None
@@ -78,11 +78,11 @@ class Releases:
             newest = None
         return KeptModels(infos, publication, newest)
 
-    def profile(self, model_id: str | None = None) -> Profile:
+    def profile(self, model_id: str | None = None) -> ModelProfile:
         """Of the published model, or of another."""
         model = self._workspace.model(model_id)
         caveats = filter(None, (model.quality.caveat, attribute_caveat(model.quality.attributes)))
-        return Profile(self._store.info(model.id), model.quality, _curve(model), tuple(caveats))
+        return ModelProfile(self._store.info(model.id), model.quality, _curve(model), tuple(caveats))
 
     def compare(self, model_id: str) -> Comparison:
         published = self.profile() if self._store.publication() else None

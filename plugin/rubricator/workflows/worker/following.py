@@ -36,7 +36,7 @@ class Tools:
     count: Callable[[Counts], None]
 
 
-class Follower:
+class ShardFollower:
     def __init__(self, tools: Tools, index: str, shard: Shard) -> None:
         self.shard = shard
         self.backoff = Backoff(tools.pace)

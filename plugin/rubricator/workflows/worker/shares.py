@@ -8,7 +8,7 @@ from elasticsearch import Elasticsearch
 from rubricator.errors import RubricatorError, UnavailableError
 from rubricator.store.shards import Head, Heads, Shard, refresh
 from rubricator.store.targets import Target
-from rubricator.workflows.worker.following import Follower, Tools
+from rubricator.workflows.worker.following import ShardFollower, Tools
 from rubricator.workflows.worker.pace import Backoff
 from rubricator.workflows.worker.revising import Reviser, basis
 
@@ -19,7 +19,7 @@ class Shares:
     def __init__(
         self, client: Elasticsearch, tools: Tools, index: str, on_failure: Callable[[Backoff, RubricatorError], object]
     ) -> None:
-        self.followers: list[Follower] = []
+        self.followers: list[ShardFollower] = []
         self.may_refresh = True
         self._client = client
         self._tools = tools
@@ -31,7 +31,7 @@ class Shares:
         followers = []
         for target, number in shares:
             follower = held.get((target.uuid, number))
-            follower = follower or Follower(self._tools, self._index, Shard(self._client, target, number))
+            follower = follower or ShardFollower(self._tools, self._index, Shard(self._client, target, number))
             follower.shard.target = target
             followers.append(follower)
         self.followers = followers
@@ -60,7 +60,7 @@ class Shares:
             follower.save()
         return any((each.is_behind or each.is_sweeping) and each.backoff.is_due for each in ready)
 
-    def _searchable(self, follower: Follower, heads: Heads | None, refreshed: dict[str, bool]) -> Head:
+    def _searchable(self, follower: ShardFollower, heads: Heads | None, refreshed: dict[str, bool]) -> Head:
         target, number = follower.shard.target, follower.shard.number
         if heads is None or not self.may_refresh:
             return follower.shard.visible_head()
@@ -72,7 +72,7 @@ class Shares:
         return head if self.may_refresh else follower.shard.visible_head()
 
     @contextmanager
-    def _apart(self, follower: Follower) -> Iterator[None]:
+    def _apart(self, follower: ShardFollower) -> Iterator[None]:
         try:
             yield
         except RubricatorError as error:
