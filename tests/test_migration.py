@@ -79,7 +79,7 @@ def test_corrections_and_verdicts_become_one_judgement_a_document(restored):
         ("withdrawn", ("ovens",), None, "hand"),
     ]
     checks = SpotChecks(restored.workspace, INDEX)
-    assert (checks.verdicts(), checks.measure().checked) == (Verdicts(3, 0, 0), 0)
+    assert (checks.verdicts(), checks.measure().checked) == (Verdicts(3, 0), 0)
 
 
 def test_the_history_tells_what_the_taxonomy_file_last_said(restored):

@@ -26,6 +26,7 @@ from rubricator.workflows.accounts.users import Accounts
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.classifying import Action, Classified
 from rubricator.workflows.editing import configuring
+from rubricator.workflows.editing.answer_files import exported
 from rubricator.workflows.editing.attributes import Attributes
 from rubricator.workflows.editing.concepts import Concepts
 from rubricator.workflows.editing.examples import EditableExamples
@@ -338,8 +339,12 @@ class Project:
         return Facets(self.workspace.published_tree(), concepts, attributes)
 
     def review(self, index: str) -> Review:
-        """The documents of an index that the model was not sure of, and an editor's word on any."""
+        """The labelling loop on an index: the `next` documents of the queue, and the `answer` to those or any other."""
         return Review(self.workspace, index)
+
+    def judgements(self, index: str | None = None) -> Iterator[dict[str, Any]]:
+        """What editors and programs have said of documents, as records that `train` reads."""
+        return exported(self.workspace, index)
 
     def spot_checks(self, index: str) -> SpotChecks:
         """The random sample of an index, and the error rate that it shows."""

@@ -90,8 +90,10 @@ def group_concepts(page):
 
 
 def review_by_keyboard(page):
-    """Skips to the stray document, files it wrongly, takes that back, and files it under a child."""
+    """Files the stray document wrongly, takes that back, and files it under a child."""
     go(page, "Review")
+    expect(page.locator("#reason")).to_be_visible()
+    page.goto("/review/?id=stray&under=")
     heading = page.locator(".case h2")
 
     def press(key):
@@ -101,10 +103,6 @@ def review_by_keyboard(page):
     def key_of(label):
         return page.locator(".option", has_text=label).first.get_attribute("data-key")
 
-    for _ in range(20):
-        if heading.inner_text() == "Zebu quorum":
-            break
-        press("s")
     page.keyboard.press("f")
     pick(page, page.locator("dialog :focus"), "Freezers")
     press("Enter")
@@ -114,6 +112,8 @@ def review_by_keyboard(page):
 
     page.keyboard.press("a")
     attribute = page.locator("[name=attribute]:checked").input_value()
+    if not page.get_by_text("At the top").count():
+        press("b")
     press(key_of("Home climate"))
     press(key_of("Air conditioners"))
     expect(page.get_by_role("status")).to_contain_text(f'Home climate > Air conditioners, as "{attribute}"')

@@ -392,8 +392,17 @@ class TestCurating:
     def test_a_spot_check_counts_towards_the_live_rate(self, api):
         case = api("GET /spot-checks/next")
         api("POST /spot-checks", {"document": case["id"], "concepts": ["Ovens"], "revision": case["revision"]})
-        assert api("GET /spot-checks")["verdicts"] == {"total": 1, "undecided": 0, "unused": 1}
-        assert api("POST /spot-checks/recalibrate") == {"held_out": 1}
+        assert api("GET /spot-checks")["verdicts"] == {"total": 1, "undecided": 0}
+        api.undo_latest()
+
+    def test_the_queue_is_answered_in_one_change_and_exported(self, api):
+        queued = api("POST /review/next", {"size": 6})["items"]
+        answers = [{"id": each["id"], "categories": [each["shortlist"][0]["path"]]} for each in queued]
+        assert "no concept" in api("POST /review/answers", {"answers": [answers[0] | {"categories": ["Zebu"]}]}, 400)
+        counts = api("POST /review/answers", {"answers": answers})
+        assert (counts["recorded"], counts["random"]) == (6, ids(queued, "reason").count("random"))
+        assert api("GET /review/progress")["answers"] == 6
+        assert {json.loads(line)["id"] for line in api("GET /judgements").splitlines()} == set(ids(queued))
         api.undo_latest()
 
     def test_a_model_is_trained_in_the_background_compared_published_and_rolled_back(self, api, site):

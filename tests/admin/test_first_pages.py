@@ -50,13 +50,13 @@ def test_rounding_never_hides_the_last_few_documents(share, shown):
 
 def test_the_overview_notices_an_edit_and_advises_publishing(editor, concepts):
     assert "Everything is published" in editor.get("/unpublished").text
-    assert "Review" in text(editor.get("/next-step"), "h2")
+    assert "Review" in text(editor.get("/next-step"), "a")
     concepts.edit("Irons", label="Steam irons")
     assert "Laundry > Irons → Steam irons" in text(editor.get("/unpublished"), "li")
     assert text(editor.get("/next-step"), "h2") == "Publish your changes"
 
 
-def test_a_spot_check_is_advised_only_if_a_document_can_be_drawn(site, editor, unique):
+def test_checking_the_promise_is_advised_only_if_a_document_can_be_drawn(site, editor, unique):
     index, example = unique("taught"), site.project.examples.of("ovens").items[0]
 
     def advice(**document):
@@ -66,7 +66,7 @@ def test_a_spot_check_is_advised_only_if_a_document_can_be_drawn(site, editor, u
     taught = advice(id=example.id, title=example.title, text=example.text)
     new = advice(id="new", text="The robot vacuum cannot find its dock.")
     site.project.indices.forget(index)
-    assert (taught, new) == ("All is up to date", "Spot-check some documents")
+    assert (taught, new) == ("All is up to date", "Check the promise")
 
 
 def test_a_reader_is_led_past_the_overview_and_offered_only_published_concepts(reader, editor, concepts):

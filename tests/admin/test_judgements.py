@@ -1,11 +1,12 @@
-"""Review, the spot check and Seeds all speak of a document in one record, so they never disagree."""
+"""Review and Seeds both speak of a document in one record, so they never disagree."""
 
 import pytest
 
 from rubricator.project import Project
+from rubricator.store.collection import plain_kind
 from rubricator.store.kinds import JUDGEMENTS
 from rubricator.workflows.editing.review import Review
-from rubricator.workflows.editing.spot_checks import SpotChecks
+from rubricator.workflows.editing.spot_checks import SpotChecks, Verdicts
 from support.forms import sent
 from support.sites import Site, html, text
 
@@ -31,8 +32,8 @@ def taught(client, module_unique):
 def desk(taught):
     """The project, its index, in which only PIZZA is no example, and an editor; with nothing judged yet."""
     project, index, _ = taught
-    stored = project.workspace.collection(JUDGEMENTS)
-    stored.delete(*stored.keys())
+    for stored in map(project.workspace.collection, (JUDGEMENTS, plain_kind("offers"))):
+        stored.delete(*stored.keys())
     project.indices.reannotate(index, ["pizza", "o1"])
     return taught
 
@@ -51,47 +52,37 @@ def judgement(project):
     return only
 
 
-@pytest.mark.parametrize("url", ["/review/?id=pizza", "/review/spot-check"])
-def test_a_corrected_document_is_shown_as_corrected_and_yes_confirms_the_colleagues_choice(desk, url):
+def test_a_corrected_document_is_shown_as_corrected_and_yes_confirms_the_colleagues_choice(desk):
     project, index, editor = desk
     assert filed(project, index)[:2] == ("filed", "ovens")
     Review(project.acting_as("colleague").workspace, index).decide("pizza", ["Garden"], attribute="care")
-    page = editor.get(url)
+    page = editor.get("/review/?id=pizza")
     assert "Set by an editor Garden" in text(page, ".case")
     assert "colleague chose Garden" in text(page, ".verdict")
     sent(editor, page, "[data-key=y]")
     assert (filed(project, index), example(project)) == (("editor", "garden", "care"), ("garden", "care", "editor"))
 
 
-def test_a_verdict_on_a_reviewed_document_changes_its_example_which_stays_fitted(desk):
+def test_not_being_able_to_tell_leaves_a_colleagues_correction_which_then_counts_as_the_verdict(desk):
     project, index, _ = desk
-    Review(project.workspace, index).decide("pizza", ["Garden"], chosen="queue")
-    (checks := SpotChecks(project.workspace, index)).judge("pizza", ["Ovens"])
-    assert (filed(project, index)[:2], example(project)) == (("editor", "ovens"), ("ovens", None, "editor"))
-    assert (judgement(project).chosen, checks.verdicts().unused, checks.draw()) == ("queue", 0, None)
-
-
-def test_not_being_able_to_tell_leaves_a_colleagues_correction(desk):
-    project, index, _ = desk
+    checks = SpotChecks(project.acting_as("other").workspace, index)
+    assert checks.draw().id == "pizza"
     Review(project.acting_as("colleague").workspace, index).decide("pizza", ["Garden"])
-    (checks := SpotChecks(project.acting_as("other").workspace, index)).judge("pizza", None)
-    assert (judgement(project).author, filed(project, index)[1], checks.verdicts().undecided) == (
-        "colleague",
-        "garden",
-        1,
-    )
+    Review(project.acting_as("other").workspace, index).decide("pizza", None)
+    assert (judgement(project).author, filed(project, index)[1]) == ("colleague", "garden")
+    assert (checks.verdicts(), checks.draw()) == (Verdicts(total=1, undecided=0), None)
 
 
 def test_an_attribute_that_is_left_to_the_model_again_is_no_label_any_more(desk):
     project, index, editor = desk
     sent(editor, editor.get("/review/?id=o1"), "[data-key=y]")
-    assert example(project, "o1") == ("ovens", "repair", "editor")
+    assert example(project, "o1") == ("ovens", "repair", "checked")
     for name in ("pizza", "o1"):
         Review(project.workspace, index).decide(name, ["Ovens"], attribute="care")
         page = editor.get(f"/review/?id={name}")
         assert html(page).css_first("[name=attribute][checked]").attributes["value"] == "care"
         sent(editor, page, "[data-key=y]", attribute="")
-        assert example(project, name) == ("ovens", None, "editor")
+        assert example(project, name)[:2] == ("ovens", None)
 
 
 def test_a_label_from_seeds_reaches_a_document_whose_attribute_was_set_in_review(desk):
@@ -121,7 +112,7 @@ def test_a_models_label_teaches_but_corrects_nothing_and_overrules_nobody(desk):
     assert filed(project, index)[:2] == ("filed", "ovens")
     SpotChecks(project.workspace, index).judge("pizza", ["Ovens"])
     review.decide("pizza", ["Garden"], model_labelled=True)
-    assert (filed(project, index)[:2], example(project)) == (("editor", "ovens"), None)
+    assert (filed(project, index)[:2], example(project)) == (("editor", "ovens"), ("ovens", None, "spot-check"))
 
 
 def test_removing_an_editors_example_gives_its_document_back_to_the_model(desk):
@@ -138,8 +129,8 @@ def test_an_editors_word_outlives_a_mended_file_and_a_last_verdict_of_nowhere_me
     project.ingest([{"id": "toy", "text": "A toy oven"}], index)
     checks, answers = SpotChecks(project.workspace, index), iter([["Ovens"], []])
     while drawn := checks.draw():
-        checks.judge(drawn.id, None if drawn.id == "o1" else next(answers))
-    assert (checks.measure().filed, checks.measure().wrong, checks.recalibrate()) == (2, 1, 1)
+        checks.judge(drawn.id, next(answers))
+    assert (checks.measure().filed, checks.measure().wrong) == (2, 1)
     project.train([EXAMPLES[0] | {"text": "The oven bakes its bread unevenly"}, *EXAMPLES[1:]], replace_examples=True)
     assert checks.measure().checked == 0
     assert [(e.text, *e.concepts) for e in project.examples.all() if e.id == "o1"] == [

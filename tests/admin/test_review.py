@@ -48,18 +48,17 @@ def undo_latest(project):
     return history.undo(history.entries(size=1).items[0].id)
 
 
-def test_the_queue_holds_what_the_model_was_not_sure_of(review):
-    waiting = review.queue(size=100).items
+def test_the_unsure_documents_are_what_the_model_was_not_sure_of(review):
+    waiting = review.unsure(size=100).items
     assert {"stray-1", "stray-2"} <= {each.id for each in waiting}
     assert {each.source["rubric"]["status"] for each in waiting} <= {"backed-off", "unfiled"}
-    assert {each.source["rubric"]["status"] for each in review.queue(status="unfiled").items} == {"unfiled"}
+    assert {each.source["rubric"]["status"] for each in review.unsure(status="unfiled").items} == {"unfiled"}
     with pytest.raises(InputError, match="no status to review"):
-        review.queue(status="filed")
+        review.unsure(status="filed")
 
 
 def test_children_are_offered_likeliest_first_with_the_likeliest_concepts_beside_them(review):
-    document = review.document("help-007")
-    top, vacuums = review.case(document, TOP).shortlist, review.case(document, "vacuum-cleaners").shortlist
+    top, vacuums = review.case("help-007", TOP).shortlist, review.case("help-007", "vacuum-cleaners").shortlist
     assert (top.children[0].concept, top.others[0].concept) == ("floor-care", "robot-vacuums")
     chances = [each.probability for each in vacuums.children]
     assert (vacuums.children[0].concept, chances) == ("robot-vacuums", sorted(chances, reverse=True))
@@ -73,7 +72,7 @@ def test_a_choice_corrects_the_document_and_teaches_and_its_undoing_takes_both_b
     now, taught = rubric(review, "stray-1"), example(trained, "stray-1")
     assert (now["status"], now["concept"], now["attribute"]) == ("editor", "irons", "usage tips")
     assert (taught.origin, taught.concepts, taught.attribute) == ("editor", ("irons",), "usage tips")
-    assert "stray-1" not in {each.id for each in review.queue(size=100).items}
+    assert "stray-1" not in {each.id for each in review.unsure(size=100).items}
 
     history = editor.get("/history/?author=editor&q=zebu")
     assert "Undid: Filed" in text(sent(editor, history, "tbody button"), ".notice")
@@ -96,7 +95,7 @@ def test_the_second_of_two_editors_is_told_what_the_first_chose(trained, review,
     assert refused.status_code == 409
     assert 'editor filed "Fjord" under no concept' in text(refused, "[role=alert]")
     now = rubric(review, "stray-2")
-    assert (now["status"], now.get("concept"), example(trained, "stray-2")) == ("editor", None, None)
+    assert (now["status"], now.get("concept"), example(trained, "stray-2").nowhere) == ("editor", None, True)
     undo_latest(trained)
 
 
@@ -147,7 +146,7 @@ def test_a_filing_above_the_truth_is_right_and_one_below_it_is_wrong(trained):
 
     broad, narrow = "Salt and rinse aid in any dishwasher", "The robot vacuum cannot find its dock."
     assert [trained.classify_text(each)["concept"] for each in (broad, narrow)] == ["dishwashers", "robot-vacuums"]
-    trained.workspace.collection(JUDGEMENTS).put(
+    (stored := trained.workspace.collection(JUDGEMENTS)).put(
         check(1, broad, ("built-in-dishwashers",)),
         check(2, narrow, ("irons", "robot-vacuums")),
         check(3, narrow, ("vacuum-cleaners",)),
@@ -155,6 +154,7 @@ def test_a_filing_above_the_truth_is_right_and_one_below_it_is_wrong(trained):
         check(5, STRAYS[0]["text"], ("irons",)),
     )
     live = SpotChecks(trained.workspace, "judged").measure()
+    stored.delete(*stored.keys())
     assert (live.checked, live.filed, live.wrong) == (4, 3, 1)
 
 
@@ -169,19 +169,18 @@ def test_a_draw_stays_until_it_is_judged_and_takes_any_document_but_the_examples
     examples = [{"id": e.id, "title": e.title, "text": e.text} for e in trained.examples.all()[:40]]
     filed = {"id": "filed", "title": "Robot vacuum", "text": "The robot vacuum cannot find its dock."}
     trained.ingest([*examples, filed, STRAYS[0]], index := module_unique("mostly-examples"))
-    draws = (checks(str(number), index).draw().id for number in range(40))
-    first = next(draws)
-    assert {first, next(each for each in draws if each != first)} == {"filed", "stray-1"}
+    assert {checks(name, index).draw().id for name in "ab"} == {"filed", "stray-1"}
+    assert checks("c", index).draw() is None
     trained.indices.forget(index)
 
 
-def test_verdicts_measure_any_model_until_it_is_calibrated_on_them(trained, articles, review, site, editor):
+def test_verdicts_measure_a_model_until_it_has_learned_them(trained, articles, review, editor):
     """Leaves the project changed, so it comes last."""
     checks, wrong = SpotChecks(trained.acting_as("editor").workspace, articles), []
-    assert "not measured yet" in text(editor.get("/review/measure?brief=1"), "body")
+    assert "not measured yet" in text(editor.get("/review/measure"), "body")
 
     def filed_page():
-        while not html(page := editor.get("/review/spot-check")).css_first("[data-key=y]"):
+        while not html(page := editor.get("/review/?only=random")).css_first("[data-key=y]"):
             sent(editor, page, "[name=undecided]")
         return page
 
@@ -190,7 +189,7 @@ def test_verdicts_measure_any_model_until_it_is_calibrated_on_them(trained, arti
         page, drawn = filed_page(), checks.draw()
         elsewhere = "irons" if "kitchen" in drawn.source["rubric"]["path"] else "ovens"
         sent(editor, page, "#elsewhere .primary", concepts=elsewhere)
-        assert (rubric(review, drawn.id)["concept"], example(trained, drawn.id)) == (elsewhere, None)
+        assert (rubric(review, drawn.id)["concept"], example(trained, drawn.id).origin) == (elsewhere, "spot-check")
         wrong.append(drawn)
     sent(editor, filed_page(), "[name=nowhere]")
     sent(editor, filed_page(), "[data-key=y]")
@@ -200,17 +199,8 @@ def test_verdicts_measure_any_model_until_it_is_calibrated_on_them(trained, arti
 
     # A change of mind stays a verdict.
     review.decide(wrong[0].id, [wrong[0].source["rubric"]["concept"]])
-    assert (checks.measure().wrong, example(trained, wrong[0].id)) == (2, None)
-    retrained = trained.train(error_rate=0.1, publish=False).model
-    assert (checks.measure(retrained).checked, checks.measure(retrained).promise) == (5, 0.1)
-
-    assert checks.verdicts().unused == 4
-    sent(editor, editor.get("/review/measure"), "form button")
-    recalibrated = site.finished_job().outcome.model
-    assert example(trained, wrong[1].id).origin == "spot-check"
-    comparison = Releases(trained.workspace).compare(recalibrated)
-    assert comparison.other.quality.fitted == comparison.published.quality.fitted
-    assert comparison.other.quality.held_out > comparison.published.quality.held_out
-    assert (checks.measure(recalibrated).checked, checks.measure().checked) == (0, 5)
-    with pytest.raises(InputError, match="no new verdicts"):
-        checks.recalibrate()
+    assert (checks.measure().wrong, example(trained, wrong[0].id).origin) == (2, "spot-check")
+    retrained = trained.train(publish=False).model
+    comparison = Releases(trained.workspace).compare(retrained)
+    assert comparison.other.quality.fitted == comparison.published.quality.fitted + 4
+    assert (checks.measure(retrained).checked, checks.measure().checked) == (0, 5)

@@ -5,8 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from rubricator.errors import NotFoundError
 from rubricator.workflows.editing.overview import Spread, behind, holdings, spread, unpublished
-from rubricator.workflows.editing.spot_checks import SpotChecks
-from rubricator_admin.access import account, allow, attached_index, chosen_index, workspace
+from rubricator_admin.access import account, allow, attached_index, chosen_index, project, workspace
 
 blueprint = Blueprint("overview", __name__)
 
@@ -20,24 +19,35 @@ def index() -> ResponseReturnValue:
     held = holdings(workspace())
     if held.publication is None or name is None:
         return redirect(url_for("start.index"))
-    return render_template("overview/index.html", held=held, name=name, spread=_spread(name), model=workspace().model())
+    drift = project().indices.drift(name) if (found := _spread(name)) else None
+    return render_template(
+        "overview/index.html", held=held, name=name, spread=found, drift=drift, model=workspace().model()
+    )
 
 
 @blueprint.get("/next-step")
 @allow("editor")
 def next_step() -> ResponseReturnValue:
     """Apart from the page, because after an edit it reads all the examples."""
-    name = attached_index()
+    found = _spread(name := attached_index())
     return render_template(
         "overview/next_step.html",
         behind=behind(workspace(), name),
-        checks=SpotChecks(workspace(), name),
+        review=project().review(name),
+        progress=found and project().review(name).progress(),
         name=name,
         changes=unpublished(workspace()),
         held=holdings(workspace()),
-        spread=_spread(name),
+        spread=found,
         model=workspace().model(),
     )
+
+
+@blueprint.get("/labelling")
+@allow("editor")
+def labelling() -> ResponseReturnValue:
+    name = attached_index()
+    return render_template("overview/labelling.html", name=name, progress=project().review(name).progress())
 
 
 @blueprint.get("/unpublished")

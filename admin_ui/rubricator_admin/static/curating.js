@@ -5,7 +5,7 @@ on("picked", "form[data-submit-picked]", (form) => form.requestSubmit());
 on("change", "form[data-submit-picked] select", (select) => select.form.requestSubmit());
 
 on("change", "[data-tick-all]", (all) => {
-  for (const box of all.form.querySelectorAll(`[name=${all.dataset.tickAll}]`)) box.checked = all.checked;
+  for (const box of [...all.form.elements].filter((each) => each.name === all.dataset.tickAll)) box.checked = all.checked;
 });
 
 on("click", "[data-cycle] button", (button) => {

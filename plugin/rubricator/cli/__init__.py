@@ -34,6 +34,7 @@ COMMANDS = (
     "queries",
     "references",
     "restore",
+    "review",
     "rules",
     "search",
     "seeds",

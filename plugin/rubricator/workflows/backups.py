@@ -18,6 +18,7 @@ from rubricator.workflows.workspace import Workspace
 _PASSING = {
     "migration",
     "locks",
+    "offers",
     "jobs",
     "workers",
     "cursors",

@@ -64,7 +64,7 @@ class CachingEncoder:
     def encode(self, texts: Sequence[str]) -> Vectors:
         keys = [_key(text) for text in texts]
         with self._lock:
-            known = self._known = self._store.all(self.info.digest) if self._known is None else self._known
+            known = self._cached()
             new = list({key: text for key, text in zip(keys, texts, strict=True) if key not in known}.items())
             for start in range(0, len(new), _TEXTS_AT_ONCE):
                 self._progress(f"Encoding {len(new):,} new texts", start / len(new))
@@ -73,12 +73,26 @@ class CachingEncoder:
         halves = np.frombuffer(b"".join(known[key] for key in keys), "<f2")
         return halves.reshape(len(keys), self.info.dimensions).astype(np.float32)
 
+    def knows(self, text: str) -> bool:
+        with self._lock:
+            return _key(text) in self._cached()
+
+    def save(self) -> None:
+        """Store the last vectors."""
+        with self._lock:
+            self._save()
+
     def settle(self) -> None:
         """Store the last vectors, and forget those of texts that training no longer reads."""
         with self._lock:
             self._save()
             if self._used:
                 self._store.compact(self.info.digest, self._used)
+
+    def _cached(self) -> dict[bytes, bytes]:
+        if self._known is None:
+            self._known = self._store.all(self.info.digest)
+        return self._known
 
     def _encoded(self, texts: dict[bytes, str]) -> dict[bytes, bytes]:
         rows = self.plain.encode(list(texts.values())).astype("<f2")

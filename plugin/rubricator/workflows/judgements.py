@@ -1,6 +1,6 @@
-"""Reading and recording judgements. Review, the spot check and Seeds all write through here."""
+"""Reading and recording judgements. Review and Seeds both write through here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -8,7 +8,7 @@ from rubricator.core.documents import Document
 from rubricator.core.editing.judgements import Chosen, Judgement, in_force
 from rubricator.core.text.likeness import alike
 from rubricator.store.kinds import JUDGEMENTS
-from rubricator.store.queries import MAX_WINDOW, all_of, field_is, latest_first
+from rubricator.store.queries import MAX_WINDOW, field_is, latest_first
 from rubricator.store.targets import IndexNames
 from rubricator.workflows.journal import Change
 from rubricator.workflows.workspace import Workspace
@@ -36,8 +36,15 @@ class Judgements:
             return list(self._stored.scan(drawn))
         return list(self._stored.page(drawn, sort=latest_first("draw.at"), size=latest).items)
 
-    def drawn_for_author(self, index: str) -> int:
-        return self._stored.count(all_of(field_is("draw.index", index), field_is("draw.author", self._author)))
+    def latest(self, size: int) -> Sequence[Judgement]:
+        return self._stored.page(sort=latest_first("at"), size=size).items
+
+    def without_texts(self) -> list[Judgement]:
+        """All of them, which is much quicker so."""
+        return list(self._stored.scan(size=5000, without=("title", "text")))
+
+    def stamp(self) -> Hashable:
+        return self._stored.stamp()
 
     def record(
         self,

@@ -39,24 +39,19 @@ def _measure(workspace: Workspace, index: str, model: Model) -> LiveRate:
 
 
 def _unmet(workspace: Workspace, index: str, model: Model) -> list[Judgement]:
-    """The latest verdicts, but for the model's examples and for all of the samples that it was calibrated on.
-
-    Of such a sample only the documents that belong nowhere are no examples, and alone they would mislead.
-    """
+    """The latest verdicts, but for those that the model has learned or was calibrated on."""
     if not (sample := Judgements(workspace).sample(index, latest=LATEST_VERDICTS)):
         return []
-    models = workspace.models
-    examples, trained = models.snapshot(model.id).examples, models.info(model.id).trained
+    examples = workspace.models.snapshot(model.id).examples
     given = Examples(workspace).given_for([each.document for each in sample])
-    met = {
-        each.key
+    # A model of format 1 has no examples that belong nowhere, and such verdicts alone would mislead.
+    return [
+        each
         for each, own in zip(sample, given, strict=True)
-        if Example(each.id, each.title, each.text).key in examples or (own and own.key in examples)
-    }
-    held_out = {each.key: each.draw.held_out for each in sample if each.draw and each.draw.held_out}
-    drawn = {each.key for each in sample if each.chosen == "random"}
-    used = {held_out[key] for key in held_out.keys() & met & drawn if held_out[key] <= trained}
-    return [each for each in sample if each.key not in met and held_out.get(each.key) not in used]
+        if Example(each.id, each.title, each.text).key not in examples
+        and not (own and own.key in examples)
+        and not (each.verdict == () and each.draw and each.draw.held_out)
+    ]
 
 
 def _is_right(filed: str, truth: Sequence[str], taxonomies: Iterable[Taxonomy]) -> bool:

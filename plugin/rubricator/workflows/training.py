@@ -21,6 +21,7 @@ from rubricator.store.locks import locked
 from rubricator.workflows.editing.renames import renamings
 from rubricator.workflows.examples import Examples
 from rubricator.workflows.journal import Journal
+from rubricator.workflows.milestones import record_milestone
 from rubricator.workflows.models import Models
 from rubricator.workflows.reading import Input, Tally
 from rubricator.workflows.teachers import Teachers, Teaching
@@ -115,6 +116,7 @@ def train(
     workspace.models.save(
         model.pack(), snapshot, learn_lexicon(material), renamed, workspace.author, teachers.new_assets
     )
+    record_milestone(workspace, model)
     try:
         if publish:
             models.publish(model.id, force=force)

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from rubricator.core.documents import RUBRIC, Example, Fields, Origin
+from rubricator.core.documents import RUBRIC, Example, Fields, Origin, Source
 from rubricator.core.editing.linkage import Linkage, text_key
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Path, fold_label
@@ -18,6 +18,8 @@ from rubricator.workflows.journal import Change, Journal
 from rubricator.workflows.labelling import read_labelled
 from rubricator.workflows.reading import Found, Input, Tally, read, read_index
 from rubricator.workflows.workspace import Workspace
+
+_EXPORTED: dict[str, Origin] = {"random": "spot-check", "queue": "editor", "hand": "editor", "seed": "seed"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +48,7 @@ class Labelled:
 
     @property
     def has_label(self) -> bool:
-        return bool(self.paths or self.example.attribute)
+        return bool(self.paths or self.example.attribute or self.example.nowhere)
 
 
 def labelled(found: Iterable[Found], fields: Fields, taxonomy: Taxonomy, tally: Tally) -> Iterator[Labelled]:
@@ -144,8 +146,19 @@ def _with_labels(
     for each, labels in read_labelled(found, fields, taxonomy, tally):
         document, paths, attribute = each.document, labels.paths, labels.attribute
         name = document.id if each.has_id else document.fingerprint
-        example = Example(name, document.title, document.text, (), attribute, origin, each.read_from)
+        stated = _origin(document.source, origin)
+        nowhere = stated != origin and document.source.get(fields.categories) == []
+        example = Example(name, document.title, document.text, (), attribute, stated, each.read_from, nowhere)
         yield Labelled(example, paths, bool(attribute) or fields.attribute in document.source)
+
+
+def _origin(source: Source, usual: Origin) -> Origin:
+    """An exported judgement says how it came about, so that neither hard cases nor a model's labels calibrate."""
+    if (by_model := source.get("model_labelled")) in (True, "true"):
+        return "model"
+    if by_model is None or usual != "data":
+        return usual
+    return _EXPORTED.get(str(source.get("chosen")), usual)
 
 
 def _store(
@@ -203,7 +216,7 @@ def _versions(records: Mapping[str, Example], linkage: Linkage, items: Sequence[
             read_from=batches[new.read_from],
         )
         for key, new in records.items()
-        if new.concepts or new.attribute
+        if new.concepts or new.attribute or new.nowhere
     }
 
 

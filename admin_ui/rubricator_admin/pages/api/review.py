@@ -1,8 +1,11 @@
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from rubricator.core.documents import RUBRIC, Document
+from flask import Response
+from msgspec import Meta, json, structs
+
+from rubricator.core.documents import RUBRIC
 from rubricator.core.editing.shortlist import Shortlist
 from rubricator.core.evaluation.live_rate import LiveRate
 from rubricator.core.model import Explanation
@@ -10,12 +13,15 @@ from rubricator.core.paging import Page
 from rubricator.core.rubric import Rubric
 from rubricator.core.text.excerpts import Excerpt
 from rubricator.errors import NotFoundError
-from rubricator.workflows.editing.review import Decision, Review
+from rubricator.workflows.editing.progress import Progress
+from rubricator.workflows.editing.queue import MAX_SIZE, Only
+from rubricator.workflows.editing.review import AnswerCounts, Decision, Queued, Review
 from rubricator.workflows.editing.spot_checks import SpotChecks, Verdicts
 from rubricator_admin.access import project
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import (
     ConceptName,
+    Given,
     InIndex,
     Name,
     Names,
@@ -23,14 +29,38 @@ from rubricator_admin.pages.api.shapes import (
     PagedInIndex,
     Revision,
     shown,
+    whole,
 )
 
-routes = Resource("Review", "Correcting documents, and measuring the live error rate.")
+routes = Resource("Review", "The labelling queue, correcting documents, and the live error rate.")
 
 
-class QueueOptions(PagedInIndex, kw_only=True):
+class UnsureOptions(PagedInIndex, kw_only=True):
     status: Literal["backed-off", "unfiled"] | None = None
     concept: ConceptName | None = None
+
+
+class QueueOptions(InIndex, kw_only=True):
+    """`only` keeps to one part of the queue, and `concept` to the documents that probably belong under it."""
+
+    size: Annotated[int, Meta(ge=1, le=MAX_SIZE)] = 20
+    only: Only | None = None
+    concept: ConceptName | None = None
+
+
+class NewAnswer(Given, kw_only=True):
+    """Empty `categories` say that the document belongs nowhere, and null that you cannot tell."""
+
+    id: Name
+    categories: Annotated[list[ConceptName | list[Name]], Meta(max_length=1000)] | None
+    attribute: Name | None = None
+
+
+class NewAnswers(InIndex, kw_only=True):
+    """`model_labelled` answers only teach: they correct no document, measure nothing and overrule no person."""
+
+    answers: Annotated[tuple[NewAnswer, ...], Meta(max_length=MAX_SIZE)]
+    model_labelled: bool = False
 
 
 class NewCorrection(OneDocument, kw_only=True):
@@ -92,22 +122,45 @@ class SpotCheckReport:
     verdicts: Verdicts
 
 
-@dataclass(frozen=True, slots=True)
-class HeldOutCount:
-    held_out: int
+@routes.post("/review/next", "editor")
+def take_from_queue(body: QueueOptions) -> Page[Queued]:
+    """Your next documents, each with a shortlist.
+
+    They stay the same until they are answered, and other editors get others.
+    """
+    return whole(_review(body).next(body.size, only=body.only, concept=body.concept))
+
+
+@routes.post("/review/answers", "editor")
+def answer_documents(body: NewAnswers) -> AnswerCounts:
+    """Record answers, as one change in the history. If one is bad, none is recorded."""
+    return _review(body).answer([structs.asdict(each) for each in body.answers], model_labelled=body.model_labelled)
+
+
+@routes.get("/review/progress", "editor")
+def get_progress(query: InIndex) -> Progress:
+    """The answers so far, about how many more the promise takes, and the next step."""
+    return _review(query).progress()
+
+
+@routes.get("/judgements", "editor", media=("application/x-ndjson",))
+def export_judgements(query: InIndex) -> Response:
+    """What was said of the documents of an index, or of all, as JSON Lines that training reads."""
+    records = project().judgements(query.index and query.attached())
+    return Response(b"".join(json.encode(each) + b"\n" for each in records), mimetype="application/x-ndjson")
 
 
 @routes.get("/review", "editor")
-def list_unsure_documents(query: QueueOptions) -> Page[UnsureDocument]:
+def list_unsure_documents(query: UnsureOptions) -> Page[UnsureDocument]:
     """The backed-off and unfiled documents, in an order of your own."""
-    page = _review(query).queue(status=query.status, concept=query.concept, **query.window())
+    page = _review(query).unsure(status=query.status, concept=query.concept, **query.window())
     return Page(page.total, tuple(shown(UnsureDocument, each, rubric=each.source[RUBRIC]) for each in page.items))
 
 
 @routes.get("/review/case", "editor")
 def get_case(query: OneDocument) -> ShownCase:
     """Any document, with the explanation and a shortlist of concepts."""
-    return _case(review := _review(query), review.document(query.document))
+    return _case(_review(query), query.document)
 
 
 @routes.put("/corrections", "editor")
@@ -134,19 +187,13 @@ def draw_spot_check(query: InIndex) -> ShownCase:
     """
     if (document := _checks(query).draw()) is None:
         raise NotFoundError("no document is left to check")
-    return _case(_review(query), document)
+    return _case(_review(query), document.id)
 
 
 @routes.post("/spot-checks", "editor")
 def judge_spot_check(body: NewVerdict) -> Decision:
     """Say where the drawn document belongs."""
     return _checks(body).judge(body.document, body.concepts, seen=body.revision)
-
-
-@routes.post("/spot-checks/recalibrate", "editor")
-def recalibrate(body: InIndex) -> HeldOutCount:
-    """Make the verdicts held-out examples for the next model."""
-    return HeldOutCount(_checks(body).recalibrate())
 
 
 def _review(given: InIndex | PagedInIndex) -> Review:
@@ -157,7 +204,7 @@ def _checks(given: InIndex) -> SpotChecks:
     return project().spot_checks(given.attached())
 
 
-def _case(review: Review, document: Document) -> ShownCase:
-    case = review.case(document)
+def _case(review: Review, document_id: str) -> ShownCase:
+    case = review.case(document_id)
     correction = shown(Correction, said) if (said := case.judgement) and said.filed_under is not None else None
     return shown(ShownCase, case, correction=correction, revision=case.seen)

@@ -1,12 +1,13 @@
 """The few concepts that an editor is offered for a document."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import islice
 
-import numpy as np
+from rubricator.core.taxonomy import Taxonomy
 
-from rubricator.core.documents import Document
-from rubricator.core.model import Model
-
+_LIKELIEST = 9
 _CHILDREN = 6
 _OTHERS = 3
 _WORTH_OFFERING = 0.005
@@ -24,35 +25,37 @@ class Option:
 
 @dataclass(frozen=True, slots=True)
 class Shortlist:
-    """The likeliest children of a concept, or of the top, with `more` left out; and likely concepts elsewhere."""
+    """The `likeliest` concepts of the whole tree, which an editor sees first.
 
+    For browsing, the likeliest `children` of a concept or of the top, with `more` left out, and some `others`.
+    """
+
+    likeliest: tuple[Option, ...]
     under: str | None
     children: tuple[Option, ...]
     more: int
     others: tuple[Option, ...]
 
 
-def shortlist(model: Model, document: Document, under: str | None) -> Shortlist:
-    taxonomy, tree = model.taxonomy, model.filer.tree
-    evidence = model.predict([document]).concepts.evidence
-    masses, chances, silent = evidence.masses[0], evidence.probabilities[0], bool(evidence.silent[0])
+def shortlist(taxonomy: Taxonomy, chances: Mapping[str, float], under: str | None) -> Shortlist:
+    """`chances` are by concept, the likeliest first."""
+    masses: dict[str, float] = defaultdict(float)
+    for concept, chance in chances.items():
+        for step in taxonomy.lineage(concept):
+            masses[step] += chance
 
     def option(concept: str, probability: float) -> Option:
-        told = None if silent else round(float(probability), 4)
+        told = round(probability, 4) if chances else None
         return Option(concept, taxonomy.labels(concept), told, bool(taxonomy.children(concept)))
 
-    children = list(taxonomy.children(under and taxonomy[under].id))
-    if not silent:
-        children.sort(key=lambda child: -masses[tree.numbers[child]])
+    children = sorted(taxonomy.children(under and taxonomy[under].id), key=lambda child: -masses[child])
     shown = children[:_CHILDREN]
     least = _WORTH_OFFERING if children else 0
-    likeliest = [] if silent else np.argsort(-chances, kind="stable")[: _CHILDREN + _OTHERS + 1].tolist()
-    others = [
-        column for column in likeliest if chances[column] > least and tree.class_ids[column] not in (under, *shown)
-    ]
+    others = (concept for concept, chance in chances.items() if chance > least and concept not in (under, *shown))
     return Shortlist(
+        tuple(option(concept, chances[concept]) for concept in islice(chances, _LIKELIEST)),
         under,
-        tuple(option(child, masses[tree.numbers[child]]) for child in shown),
+        tuple(option(child, masses[child]) for child in shown),
         len(children) - len(shown),
-        tuple(option(tree.class_ids[column], chances[column]) for column in others[:_OTHERS]),
+        tuple(option(concept, chances[concept]) for concept in islice(others, _OTHERS)),
     )

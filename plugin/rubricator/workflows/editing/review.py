@@ -1,10 +1,11 @@
-"""The documents that the model was not sure of, and an editor's word on any document."""
+"""The labelling loop on one index: the queue's next documents, and an editor's word on those or on any other."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from rubricator.core.documents import RUBRIC, Document
 from rubricator.core.editing.judgements import Chosen, Judgement
+from rubricator.core.editing.queue import Reason
 from rubricator.core.editing.shortlist import Shortlist, shortlist
 from rubricator.core.model import Explanation
 from rubricator.core.paging import Page
@@ -14,14 +15,21 @@ from rubricator.core.taxonomy.reshaping import union
 from rubricator.core.text import plain_text
 from rubricator.core.text.excerpts import Excerpt, marked
 from rubricator.errors import ConflictError, InputError, NotFoundError
-from rubricator.store.queries import MAX_WINDOW, all_of, rubric_is, with_ids
+from rubricator.store.queries import MAX_WINDOW, all_of, rubric_is
 from rubricator.workflows.annotating import Annotator
+from rubricator.workflows.editing.answer_files import read_answers
+from rubricator.workflows.editing.answering import Answer, Recorder
 from rubricator.workflows.editing.attributes import Attributes
-from rubricator.workflows.editing.drawing import Shuffled
+from rubricator.workflows.editing.drawing import Shuffled, Target, find_targets
+from rubricator.workflows.editing.offers import Offers
+from rubricator.workflows.editing.progress import Progress, progress
+from rubricator.workflows.editing.queue import Only, Queue
 from rubricator.workflows.editing.renames import AttributeNames, current_names
-from rubricator.workflows.history import refile
+from rubricator.workflows.figures import counted
+from rubricator.workflows.history import refile, refile_judged
 from rubricator.workflows.journal import Change, Journal, revision
 from rubricator.workflows.judgements import Judgements
+from rubricator.workflows.reading import Input, Tally
 from rubricator.workflows.workspace import Workspace
 
 UNSURE = ("backed-off", "unfiled")
@@ -31,12 +39,34 @@ _SHOWN_CHARACTERS = 8000
 
 
 @dataclass(frozen=True, slots=True)
+class Suggestion:
+    """A concept of a shortlist. An answer's "categories" may hold its id or its `path`."""
+
+    concept: str
+    path: list[str]
+    probability: float
+
+
+@dataclass(frozen=True, slots=True)
+class Queued:
+    """A document that waits for an answer, and why. The documents that are `like` it probably have the same one."""
+
+    id: str
+    title: str
+    text: str
+    reason: Reason
+    shortlist: tuple[Suggestion, ...]
+    like: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Case:
     """A document as the published model sees it. `attributes` are all of the model's, the likeliest first.
 
     `filing` is the model's as the `judgement` has corrected it.
     The marks show the words that spoke for the model's guess. `rubric` is what the index has, which may be older.
-    `seen` goes back with the decision.
+    `seen` goes back with the decision. `reason` is why the queue offers it, if it does.
+    `labelled` are the concepts of an example that is shown as such, and not as a document of the index.
     """
 
     id: str
@@ -49,6 +79,9 @@ class Case:
     attributes: tuple[str, ...]
     judgement: Judgement | None
     seen: str
+    reason: Reason | None
+    like: tuple[Document, ...]
+    labelled: tuple[str, ...] | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,31 +93,90 @@ class Decision:
     delayed: str | None
 
 
+@dataclass(frozen=True, slots=True)
+class AnswerCounts:
+    """Of the `recorded` answers, `random` were to random draws. `undecided` ones could not tell.
+
+    A model's answer is `overruled` where a person has spoken. `entry` and `delayed` are those of a `Decision`.
+    """
+
+    recorded: int
+    random: int
+    undecided: int
+    overruled: int
+    rejected: int
+    entry: str | None
+    delayed: str | None
+
+
 class Review:
     def __init__(self, workspace: Workspace, index: str) -> None:
         self._workspace = workspace
         self._index = index
         self._judgements = Judgements(workspace)
+        self._queue = Queue(workspace, index)
 
-    def queue(
+    def next(self, size: int = 20, *, only: Only | None = None, concept: str | None = None) -> list[Queued]:
+        """Your next documents. They stay the same until they are answered, and other editors get others.
+
+        `only` keeps to the random draws, or to the documents that teach. Those can be kept to a `concept`'s branch.
+        """
+        offered, queued = self._queue.next(size, only, concept), []
+        follower = self._queue.follower()
+        alike = self._queue.like([target.document for _, target in offered])
+        for (offer, target), others in zip(offered, alike, strict=True):
+            document = target.document
+            options = shortlist(follower.pool.model.taxonomy, follower.chances(document), None).likeliest
+            likeliest = tuple(Suggestion(each.concept, [*each.labels], each.probability or 0) for each in options)
+            title, text, ids = _start(document.title), _start(document.text), tuple(each.id for each in others)
+            queued.append(Queued(offer.id, title, text, offer.reason, likeliest, ids))
+        return queued
+
+    def answer(self, inputs: Input, *, model_labelled: bool = False, tally: Tally | None = None) -> AnswerCounts:
+        """Record answers as one change. Each has an "id" and "categories": [] is nowhere, and null "cannot tell".
+
+        `model_labelled` answers only teach. They correct no document, measure nothing and overrule no person.
+        """
+        tally = tally or Tally.strict()
+        answers = read_answers(self._workspace, self._index, inputs, tally, model_labelled=model_labelled)
+        with Journal(self._workspace).change("") as change:
+            kept = Recorder(self._workspace, self._index).record(change, answers)
+            decided = [each for each in kept if each.concepts is not None]
+            verb = "Model-labelled" if decided and all(each.model_labelled for each in decided) else "Answered for"
+            change.summary = f'{verb} {counted(len(kept), "document")} of "{self._index}"'
+        delayed = self._carry_out(change, [each for each in decided if not each.model_labelled]).delayed
+        random, undecided = sum(each.chosen == "random" for each in decided), len(kept) - len(decided)
+        overruled = len(answers) - len(kept)
+        return AnswerCounts(len(decided), random, undecided, overruled, tally.rejected, change.entry, delayed)
+
+    def progress(self) -> Progress:
+        return progress(self._workspace, self._index)
+
+    def has_unanswered(self) -> bool:
+        """Whether any document is left to draw."""
+        return self._queue.can_draw()
+
+    def unsure(
         self, *, status: str | None = None, concept: str | None = None, size: int = 10, offset: int = 0
     ) -> Page[Document]:
-        """Each editor gets an order of their own, so that two seldom meet at one document."""
+        """All the backed-off and unfiled documents, in an order of the editor's own."""
         if status not in (None, *UNSURE):
             raise InputError(f'"{status}" is no status to review: choose {" or ".join(UNSURE)}')
         if min(size, offset) < 0 or size + offset > MAX_WINDOW:
-            raise InputError(f"the queue shows only its first {MAX_WINDOW:,} documents: narrow it to a concept")
+            raise InputError(f"the list shows only its first {MAX_WINDOW:,} documents: narrow it to a concept")
         under = rubric_is("path", self._workspace.published_taxonomy().find(concept).id) if concept else None
         waiting = all_of(rubric_is("status", status or UNSURE), under)
         order = Shuffled(self._workspace, self._index, self._workspace.author, waiting)
         return order.page(size, offset)
 
     def document(self, document_id: str) -> Document:
-        return self._with_id(document_id)[0]
+        return self._with_id(document_id)[0].document
 
-    def case(self, document: Document, under: str | None = None) -> Case:
+    def case(self, document_id: str, under: str | None = None) -> Case:
         """The shortlist has the children of `under`, or else of the concept at which the document is filed."""
-        model = self._workspace.model()
+        model, target = self._workspace.model(), self._with_id(document_id)[0]
+        document = target.document
+        offer = Offers(self._workspace, self._index).latest().get(document_id)
         (explanation,) = model.explain([document])
         judgement = self._judgement(document)
         filing = Annotator(self._workspace, model).corrected(document, explanation.filing, judgement)
@@ -95,76 +187,94 @@ class Review:
         title, text = (marked(analyzer, _start(part), terms) for part in (document.title, document.text))
         likeliest = [each.attribute for each in explanation.attribute.candidates] if explanation.attribute else []
         return Case(
-            document.id,
+            document_id,
             title,
             text,
             document.source.get(RUBRIC) or {},
             filing,
             explanation,
-            shortlist(model, document, under or None),
+            shortlist(model.taxonomy, self._queue.follower().chances(document), under or None),
             union(
                 map(AttributeNames.of(self._workspace, model).today, [*likeliest, *sorted(model.attributes.attributes)])
             ),
             judgement,
             _seen(document, judgement),
+            offer.reason if offer and offer.is_open(judgement) else None,
+            self._queue.like([document])[0],
+            target.labelled,
         )
 
     def decide(
         self,
         document_id: str,
-        concepts: Iterable[str],
+        concepts: Iterable[str] | None,
         *,
         attribute: str | None = None,
         seen: str | None = None,
+        like: Iterable[str] = (),
         chosen: Chosen = "hand",
         model_labelled: bool = False,
     ) -> Decision:
-        """Correct a document now, and make it an example. Without concepts it belongs nowhere.
+        """Correct a document now, and make it an example. Without concepts it belongs nowhere; None cannot tell.
 
         Without an attribute the model chooses one, and any that an earlier correction set is withdrawn. A label from a
         file stays, and so does one from Seeds, unless the attribute is given as empty.
+        The documents that are `like` it get the same concepts, unless someone has answered for them meanwhile.
+        `chosen` counts only for a document that the queue has not offered.
         """
         with Journal(self._workspace).change("") as change:
-            document, ids = self.as_seen(document_id, seen), self.concept_ids(concepts)
-            named = self._attribute(attribute) if attribute else None
+            target = self._as_seen(document_id, seen)
+            ids = None if concepts is None else self._concept_ids(concepts)
+            named = attribute and self._attribute(attribute)
+            others = [] if ids is None else self._unanswered(union(each for each in like if each != document_id))
+            answers = [Answer(target, ids, named, chosen, model_labelled)]
+            answers += [Answer(each, ids, None, "queue", model_labelled) for each in others]
+            Recorder(self._workspace, self._index).record(change, answers)
+            change.summary = f"Could not tell where {_name(target.document)} belongs"
+            if ids is not None:
+                verb, more = "Model-labelled" if model_labelled else "Filed", f", with {len(others):,} like it"
+                change.summary = f"{verb} {self._told(target.document, ids)}"
+                change.summary += (f', as "{named}"' if named else "") + (more if others else "")
+        return self._carry_out(change, [] if ids is None else answers)
 
-            def say(old: Judgement) -> Judgement:
-                withdraws = old.attribute and (attribute == "" or not old.attribute_from_seeds)
-                return (old.with_attribute(named) if named or withdraws else old).placed(ids, chosen)
-
-            verb = "Model-labelled" if model_labelled else "Filed"
-            change.summary = f"{verb} {self.told(document, ids)}" + (f', as "{named}"' if named else "")
-            self._judgements.record(change, [document], self._index, chosen, say, model_labelled=model_labelled)
-        return self.carry_out(change, document, ids)
-
-    def as_seen(self, document_id: str, seen: str | None) -> Document:
+    def _as_seen(self, document_id: str, seen: str | None) -> Target:
         """The document, unless it or its judgement has changed since its `Case`."""
-        documents = self._with_id(document_id)
-        judgements = self._judgements.of(documents, self._index)
-        for document, judgement in zip(documents, judgements, strict=True):
-            if seen in (None, _seen(document, judgement)):
-                return document
-        document, judgement = documents[0], judgements[0]
+        targets = self._with_id(document_id)
+        judgements = self._judgements.of([each.document for each in targets], self._index)
+        for target, judgement in zip(targets, judgements, strict=True):
+            if seen in (None, _seen(target.document, judgement)):
+                return target
+        document, judgement = targets[0].document, judgements[0]
         if judgement and judgement.fingerprint == document.fingerprint:
             concepts = judgement.filed_under
-            what = f"labelled {_name(document)}" if concepts is None else f"filed {self.told(document, concepts)}"
+            what = f"labelled {_name(document)}" if concepts is None else f"filed {self._told(document, concepts)}"
             raise ConflictError(f"meanwhile {judgement.author or 'someone'} {what}, so yours was not saved")
         raise ConflictError(f"the document {_name(document)} has changed: look at it again, then repeat")
 
-    def concept_ids(self, names: Iterable[str]) -> tuple[str, ...]:
+    def _unanswered(self, ids: Sequence[str]) -> list[Target]:
+        targets = [found[0] for found in find_targets(self._workspace, self._index, ids).values()]
+        judgements = self._judgements.of([each.document for each in targets], self._index)
+        return [each for each, said in zip(targets, judgements, strict=True) if not said or said.filed_under is None]
+
+    def _concept_ids(self, names: Iterable[str]) -> tuple[str, ...]:
         """A shortlist has the published concepts, some of which may have been merged since."""
         taxonomy = self._workspace.taxonomy()
         return union(taxonomy.current(name) or taxonomy.find(name).id for name in listed(names))
 
-    def told(self, document: Document, concepts: Iterable[str]) -> str:
+    def _told(self, document: Document, concepts: Iterable[str]) -> str:
         taxonomy = self._workspace.taxonomy()
         paths = [format_path(taxonomy.labels(each)) for each in map(taxonomy.current, concepts) if each]
         return f"{_name(document)} under {' and '.join(paths) or 'no concept'}"
 
-    def carry_out(self, change: Change, document: Document, concepts: tuple[str, ...]) -> Decision:
+    def _carry_out(self, change: Change, answers: Sequence[Answer]) -> Decision:
         """After a change has been stored."""
-        delayed = refile(self._workspace, self._index, [document.id]) if change.entry else None
-        if not all(map(self._workspace.published_taxonomy().current, concepts)):
+        targets, delayed = [each.target for each in answers] if change.entry else [], None
+        if ids := [each.document.id for each in targets if each.index]:
+            delayed = refile(self._workspace, self._index, ids)
+        examples = [("", each.document.id) for each in targets if not each.index]
+        delayed = refile_judged(self._workspace, examples) or delayed
+        published = self._workspace.published_taxonomy()
+        if not all(published.current(concept) for each in answers for concept in each.concepts or ()):
             delayed = "its concept is not published yet"
         return Decision(change.summary, change.entry, delayed)
 
@@ -174,9 +284,8 @@ class Review:
             name = current_names(self._workspace)(name)
         return Attributes(self._workspace).spellings().spell(name)
 
-    def _with_id(self, document_id: str) -> tuple[Document, ...]:
-        """The indices behind an alias may each have a document with the same id."""
-        if found := Shuffled(self._workspace, self._index, "", with_ids([document_id])).page(20).items:
+    def _with_id(self, document_id: str) -> list[Target]:
+        if found := find_targets(self._workspace, self._index, [document_id]).get(document_id):
             return found
         raise NotFoundError(f'the index "{self._index}" has no document "{document_id}"')
 
@@ -191,7 +300,7 @@ def _seen(document: Document, judgement: Judgement | None) -> str:
 
 
 def _name(document: Document) -> str:
-    return f'"{" ".join(plain_text(document.title).split())[:80] or document.id}"'
+    return f'"{" ".join(plain_text(document.title or document.text[:400]).split())[:80] or document.id}"'
 
 
 def _start(text: str) -> str:
