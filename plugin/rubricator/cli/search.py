@@ -19,8 +19,11 @@ from rubricator.workflows.search import Results, SearchHit
 @filter_options
 @click.option("--size", default=10, show_default=True, type=click.IntRange(0), help="How many hits to show.")
 @click.option("--offset", default=0, type=click.IntRange(0), help="How many hits to pass over.")
+@click.option("--no-boost", is_flag=True, help="Rank by words alone, without the boost of the query's concepts.")
 @json_option
-def search(query: tuple[str, ...], index: str, narrowed: Narrowed, size: int, offset: int, as_json: bool) -> None:
+def search(
+    query: tuple[str, ...], index: str, narrowed: Narrowed, size: int, offset: int, no_boost: bool, as_json: bool
+) -> None:
     """Search by words, concepts and attributes, with facets.
 
     Several concepts, or several attributes, mean any of them.
@@ -32,7 +35,13 @@ def search(query: tuple[str, ...], index: str, narrowed: Narrowed, size: int, of
     """
     wanted = narrowed(query)
     results = open_project().search(
-        index, wanted.text, concepts=wanted.concepts, attributes=wanted.attributes, size=size, offset=offset
+        index,
+        wanted.text,
+        concepts=wanted.concepts,
+        attributes=wanted.attributes,
+        size=size,
+        offset=offset,
+        boost=not no_boost,
     )
     (show_json if as_json else _show_results)(results)
 

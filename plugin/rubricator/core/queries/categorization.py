@@ -22,8 +22,6 @@ _SHARPNESS = 6
 _CLOSE = 0.35
 _OFF_TOPIC = 0.2
 _SURE = 0.95
-_PROTECTED_HITS = 3
-_AS_GOOD = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,13 +74,12 @@ def categorize(model: Model, query: str, topics: Sequence[Topic], hits: Sequence
 
 
 def sure_branch(taxonomy: Taxonomy, categories: Sequence[Category], hits: Sequence[BestHit]) -> str | None:
-    """The deepest concept with nearly all of the probability that hides no good hit, unless it holds everything."""
+    """The deepest concept with nearly all of the probability that hides no best hit, unless it holds everything."""
     if not (categories and hits):
         return None
-    best = [hit for at, hit in enumerate(hits) if at < _PROTECTED_HITS or hit.score >= _AS_GOOD * hits[0].score]
     for step in reversed(taxonomy.paths(categories[0].concept)[0]):
         mass = sum(each.probability for each in categories if step in taxonomy.lineage(each.concept))
-        if mass >= _SURE and all(_may_lie_in(taxonomy, step, hit) for hit in best):
+        if mass >= _SURE and all(_may_lie_in(taxonomy, step, hit) for hit in hits):
             return None if taxonomy.children() == (step,) else step
     return None
 

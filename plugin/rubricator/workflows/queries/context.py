@@ -31,7 +31,9 @@ class SearchContext:
 
     @cached_property
     def names(self) -> NameCompleter:
-        return NameCompleter(self.tree.taxonomy, self.analyzer)
+        """Shared with the other indices, since it is slow to make for a large taxonomy."""
+        parts = self.tree.taxonomy, self.analyzer
+        return self._workspace.cached("name completer", parts, lambda: NameCompleter(*parts))
 
     @cached_property
     def reader(self) -> QuestionReader:
