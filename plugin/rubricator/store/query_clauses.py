@@ -27,17 +27,18 @@ def concept_boosts(tree: PublishedTree, categories: Sequence[Category], best_sco
 
     Those that stopped above the likeliest concept gain a little, whatever their guess.
     """
-    taxonomy, clauses = tree.taxonomy, []
+    taxonomy, clauses = tree.taxonomy, list[Query]()
     for each in categories[:_BOOSTED]:
-        lift = _STRENGTH * best_score * each.probability
         concepts = taxonomy.subtree(each.concept)[:_MOST_GUESSES] if each.whole else [each.concept]
         ids = [known for concept in concepts for known in (concept, *taxonomy[concept].replaces)]
-        filed = tree.under([each.concept]) if each.whole else rubric_is("concept", ids)
-        guessed = all_of(rubric_is("guess", ids), rubric_is("status", _UNSURE), none_of(filed))
-        clauses += [(lift, filed), (lift * GUESS_WEIGHT, guessed)]
-    if categories and (above := _stopped_above(tree, categories[0].concept)):
-        clauses.append((clauses[0][0] * _ABOVE, all_of(above, none_of(clauses[1][1]))))
-    return [worth(round(score, 3), query) for score, query in clauses]
+        ways = [
+            (1, tree.under([each.concept]) if each.whole else rubric_is("concept", ids)),
+            (GUESS_WEIGHT, all_of(rubric_is("guess", ids), rubric_is("status", _UNSURE))),
+            (_ABOVE, None if clauses else _stopped_above(tree, each.concept)),
+        ]
+        lift = _STRENGTH * best_score * each.probability
+        clauses.append({"dis_max": {"queries": [worth(round(share * lift, 3), way) for share, way in ways if way]}})
+    return clauses
 
 
 def attribute_boost(tree: PublishedTree, attribute: str, best_score: float) -> Query:

@@ -9,8 +9,8 @@ from rubricator.core.model import Model
 from rubricator.core.questions.reader import Topic
 from rubricator.core.taxonomy import Taxonomy
 
-VOTERS = 10
-"""How many of the best hits are asked where they are filed."""
+BEST_HITS = 20
+"""How many hits of the plain query are looked at. The first ten vote, and a filter must spare the good ones."""
 
 GUESS_WEIGHT = 0.7
 """What a document's guess counts for, beside a concept at which it is filed."""
@@ -21,7 +21,9 @@ _MODEL, _HITS, _NAME = 0.5, 0.5, 0.5
 _SHARPNESS = 6
 _CLOSE = 0.35
 _OFF_TOPIC = 0.2
+_VOTERS = 10
 _SURE = 0.95
+_AS_GOOD = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +56,7 @@ def categorize(model: Model, query: str, topics: Sequence[Topic], hits: Sequence
     named = _shares((concept, 1) for topic in topics[:1] for concept in topic.concepts)
     # A name says less the less of the query it is: "dishwasher salt" is after the salt.
     covered = sum(len(topic.words) for topic in topics[:1]) / max(len(model.analyzer.terms(query)), 1)
-    sources = [(_MODEL, learned), (_HITS, _votes(hits)), (_NAME * min(covered, 1) ** 2, named)]
+    sources = [(_MODEL, learned), (_HITS, _votes(hits[:_VOTERS])), (_NAME * min(covered, 1) ** 2, named)]
     # The sources only say which concept, so the chance that it is any of them is reckoned apart.
     resemblance = float(max(evidence.closeness[0], evidence.similarity[0])) / _CLOSE
     signs = resemblance, bool(topics or evidence.vouched_for[0]), *(hit.coverage for hit in hits)
@@ -74,12 +76,14 @@ def categorize(model: Model, query: str, topics: Sequence[Topic], hits: Sequence
 
 
 def sure_branch(taxonomy: Taxonomy, categories: Sequence[Category], hits: Sequence[BestHit]) -> str | None:
-    """The deepest concept with nearly all of the probability that hides no best hit, unless it holds everything."""
+    """The deepest concept with nearly all of the probability that hides no good hit, unless it holds everything."""
     if not (categories and hits):
         return None
+    first = hits[0]
+    good = [*hits[:3], *(h for h in hits if h.coverage >= first.coverage or h.score >= _AS_GOOD * first.score)]
     for step in reversed(taxonomy.paths(categories[0].concept)[0]):
         mass = sum(each.probability for each in categories if step in taxonomy.lineage(each.concept))
-        if mass >= _SURE and all(_may_lie_in(taxonomy, step, hit) for hit in hits):
+        if mass >= _SURE and all(_may_lie_in(taxonomy, step, hit) for hit in good):
             return None if taxonomy.children() == (step,) else step
     return None
 

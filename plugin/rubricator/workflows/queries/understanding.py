@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rubricator.core.documents import Fields
-from rubricator.core.queries.categorization import VOTERS, BestHit, Category, categorize, sure_branch
+from rubricator.core.queries.categorization import BEST_HITS, BestHit, Category, categorize, sure_branch
 from rubricator.core.rubric import RUBRIC, concepts_of, rubric_in
 from rubricator.errors import DamagedModelError, InputError
 from rubricator.formats.records import Rejection
@@ -91,7 +91,7 @@ def _categorized(context: SearchContext, query: str, pinned: str | None) -> tupl
     reading = context.reader.read(query)
     words = [*reading.name, *reading.words][:_MOST_WORDS]
     spelt = " ".join([*query.split()[:_MOST_WORDS], *list(reading.corrections.values())[:_MOST_WORDS]])
-    found = context.index.best(probe(spelt, words, context.fields), [RUBRIC], size=VOTERS)
+    found = context.index.best(probe(spelt, words, context.fields), [RUBRIC], size=BEST_HITS)
     hits = [_best_hit(context, hit, min(len(words), _ENOUGH_WORDS)) for hit in found]
     if pinned:
         return [Category(pinned, 1.0, whole=True)], hits
