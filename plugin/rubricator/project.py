@@ -42,8 +42,8 @@ from rubricator.workflows.history import History
 from rubricator.workflows.jobs import Jobs
 from rubricator.workflows.models import Models
 from rubricator.workflows.queries.pins import QueryPins
-from rubricator.workflows.queries.suggesting import Suggestion, suggest
-from rubricator.workflows.queries.understanding import Understanding, understand, understand_all
+from rubricator.workflows.queries.suggesting import QuerySuggestion, suggest
+from rubricator.workflows.queries.understanding import UnderstoodQuery, understand, understand_all
 from rubricator.workflows.questions.answers import Answers
 from rubricator.workflows.questions.asking import Answer, Asker
 from rubricator.workflows.readers.desk import Desk
@@ -314,15 +314,15 @@ class Project:
             boost=boost,
         )
 
-    def understand(self, index: str, query: str) -> Understanding:
+    def understand(self, index: str, query: str) -> UnderstoodQuery:
         """The concepts and the attribute that a query is after, with a boost and a filter for your own search."""
         return understand(self.workspace, index, query)
 
-    def understand_all(self, index: str, inputs: Input, *, tally: Tally | None = None) -> Iterator[Understanding]:
+    def understand_all(self, index: str, inputs: Input, *, tally: Tally | None = None) -> Iterator[UnderstoodQuery]:
         """Understand each record's "query", in order."""
         return understand_all(self.workspace, index, inputs, tally or Tally.strict())
 
-    def suggest(self, index: str, text: str, *, size: int = 8) -> list[Suggestion]:
+    def suggest(self, index: str, text: str, *, size: int = 8) -> list[QuerySuggestion]:
         """Concepts and words for what has been typed so far, each with the number of results that it would give."""
         return suggest(self.workspace, index, text, size)
 

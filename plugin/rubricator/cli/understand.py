@@ -6,7 +6,7 @@ from rubricator.cli.options import FILE, index_option, json_option, open_project
 from rubricator.cli.output import show, show_json, show_table
 from rubricator.cli.running import finish, reading
 from rubricator.core.taxonomy.concepts import format_path
-from rubricator.workflows.queries.understanding import Understanding
+from rubricator.workflows.queries.understanding import UnderstoodQuery
 
 
 @click.command()
@@ -36,7 +36,7 @@ def understand(query: tuple[str, ...], file: str | None, index: str, as_json: bo
     finish(tally)
 
 
-def _show(understood: Understanding) -> None:
+def _show(understood: UnderstoodQuery) -> None:
     if not understood.concepts:
         show("No concept fits this query.")
         return

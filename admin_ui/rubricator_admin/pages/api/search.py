@@ -6,8 +6,8 @@ from msgspec import Meta
 from rubricator.core.dossiers.dossier import Query
 from rubricator.core.paging import Page
 from rubricator.core.rubric import Rubric, rubric_in
-from rubricator.workflows.queries.suggesting import MAX_SUGGESTIONS, Suggestion
-from rubricator.workflows.queries.understanding import Understanding
+from rubricator.workflows.queries.suggesting import MAX_SUGGESTIONS, QuerySuggestion
+from rubricator.workflows.queries.understanding import UnderstoodQuery
 from rubricator.workflows.questions.asking import MAX_ANSWERS, Answer
 from rubricator.workflows.readers import browsing
 from rubricator.workflows.readers.extracts import Shelf
@@ -64,7 +64,7 @@ def search(query: SearchOptions) -> Results:
 
 
 @routes.get("/understand", "reader")
-def understand(query: Typed) -> Understanding:
+def understand(query: Typed) -> UnderstoodQuery:
     """The concepts and the attribute that a query is after, with clauses for your own search.
 
     `boost` goes into `bool.should`, and `filter` into `bool.filter`. The filter is empty unless it is safe.
@@ -73,7 +73,7 @@ def understand(query: Typed) -> Understanding:
 
 
 @routes.get("/suggest", "reader")
-def suggest(query: Begun) -> Page[Suggestion]:
+def suggest(query: Begun) -> Page[QuerySuggestion]:
     """Concepts, words, and words in a concept, for what has been typed so far.
 
     Searching for a suggestion's `words` and `concept` gives `count` results.

@@ -28,7 +28,7 @@ _Search = tuple[str, str | None]
 
 
 @dataclass(frozen=True, slots=True)
-class Suggestion:
+class QuerySuggestion:
     """A search for `words`, for a `concept` (its id), or for both, which gives `count` results.
 
     `text` is what to show, and `path` holds the concept's labels from the top down.
@@ -41,7 +41,7 @@ class Suggestion:
     count: int
 
 
-def suggest(workspace: Workspace, index: str, text: str, size: int) -> list[Suggestion]:
+def suggest(workspace: Workspace, index: str, text: str, size: int) -> list[QuerySuggestion]:
     """Concepts come first, and leave half of the places to words if there are that many."""
     check_query(text)
     if not 0 < size <= MAX_SUGGESTIONS:
@@ -97,7 +97,7 @@ def _counts(context: SearchContext, searches: Sequence[_Search]) -> dict[_Search
     return {each: found[str(number)] for number, each in enumerate(searches)}
 
 
-def _suggestion(context: SearchContext, search: _Search, count: int) -> Suggestion:
+def _suggestion(context: SearchContext, search: _Search, count: int) -> QuerySuggestion:
     words, concept = search
     path = context.tree.taxonomy.labels(concept) if concept else ()
-    return Suggestion(" in ".join(filter(None, (words, *path[-1:]))), words, concept, path, count)
+    return QuerySuggestion(" in ".join(filter(None, (words, *path[-1:]))), words, concept, path, count)

@@ -32,7 +32,7 @@ class LikelyConcept:
 
 
 @dataclass(frozen=True, slots=True)
-class Understanding:
+class UnderstoodQuery:
     """`boost` is a list for `bool.should`, and `filter` one for `bool.filter`. Either may be empty."""
 
     query: str
@@ -43,7 +43,7 @@ class Understanding:
     filter: list[Query]
 
 
-def understand(workspace: Workspace, index: str, query: str) -> Understanding:
+def understand(workspace: Workspace, index: str, query: str) -> UnderstoodQuery:
     check_query(query)
     context, pinned = context_and_pin(workspace, index, query)
     categories, hits = _categorized(context, query, pinned)
@@ -56,12 +56,12 @@ def understand(workspace: Workspace, index: str, query: str) -> Understanding:
         LikelyConcept(each.concept, taxonomy[each.concept].label, taxonomy.labels(each.concept), each.probability)
         for each in categories
     )
-    return Understanding(
+    return UnderstoodQuery(
         query, concepts, attribute, bool(pinned), boost, [branch_filter(tree, branch)] if branch else []
     )
 
 
-def understand_all(workspace: Workspace, index: str, inputs: Input, tally: Tally) -> Iterator[Understanding]:
+def understand_all(workspace: Workspace, index: str, inputs: Input, tally: Tally) -> Iterator[UnderstoodQuery]:
     """A text file holds a query a line."""
     for found in read(inputs, Fields(text=("query",)), tally):
         text = found.document.text
