@@ -124,6 +124,16 @@ def test_an_index_that_is_made_anew_is_mapped_anew(site, client, index, expected
     assert concepts_counted(client, index) == {expected["concept"]: 1}
 
 
+def test_while_the_cluster_turns_its_lookups_away_writes_go_on(site, client, mapped, expected):
+    site.send("PUT", f"/{mapped}/_doc/busy", DRAIN)
+    site.cluster.refuse(times=None, path=f"/{mapped}?")
+    assert site.send("PUT", f"/{mapped}/_doc/busy", DRAIN).status == 200
+    assert rubric_of(client, mapped, "busy") == expected
+    site.cluster.refuse(times=None, path="/_search")
+    assert site.send("PUT", f"/{mapped}/_doc/busy", DRAIN).status == 200
+    assert rubric_of(client, mapped, "busy") is None
+
+
 def test_no_index_is_made_that_the_cluster_would_not_make(site, client, index):
     assert site.send("PUT", f"/{index}/_doc/1?require_alias=true", DRAIN).status == 404
     assert not client.indices.exists(index=index)

@@ -11,9 +11,11 @@ import pytest
 import trustme
 import urllib3
 
+from rubricator.engine import EngineStatus, PrivateEngine
 from rubricator.project import Project
 from rubricator.store.connection import Connection, connect
 from rubricator.workflows.proxy import relaying
+from support.accounts import STRANGER, fetch_as, need_namespaces, need_root
 from support.proxy import Reply
 from support.proxying import proxying
 from support.waiting import eventually
@@ -120,6 +122,15 @@ def test_the_proxy_lends_nobody_its_own_credentials_and_serves_tls(proxy, traine
     writes = [each for each in proxy.requests if "/_doc/" in each.path]
     assert "rubric" in json.loads(writes[-1].body)
     assert [each for each in writes if "authorization" in each.headers] == []
+
+
+def test_it_does_not_open_the_private_engine_to_other_users(proxy, trained, unique, monkeypatch):
+    need_root()
+    need_namespaces()
+    monkeypatch.setattr(PrivateEngine, "status", lambda _: EngineStatus(True, proxy.url, 1, "home", "log"))
+    with proxying(Project(connect(Connection(proxy.url)), trained.name), unique()) as url:
+        assert urllib3.request("GET", f"{url}/_cluster/health").status == 200
+        assert "belongs to another user" in fetch_as(STRANGER, urlsplit(url).port)
 
 
 def test_in_an_outage_it_is_alive_but_not_ready(site):

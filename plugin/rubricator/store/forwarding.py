@@ -1,8 +1,9 @@
 """Passing other programs' requests on to the engine, with their credentials and none of ours."""
 
+import asyncio
 import ssl
 from collections.abc import AsyncIterable, AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Self
 from urllib.parse import unquote
 
@@ -18,6 +19,7 @@ from rubricator.store.write_requests import Rehearsal, reached_index
 
 LONGEST_HEADER = 2**16
 
+_REHEARSAL_SECONDS = 60
 _HOP_BY_HOP = {
     "connection", "expect", "host", "keep-alive", "proxy-authenticate", "proxy-authorization", "proxy-connection", "te",
     "trailer", "transfer-encoding", "upgrade",
@@ -72,8 +74,13 @@ class Forwarder:
         """Whether the cluster shows that the sender of these headers may make the write."""
         own = CIMultiDict((name, value) for name, value in headers.items() if name.lower() not in _OF_THE_BODY)
         own["accept"] = own["content-type"] = "application/json"
-        async with self.send(rehearsal.method, rehearsal.target, own, rehearsal.body) as reply:
-            return reached_index(reply.status, await reply.read())
+        with suppress(TimeoutError, aiohttp.ClientError):
+            async with (
+                asyncio.timeout(_REHEARSAL_SECONDS),
+                self.send(rehearsal.method, rehearsal.target, own, rehearsal.body) as reply,
+            ):
+                return reached_index(reply.status, await reply.read())
+        return False
 
 
 async def _only_once(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:

@@ -10,13 +10,15 @@ from rubricator.store.connection import engine_errors
 _STAMPED = (
     "*.settings.index.uuid",
     "*.settings.index.creation_date",
+    "*.settings.index.blocks",
+    "*.settings.index.verified_before_close",
     "*.mappings._meta.rubricator",
     f"*.mappings.properties.{RUBRIC}.properties.model",
 )
 
 
 def mapping_stamp(client: Elasticsearch, name: str) -> str:
-    """It changes when an index behind the name comes or goes, gains a rubric, or changes hands."""
+    """It changes when an index behind the name comes or goes, is blocked, gains a rubric, or changes hands."""
     with engine_errors(client):
         return repr(client.indices.get(index=name, ignore_unavailable=True, filter_path=_STAMPED).body)
 

@@ -60,6 +60,7 @@ class Admission:
                 claims.stake(self._workspace.client, target, self._workspace.indices.project)
             if external:
                 claims.disown(self._workspace.client, target)
+        self._standing.cache_clear()
 
     def _examine(self, name: str, named: str, stamp: str) -> Standing:
         targets = self._targets(name, named)

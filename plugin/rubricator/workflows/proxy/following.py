@@ -98,8 +98,8 @@ class Follower:
         try:
             self._attachments = self._attachments | workspace.collection(ATTACHMENTS).get_many(names)
             answered = True
-            self._other_names = {other: name for name in names for other in other_names(workspace.client, name)}
             self._load(workspace.published_id())
+            self._other_names = {other: name for name in names for other in other_names(workspace.client, name)}
             self._problem = ""
         except Exception as error:
             if str(error) != self._problem:

@@ -1,0 +1,110 @@
+"""Bulk indexing through the proxy against the same requests sent directly, without the encoder.
+
+    python scripts/benchmarks/proxy.py CORPORA [--url URL]
+
+The bodies are made beforehand, so the writers cost next to nothing and hide none of the proxy's time. Each way writes
+to a new index with the same mapping, and ends with a refresh. They take turns, after a round that warms both up.
+"direct, with rubrics" sends what the proxy would: the rest of the gap is the proxy's own. Needs the extra `local`.
+"""
+
+import argparse
+import json
+import os
+import secrets
+import statistics
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+import psutil
+import urllib3
+
+from rubricator.engine import PrivateEngine
+from rubricator.project import Project
+from rubricator.workflows.reading import Tally, read
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests"))
+
+from support.proxying import proxy_command
+
+_IN_A_REQUEST = 1000
+
+
+def bodies_of(sources: list[dict[str, Any]], count: int) -> list[bytes]:
+    items = [
+        f'{{"index":{{"_id":"d{number}"}}}}\n{json.dumps(source)}\n'
+        for number, source in enumerate(islice(cycle(sources), count))
+    ]
+    return ["".join(items[start : start + _IN_A_REQUEST]).encode() for start in range(0, count, _IN_A_REQUEST)]
+
+
+def rate(project: Project, url: str, bodies: list[bytes], writers: int, *, filed: bool) -> float:
+    """Documents a second."""
+    index, http = project.workspace.index(project.name), urllib3.PoolManager(maxsize=writers, retries=False)
+    index.prepare(project.fields(), project.settings.language, shared=True)
+
+    def send(body: bytes) -> None:
+        target = f"{url}/{index.name}/_bulk"
+        reply = http.request("POST", target, body=body, headers={"content-type": "application/x-ndjson"})
+        assert b'"errors":false' in reply.data[:100], reply.data[:500]
+
+    try:
+        started = time.perf_counter()
+        with ThreadPoolExecutor(writers) as pool:
+            list(pool.map(send, bodies))
+        index.refresh()
+        seconds = time.perf_counter() - started
+        count = sum(body.count(b"\n") for body in bodies) // 2
+        assert (index.count(), sum(index.tally("status").values())) == (count, count * filed)
+        return count / seconds
+    finally:
+        project.client.indices.delete(index=index.name)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpora", type=Path, nargs="?", default=os.environ.get("RUBRICATOR_CORPORA"))
+    parser.add_argument("--url", default=os.environ.get("RUBRICATOR_URL"))
+    parser.add_argument("--corpus", default="reuters")
+    parser.add_argument("--documents", type=int, default=12_000)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--writers", type=int, nargs="+", default=[1, 4], help="requests under way at once")
+    options = parser.parse_args()
+    if not options.corpora:
+        parser.error("give the folder of the corpora")
+    url = options.url or PrivateEngine().start()
+    project = Project.open(f"proxy-{secrets.token_hex(4)}", url=url)
+    train, test = (sorted((options.corpora / options.corpus).glob(f"{part}*")) for part in ("train", "test"))
+    with ExitStack() as stack:
+        stack.callback(project.delete)
+        project.train(train, encoder="none")
+        found = read(test, project.fields(), Tally.strict())
+        texts = [{"title": each.document.title, "text": each.document.text} for each in found]
+        filed = [text | {"rubric": each.rubric} for text, each in zip(texts, project.classify(texts), strict=True)]
+        plain, spliced = bodies_of(texts, options.documents), bodies_of(filed, options.documents)
+        process, proxy = stack.enter_context(proxy_command(url, project.name, "--index", project.name))
+        ways = {"direct": (url, plain), "direct, with rubrics": (url, spliced), "through the proxy": (proxy, plain)}
+
+        def a_round(writers: int) -> list[float]:
+            return [rate(project, *way, writers, filed=name != "direct") for name, way in ways.items()]
+
+        a_round(max(options.writers))
+        usage = psutil.Process(process.pid)
+        before = sum(usage.cpu_times()[:2])
+        print(f"{options.documents:,} documents of {sum(map(len, plain)) // options.documents:,} bytes on average")
+        print(f"\nDocuments a second, medians of {options.rounds}:\n")
+        print(f"| writers | {' | '.join(ways)} | ratio (target: 0.85) |\n|---|---|---|---|---|")
+        for writers in options.writers:
+            rounds = [a_round(writers) for _ in range(options.rounds)]
+            rates = list(map(statistics.median, zip(*rounds, strict=True)))
+            print(f"| {writers} | {' | '.join(f'{each:,.0f}' for each in rates)} | {rates[-1] / rates[0]:.2f} |")
+        each = (sum(usage.cpu_times()[:2]) - before) / (options.documents * options.rounds * len(options.writers))
+        print(f"\nThe proxy took {each * 1e6:.0f} µs of CPU a document, and holds {usage.memory_info().rss >> 20} MB")
+
+
+if __name__ == "__main__":
+    main()
