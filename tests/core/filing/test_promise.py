@@ -53,10 +53,10 @@ def test_enough_random_answers_alone_set_the_threshold():
 
 
 def test_answers_need_a_wider_margin_than_a_file_that_is_looked_at_once():
-    assert fit(TOPICS, examples(54)).quality.outcome.supported
-    quality = fit(TOPICS, answers(54)).quality
+    assert fit(TOPICS, examples(66)).quality.outcome.supported
+    quality = fit(TOPICS, answers(66)).quality
     assert (quality.outcome.supported, quality.needed) == (False, 72)
-    assert quality.answers_needed >= 72 - 54
+    assert quality.answers_needed >= 72 - 66
 
 
 @pytest.mark.parametrize(("certainty", "flatters"), [(SEQUENTIAL_CERTAINTY, False), (CERTAINTY, True)])
@@ -65,6 +65,14 @@ def test_looking_after_every_batch_claims_a_broken_rate_in_at_most_one_run_in_te
     wrong = np.random.default_rng(0).binomial(20, 0.051, (2000, len(looks))).cumsum(axis=1)
     claimed = (betaincinv(wrong + 1, looks - wrong, certainty) <= 0.05).any(axis=1)
     assert (claimed.mean() > 0.1) == flatters
+
+
+def test_a_small_sample_without_errors_is_not_believed_against_its_own_confidence():
+    def faultless(confidence):
+        sure = np.full((60, 1), confidence)
+        return RiskCoverage.measure(sure, sure > 0, sure, sure).distrusting_luck()
+
+    assert faultless(0.999).supports(0.05) and not faultless(0.96).supports(0.05)
 
 
 def test_the_forecast_grows_with_the_errors_and_gives_up_where_they_exceed_the_rate():

@@ -143,7 +143,7 @@ def _calibrate(
     answers, tested = drawn * (source != "supplied"), sum(int(each.counted.sum()) for each in trials)
     # Answers come in batches, and training looks at them after each.
     certainty = SEQUENTIAL_CERTAINTY if answers > _MANY_ANSWERS * tested else CERTAINTY
-    curve = replace(measure_curve(trials, rules, certainty), slack=_SLACK)
+    curve = replace(measure_curve(trials, rules, certainty).distrusting_luck(), slack=_SLACK)
 
     multilabel = MultiLabel.fit(held_out)
     calibration = Calibration(stacker, rules.weights, confidence, novelty, multilabel, curve, cascade, nowhere)

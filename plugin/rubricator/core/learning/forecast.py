@@ -8,18 +8,23 @@ from rubricator.core.learning.risk_coverage import SEQUENTIAL_CERTAINTY, RiskCov
 _MORE = np.unique(np.geomspace(10, 10_000, 60).round(-1))
 _DOUBT_AS_EXAMPLES = 50
 _FIRST_GUESS = 2
+_LEARNING = 0.6
+"""The odds that a document is filed grow with this power of the number of examples."""
 
 
 def answers_needed(curve: RiskCoverage, error_rate: float) -> int | None:
-    """If further answers fare at some threshold as the held-out examples did. None if that would never do."""
+    """If further answers err at some threshold as the held-out examples did. None if that would never do."""
     points = [point for point in curve.points if point.threshold >= min(0.5, 1 - error_rate)]
     fewest = examples_needed(error_rate, SEQUENTIAL_CERTAINTY)
     if curve.held_out < fewest:
         return int(round(_FIRST_GUESS * fewest - curve.held_out, -1))
     filed, wrong, doubt = np.array([(p.filed, p.wrong, p.doubt) for p in points]).reshape(-1, 3).T[:, :, None]
     risk = (wrong + _DOUBT_AS_EXAMPLES * doubt) / (filed + _DOUBT_AS_EXAMPLES)
-    more = _MORE * filed / curve.held_out
+    total = curve.held_out + _MORE
+    gained = filed * (total / curve.held_out) ** _LEARNING
+    more = total * gained / (gained + curve.held_out - filed) - filed
     errors = wrong + risk * more
     bounds = betaincinv(errors + 1, np.maximum(filed + more - errors, 1e-9), SEQUENTIAL_CERTAINTY)
     enough = _MORE[(bounds <= error_rate).any(axis=0)]
-    return int(enough[0]) if len(enough) else None
+    # A near miss is not made good by the next few answers, since each training draws its errors anew.
+    return int(max(enough[0], round(min(curve.held_out / 3, fewest), -1))) if len(enough) else None

@@ -14,6 +14,7 @@ CERTAINTY = 0.9
 SEQUENTIAL_CERTAINTY = 0.975
 """The same for each of many looks at a growing sample, so that together they are about as sure (Pocock 1977)."""
 _POINTS = 400
+_TINY, _SMALL = 30, 300
 _WORTH_A_PROMISE = 0.6
 
 
@@ -39,7 +40,8 @@ class RiskCoverage:
 
     Where `always` or `never` rules erred, `unruled` is the curve of the examples that those rules left alone.
     Where a share of the labels is `noise`, `denoised` is the curve without the errors that those would explain.
-    Where they cannot support a rate, the confidence may fall short of 1 by `slack` times that rate.
+    Where they cannot support a rate, the confidence may fall short of 1 by `slack` times that rate, as long as
+    they keep it with `margin` more errors than they have.
     """
 
     held_out: int = 0
@@ -49,6 +51,7 @@ class RiskCoverage:
     certainty: float = CERTAINTY
     denoised: "RiskCoverage | None" = None
     noise: float = 0.0
+    margin: int = 0
 
     @classmethod
     def measure_ruled(
@@ -104,6 +107,14 @@ class RiskCoverage:
             points.append(Point(threshold, len(rows), round(share * len(rows)), *figures))
         return cls(len(confidence), tuple(points), certainty=certainty)
 
+    def distrusting_luck(self) -> "RiskCoverage":
+        """For a small sample: where it has fewer errors than its confidences expected, those count instead."""
+        if not _TINY <= self.held_out < _SMALL:
+            return self
+        bounds = (round(upper_bound(point.doubt * point.filed, point.filed), 4) for point in self.points)
+        points = (replace(p, at_most=max(p.at_most, bound)) for p, bound in zip(self.points, bounds, strict=True))
+        return replace(self, points=tuple(points), margin=1)
+
     def supports(self, error_rate: float) -> bool:
         return self._keeping(error_rate) is not None
 
@@ -117,9 +128,11 @@ class RiskCoverage:
         if self.denoised:
             return replace(self.denoised, slack=self.slack).threshold(error_rate)
         obvious = max(1 - self.slack * error_rate, 0.6) * (1 - self.noise)
-        for threshold in (obvious, *(point.threshold for point in self.points if point.threshold > obvious)):
+        safe = (1 - error_rate) * (1 - self.noise)
+        higher = {point.threshold for point in self.points} | ({safe} if self.margin else set())
+        for threshold in (obvious, *sorted(each for each in higher if each > obvious)):
             point = self.at(threshold)
-            if point.wrong <= error_rate * point.filed:
+            if point.wrong + self.margin * (threshold < safe) <= error_rate * point.filed:
                 return threshold
         return 1.0
 
@@ -169,7 +182,7 @@ class OperatingPoint:
         return cls(error_rate, supported, threshold, *shares, point.at_most, point.specificity, point.depth)
 
 
-def upper_bound(wrong: int, filed: int, certainty: float = CERTAINTY) -> float:
+def upper_bound(wrong: float, filed: int, certainty: float = CERTAINTY) -> float:
     """The highest true error rate that is likely to show so few errors (Clopper and Pearson, one-sided)."""
     return float(betaincinv(wrong + 1, filed - wrong, certainty)) if wrong < filed else 1.0
 
