@@ -149,3 +149,12 @@ def test_a_concept_that_has_been_put_to_use_is_not_undone(project):
     project.history.undo(latest(project).id)
     project.history.undo(added.id)
     assert len(project.concepts.taxonomy()) == 0
+
+
+def test_a_file_that_is_read_again_after_a_merge_changes_nothing_so_the_merge_can_be_undone(project):
+    add(project, records(ROWS))
+    project.concepts.merge("Garden", "Kitchen")
+    merge = project.history.entries().items[0]
+    assert add(project, records(ROWS)) == ExampleCounts(read=4, known=4)
+    project.history.undo(merge.id)
+    assert held(project) == ROWS

@@ -169,6 +169,11 @@ def _store(
     stored, records = examples.given(), _resolved(workspace, change, items)
     linkage = Linkage(records, stored, [index] if index else [])
     written = _versions(records, linkage, items)
+    # A merge rewrites no example, so that it can be undone. Nor must reading the same labels again.
+    taxonomy = workspace.taxonomy()
+    for key, old in linkage.earlier.items():
+        if key in written and set(map(taxonomy.current, old.concepts)) == set(written[key].concepts) != {*old.concepts}:
+            written[key] = replace(written[key], concepts=old.concepts)
     blanked = _blanked(records, written, linkage, index)
     superseded = {linkage.earlier[key].key for key in written if key in linkage.earlier}
     if replace_all:
