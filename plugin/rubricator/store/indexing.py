@@ -8,8 +8,8 @@ from functools import partial
 import msgspec
 from elasticsearch import Elasticsearch
 
-from rubricator.core.documents import Fields, Source, digest, values_at
-from rubricator.core.rubric import INGESTED, RUBRIC, Rubric, rubric_in
+from rubricator.core.documents import RUBRIC, Fields, Source, digest, values_at
+from rubricator.core.rubric import INGESTED, Rubric, rubric_in
 from rubricator.errors import NotFoundError
 from rubricator.store import bulk
 from rubricator.store.bulk import BulkOutcome

@@ -8,7 +8,8 @@ from collections.abc import Callable, Sequence
 import msgspec
 from elasticsearch import Elasticsearch
 
-from rubricator.core.rubric import INGESTED, RUBRIC, Rubric
+from rubricator.core.documents import RUBRIC
+from rubricator.core.rubric import INGESTED, Rubric
 from rubricator.errors import ConflictError, EngineError, RubricatorError, UnavailableError
 from rubricator.store import bulk, refusals
 from rubricator.store.attachments import Versioning

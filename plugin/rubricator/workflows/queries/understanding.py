@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rubricator.core.documents import Fields
+from rubricator.core.documents import RUBRIC, Fields
 from rubricator.core.queries.categorization import BEST_HITS, BestHit, Category, categorize, sure_branch
-from rubricator.core.rubric import RUBRIC, concepts_of, rubric_in
+from rubricator.core.rubric import concepts_of, rubric_in
 from rubricator.errors import DamagedModelError, InputError
 from rubricator.formats.records import Rejection
 from rubricator.store.queries import Query, check_query

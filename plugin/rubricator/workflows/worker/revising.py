@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from rubricator.core.documents import Document, digest
+from rubricator.core.documents import RUBRIC, Document, digest
 from rubricator.core.limits import MAX_RECORD_BYTES
-from rubricator.core.rubric import INGESTED, RUBRIC, Rubric, has_foreign_rubric, rubric_in
+from rubricator.core.rubric import INGESTED, Rubric, has_foreign_rubric, rubric_in
 from rubricator.errors import EngineError, InputError
 from rubricator.store.attachments import Attachment
 from rubricator.store.hits import Hit
