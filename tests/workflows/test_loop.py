@@ -194,3 +194,11 @@ def test_answers_bring_the_promise_that_was_forecast(loop):
     after = review.progress()
     assert (after.promised, after.step, after.needed) == (True, "done", 0)
     assert [(each.answers, each.promised) for each in after.milestones] == [(0, False), (after.answers, True)]
+
+
+def test_the_first_shortlists_come_by_meaning_from_a_bare_taxonomy(project, unique, default_encoder):
+    project.concepts.import_records([ConceptRecord((label,)) for label in ("Cooking", "Football", "Astronomy")])
+    project.train()
+    texts = {"cooking": "Simmer the onions in butter", "astronomy": "A comet passes Jupiter", "football": "A late goal"}
+    project.ingest([{"id": name, "text": text} for name, text in texts.items()], index := unique("documents"))
+    assert {each.id: each.shortlist[0].concept for each in project.review(index).next(5)} == {n: n for n in texts}

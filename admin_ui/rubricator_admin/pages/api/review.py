@@ -13,7 +13,7 @@ from rubricator.core.paging import Page
 from rubricator.core.rubric import Rubric
 from rubricator.core.text.excerpts import Excerpt
 from rubricator.errors import NotFoundError
-from rubricator.workflows.editing.progress import Progress
+from rubricator.workflows.editing.progress import LoopProgress
 from rubricator.workflows.editing.queue import MAX_SIZE, Only
 from rubricator.workflows.editing.review import AnswerCounts, Decision, Queued, Review
 from rubricator.workflows.editing.spot_checks import SpotChecks, Verdicts
@@ -138,7 +138,7 @@ def answer_documents(body: NewAnswers) -> AnswerCounts:
 
 
 @routes.get("/review/progress", "editor")
-def get_progress(query: InIndex) -> Progress:
+def get_progress(query: InIndex) -> LoopProgress:
     """The answers so far, about how many more the promise takes, and the next step."""
     return _review(query).progress()
 

@@ -10,7 +10,7 @@ from scipy.linalg import cho_factor, cho_solve
 
 from rubricator.core.arrays import Floats
 from rubricator.core.documents import Document
-from rubricator.core.editing.pool import Pool
+from rubricator.core.editing.pool import DocumentPool
 from rubricator.core.taxonomy.reshaping import union
 
 Answered = tuple[Document, Sequence[str]]
@@ -24,7 +24,7 @@ _LEAST_TRUST = 0.2
 class Follower:
     """Its probabilities have a column for each of `concepts`: the model's classes, others that were named, and None."""
 
-    def __init__(self, pool: Pool, answers: Sequence[Answered]) -> None:
+    def __init__(self, pool: DocumentPool, answers: Sequence[Answered]) -> None:
         self.pool = pool
         tree = pool.model.filer.tree
         known: list[tuple[Document, Sequence[str | None]]] = []

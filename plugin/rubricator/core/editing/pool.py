@@ -28,7 +28,7 @@ def pool_size(model: Model) -> int:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Reading:
+class PoolRow:
     """A document's vector, the model's probability for each of its classes, and where the model files it."""
 
     vector: Floats
@@ -36,20 +36,20 @@ class Reading:
     filed: str | None
 
 
-class Pool:
+class DocumentPool:
     """Documents are compared by meaning, or by their words if the model has no encoder. Each text is read once."""
 
     def __init__(self, model: Model, documents: Sequence[Document]) -> None:
         self.model = model
         self.documents = [each for each in documents if text_of(each)]
-        self._readings: dict[str, Reading] = {}
+        self._readings: dict[str, PoolRow] = {}
         self._frequencies = Counter(term for each in self.documents if not model.encoder for term in self._terms(each))
         vectors = [each.vector for each in self.read(self.documents)]
         # A few vectors say little of the mean, so it is shrunk towards zero.
         self._centre = np.float32(0.7) * np.sum(vectors, axis=0, dtype=np.float32) / np.float32(len(vectors) + 10)
         self.vectors = self.vectors_of(self.documents)
 
-    def read(self, documents: Sequence[Document]) -> list[Reading]:
+    def read(self, documents: Sequence[Document]) -> list[PoolRow]:
         model, keys = self.model, [each.fingerprint for each in documents]
         new = [each for key, each in zip(keys, documents, strict=True) if key not in self._readings]
         for batch in model.batches(new):
@@ -58,7 +58,7 @@ class Pool:
             vectors = model.vectors(batch) if model.encoder else self._hashed(batch)
             chances = np.where(evidence.silent[:, None], np.float32(0), evidence.probabilities)
             for document, vector, row, filing in zip(batch, vectors, chances, filings, strict=True):
-                self._readings[document.fingerprint] = Reading(vector, row, next(iter(filing.concepts), None))
+                self._readings[document.fingerprint] = PoolRow(vector, row, next(iter(filing.concepts), None))
         return [self._readings[key] for key in keys]
 
     def vectors_of(self, documents: Sequence[Document]) -> Floats:

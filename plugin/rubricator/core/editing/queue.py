@@ -19,6 +19,8 @@ RANDOM_EVERY = 3
 
 _LEAST_DOUBT = 0.15
 _EMPTY_CONCEPT = 0.15
+_NARROWING = 2
+"""An answer covers fewer documents than it informs the follower of."""
 _SURE = 0.5
 _LIKE = 0.5
 
@@ -48,19 +50,19 @@ def most_teaching(
     doubt = np.maximum(1 - margin, _LEAST_DOUBT) + _EMPTY_CONCEPT * empty
     doubt[misfiled] = np.maximum(doubt[misfiled], _SURE)
     known = np.concatenate([follower.vectors, pool.vectors_of(waiting)])
-    covered = pool.likeness((pool.vectors @ known.T).max(axis=1, initial=-1))
+    covered = pool.likeness((pool.vectors @ known.T).max(axis=1, initial=-1)) ** _NARROWING
     is_open = np.array([each.id not in taken and each.fingerprint not in taken for each in pool.documents])
     if within is not None:
         is_open &= [concepts[column] in within for column in best]
     graph = pool.neighbours
-    nearest, likeness = graph.indices.reshape(len(rows), -1), graph.data.reshape(len(rows), -1)
+    nearest, likeness = graph.indices.reshape(len(rows), -1), graph.data.reshape(len(rows), -1) ** _NARROWING
     while is_open.any():
         gains = (np.maximum(likeness - covered[nearest], 0) * doubt[nearest]).sum(axis=1) * doubt
         row = int(np.where(is_open, gains, -1).argmax())
         reason: Reason = "unsure" if margin[row] < _SURE else "typical"
         yield pool.documents[row], "misfiled" if misfiled[row] else "empty-concept" if empty[row] else reason
         is_open[row] = False
-        covered = np.maximum(covered, pool.likeness(pool.vectors @ pool.vectors[row]))
+        covered = np.maximum(covered, pool.likeness(pool.vectors @ pool.vectors[row]) ** _NARROWING)
 
 
 def like(follower: Follower, document: Document, taken: Container[str], most: int) -> list[Document]:

@@ -11,9 +11,9 @@ from rubricator.errors import Hint, InputError
 from rubricator.formats.labels import Labels
 from rubricator.formats.records import Rejection
 from rubricator.store.kinds import JUDGEMENTS
-from rubricator.workflows.editing.answering import Answer
+from rubricator.workflows.editing.answering import ReviewAnswer
 from rubricator.workflows.editing.attributes import Attributes
-from rubricator.workflows.editing.drawing import find_targets
+from rubricator.workflows.editing.drawing import find_subjects
 from rubricator.workflows.examples import Examples
 from rubricator.workflows.labelling import read_labelled
 from rubricator.workflows.reading import Found, Input, Tally, read
@@ -24,7 +24,7 @@ MAX_ANSWERS = 50_000
 
 def read_answers(
     workspace: Workspace, index: str, inputs: Input, tally: Tally, *, model_labelled: bool
-) -> list[Answer]:
+) -> list[ReviewAnswer]:
     """An answer never makes a concept. Of two for one document, the later counts."""
     taxonomy, spellings = workspace.taxonomy(), Attributes(workspace).spellings()
     fields = Fields(text=("id", "text"))  # An answer need not repeat its document's text.
@@ -33,14 +33,14 @@ def read_answers(
         records.append(record)
         if len(records) > MAX_ANSWERS:
             raise InputError(f"there are more than {MAX_ANSWERS:,} answers", Hint("train on them", command="train"))
-    targets = find_targets(workspace, index, union(found.document.id for found, _ in records))
-    answers: dict[str, Answer] = {}
+    subjects = find_subjects(workspace, index, union(found.document.id for found, _ in records))
+    answers: dict[str, ReviewAnswer] = {}
     for found, labels in records:
         name, source = found.document.id, found.document.source
         try:
             if not found.has_id:
                 raise InputError('an answer needs the "id" of its document')
-            if name not in targets:
+            if name not in subjects:
                 raise InputError(f'the index "{index}" has no document "{name}"')
             concepts = _concepts(taxonomy, labels, source, (found.fields or fields).categories)
             attribute = labels.attribute and spellings.spell(labels.attribute)
@@ -48,7 +48,7 @@ def read_answers(
             tally.reject(Rejection(found.location, error.plain))
             continue
         by_model = model_labelled or source.get("model_labelled") in (True, "true")
-        answers[name] = Answer(targets[name][0], concepts, attribute, model_labelled=by_model)
+        answers[name] = ReviewAnswer(subjects[name][0], concepts, attribute, model_labelled=by_model)
     return list(answers.values())
 
 

@@ -18,7 +18,7 @@ _IDS_AT_ONCE = 500
 
 
 @dataclass(frozen=True, slots=True)
-class Target:
+class Subject:
     """What an answer's `id` stands for: a document of an `index`, or without one an example that is so `labelled`."""
 
     id: str
@@ -44,15 +44,15 @@ class Shuffled:
         return Page(hits.total, tuple(hit_document(hit, fields) for hit in hits.items))
 
 
-def find_targets(workspace: Workspace, index: str, ids: Sequence[str]) -> dict[str, list[Target]]:
+def find_subjects(workspace: Workspace, index: str, ids: Sequence[str]) -> dict[str, list[Subject]]:
     """By id, those that exist. The indices behind an alias may each have a document with the same id."""
     found = defaultdict(list)
     for start in range(0, len(ids), _IDS_AT_ONCE):
         some = ids[start : start + _IDS_AT_ONCE]
         for document in Shuffled(workspace, index, "", with_ids(some)).page(min(20 * len(some), MAX_WINDOW)).items:
-            found[document.id].append(Target(document.id, document, index))
+            found[document.id].append(Subject(document.id, document, index))
     if wanted := {each for each in ids if each.startswith(EXAMPLE) and each not in found}:
         for example in Examples(workspace).all():
             if (name := EXAMPLE + example.key) in wanted:
-                found[name].append(Target(name, example.document, "", example.concepts))
+                found[name].append(Subject(name, example.document, "", example.concepts))
     return dict(found)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rubricator.core.documents import Document
 from rubricator.core.editing.following import Answered, Follower
-from rubricator.core.editing.pool import Pool, pool_size
+from rubricator.core.editing.pool import DocumentPool, pool_size
 from rubricator.core.encoder import opening, text_of
 from rubricator.core.model import Model
 from rubricator.store.sampling import sample_hits
@@ -33,17 +33,17 @@ def follower_of(workspace: Workspace, index: str) -> Follower:
     return workspace.cached("follower", (version, judgements.stamp()), follow)
 
 
-def _pool(workspace: Workspace, index: str, model: Model, answers: list[Answered]) -> Pool:
+def _pool(workspace: Workspace, index: str, model: Model, answers: list[Answered]) -> DocumentPool:
     fields = workspace.fields(index)
     hits = sample_hits(workspace.index(index), pool_size(model), fields.text_paths)
     labelled = {each.document.fingerprint for each in Examples(workspace).given().values() if each.concepts}
     whole = (hit_document(hit, fields) for hit in hits)
     documents = sorted((_start(e) for e in whole if e.fingerprint not in labelled), key=lambda e: (e.fingerprint, e.id))
     if model.encoder is None:
-        return Pool(model, documents)
+        return DocumentPool(model, documents)
     encoder = CachingEncoder(model.encoder, workspace.models.vectors, lambda step, share: None)
     left_out = {each.id for each in [each for each in documents if not encoder.knows(text_of(each))][_MOST_ENCODED:]}
-    pool = Pool(replace(model, encoder=encoder), [each for each in documents if each.id not in left_out])
+    pool = DocumentPool(replace(model, encoder=encoder), [each for each in documents if each.id not in left_out])
     pool.read([document for document, _ in answers])
     encoder.save()
     return pool

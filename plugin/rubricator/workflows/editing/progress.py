@@ -14,14 +14,14 @@ from rubricator.workflows.milestones import Milestone, is_promised, milestones
 from rubricator.workflows.worker import Indices
 from rubricator.workflows.workspace import Workspace
 
-Step = Literal["read-documents", "learn", "answer", "done"]
+NextStep = Literal["read-documents", "learn", "answer", "done"]
 
 _WORTH_LEARNING = 50
 _WORTH_READING = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Progress:
+class LoopProgress:
     """Of the editors' `answers` in the project, `random` are in a random sample. `model_labelled` ones count apart.
 
     The rate is `promised` if the model claims it, and nothing speaks against that in this index.
@@ -36,12 +36,12 @@ class Progress:
     unlearned: int
     promised: bool
     needed: int | None
-    step: Step
+    step: NextStep
     live: LiveRate
     milestones: tuple[Milestone, ...]
 
 
-def progress(workspace: Workspace, index: str) -> Progress:
+def progress(workspace: Workspace, index: str) -> LoopProgress:
     model, curve, live = workspace.model(), milestones(workspace), live_rate(workspace, index)
     trained = workspace.models.info(model.id).trained
     said = [each for each in Judgements(workspace).without_texts() if each.concepts is not None]
@@ -51,13 +51,13 @@ def progress(workspace: Workspace, index: str) -> Progress:
     own = next((each for each in curve if each.model == model.id), None)
     has_not_read = model.encoder and model.settings.unlabelled == "indices" and own and not own.indices
     is_kept = promised and _holds(workspace, index) and live.standing != "broken"
-    step: Step = "done" if is_kept else "answer"
+    step: NextStep = "done" if is_kept else "answer"
     if len(new) >= _WORTH_LEARNING or (new and not promised and needed == 0):
         step = "learn"
     elif has_not_read and not promised and workspace.index(index).count() >= _WORTH_READING:
         step = "read-documents"
     random = sum(each.verdict is not None for each in said)
-    return Progress(len(said) - by_model, random, by_model, len(new), is_kept, needed, step, live, curve)
+    return LoopProgress(len(said) - by_model, random, by_model, len(new), is_kept, needed, step, live, curve)
 
 
 def _holds(workspace: Workspace, index: str) -> bool:

@@ -11,7 +11,7 @@ from rubricator.core.editing.queue import RANDOM_EVERY, like, most_teaching
 from rubricator.core.encoder import text_of
 from rubricator.errors import InputError
 from rubricator.store.queries import MAX_WINDOW
-from rubricator.workflows.editing.drawing import EXAMPLE, Shuffled, Target, find_targets
+from rubricator.workflows.editing.drawing import EXAMPLE, Shuffled, Subject, find_subjects
 from rubricator.workflows.editing.following import follower_of
 from rubricator.workflows.editing.offers import Offer, Offers
 from rubricator.workflows.examples import Examples
@@ -19,7 +19,7 @@ from rubricator.workflows.judgements import Judgements
 from rubricator.workflows.workspace import Workspace
 
 Only = Literal["random", "teaching"]
-Offered = tuple[Offer, Target]
+Offered = tuple[Offer, Subject]
 
 MAX_SIZE = 1000
 _LIKE = 8
@@ -63,7 +63,7 @@ class Queue:
         if only != "random" and len(new) < room:
             pending = [*waiting, *new]
             taken = {*tray.skipped, *(each.id for each in others), *(offer.id for offer, _ in pending)}
-            new += self._teaching(room - len(new), taken, [target.document for _, target in pending], branch)
+            new += self._teaching(room - len(new), taken, [subject.document for _, subject in pending], branch)
         if mixed:
             more = [each for each in waiting if each[0].reason == "random"][most_random:][: room - len(new)]
             random += more
@@ -89,9 +89,9 @@ class Queue:
 
     def _open(self, offers: Sequence[Offer]) -> list[Offered]:
         """Those whose documents still exist, and still lack their answers."""
-        targets = find_targets(self._workspace, self._index, [each.id for each in offers])
-        found = [(each, targets[each.id][0]) for each in offers if each.id in targets]
-        judgements = self._judgements.of([target.document for _, target in found], self._index)
+        subjects = find_subjects(self._workspace, self._index, [each.id for each in offers])
+        found = [(each, subjects[each.id][0]) for each in offers if each.id in subjects]
+        judgements = self._judgements.of([subject.document for _, subject in found], self._index)
         return [each for each, judgement in zip(found, judgements, strict=True) if each[0].is_open(judgement)]
 
     def _draws(self, seed: str, taken: Container[str]) -> Iterator[Offered]:
@@ -111,7 +111,10 @@ class Queue:
                 if said and said.filed_under is not None:
                     passed.append(document.id)
                 else:
-                    yield Offer(document.id, "random", passed=tuple(passed)), Target(document.id, document, self._index)
+                    yield (
+                        Offer(document.id, "random", passed=tuple(passed)),
+                        Subject(document.id, document, self._index),
+                    )
                     passed = []
             offset, size, total = offset + size, _LATER_DRAWS, page.total
 

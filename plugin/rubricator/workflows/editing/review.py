@@ -18,11 +18,11 @@ from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.store.queries import MAX_WINDOW, all_of, rubric_is
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.editing.answer_files import read_answers
-from rubricator.workflows.editing.answering import Answer, Recorder
+from rubricator.workflows.editing.answering import Recorder, ReviewAnswer
 from rubricator.workflows.editing.attributes import Attributes
-from rubricator.workflows.editing.drawing import Shuffled, Target, find_targets
+from rubricator.workflows.editing.drawing import Shuffled, Subject, find_subjects
 from rubricator.workflows.editing.offers import Offers
-from rubricator.workflows.editing.progress import Progress, progress
+from rubricator.workflows.editing.progress import LoopProgress, progress
 from rubricator.workflows.editing.queue import Only, Queue
 from rubricator.workflows.editing.renames import AttributeNames, current_names
 from rubricator.workflows.figures import counted
@@ -39,7 +39,7 @@ _SHOWN_CHARACTERS = 8000
 
 
 @dataclass(frozen=True, slots=True)
-class Suggestion:
+class LikelyConcept:
     """A concept of a shortlist. An answer's "categories" may hold its id or its `path`."""
 
     concept: str
@@ -55,7 +55,7 @@ class Queued:
     title: str
     text: str
     reason: Reason
-    shortlist: tuple[Suggestion, ...]
+    shortlist: tuple[LikelyConcept, ...]
     like: tuple[str, ...]
 
 
@@ -123,11 +123,11 @@ class Review:
         """
         offered, queued = self._queue.next(size, only, concept), []
         follower = self._queue.follower()
-        alike = self._queue.like([target.document for _, target in offered])
-        for (offer, target), others in zip(offered, alike, strict=True):
-            document = target.document
+        alike = self._queue.like([subject.document for _, subject in offered])
+        for (offer, subject), others in zip(offered, alike, strict=True):
+            document = subject.document
             options = shortlist(follower.pool.model.taxonomy, follower.chances(document), None).likeliest
-            likeliest = tuple(Suggestion(each.concept, [*each.labels], each.probability or 0) for each in options)
+            likeliest = tuple(LikelyConcept(each.concept, [*each.labels], each.probability or 0) for each in options)
             title, text, ids = _start(document.title), _start(document.text), tuple(each.id for each in others)
             queued.append(Queued(offer.id, title, text, offer.reason, likeliest, ids))
         return queued
@@ -149,7 +149,7 @@ class Review:
         overruled = len(answers) - len(kept)
         return AnswerCounts(len(decided), random, undecided, overruled, tally.rejected, change.entry, delayed)
 
-    def progress(self) -> Progress:
+    def progress(self) -> LoopProgress:
         return progress(self._workspace, self._index)
 
     def has_unanswered(self) -> bool:
@@ -174,8 +174,8 @@ class Review:
 
     def case(self, document_id: str, under: str | None = None) -> Case:
         """The shortlist has the children of `under`, or else of the concept at which the document is filed."""
-        model, target = self._workspace.model(), self._with_id(document_id)[0]
-        document = target.document
+        model, subject = self._workspace.model(), self._with_id(document_id)[0]
+        document = subject.document
         offer = Offers(self._workspace, self._index).latest().get(document_id)
         (explanation,) = model.explain([document])
         judgement = self._judgement(document)
@@ -201,7 +201,7 @@ class Review:
             _seen(document, judgement),
             offer.reason if offer and offer.is_open(judgement) else None,
             self._queue.like([document])[0],
-            target.labelled,
+            subject.labelled,
         )
 
     def decide(
@@ -223,38 +223,38 @@ class Review:
         `chosen` counts only for a document that the queue has not offered.
         """
         with Journal(self._workspace).change("") as change:
-            target = self._as_seen(document_id, seen)
+            subject = self._as_seen(document_id, seen)
             ids = None if concepts is None else self._concept_ids(concepts)
             named = attribute and self._attribute(attribute)
             others = [] if ids is None else self._unanswered(union(each for each in like if each != document_id))
-            answers = [Answer(target, ids, named, chosen, model_labelled)]
-            answers += [Answer(each, ids, None, "queue", model_labelled) for each in others]
+            answers = [ReviewAnswer(subject, ids, named, chosen, model_labelled)]
+            answers += [ReviewAnswer(each, ids, None, "queue", model_labelled) for each in others]
             Recorder(self._workspace, self._index).record(change, answers)
-            change.summary = f"Could not tell where {_name(target.document)} belongs"
+            change.summary = f"Could not tell where {_name(subject.document)} belongs"
             if ids is not None:
                 verb, more = "Model-labelled" if model_labelled else "Filed", f", with {len(others):,} like it"
-                change.summary = f"{verb} {self._told(target.document, ids)}"
+                change.summary = f"{verb} {self._told(subject.document, ids)}"
                 change.summary += (f', as "{named}"' if named else "") + (more if others else "")
         return self._carry_out(change, [] if ids is None else answers)
 
-    def _as_seen(self, document_id: str, seen: str | None) -> Target:
+    def _as_seen(self, document_id: str, seen: str | None) -> Subject:
         """The document, unless it or its judgement has changed since its `Case`."""
-        targets = self._with_id(document_id)
-        judgements = self._judgements.of([each.document for each in targets], self._index)
-        for target, judgement in zip(targets, judgements, strict=True):
-            if seen in (None, _seen(target.document, judgement)):
-                return target
-        document, judgement = targets[0].document, judgements[0]
+        subjects = self._with_id(document_id)
+        judgements = self._judgements.of([each.document for each in subjects], self._index)
+        for subject, judgement in zip(subjects, judgements, strict=True):
+            if seen in (None, _seen(subject.document, judgement)):
+                return subject
+        document, judgement = subjects[0].document, judgements[0]
         if judgement and judgement.fingerprint == document.fingerprint:
             concepts = judgement.filed_under
             what = f"labelled {_name(document)}" if concepts is None else f"filed {self._told(document, concepts)}"
             raise ConflictError(f"meanwhile {judgement.author or 'someone'} {what}, so yours was not saved")
         raise ConflictError(f"the document {_name(document)} has changed: look at it again, then repeat")
 
-    def _unanswered(self, ids: Sequence[str]) -> list[Target]:
-        targets = [found[0] for found in find_targets(self._workspace, self._index, ids).values()]
-        judgements = self._judgements.of([each.document for each in targets], self._index)
-        return [each for each, said in zip(targets, judgements, strict=True) if not said or said.filed_under is None]
+    def _unanswered(self, ids: Sequence[str]) -> list[Subject]:
+        subjects = [found[0] for found in find_subjects(self._workspace, self._index, ids).values()]
+        judgements = self._judgements.of([each.document for each in subjects], self._index)
+        return [each for each, said in zip(subjects, judgements, strict=True) if not said or said.filed_under is None]
 
     def _concept_ids(self, names: Iterable[str]) -> tuple[str, ...]:
         """A shortlist has the published concepts, some of which may have been merged since."""
@@ -266,12 +266,12 @@ class Review:
         paths = [format_path(taxonomy.labels(each)) for each in map(taxonomy.current, concepts) if each]
         return f"{_name(document)} under {' and '.join(paths) or 'no concept'}"
 
-    def _carry_out(self, change: Change, answers: Sequence[Answer]) -> Decision:
+    def _carry_out(self, change: Change, answers: Sequence[ReviewAnswer]) -> Decision:
         """After a change has been stored."""
-        targets, delayed = [each.target for each in answers] if change.entry else [], None
-        if ids := [each.document.id for each in targets if each.index]:
+        subjects, delayed = [each.subject for each in answers] if change.entry else [], None
+        if ids := [each.document.id for each in subjects if each.index]:
             delayed = refile(self._workspace, self._index, ids)
-        examples = [("", each.document.id) for each in targets if not each.index]
+        examples = [("", each.document.id) for each in subjects if not each.index]
         delayed = refile_judged(self._workspace, examples) or delayed
         published = self._workspace.published_taxonomy()
         if not all(published.current(concept) for each in answers for concept in each.concepts or ()):
@@ -284,8 +284,8 @@ class Review:
             name = current_names(self._workspace)(name)
         return Attributes(self._workspace).spellings().spell(name)
 
-    def _with_id(self, document_id: str) -> list[Target]:
-        if found := find_targets(self._workspace, self._index, [document_id]).get(document_id):
+    def _with_id(self, document_id: str) -> list[Subject]:
+        if found := find_subjects(self._workspace, self._index, [document_id]).get(document_id):
             return found
         raise NotFoundError(f'the index "{self._index}" has no document "{document_id}"')
 

@@ -32,7 +32,7 @@ class SpotChecks:
 
     def draw(self) -> Document | None:
         """The editor's next random document. It stays the same until they give a verdict."""
-        return next((target.document for _, target in Queue(self._workspace, self._index).next(1, "random")), None)
+        return next((subject.document for _, subject in Queue(self._workspace, self._index).next(1, "random")), None)
 
     def judge(self, document_id: str, concepts: Iterable[str] | None, *, seen: str | None = None) -> Decision:
         """As `Review.decide`, but only for the drawn document."""
