@@ -141,6 +141,9 @@ def _show_quality(report: TrainingReport) -> None:
         show(f"{counted(quality.left_out, 'example')} left out, as repeats or as more than one training takes.")
     if quality.caveat:
         show(quality.caveat)
+    if quality.caveat and quality.wrong_labels and quality.suspects:
+        worst = ", ".join(each.id for each in quality.suspects[:5])
+        show(f"The most suspect: {worst}. `rubricator review next` offers them, and --json lists them.")
     if quality.basis:
         show(quality.basis)
     if report.settings.strategy != "climb":

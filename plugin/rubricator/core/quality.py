@@ -116,12 +116,16 @@ def _caveat(record: TrainingRecord, curve: RiskCoverage, error_rate: float, wors
     threshold = curve.threshold(error_rate)
     point = curve.at(threshold)
     if curve.denoised:
-        kept = "the others support that rate" if curve.denoised.supports(error_rate) else "the others are too few"
+        kept = (
+            "the others support that rate"
+            if curve.denoised.supports(error_rate)
+            else "the others do not show it either"
+        )
         return (
-            f"An error rate of {rate} is not promised: at least {record.wrong_labels:.0%} of the labels look wrong, "
+            f"An error rate of {rate} is not promised: at least {record.wrong_labels:.1%} of the labels look wrong, "
             f"and {kept}. Filing rests on those labels being wrong: if they are right, "
-            f"up to {point.at_most:.0%} of the filed documents are not. "
-            f"Check the {record.suspected:,} suspect examples."
+            f"up to {point.at_most:.0%} of the filed documents are misfiled. "
+            f"Check the suspect examples: {record.suspected:,} were found."
         )
     best = min((each.at_most for each in curve.points), default=1.0)
     shown = f"at best {best:.1%}" if best < 1 else "no rate at all"
