@@ -34,10 +34,10 @@ def test_concepts_are_added_moved_merged_deleted_and_brought_back(run, project):
     assert paths() == [("Kitchen",), ("Kitchen", "Cooktops")]
 
 
-def test_an_imports_report_has_its_notices(run, trained, tmp_path):
+def test_an_imports_report_names_the_unread_columns(run, trained, tmp_path):
     (table := tmp_path / "concepts.csv").write_text("path,colour\nKitchen,red\n")
     report = json.loads(run(trained, "concepts", "import", table, "--dry-run", "--json"))
-    assert report["notices"] == ["these columns are not read: colour"]
+    assert report["understood"]["unused"] == ["colour"]
 
 
 def test_answers_are_pinned_removed_and_cued(run, trained, articles):

@@ -18,7 +18,8 @@ def centroids(learner):
     counts = csr_array(np.array([[1, 1, 0], [1, 0, 0], [0, 1, 1]], np.float32))
     idf, kinds = 1 + np.log(3 / np.array([2, 2, 1])), np.full(3, WORD)
     vectors = LEARNERS[learner].vectors(counts, idf, kinds)
-    learned = LEARNERS[learner].centroids(TrainingMatrix(counts, idf, kinds, vectors, nodes.truth("aab"), nodes))
+    matrix = TrainingMatrix(counts, idf, kinds, vectors, nodes.truth("aab"), nodes, 0, np.zeros(0, np.float32))
+    learned = LEARNERS[learner].centroids(matrix)
     return dict(zip(nodes.ids, learned.toarray(), strict=True))
 
 
