@@ -113,8 +113,9 @@ def test_the_newest_documents_show_drift_that_a_large_index_hides(project, uniqu
 def test_rubrics_of_an_earlier_model_are_not_held_against_the_new_one(project, unique):
     project.train(known(300, 0))
     project.ingest(known(140, 1) + new(120), index := unique("mended"))
+    assert f'of 260 documents of "{index}" are unfiled' in project.train().drift[0]
     labelled = [{**each, "categories": [[each["id"].partition("-")[0]]]} for each in new(300)]
-    project.train(labelled)
+    assert project.train(labelled).drift == ()
     assert (project.indices.drift(index).live, project.indices.drift(index).problems) == (None, ())
     project.worker(index).catch_up()
     assert (project.indices.drift(index).live.documents, project.indices.drift(index).problems) == (260, ())

@@ -163,8 +163,10 @@ def _show_quality(report: TrainingReport) -> None:
             percent(each.wrong),
             f"{each.depth:.1f}",
             f"{each.specificity:.2f}",
-            "yes" if each.supported else "no",
+            ("not for every index" if report.drift else "yes") if each.supported else "no",
         )
         for each in quality.outcomes
     )
     show_table(("error rate", "filed", "wrong", "mean depth", "specificity", "promised"), rows)
+    for problem in report.drift:
+        show(f"{problem}.")

@@ -16,12 +16,13 @@ from rubricator.store.readings import READINGS, Reading, tally_filings, tally_ne
 from rubricator.store.sampling import sample_hits
 from rubricator.workflows.figures import counted, percent
 from rubricator.workflows.live_rate import live_rate
+from rubricator.workflows.milestones import is_promised
 from rubricator.workflows.search import hit_document
 from rubricator.workflows.workspace import Workspace
 
 NEWEST = 1000
 KEPT_READINGS = 400
-_SAMPLE = 1000
+_SAMPLE = 500
 _BY_THE_MODEL = ("filed", "backed-off", "unfiled")
 
 
@@ -63,7 +64,7 @@ def measure_drift(workspace: Workspace, attachment: Attachment, current: Query |
             f"{percent(measured.rate)} of {counted(measured.filed, 'filed document')} judged at random are wrong, "
             f"which breaks the error rate of {percent(measured.promise)}: judge more, and train again"
         )
-    promised = _promises(model) and not broken and (not gap or measured.standing == "kept")
+    promised = is_promised(model) and not broken and (not gap or measured.standing == "kept")
     return IndexDrift(live, newest, expected, measured, bool(gap), promised, tuple(problems))
 
 
@@ -90,7 +91,7 @@ class FilingWatch:
 
 def sample_drift(workspace: Workspace, model: Model) -> tuple[str, ...]:
     """What a sample of each attached index shows of a new model, before any worker has used it."""
-    problems = []
+    problems: list[str | None] = []
     for attachment in workspace.collection(ATTACHMENTS).scan() if Coverage.expected(model) else ():
         fields, watch = attachment.fields, FilingWatch(model)
         # An index that cannot be read is the business of `status`.
@@ -132,10 +133,6 @@ class Readings:
         figures = live.unfiled, drift.expected.unfiled if drift.expected else None, drift.measured.rate
         model = self._workspace.published_id()
         return [Reading(self._index, datetime.now(UTC), model, live.documents, *figures, drift.measured.promise)]
-
-
-def _promises(model: Model) -> bool:
-    return model.settings.strategy == "climb" and model.quality.caveat is None
 
 
 def _gap(live: Coverage | None, expected: Coverage | None, noun: str) -> str | None:

@@ -18,6 +18,7 @@ from rubricator.formats.understanding import Understanding
 from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.kinds import GROUPS, RULES, SETTINGS
 from rubricator.store.locks import locked
+from rubricator.workflows.drift import sample_drift
 from rubricator.workflows.editing.renames import renamings
 from rubricator.workflows.examples import Examples
 from rubricator.workflows.journal import Journal
@@ -35,6 +36,7 @@ class TrainingReport:
     """`changes` compares the model with the one that was published when training began.
 
     `indices_behind` are the project's indices, if their rubrics now come from an earlier model.
+    `drift` says which indices are unlike the held-out examples, so that the rate is not promised for them.
     """
 
     model: str
@@ -49,6 +51,7 @@ class TrainingReport:
     indices_behind: tuple[str, ...] = ()
     teaching: Teaching = field(default_factory=Teaching)
     understood: tuple[Understanding, ...] = ()
+    drift: tuple[str, ...] = ()
 
 
 def load_material(workspace: Workspace, settings: Settings | None = None) -> TrainingSet:
@@ -140,6 +143,7 @@ def train(
         tuple(behind),
         teachers.teaching,
         understood=tuple(tally.understood),
+        drift=sample_drift(workspace, model),
     )
 
 

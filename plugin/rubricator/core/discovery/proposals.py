@@ -23,7 +23,7 @@ SAMPLES = 8
 _TITLE, _TEXT, _SHOWN = 200, 1500, 200
 _OUTNUMBERED = 1.5
 """A topic is the fringe of a known concept if this many times as many filed documents lie among its own."""
-_RELATED = 0.15
+_RELATED = 0.05
 _FEWEST_IN_A_NEW_BRANCH = 3
 _GUESSED = 0.7
 

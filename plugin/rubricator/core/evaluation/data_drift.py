@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-
-import numpy as np
+from math import asin, sqrt
 
 from rubricator.core.model import Model
 
 FEWEST_DOCUMENTS = 100
-_STANDARD_ERRORS = 4
+_STANDARD_ERRORS = 3
 _LEAST_GAP = 0.03
-_LEAST_RISE = 0.2
+_LEAST_RISE = 0.15
 """A gap matters only if it also adds this share to what the held-out examples fell short by."""
 
 
@@ -49,7 +48,7 @@ class Coverage:
 
     def _exceeds(self, expected: "Coverage", share: float, usual: float) -> bool:
         """By more than chance, and by enough to matter. No value between 0 and 1 varies more than a coin does."""
-        pooled = np.average([share, usual], weights=[self.documents, expected.documents])
-        error = np.sqrt(pooled * (1 - pooled) * (1 / self.documents + 1 / expected.documents))
-        least = max(_STANDARD_ERRORS * error, _LEAST_GAP, _LEAST_RISE * usual)
-        return self.documents >= FEWEST_DOCUMENTS and bool(share - usual > least)
+        # The arcsine evens out the variance of a share, also near 0.
+        excess = 2 * (asin(sqrt(share)) - asin(sqrt(usual))) / sqrt(1 / self.documents + 1 / expected.documents)
+        matters = share - usual > max(_LEAST_GAP, _LEAST_RISE * usual)
+        return self.documents >= FEWEST_DOCUMENTS and excess > _STANDARD_ERRORS and matters
