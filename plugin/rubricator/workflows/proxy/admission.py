@@ -23,7 +23,7 @@ def check_mappable(workspace: Workspace, target: Target) -> None:
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class MappingState:
     """Of the indices behind a name: whether all of them map the rubric, and whether we made any, and for ingest."""
 
     mapped: bool
@@ -40,10 +40,10 @@ class Admission:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._standing = lru_cache(_NAMES_KEPT)(self._examine)
+        self._state = lru_cache(_NAMES_KEPT)(self._examine)
         self._last_stamp = lru_cache(_NAMES_KEPT)(lambda name: [""])
 
-    def standing(self, name: str, named: str) -> Standing:
+    def state(self, name: str, named: str) -> MappingState:
         """The engine is asked each time, since an index may have been made anew. If it is busy, its last word holds."""
         last = self._last_stamp(name)
         try:
@@ -51,7 +51,7 @@ class Admission:
         except UnavailableError:
             if not last[0]:
                 raise
-        return self._standing(name, named, last[0])
+        return self._state(name, named, last[0])
 
     def admit(self, name: str, named: str, *, external: bool) -> None:
         """Change the mappings. Call it only for a caller whom the cluster lets write to the name."""
@@ -60,12 +60,14 @@ class Admission:
                 claims.stake(self._workspace.client, target, self._workspace.indices.project)
             if external:
                 claims.disown(self._workspace.client, target)
-        self._standing.cache_clear()
+        self._state.cache_clear()
 
-    def _examine(self, name: str, named: str, stamp: str) -> Standing:
+    def _examine(self, name: str, named: str, stamp: str) -> MappingState:
         targets = self._targets(name, named)
         mapped = bool(targets) and all(each.maps_rubric for each in targets)
-        return Standing(mapped, any(each.made_by_us for each in targets), any(each.made_for_ingest for each in targets))
+        return MappingState(
+            mapped, any(each.made_by_us for each in targets), any(each.made_for_ingest for each in targets)
+        )
 
     def _targets(self, name: str, named: str) -> list[Target]:
         found = find_targets(self._workspace.client, name)

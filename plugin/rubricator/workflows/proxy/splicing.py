@@ -16,7 +16,7 @@ from rubricator.store.attachments import Attachment
 from rubricator.store.sources import Verbatim
 from rubricator.store.write_requests import BodyPart, WriteAction
 from rubricator.workflows.annotating import Annotator
-from rubricator.workflows.proxy.admission import Admission, Standing
+from rubricator.workflows.proxy.admission import Admission, MappingState
 from rubricator.workflows.proxy.following import Follower
 from rubricator.workflows.reading import BATCH_CHARACTERS, BATCH_DOCUMENTS
 
@@ -52,7 +52,7 @@ class Splicer:
         self._annotator = follower.annotator
         self._admission = admission
         self._may_write = may_write
-        self._standings: dict[tuple[str, bool], Standing | Exception] = {}
+        self._states: dict[tuple[str, bool], MappingState | Exception] = {}
         self.outcome = Splices()
 
     def splice(self, parts: Iterable[BodyPart], out: IO[bytes]) -> Splices:
@@ -73,9 +73,9 @@ class Splicer:
         documents = {at: document for at, document in read.items() if document}
         if not documents:
             return
-        standing = self._standing(max((actions[at] for at in documents), key=lambda each: each.external), attachment)
-        if isinstance(standing, Exception):
-            self.outcome.pass_over("not_mapped", name, standing, len(documents))
+        state = self._state(max((actions[at] for at in documents), key=lambda each: each.external), attachment)
+        if isinstance(state, Exception):
+            self.outcome.pass_over("not_mapped", name, state, len(documents))
             return
         if self._annotator is None:
             self.outcome.pass_over("not_classified", name, "no model is loaded", len(documents))
@@ -84,7 +84,7 @@ class Splicer:
         for (at, document), rubric in zip(documents.items(), rubrics, strict=True):
             if rubric:
                 # In its own index, ingest takes a document with a rubric for its own unless it says otherwise.
-                marked = rubric | {INGESTED: False} if standing.made_for_ingest else rubric
+                marked = rubric | {INGESTED: False} if state.made_for_ingest else rubric
                 pieces[at] = _with_rubric(pieces[at], document, marked)
                 self.outcome.with_rubric += 1
 
@@ -98,26 +98,26 @@ class Splicer:
             self.outcome.pass_over("unreadable", action.name, error)
         return None
 
-    def _standing(self, action: WriteAction, attachment: Attachment) -> Standing | Exception:
+    def _state(self, action: WriteAction, attachment: Attachment) -> MappingState | Exception:
         key = action.name, action.external
-        if key not in self._standings:
+        if key not in self._states:
             try:
-                self._standings[key] = self._admitted(action, attachment.index)
+                self._states[key] = self._admitted(action, attachment.index)
             except RubricatorError as error:
-                self._standings[key] = error
-        return self._standings[key]
+                self._states[key] = error
+        return self._states[key]
 
-    def _admitted(self, action: WriteAction, named: str) -> Standing:
-        standing = self._admission.standing(action.name, named)
-        if not standing.suits(external=action.external):
+    def _admitted(self, action: WriteAction, named: str) -> MappingState:
+        state = self._admission.state(action.name, named)
+        if not state.suits(external=action.external):
             if self._may_write(action):
                 self._admission.admit(action.name, named, external=action.external)
-                standing = self._admission.standing(action.name, named)
+                state = self._admission.state(action.name, named)
             else:
                 self.outcome.unproven[action.name] = action, named
-        if not standing.mapped:
+        if not state.mapped:
             raise EngineError(_UNPROVEN)
-        return standing
+        return state
 
     def _rubrics(self, annotator: Annotator, documents: list[Document], name: str) -> list[Rubric | None]:
         """A batch that fails is halved until the document at fault stands alone."""
