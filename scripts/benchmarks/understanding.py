@@ -91,7 +91,7 @@ def quality(project: Project, index: str, queries: list[Judged]) -> list[str]:
 
 
 def times(project: Project, index: str, queries: list[Judged]) -> str:
-    """The calls take turns, so that a busy moment slows them alike."""
+    """The calls take turns, so that a busy moment slows them alike. The ratios are to the first and the second."""
     calls: dict[str, Callable[[str], object]] = {
         "the client's own search": lambda query: bm25(project, index, query),
         "search without the boost": lambda query: project.search(index, query, boost=False),
@@ -105,8 +105,9 @@ def times(project: Project, index: str, queries: list[Judged]) -> str:
             start = time.perf_counter()
             call(each.query)
             seconds[name].append(time.perf_counter() - start)
-    plain = median(seconds["search without the boost"])
-    return "; ".join(f"{name} {median(s) * 1000:.1f} ms ({median(s) / plain:.1f}x)" for name, s in seconds.items())
+    medians = {name: median(taken) * 1000 for name, taken in seconds.items()}
+    bare, plain, *_ = medians.values()
+    return "; ".join(f"{name} {ms:.1f} ms ({ms / bare:.1f}x, {ms / plain:.1f}x)" for name, ms in medians.items())
 
 
 def measure(folder: Path, options: argparse.Namespace) -> None:

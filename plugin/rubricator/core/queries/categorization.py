@@ -77,7 +77,8 @@ def categorize(model: Model, query: str, topics: Sequence[Topic], hits: Sequence
 
 def sure_branch(taxonomy: Taxonomy, categories: Sequence[Category], hits: Sequence[BestHit]) -> str | None:
     """The deepest concept with nearly all of the probability that hides no good hit, unless it holds everything."""
-    if not (categories and hits):
+    # Where no hit has the whole query, which is best depends too much on how the client weighs its fields.
+    if not (categories and hits) or hits[0].coverage < 1:
         return None
     first = hits[0]
     good = [*hits[:3], *(h for h in hits if h.coverage >= first.coverage or h.score >= _AS_GOOD * first.score)]
