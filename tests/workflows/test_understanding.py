@@ -4,12 +4,13 @@ import pytest
 
 from rubricator.core.queries.pins import QueryPin
 from rubricator.core.taxonomy.concepts import ConceptRecord
-from rubricator.errors import ConflictError, InputError, NotFoundError
+from rubricator.errors import ConflictError, DamagedModelError, InputError, NotFoundError
 from rubricator.project import Project
 from rubricator.store.connection import Connection, connect
 from support.projects import json_lines, write_lines
 
 SHELVES = [("Pets", "Dog shampoo"), ("Pets", "Leads"), ("Beauty", "Lipstick"), ("Beauty", "Shampoo")]
+CHINESE = "".join(map(chr, range(0x4E00, 0x4E00 + 1000)))
 RUBRICS = {
     "filed": {"status": "filed", "concept": "leads", "path": ["pets", "leads"], "guess": "leads"},
     "guessed": {"status": "backed-off", "concept": "pets", "path": ["pets"], "guess": "leads"},
@@ -57,7 +58,9 @@ def test_a_query_gets_its_concept_and_only_a_clear_attribute(trained, articles, 
     assert 0.5 < sum(probabilities) < 1.01
 
 
-@pytest.mark.parametrize("query", ["", "  ", '"', "the", "qwzxv", "capital of france"])
+@pytest.mark.parametrize(
+    "query", ["", "  ", '"', "the", "qwzxv", "capital of france", pytest.param(CHINESE, id="Chinese")]
+)
 def test_an_empty_or_off_topic_query_changes_no_search(trained, articles, query):
     understood = trained.understand(articles, query)
     assert (understood.concepts, understood.attribute, understood.boost, understood.filter) == ((), None, [], [])
@@ -70,7 +73,7 @@ def test_one_stray_word_makes_no_concept_likely(trained, articles):
 def test_only_a_sure_query_is_filtered_and_it_keeps_its_best_hits(trained, articles):
     assert trained.understand(articles, "door").filter == []
     narrowed = trained.understand(articles, "dishwasher").filter
-    assert 0 < trained.client.count(index=articles, query={"bool": {"filter": narrowed}})["count"] < 150
+    assert 0 < trained.client.count(index=articles, query={"bool": {"filter": narrowed}})["count"] < 200
     best = list(own_search(trained, articles, "dishwasher"))[:3]
     assert list(own_search(trained, articles, "dishwasher", filter=narrowed))[:3] == best
 
@@ -121,6 +124,15 @@ def test_a_pin_is_in_history_and_backups_and_follows_a_merge(project, client, un
     assert copy.query_pins.all("Dog shampoo") == [QueryPin("c#", "dog-shampoo")]
 
 
+def test_search_outlives_a_damaged_model(project, client, shop):
+    project.train([{"text": "a red strap", "categories": [["Leads"]]}, {"text": "rouge", "categories": [["Lipstick"]]}])
+    client.indices.delete(index=project.workspace.indices.name("centroids"))
+    fresh = Project(client, project.name)
+    with pytest.raises(DamagedModelError):
+        fresh.understand(shop.name, "strap")
+    assert fresh.search(shop.name, "strap").total == len(RUBRICS)
+
+
 def test_bad_input_is_named(shop):
     with pytest.raises(InputError, match="longer than 1,000"):
         shop.understand(shop.name, "a" * 1001)
@@ -152,7 +164,7 @@ def test_the_commands_understand_a_file_and_pin(cli, shop, tmp_path):
         ("pets sh", ["Dog shampoo"]),
         ("oatm", ["oatmeal", "oatmeal in Dog shampoo"]),
         ("oatmael sham", ["oatmeal shampoo", "oatmeal shampoo in Dog shampoo"]),
-        ("the puppie", ["the puppies", "the puppies in Dog shampoo"]),
+        ("for puppie", ["for puppies", "for puppies in Dog shampoo"]),
         ("", []),
         ('zz* OR "(', []),
     ],

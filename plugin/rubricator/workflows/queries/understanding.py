@@ -18,6 +18,9 @@ from rubricator.workflows.workspace import Workspace
 
 _CLEAR_ATTRIBUTE = 0.3
 _MOST_WORDS = 20
+_LONGEST_WORD = 50
+_MOST_CHARACTERS = 200
+"""In Chinese each is a clause, and the engine allows only so many."""
 _ENOUGH_WORDS = 3
 
 
@@ -89,8 +92,8 @@ def _categorized(context: SearchContext, query: str, pinned: str | None) -> tupl
     if not query.strip():
         return [], []
     reading = context.reader.read(query)
-    words = [*reading.name, *reading.words][:_MOST_WORDS]
-    spelt = " ".join([*query.split()[:_MOST_WORDS], *list(reading.corrections.values())[:_MOST_WORDS]])
+    words = [word[:_LONGEST_WORD] for word in (*reading.name, *reading.words)][:_MOST_WORDS]
+    spelt = " ".join([query[:_MOST_CHARACTERS], *list(reading.corrections.values())[:_MOST_WORDS]])
     found = context.index.best(probe(spelt, words, context.fields), [RUBRIC], size=BEST_HITS)
     hits = [_best_hit(context, hit, min(len(words), _ENOUGH_WORDS)) for hit in found]
     if pinned:
