@@ -126,14 +126,15 @@ def _show_trial(report: TrialReport, index: str | None) -> None:
         show("To see what it would change, `rubricator train` first.")
         return
     among = "" if impact.complete else f" among the first {impact.read:,}"
-    show(f"It would change {counted(impact.changed, 'document' if index else 'example')}{among}.")
+    changed = counted(impact.changed, "document" if index else "example")
+    show(f"It would change the concept or attribute of {changed}{among}.")
     for move in impact.moves:
         _show_sighting(move.document, f"{move.before or 'none'} → {move.after or 'none'}")
     if impact.changed > len(impact.moves):
         show(f"  … and {impact.changed - len(impact.moves):,} more, which --all lists.")
     if impact.retrained:
         others = f"{impact.others_changed:,} of {impact.others_read:,}"
-        show(f"Retraining, with any other unpublished changes, also moves {others} that the rule does not match.")
+        show(f"Retraining, with any other unpublished changes, also changes {others} that the rule does not match.")
     else:
         show("That is an estimate from the published model, since training sets the threshold anew: --all trains.")
 

@@ -47,9 +47,9 @@ class Move:
 class Impact:
     """What publishing a rule does to the documents that were `read`; if not `complete`, there are more.
 
-    `changed` counts those that move and that the rule matches, or matched before it was edited. `moves` is a page of
-    them. If a model was `retrained` with the rule, that is exactly what the next publication does, and retraining
-    also moves `others_changed` of the `others_read`, the first documents that the rule leaves alone.
+    `changed` counts those whose concepts or attribute change and that the rule matches, or matched before it was
+    edited. `moves` is a page of them. If a model was `retrained` with the rule, that is exactly what the next
+    publication does, and it also changes `others_changed` of the `others_read`, the first that the rule leaves alone.
     Otherwise it is an estimate from the published model, and None while that lacks the rule's concept.
     """
 
