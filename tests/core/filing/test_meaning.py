@@ -189,6 +189,13 @@ def test_an_explanation_shows_the_nearest_concepts_and_examples(trained):
     assert meaning.examples[0].opening == next(each.text for each in STOCK if each.id == meaning.examples[0].id)
 
 
+@pytest.mark.parametrize("unlabelled", [(), DOCUMENTS], ids=["bare", "taught"])
+def test_an_only_concept_takes_what_it_means_and_nothing_else(fit, unlabelled):
+    model = fit(tree("Fruit"), unlabelled=unlabelled)
+    assert file_one(model, "ripe bananas").concepts == ("Fruit",)
+    assert file_one(model, "the best of the committee").status == "unfiled"
+
+
 def test_rules_have_the_last_word_over_meaning(fit):
     model = fit(rules=[Rule("concept", "Vegetables", "bananas", "always")])
     assert file_one(model, "ripe bananas").concepts == ("Vegetables",)

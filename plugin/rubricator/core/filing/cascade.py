@@ -26,7 +26,9 @@ class Cascade:
     sure_from: float
 
     def unsure(self, scores: Scores, by_words: Floats) -> Flags:
-        return np.asarray((by_words.max(axis=1) < self.sure_from) & (scores.centroids.lengths > 0))
+        # With no rival class, or no known word, a high probability is the prior's and says nothing of the document.
+        telling = (by_words.shape[1] > 1) & (scores.centroids.known > 0)
+        return np.asarray((by_words.max(axis=1) * telling < self.sure_from) & (scores.centroids.lengths > 0))
 
     def probabilities(self, scores: Scores, by_words: Floats) -> Floats:
         if scores.meaning is None:
