@@ -43,6 +43,18 @@ def test_a_taxonomy_and_an_unlabelled_file_become_a_promised_rate(browse, projec
     assert sum(each.rubric.get("concept") == TRUTH[each.id] for each in project.classify(table)) > 135
 
 
+def test_like_documents_are_ticked_by_one_key_and_filed_with_the_next(browse, trained, unique):
+    texts = [f"The robot vacuum cannot find its dock in room {number}" for number in range(3)]
+    others = ["Descaling a steam iron", "The oven bakes unevenly", "Frost in the freezer"]
+    trained.ingest([{"id": str(n), "text": text} for n, text in enumerate(texts + others)], index := unique("alike"))
+    page = browse(trained)
+    page.goto(f"/review/?index={index}&id=0")
+    page.keyboard.press("l")
+    page.keyboard.press("1")
+    expect(page.get_by_role("status")).to_contain_text("Robot vacuums, with 2 like it")
+    assert sorted(each["id"] for each in trained.judgements(index)) == ["0", "1", "2"]
+
+
 def progress(page):
     expect(page.locator("#progress")).to_contain_text("answer")
     return page.locator("#progress").inner_text()

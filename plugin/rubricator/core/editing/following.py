@@ -36,7 +36,7 @@ class Follower:
         documents, truth = [document for document, _ in known], np.zeros((len(known), len(columns)), np.float32)
         for row, (_, concepts) in zip(truth, known, strict=True):
             row[[columns[concept] for concept in concepts]] = 1 / len(concepts)
-        self.taught = truth.any(axis=0)
+        self.taught = np.asarray(truth.any(axis=0))
         self.taught[[columns[concept] for concept in tree.taught]] = True
         self.vectors, priors = pool.vectors_of(documents), self._priors(documents)
         self._trust, self._weights = 1.0, truth

@@ -82,7 +82,7 @@ class DocumentPool:
         """The cosines with the nearest neighbours, and the kernel's width."""
         size, count = len(self.vectors), min(_NEIGHBOURS, len(self.vectors))
         if not size:
-            return csr_array((0, 0), dtype=np.float32), 1.0
+            return csr_array(self.vectors[:, :0]), 1.0
         nearest, cosines = [], []
         for start in range(0, size, _ROWS_AT_ONCE):
             block = self.vectors[start : start + _ROWS_AT_ONCE] @ self.vectors.T

@@ -1,6 +1,7 @@
 """An index's pool and follower, kept in memory until the model, the answers or much of the index changes."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rubricator.core.documents import Document
@@ -33,7 +34,7 @@ def follower_of(workspace: Workspace, index: str) -> Follower:
     return workspace.cached("follower", (version, judgements.stamp()), follow)
 
 
-def _pool(workspace: Workspace, index: str, model: Model, answers: list[Answered]) -> DocumentPool:
+def _pool(workspace: Workspace, index: str, model: Model, answers: Sequence[Answered]) -> DocumentPool:
     fields = workspace.fields(index)
     hits = sample_hits(workspace.index(index), pool_size(model), fields.text_paths)
     labelled = {each.document.fingerprint for each in Examples(workspace).given().values() if each.concepts}
