@@ -92,7 +92,7 @@ def _basis(record: TrainingRecord) -> str | None:
         return None
     leaves = "1 concept has" if record.empty == 1 else f"{record.empty:,} concepts have"
     return (
-        f"{leaves} no examples. The figures presume that {record.empty_share:.0%} of the documents belong there: "
+        f"{leaves} no examples. The figures allow for {record.empty_share:.0%} of the documents belonging there: "
         "as many examples were tried with their whole concept held out. "
         "Examples for those concepts, or answers for random documents, would let more be filed."
     )

@@ -121,7 +121,7 @@ def test_holding_whole_concepts_out_keeps_most_documents_of_empty_concepts_out_o
     model, unwarned = fit(taxonomy, given), fit(taxonomy, [replace(each, origin="spot-check") for each in given])
     filed, wrong = outcome(model, labelled[800:])
     assert filed > 0.7 and wrong < 0.1 < outcome(unwarned, labelled[800:])[1]
-    assert model.quality.empty_share == pytest.approx(0.2, abs=0.03)
+    assert model.quality.empty_share == pytest.approx(0.2 * 1.64, abs=0.04)
     assert model.quality.basis.startswith("4 concepts have no examples")
     assert model.quality.exact > 0.95
 

@@ -27,11 +27,15 @@ def classes_to_empty(tree: Tree, classes: Ints, folds: Ints, count: int) -> Flag
     if np.count_nonzero(sizes) < 3:
         return emptied
     ones, twos = np.count_nonzero(sizes == 1), np.count_nonzero(sizes == 2)
-    presumed = max(empty_leaves(tree) - ones * (ones - 1) / (2 * twos + 2), 0) * (np.median(sizes[sizes > 0]) - 1)
+    empty = empty_leaves(tree)
+    presumed = max(empty - ones * (ones - 1) / (2 * twos + 2), 0) * (np.median(sizes[sizes > 0]) - 1)
     spread = np.bincount(np.unique(classes * count + folds) // count, minlength=len(sizes))
     share = min(presumed / (presumed + len(classes)), _MOST_SHARE) - sizes[spread == 1].sum() / len(classes)
     if share < _LEAST_SHARE:
         return emptied
+    # Concepts differ about as much as they average in how often their documents are misfiled, so a few empty ones can
+    # be well worse than those held out. The margin is that of their mean, at 90%.
+    share *= 1 + 1.28 / np.sqrt(empty)
     # A class far larger than the share would be all or nothing. The others lie on a circle, and each fold takes an arc.
     small = (spread > 1) & (sizes <= max(2 * share * len(classes), np.median(sizes[sizes > 0])))
     order = np.random.default_rng(0).permutation(np.flatnonzero(small))
