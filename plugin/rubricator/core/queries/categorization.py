@@ -97,7 +97,7 @@ def _may_lie_in(taxonomy: Taxonomy, branch: str, hit: BestHit) -> bool:
 
 def _votes(hits: Sequence[BestHit]) -> dict[str, float]:
     """Pseudo-relevance feedback, in which a hit's vote falls steeply with its score."""
-    votes = []
+    votes: list[tuple[str, float]] = []
     for hit in hits:
         weight = (hit.score / hits[0].score) ** _SHARPNESS if hits[0].score else 1
         votes += [(hit.guess, GUESS_WEIGHT * weight)] if hit.guess else [(each, weight) for each in hit.concepts[:1]]
