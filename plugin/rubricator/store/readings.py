@@ -16,7 +16,7 @@ _MOST_CONCEPTS = 60_000
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class DriftReading:
     """An index at one time. The figures are shares, and None where there was nothing to tell by."""
 
     index: str
@@ -29,7 +29,7 @@ class Reading:
     error_rate: float
 
 
-READINGS = Kind("readings", Reading, lambda reading: digest(reading.index, reading.at.isoformat()))
+READINGS = Kind("readings", DriftReading, lambda reading: digest(reading.index, reading.at.isoformat()))
 
 Tallied = tuple[int, int, dict[str, int]]
 """How many documents there are, how many of them are unfiled, and how many are at each concept."""

@@ -12,7 +12,7 @@ from rubricator.core.model import Model
 from rubricator.errors import RubricatorError
 from rubricator.store.attachments import ATTACHMENTS, Attachment
 from rubricator.store.queries import Query, all_of, field_is, rubric_is
-from rubricator.store.readings import READINGS, Reading, tally_filings, tally_newest
+from rubricator.store.readings import READINGS, DriftReading, tally_filings, tally_newest
 from rubricator.store.sampling import sample_hits
 from rubricator.workflows.figures import counted, percent
 from rubricator.workflows.live_rate import live_rate
@@ -110,7 +110,7 @@ class Readings:
         self._index = index
         self._stored = workspace.collection(READINGS)
 
-    def until_now(self, drift: IndexDrift | None) -> list[Reading]:
+    def until_now(self, drift: IndexDrift | None) -> list[DriftReading]:
         """The oldest first. The last is of this `drift`."""
         return self._kept() + self._now(drift)
 
@@ -124,15 +124,15 @@ class Readings:
         if len(kept) >= KEPT_READINGS:
             self._stored.delete(*map(READINGS.key, kept[1 : KEPT_READINGS // 2 : 2]))
 
-    def _kept(self) -> list[Reading]:
+    def _kept(self) -> list[DriftReading]:
         return sorted(self._stored.scan(field_is("index", self._index)), key=lambda reading: reading.at)
 
-    def _now(self, drift: IndexDrift | None) -> list[Reading]:
+    def _now(self, drift: IndexDrift | None) -> list[DriftReading]:
         if drift is None or (live := drift.live) is None:
             return []
         figures = live.unfiled, drift.expected.unfiled if drift.expected else None, drift.measured.rate
         model = self._workspace.published_id()
-        return [Reading(self._index, datetime.now(UTC), model, live.documents, *figures, drift.measured.promise)]
+        return [DriftReading(self._index, datetime.now(UTC), model, live.documents, *figures, drift.measured.promise)]
 
 
 def _gap(live: Coverage | None, expected: Coverage | None, noun: str) -> str | None:

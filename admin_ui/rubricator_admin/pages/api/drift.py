@@ -4,7 +4,7 @@ from msgspec import Meta
 
 from rubricator.core.paging import Page
 from rubricator.core.taxonomy.concepts import Concept
-from rubricator.store.readings import Reading
+from rubricator.store.readings import DriftReading
 from rubricator.workflows.editing.proposals import Proposals
 from rubricator_admin.access import project
 from rubricator_admin.pages.api.routing import Resource
@@ -21,7 +21,7 @@ class AcceptedConcept(InIndex, kw_only=True):
 
 
 @routes.get("/status/readings", "editor")
-def list_readings(query: InIndex) -> Page[Reading]:
+def list_readings(query: InIndex) -> Page[DriftReading]:
     """An index's unfiled share and measured error rate over time, ending now."""
     return whole(project().indices.readings(query.attached()))
 

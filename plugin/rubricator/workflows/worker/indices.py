@@ -15,7 +15,7 @@ from rubricator.store.attachments import ATTACHMENTS, Attachment, Versioning
 from rubricator.store.collection import Kind
 from rubricator.store.progress import APPLIED, CURSORS, HEARTBEATS, Counts
 from rubricator.store.queries import field_is
-from rubricator.store.readings import READINGS, Reading
+from rubricator.store.readings import READINGS, DriftReading
 from rubricator.store.rewriting import rounding
 from rubricator.store.shards import refresh
 from rubricator.store.targets import Target, find_targets
@@ -148,7 +148,7 @@ class Indices:
         """How the documents are filed against the held-out examples, and whether the error rate is claimed for them."""
         return self.status(index).indices[0].drift
 
-    def readings(self, index: str) -> Sequence[Reading]:
+    def readings(self, index: str) -> Sequence[DriftReading]:
         """The unfiled share and the measured rate over time, ending now."""
         return Readings(self._workspace, index).until_now(self.drift(index))
 
