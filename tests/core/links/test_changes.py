@@ -226,3 +226,26 @@ def test_a_title_in_the_head_is_read_when_the_document_has_none():
     head = f"COUNCIL REGULATION (EC) No 1/2005\nof 22 December 2004\namending {A}\nHaving regard to {B} repealing {C},"
     assert changes(head) == "amends A"
     assert "32005R0001" not in [link.target for link in find(head)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (f"{A} shall cease to apply.", "repeals A"),
+        (f"{A} and {B} shall cease to have effect on 1 May 2004.", "repeals A, repeals B"),
+        (f"{A} hereby ceases to be in force.", "repeals A"),
+        (f"Article 4 of {A} shall cease to apply.", "partly repeals A"),
+        (f"{A} shall cease to apply to poultry.", "partly repeals A"),
+        (f"{A} shall cease to apply from 1 May 2004 in Malta.", "partly repeals A"),
+        (f"Aid granted under {A} shall cease to apply.", ""),
+        (f"This Decision shall cease to apply when {A} is transposed.", ""),
+        (f"Where {A} ceases to apply, Member States shall say so.", ""),
+    ],
+)
+def test_an_act_that_shall_cease_to_apply_is_repealed(text, expected):
+    assert changes(text) == expected
+
+
+def test_an_act_ceases_to_apply_on_the_day_that_is_named():
+    (link,) = find(f"{A} shall cease to apply on 1 May 2004.")
+    assert (link.effective, link.deferred) == (date(2004, 5, 1), False)

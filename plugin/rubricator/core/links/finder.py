@@ -33,7 +33,7 @@ _CHANGES_NOTHING = re.compile(
 )
 _PREPARATORY_OR_CASE_LAW = ("5", "6")
 _KIND_OF_ACT = re.compile(rf"\b(?:{KIND}|act)\b", re.IGNORECASE)
-_MAY_CHANGE = re.compile("amend|repeal|correct|modified|replaced|deleted|added|inserted|supplemented|renumbered")
+_MAY_CHANGE = re.compile("amend|repeal|cease|correct|modified|replaced|deleted|added|inserted|supplemented|renumbered")
 _ENDS_AN_ACT = re.compile("repeal|replace|cease|lapse|expire", re.IGNORECASE)
 _LIST_OF_REPEALS = re.compile(
     r"(?P<before>[^.:\n]{0,120}following[^.:]{0,120})\s(?:is|are|shall\sbe)\s(?:hereby\s)?repealed"

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from itertools import takewhile
+from itertools import chain, takewhile
 
+from rubricator.core.links.dates import DATE
 from rubricator.core.links.eu import AUTHORS, ISSUER, KIND
 from rubricator.core.links.link import Citation, Relation
 from rubricator.core.links.reservations import BULLET, UNIT, Clause
 from rubricator.core.links.sentences import Sentence
+from rubricator.core.links.timing import FROM
 
 _NO_WORDS = Clause()
 
@@ -66,6 +68,11 @@ _PASSIVE = _pattern(
     r"(?P<verbs>(?:amended|repealed|corrected|modified)(?: and corrected)?"
     r"|(?P<edit>replaced|deleted|added|inserted|supplemented|renumbered))\b".replace(" ", r"\s{1,3}")
 )
+_CEASING = _pattern(
+    rf"\b(?:(?:shall|(?P<recital>should)) {_ADVERBS}cease|{_ADVERBS}ceases) to "
+    r"(?:apply|have effect|be (?:applicable|in force|valid))\b".replace(" ", r"\s{1,3}")
+)
+_TO_SOME = _pattern(rf"[, ]*(?:(?:{FROM}|from|on) {DATE}[, ]*)?(?:to|in|between|within)\b(?! (?:its|their|accordance))")
 _ACTIVE = _pattern(
     rf"(?:^{BULLET}?this \w+ {_ADVERBS}(?P<verbs>amends|repeals|corrects)"
     rf"|^{BULLET}?(?P<heading>amendments?|corrections?) (?:to|of)"
@@ -127,8 +134,9 @@ def _is_reported(sentence: Sentence) -> bool:
 
 
 def _passive_changes(sentence: Sentence, leads: list[_Lead]) -> Iterator[WordedChange]:
-    """As in "A and Article 2 of B are repealed", or "In A, the following is added"."""
-    verbs = list(_PASSIVE.finditer(sentence.text, sentence.start, sentence.end))
+    """As in "A and Article 2 of B are repealed", "A shall cease to apply", or "In A, the following is added"."""
+    found = (form.finditer(sentence.text, sentence.start, sentence.end) for form in (_PASSIVE, _CEASING))
+    verbs = sorted(chain(*found), key=re.Match.start)
     starts = [sentence.start, *(verb.end() for verb in verbs)]
     subjects = [
         _subjects([lead for lead in leads if start <= lead.citation.start < verb.start()])
@@ -148,7 +156,10 @@ def _passive_changes(sentence: Sentence, leads: list[_Lead]) -> Iterator[WordedC
         )
         standing = Standing.RECITAL if verb["recital"] else Standing.ARTICLE
         for lead in own:
-            if lead.names_part or not verb["edit"]:
+            if verb.re is _CEASING:
+                partial = lead.names_part or bool(_TO_SOME.match(clause.after))
+                yield from _changes(lead.citation, ["repeals"], standing, partial, clause)
+            elif lead.names_part or not verb["edit"]:
                 relations = _relations(verb["verbs"], of_part=True)
                 yield from _changes(lead.citation, relations, standing, lead.names_part or bool(verb["partly"]), clause)
 
