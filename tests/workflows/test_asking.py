@@ -1,6 +1,9 @@
 import pytest
 
+from rubricator.core.questions.ranking import MOST_ENCODED
+from rubricator.core.taxonomy.concepts import ConceptRecord
 from rubricator.errors import NotFoundError
+from rubricator.workflows.encoding import StoredEncoder
 
 QUESTION = "How do I install a dishwasher?"
 
@@ -19,7 +22,7 @@ def test_the_words_of_the_question_are_marked_in_the_answer(trained, articles):
     assert marked and all(word.startswith("dishwasher") for word in marked)
 
 
-def test_it_widens_to_the_concept_then_the_parent_then_the_text(trained, unique):
+def test_the_concept_goes_before_its_branch_and_that_before_words_alone(trained, unique):
     index = unique("growing")
     documents = [
         ("text", {"id": "elsewhere", "text": "Our careers page will install a banner."}),
@@ -27,8 +30,8 @@ def test_it_widens_to_the_concept_then_the_parent_then_the_text(trained, unique)
             "parent",
             {
                 "id": "oven",
-                "title": "Cleaning an oven",
-                "text": "Unlike a dishwasher, an oven needs grease wiped from the oven door and oven racks.",
+                "title": "Installing an oven",
+                "text": "Unlike a dishwasher, an oven is installed in an oven housing, with its door and racks out.",
             },
         ),
         (
@@ -92,3 +95,30 @@ def test_a_misspelt_word_that_no_name_has_is_still_found(trained, articles):
 def test_a_text_file_holds_a_question_a_line(trained, articles, tmp_path):
     (file := tmp_path / "questions.txt").write_text("how do I clean the oven\nwhich fridge should I buy\n")
     assert [each.concept for each in trained.ask_all(articles, file)] == ["Ovens", "Fridges"]
+
+
+def test_a_stray_word_that_hints_at_an_attribute_hides_no_document(trained, articles):
+    answer = trained.ask(articles, "What do you do with my personal data?")
+    assert (answer.hits[0].id, answer.concept, answer.attribute) == ("help-126", None, None)
+    assert trained.ask(articles, "my iron spits brown stuff on my clothes").hits[0].id == "help-100"
+
+
+@pytest.mark.parametrize(
+    "question", ["how do I install Python on Windows?", "how do I fix a slow internet connection?"]
+)
+def test_an_off_topic_question_gets_no_concept(trained, articles, question):
+    assert trained.ask(articles, question).concept is None
+
+
+def test_an_answer_is_found_by_its_meaning_at_a_bounded_cost(default_encoder, project, unique, monkeypatch):
+    project.concepts.import_records([ConceptRecord(("Freezers",)), ConceptRecord(("Ovens",))])
+    project.train([{"text": f"{name} need care", "categories": [[name]]} for name in ("Freezers", "Ovens")])
+    filler = [{"id": str(number), "text": f"Freezers of series {number} come in white."} for number in range(29)]
+    ovens = [{"id": f"oven-{number}", "text": f"Ovens good for lots of type {number}"} for number in range(30)]
+    right = {"id": "right", "text": "Big freezers store a harvest of fruit and vegetables."}
+    project.ingest([*filler, *ovens, right], index := unique())
+    read, encode = [], StoredEncoder.encode
+    monkeypatch.setattr(StoredEncoder, "encode", lambda self, texts: read.extend(texts) or encode(self, texts))
+    for _ in range(2):
+        assert project.ask(index, "which freezer is good for lots of garden produce?").hits[0].id == "right"
+    assert len(set(read)) == len(read) <= MOST_ENCODED + 2

@@ -10,8 +10,8 @@ from rubricator.cli.search import show_hit
 from rubricator.workflows.questions.asking import MAX_ANSWERS, Answer
 
 _WIDENED = {
-    "concept": "The concept has no answer with that attribute; these are its other documents.",
-    "parent": "The concept has no documents; these are from a broader one.",
+    "concept": "The best answer is about the concept, but lacks that attribute.",
+    "parent": "The best answer is filed elsewhere in the concept's branch.",
     "text": "These are found by their words alone.",
     None: "Nothing was found.",
 }
@@ -24,7 +24,7 @@ _WIDENED = {
 @click.option("--size", default=5, show_default=True, type=click.IntRange(1, MAX_ANSWERS), help="How many answers.")
 @json_option
 def ask(question: tuple[str, ...], file: str | None, index: str, size: int, as_json: bool) -> None:
-    """Answer a question with the documents of its concept and attribute.
+    """Answer a question with the documents that fit its concept, attribute, words and meaning.
 
     \b
     Examples:
@@ -60,7 +60,7 @@ def _how_it_was_read(answer: Answer) -> Iterator[str]:
         why = (
             "from " + ", ".join(f'"{word}"' for word in answer.attribute_words)
             if answer.attribute_words
-            else "the usual one"
+            else "not asked for"
         )
         yield f"Attribute: {answer.attribute} ({why})"
     for written, meant in answer.corrections.items():

@@ -17,6 +17,7 @@ _SHORTEST_ROOT = 5
 _FURTHER_CUES = 0.5
 """Each further cue counts this much less than the one before, so that a long story does not outweigh one clear word."""
 
+_FAULT = ("problem", "fault", "troubleshooting")
 _PARAPHRASES = {
     "en": {
         "why": ("cause", "reason"),
@@ -33,8 +34,9 @@ _PARAPHRASES = {
         "what happens if": ("consequences", "outcome", "complications"),
         **dict.fromkeys(
             ("won't", "wont", "will not", "doesn't", "doesnt", "can't", "not working", "stopped", "broken", "wrong"),
-            ("problem", "fault", "troubleshooting"),
+            _FAULT,
         ),
+        **dict.fromkeys(("isn't", "isnt", "aren't", "no longer"), _FAULT),
     }
 }
 """Question forms seldom occur in answers, so each borrows the cues of some everyday words, if a project has those."""

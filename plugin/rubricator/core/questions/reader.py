@@ -39,7 +39,7 @@ class Reading:
 
     `topics` and `attributes` come the likeliest first; the usual attribute is there even without a cue word.
     `words` are the telling words as corrected, apart from the concept's name. `details` has their terms, each with
-    how much it says, from 0 to 1, and as it was written.
+    how much it says, from 0 to 1, and as it was written. `guesses` are concepts that are only worth a look.
     """
 
     topics: tuple[Topic, ...]
@@ -47,6 +47,7 @@ class Reading:
     corrections: dict[str, str]
     words: tuple[str, ...]
     details: dict[str, tuple[float, str]]
+    guesses: tuple[str, ...] = ()
 
     @property
     def name(self) -> tuple[str, ...]:

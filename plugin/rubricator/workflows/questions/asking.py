@@ -1,40 +1,53 @@
-"""Answering a question with the documents of a concept and an attribute."""
+"""Answering a question with the documents that fit its concept, its attribute, its words and its meaning."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from typing import Literal
 
-from rubricator.core.documents import Document, Fields
-from rubricator.core.questions.answering import answering_paragraph
+from rubricator.core.documents import Fields
+from rubricator.core.questions.answering import Paragraph, answering_paragraph, paragraph_of
 from rubricator.core.questions.cues import Asked
-from rubricator.core.questions.ranking import Candidate, asked_for, rank
+from rubricator.core.questions.ranking import (
+    Candidate,
+    asked_for,
+    classified,
+    is_answered,
+    rank,
+    topic_of,
+    with_meaning,
+)
 from rubricator.core.questions.reader import Reading, Topic, check_question
 from rubricator.core.taxonomy.concepts import format_path
 from rubricator.errors import InputError
 from rubricator.formats.records import Rejection
+from rubricator.store.queries import all_of, any_of, none_of, with_ids
 from rubricator.store.scrolling import Json
 from rubricator.workflows.editing.renames import AttributeNames
-from rubricator.workflows.questions.answer_search import AnswerSearch, Scope, SearchStep, steps
+from rubricator.workflows.questions.answer_search import AnswerSearch
 from rubricator.workflows.questions.answers import Answers, Pin
+from rubricator.workflows.questions.remembering import RememberingEncoder
 from rubricator.workflows.reading import Input, Tally, read
-from rubricator.workflows.search import SearchHit, hit_document, read_hit
+from rubricator.workflows.search import Results, SearchHit, hit_document, read_hit, search
 from rubricator.workflows.workspace import Workspace
 
 MAX_ANSWERS = 100
-_CANDIDATES = 20
+
+Scope = Literal["pinned", "pair", "concept", "parent", "attribute", "text"]
+_Ranked = list[tuple[Json, Candidate]]
 
 
 @dataclass(frozen=True, slots=True)
 class AnswerHit(SearchHit):
-    """The snippet is the answering paragraph. `scope` is the step that found the document."""
+    """The snippet is the answering paragraph. `scope` says how much of the question's reading the document fits."""
 
     scope: Scope
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """`concept` is a label. `scope` says how far the search had to widen; None if nothing was found at all.
+    """`concept` is a label. `scope` is the first hit's; None if nothing was found at all.
 
-    An attribute without `attribute_words` was not asked for, but is the project's usual one.
+    An attribute without `attribute_words` was not asked for: it is the best answer's, or the project's usual one.
     """
 
     question: str
@@ -49,34 +62,67 @@ class Answer:
     hits: tuple[AnswerHit, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class _Question:
+    """A question as it is understood in the light of its best candidates. No facet changes that."""
+
+    text: str
+    search: AnswerSearch
+    ranked: _Ranked
+    topic: Topic | None
+    asked: Asked | None
+    pinned: list[str]
+    removed: list[str]
+
+    @property
+    def attribute(self) -> str | None:
+        return self.asked.attribute if self.asked else None
+
+
 class Asker:
     """Answers any number of questions from one index, with the model that was published when it was made."""
 
     def __init__(self, workspace: Workspace, index: str) -> None:
         answers = Answers(workspace)
-        self._search = AnswerSearch(workspace.index(index), workspace.fields(index))
+        self._workspace = workspace
+        self._index, self._fields = workspace.index(index), workspace.fields(index)
         self._reader = answers.reader()
         self._model = workspace.model()
         self._tree = workspace.published_tree()
         self._pins = answers.pins_in(index)
         self._current_name = AttributeNames.of(workspace, self._model).today if self._pins else str
+        self._encoder = None
+        if encoder := self._model.encoder:
+            self._encoder = workspace.cached("answers' vectors", encoder.info, lambda: RememberingEncoder(encoder))
 
     def ask(self, question: str, *, size: int = 5, ignore: Collection[str] = ()) -> Answer:
         """`ignore` may hold "concept" and "attribute", to drop that part of the reading."""
         if not 0 < size <= MAX_ANSWERS:
             raise InputError(f"ask for 1 to {MAX_ANSWERS} answers, not {size}")
-        reading = self._read(question, ignore)
-        first = reading.topics[0] if reading.topics else None
-        for step in steps(reading, self._tree):
-            found = self._search.hits(step, reading, max(size + len(self._pins[:MAX_ANSWERS]), _CANDIDATES))
-            topic = step.topic if step.scope == "concept" else None
-            documents = [hit_document(hit, self._search.fields) for hit in found]
-            ranked = rank(self._model, documents, topic, reading) if topic else list(map(Candidate, range(len(found))))
-            asked = asked_for(reading, ranked)
-            if hits := self._hits(step, reading, asked, [(found[each.place], each) for each in ranked], size):
-                return self._answer(question, reading, topic or first, asked, hits)
-        self._search.index.check_has_text(self._search.fields)
-        return self._answer(question, reading, first, asked_for(reading), ())
+        understood = self._understand(question, ignore)
+        return self._answer(understood, self._hits(understood, None, size, 0))
+
+    def browse(
+        self,
+        question: str,
+        *,
+        concepts: Sequence[str] = (),
+        attributes: Sequence[str] = (),
+        ignore: Collection[str] = (),
+        size: int,
+        offset: int = 0,
+    ) -> tuple[Answer, Results]:
+        """A page of all the answers under some concept ids and attributes, with their number and their facets."""
+        understood = self._understand(question, ignore)
+        matching = any_of(understood.search.matching(), with_ids(understood.pinned))
+        filters = [matching, none_of(with_ids(understood.removed))]
+        counted = search(
+            self._workspace, self._index.name, concepts=concepts, attributes=attributes, filters=filters, size=0
+        )
+        under = self._tree.under(concepts) if concepts else None
+        treating = self._tree.treating(attributes) if attributes else None
+        hits = self._hits(understood, all_of(under, treating) if under or treating else None, size, offset)
+        return self._answer(understood, hits), replace(counted, hits=tuple(hits))
 
     def ask_all(self, inputs: Input, size: int, tally: Tally) -> Iterator[Answer]:
         """A text file holds a question a line."""
@@ -92,53 +138,91 @@ class Asker:
                 else:
                     yield self.ask(question, size=size)
 
+    def paragraph(self, question: str, text: str, ignore: Collection[str] = ()) -> Paragraph:
+        """The paragraph of a document's text that `ask` shows for a question."""
+        return paragraph_of(self._model.analyzer, text, *self._weights(self._read(question, ignore)))
+
+    def _understand(self, question: str, ignore: Collection[str]) -> _Question:
+        reading = self._read(question, ignore)
+        if not (reading.topics or "concept" in ignore):
+            reading = classified(self._model, question, reading)
+        searching, ranked = self._look(question, reading)
+        if reading.guesses and not is_answered([each for _, each in ranked]):
+            searching, ranked = self._look(question, reading := replace(reading, guesses=()))
+        candidates = [each for _, each in ranked]
+        topic = topic_of(reading, candidates)
+        asked = asked_for(reading, candidates) if topic or is_answered(candidates) else None
+        concepts = {concept for each in (*reading.topics[:1], topic) if each and topic for concept in each.concepts}
+        pins = self._pins_of(concepts, asked.attribute) if asked else []
+        pinned, removed = (sorted(pin.document for pin in pins if pin.removed == kind) for kind in (False, True))
+        return _Question(question, searching, ranked, topic, asked, pinned, removed)
+
+    def _look(self, question: str, reading: Reading) -> tuple[AnswerSearch, _Ranked]:
+        searching = AnswerSearch(self._index, self._fields, self._tree, reading)
+        if not (found := searching.candidates()):
+            found = (searching := replace(searching, fuzzy=True)).candidates()
+        if not found:
+            self._index.check_has_text(self._fields)
+        return searching, self._rank(question, reading, found)
+
     def _read(self, question: str, ignore: Collection[str]) -> Reading:
-        """A question that names no concept is classified like a document."""
         reading = self._reader.read(question)
         if "attribute" in ignore:
             reading = replace(reading, attributes=())
         if "concept" in ignore:
             return replace(reading, topics=(), words=(*reading.name, *reading.words))
-        if not reading.topics and (filed := self._model.classify([Document("", text=question)])[0].concepts):
-            return replace(reading, topics=(Topic(filed[:1]),))
         return reading
 
-    def _answer(
-        self, question: str, reading: Reading, topic: Topic | None, asked: Asked | None, hits: Sequence[AnswerHit]
-    ) -> Answer:
-        """Of concepts that are named equally well, the one that the first answer is about is given."""
-        taxonomy, answered = self._model.taxonomy, hits[0].rubric.get("path", ()) if hits else ()
+    def _rank(self, question: str, reading: Reading, found: Sequence[Json]) -> _Ranked:
+        hits = list({(hit["_index"], hit["_id"]): hit for hit in found}.values())
+        documents = [hit_document(hit, self._fields) for hit in hits]
+        ranked = rank(self._model, documents, reading)
+        if self._encoder and ranked:
+            ranked = with_meaning(ranked, documents, question, reading, self._encoder)
+        return [(hits[each.place], each) for each in ranked]
+
+    def _hits(self, question: _Question, within: Json | None, size: int, offset: int) -> list[AnswerHit]:
+        """What editors pinned, then the candidates as they rank, then all other matches in the engine's order."""
+        searching, reading = question.search, question.search.reading
+        ranked = self._rank(question.text, reading, searching.candidates(within)) if within else question.ranked
+        edited = [*question.pinned, *question.removed]
+        best: list[tuple[Json, Scope]] = [(hit, "pinned") for hit in searching.by_id(question.pinned, within)]
+        best += [(hit, self._scope(question, each)) for hit, each in ranked if hit["_id"] not in edited]
+        page = best[offset : offset + size]
+        if len(page) < size and ranked:
+            shown = [*edited, *(hit["_id"] for hit, _ in ranked)]
+            rest = searching.rest(within, shown, size=size - len(page), offset=max(offset - len(best), 0))
+            unranked = rank(self._model, [hit_document(hit, self._fields) for hit in rest], reading)
+            page += [(rest[each.place], self._scope(question, each)) for each in sorted(unranked, key=_place)]
+        weights, marks = self._weights(reading)
+        return [self._hit(hit, scope, weights, marks) for hit, scope in page]
+
+    def _scope(self, question: _Question, candidate: Candidate) -> Scope:
+        treats = question.attribute is not None and candidate.attribute == question.attribute
+        if question.topic is None:
+            return "attribute" if treats else "text"
+        if candidate.lineage.intersection(question.topic.concepts):
+            return "pair" if treats else "concept"
+        above = self._model.taxonomy.lineage(question.topic.concepts[0])
+        return "parent" if candidate.lineage.intersection(above) else "text"
+
+    def _answer(self, question: _Question, hits: Sequence[AnswerHit]) -> Answer:
+        """Of concepts that are named equally well, the one that the best answer is about is given."""
+        taxonomy, topic = self._model.taxonomy, question.topic
+        answered = question.ranked[0][1].lineage if question.ranked else frozenset()
         concept = taxonomy[min(topic.concepts, key=lambda each: each not in answered)] if topic else None
         return Answer(
-            question=question,
+            question=question.text,
             concept=concept.label if concept else None,
             concept_id=concept.id if concept else None,
             concept_path=format_path(taxonomy.labels(concept.id)) if concept else None,
             concept_words=topic.words if topic else (),
-            attribute=asked.attribute if asked else None,
-            attribute_words=asked.words if asked else (),
-            corrections=reading.corrections,
+            attribute=question.attribute,
+            attribute_words=question.asked.words if question.asked else (),
+            corrections=question.search.reading.corrections,
             scope=hits[0].scope if hits else None,
             hits=tuple(hits),
         )
-
-    def _hits(
-        self,
-        step: SearchStep,
-        reading: Reading,
-        asked: Asked | None,
-        ranked: Sequence[tuple[Json, Candidate]],
-        size: int,
-    ) -> list[AnswerHit]:
-        attribute = asked.attribute if asked else None
-        concepts = {concept for topic in (*reading.topics[:1], step.topic) if topic for concept in topic.concepts}
-        pins = self._pins_of(concepts, attribute) if attribute else []
-        pinned = self._search.by_id(sorted(pin.document for pin in pins if not pin.removed), size)
-        others = [(hit, each) for hit, each in ranked if all(pin.document != hit["_id"] for pin in pins)]
-        chosen: list[tuple[Scope, Json]] = [("pinned", hit) for hit in pinned]
-        chosen += [("pair", hit) for hit, each in others if attribute and each.attribute == attribute]
-        chosen += [(step.scope, hit) for hit, each in others if not attribute or each.attribute != attribute]
-        return [self._hit(hit, scope, reading, attribute) for scope, hit in chosen[:size]]
 
     def _pins_of(self, concepts: Collection[str], attribute: str) -> list[Pin]:
         """One for each document: a concept's own goes before that of a concept that was merged into it."""
@@ -146,9 +230,17 @@ class Asker:
         pins = [pin for pin in self._pins if pin.attribute == name and current(pin.concept) in concepts]
         return list({pin.document: pin for pin in sorted(pins, key=lambda pin: pin.concept in concepts)}.values())
 
-    def _hit(self, raw: Json, scope: Scope, reading: Reading, attribute: str | None) -> AnswerHit:
-        analyzer, fields = self._model.analyzer, self._search.fields
-        own, named = (set(analyzer.terms(" ".join(words))) for words in (reading.words, reading.name))
-        weights = self._reader.cue_weights(attribute) | dict.fromkeys(named, 0.3) | dict.fromkeys(own, 1.0)
-        paragraph = answering_paragraph(analyzer, hit_document(raw, fields).text, weights, own | named)
-        return AnswerHit(**asdict(read_hit(raw, fields, analyzer, own | named, paragraph)), scope=scope)
+    def _weights(self, reading: Reading) -> tuple[dict[str, float], set[str]]:
+        """What each term is worth in an answering paragraph, and the terms to mark."""
+        own, named = (set(self._model.analyzer.terms(" ".join(words))) for words in (reading.words, reading.name))
+        cues = self._reader.cue_weights(reading.attributes[0].attribute if reading.attributes else None)
+        return cues | dict.fromkeys(named, 0.3) | dict.fromkeys(own, 1.0), own | named
+
+    def _hit(self, raw: Json, scope: Scope, weights: dict[str, float], marks: set[str]) -> AnswerHit:
+        analyzer = self._model.analyzer
+        paragraph = answering_paragraph(analyzer, hit_document(raw, self._fields).text, weights, marks)
+        return AnswerHit(**asdict(read_hit(raw, self._fields, analyzer, marks, paragraph)), scope=scope)
+
+
+def _place(candidate: Candidate) -> int:
+    return candidate.place
