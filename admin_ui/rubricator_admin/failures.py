@@ -88,7 +88,7 @@ def _http_error(error: HTTPException) -> Response:
     status = error.code or 500
     message = error.description or error.name
     if status == 401 and not (is_api() or is_fragment()):
-        wanted = here() if request.method == "GET" and request.path != "/" else None
+        wanted = here() if request.method == "GET" and request.path != "/" else _page_of_form()
         return redirect(url_for("entrance.sign_in", next=wanted), 303)
     if isinstance(error, CSRFError):
         message = "the form was too old, or came from another site: reload the page, then repeat"
@@ -96,19 +96,25 @@ def _http_error(error: HTTPException) -> Response:
         message = f"this request may hold up to {(request.max_content_length or 0) / 2**20:g} MB"
     elif message == type(error).description:
         message = _MESSAGES.get(status, message)
-    response = _reply(message, status)
+    response = _reply(message, status, _page_of_form() if isinstance(error, CSRFError) else None)
     response.headers.extend((name, value) for name, value in error.get_headers() if name != "Content-Type")
     if status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     return response
 
 
-def _reply(message: str, status: int) -> Response:
+def _page_of_form() -> str | None:
+    """An upload is not read just for this."""
+    is_plain = request.mimetype == "application/x-www-form-urlencoded"
+    return local_url(request.form.get("_page")) if is_plain else None
+
+
+def _reply(message: str, status: int, back: str | None = None) -> Response:
     if is_api():
         return json_reply({"error": message}, status)
     template = "error_fragment.html" if is_fragment() else "error.html"
     title = _TITLES.get(status, "That did not work")
-    return make_response(render_template(template, title=title, message=message, status=status), status)
+    return make_response(render_template(template, title=title, message=message, status=status, back=back), status)
 
 
 def _form_again(message: str, status: int) -> Response | None:

@@ -1,4 +1,5 @@
 import docx
+import pytest
 from playwright.sync_api import expect
 
 from support.acts import CAGES, HEAT, HENS, RICE, SLAUGHTER, TRANSPORT, acts, law, shelved  # noqa: F401
@@ -117,3 +118,28 @@ def test_users_text_stays_text_on_every_page(law, unique):  # noqa: F811
         assert not html(page).css("i, acme")
     law.indices.forget(index)
     assert dan.get(address).status_code == dan.get(f"{address}/export").status_code == 404
+
+
+def test_adding_a_held_document_to_another_folder_moves_it(law, shelved):  # noqa: F811
+    dossiers, hal = law.reader("hal").dossiers, Site(law).signed_in("reader", "hal")
+    key = dossiers.create("Moving", shelved).id
+    form = {"index": shelved, "what": "document", "document": HENS["id"], "dossier": key}
+    for folder, said in [("Old", "Added to “Old”"), ("New", "Moved to “New”"), ("", "It is in “New”")]:
+        assert said in text(hal.submit("/dossiers/gather", form | {"folder": folder}, page="/dossiers/"))
+    assert dossiers.get(key).locate(HENS["id"])[0].name == "New"
+
+
+@pytest.mark.parametrize(("watched", "folder"), [("nothing", "Acts"), ("degrees", "Found")])
+def test_news_show_in_the_list_and_are_added_to_the_folder_that_they_belong_in(law, acts, watched, folder):  # noqa: F811
+    dossiers, ida = law.reader("ida").dossiers, Site(law).signed_in("reader", "ida")
+    key = dossiers.create("Watching", acts).id
+    dossiers.add(key, [TRANSPORT["id"]], "Acts")
+    dossiers.add_search(key, watched, size=0, folder="Search")
+    dossiers.rename_folder(key, "Search", "Found")
+    count = html(ida.get("/dossiers/")).css_first("td [data-load]").attributes["data-load"]
+    assert text(ida.get(count), "body") == "Nothing"
+    law.ingest([HEAT], acts)
+    assert text(ida.get(count), "body").endswith(" new")
+    last = html(ida.get(f"/dossiers/{key}")).css("#news li form")[-1]
+    ida.submit(f"/dossiers/{key}/entry", {n.attrs["name"]: n.attrs["value"] for n in last.css("input")} | {"add": ""})
+    assert dossiers.get(key).locate(HEAT["id"])[0].name == folder

@@ -2,6 +2,7 @@ from urllib.parse import urlencode
 
 import pytest
 
+from rubricator.core.clustering.profile import Profile
 from rubricator.workflows.readers.browsing import is_question
 from support.acts import JOURNEYS, TRANSPORT, acts, law  # noqa: F401
 from support.sites import Site, html, text
@@ -47,7 +48,8 @@ def test_facets_add_up_side_by_side_and_narrow_downwards(reader):
     assert total(follow(reader, kitchen, ".choice", "Laundry")) == total(kitchen) + total(laundry)
     dishwashers = follow(reader, kitchen, ".choice", "Dishwashers")
     assert total(dishwashers) < total(kitchen)
-    assert text(dishwashers, ".choice[aria-current]") == f"Dishwashers{total(dishwashers)}"
+    assert text(dishwashers, ".choice[aria-current]") == "Dishwashers"
+    assert text(dishwashers, ".choice[aria-current] + .count") == str(total(dishwashers))
     narrowed = follow(reader, dishwashers, ".choice", "troubleshooting")
     assert set(text(narrowed, ".hit .badge.accent").split()) == {"troubleshooting"}
     assert total(follow(reader, narrowed, ".chip", "troubleshooting")) == total(dishwashers)
@@ -115,3 +117,62 @@ def test_an_editor_rejects_and_restores_a_link_on_the_document_s_page(law, acts)
     assert "Amended by" not in text(editor.get(address), "body")
     editor.submit("/search/links/add", link | {"sentence": "<b>So it says</b>"})
     assert "<b>So it says</b>" in text(editor.get(address), "blockquote")
+
+
+def first_cluster(visitor, **arguments):
+    """The address of the largest cluster."""
+    return html(visitor.get("/search/clusters?" + urlencode(arguments))).css_first(".chip").attributes["href"]
+
+
+def test_a_cluster_s_link_gives_the_same_documents_to_a_reader_with_another_profile(site, reader):
+    link, other = first_cluster(reader, q="water"), site.signed_in("reader", "fussy")
+    site.project.reader("fussy").viewpoints.save_profile(Profile("lingo", cut=3, stemming=False))
+    assert titles(other.get(link)) == titles(reader.get(link))
+    assert "Cluster: " in text(other.get(link))
+
+
+@pytest.mark.parametrize("what", ["search", "cluster"])
+def test_saving_from_inside_a_cluster_saves_what_is_shown(site, reader, what):
+    inside = reader.get(first_cluster(reader, q="water"))
+    page = reader.get(html(inside).css("#filters .count")[-1].attributes["href"])
+    form = {node.attrs["name"]: node.attrs["value"] for node in html(page).css("#gather [type=hidden]")}
+    reader.submit("/dossiers/gather", form | {"what": what, "size": 20, "title": what})
+    assert total(page) < total(inside)
+    assert [entry.title for entry in site.project.reader("reader").dossiers.get(what).entries()] == titles(page)
+
+
+def test_a_question_keeps_to_the_ticked_facets_and_a_click_keeps_the_question(reader):
+    page = search(reader, q="How do I clean the filter?", concept="Laundry")
+    assert all(path.text().startswith("Laundry") for path in html(page).css(".hit .path"))
+    narrowed = follow(reader, page, ".choice", "cleaning and care")
+    assert html(narrowed).css_first("[type=search]").attributes["value"] == "How do I clean the filter?"
+    assert html(narrowed).css("#reading")
+    assert set(text(narrowed, ".hit .badge.accent").split()) == {"cleaning", "and", "care"}
+
+
+def test_the_pages_of_a_question_hold_each_of_its_documents_once(reader):
+    page, seen = search(reader, q="Which water filter?"), []
+    expected = total(page)
+    while page:
+        seen += titles(page)
+        page = html(page).css("[rel=next]") and follow(reader, page, ".pages a", "Next")
+    assert len(seen) == len(set(seen)) == expected > 60
+
+
+def test_the_way_back_from_a_document_keeps_the_facets_and_the_page(reader):
+    page = search(reader, q="water", concept="Kitchen", page=2)
+    document = follow(reader, page, ".hit h3 a", "")
+    assert titles(follow(reader, document, ".crumbs a", "Search")) == titles(page)
+
+
+@pytest.mark.parametrize("typed", ["water", "Why is it leaking?"])
+def test_a_page_past_the_end_is_the_last(reader, typed):
+    page = search(reader, q=typed, page=500)
+    assert titles(page)
+    assert text(page, ".pages .muted").endswith(f"{total(page)} of {total(page)}")
+
+
+def test_metadata_names_the_concepts_that_were_searched_for_and_keeps_namesakes_apart(reader):
+    labels = text(reader.get("/search/clusters?q=filter&view=metadata"), ".chip")
+    assert "Refrigeration > Filters" in labels
+    assert "Vacuum cleaners > Filters" in labels

@@ -42,7 +42,12 @@ def test_clusters_become_folders_and_their_search_is_remembered_once(readers, sh
     clusters = Cluster("Hens", (HENS["id"], CAGES["id"])), Cluster("Cages", (CAGES["id"], RICE["id"]))
     dossiers.add_clusters("welfare", replace(readers[0].viewpoints.cluster(shelved, "laying hens"), clusters=clusters))
     dossier = dossiers.add_search("welfare", "Laying  hens", folder="More")
-    assert [(folder.name, len(folder.entries)) for folder in dossier.folders] == [("", 0), ("Hens", 2), ("Cages", 1)]
+    assert [(folder.name, len(folder.entries)) for folder in dossier.folders] == [
+        ("", 0),
+        ("Hens", 2),
+        ("Cages", 1),
+        ("More", 0),
+    ]
     assert [query.text for query in dossier.queries] == ["laying hens"]
 
 

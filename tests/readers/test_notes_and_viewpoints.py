@@ -5,6 +5,7 @@ from rubricator.core.clustering.profile import Profile
 from rubricator.core.dossiers.dossier import Query
 from rubricator.errors import ConflictError, InputError, NotFoundError
 from rubricator.workflows.journal import revision
+from rubricator.workflows.readers.notes import read_keywords, written_keywords
 from support.acts import CAGES, HEAT, HENS, RICE, SLAUGHTER, TRANSPORT
 
 
@@ -38,7 +39,7 @@ def test_a_note_reaches_the_team_then_everyone_then_nobody(readers, shelved):
         {},
         [],
     )
-    ann.notes.write(shelved, HENS["id"], sharing="everyone")
+    ann.notes.write(shelved, HENS["id"], sharing="everyone", team=ann.reader.teams[0])
     assert (labels(bob, shelved, "team"), labels(eve, shelved, "community")) == (poultry, poultry)
     ann.notes.write(shelved, HENS["id"], sharing="private")
     assert bob.notes.visible(shelved) == eve.notes.visible(shelved) == []
@@ -111,3 +112,20 @@ def test_a_banned_label_goes_at_once_and_undo_brings_it_back(law, readers, shelv
     assert label not in map(str.upper, labels(readers[0], shelved, "stc"))
     law.history.undo(law.history.entries().items[0].id)
     assert labels(readers[0], shelved, "stc") == before
+
+
+def test_a_note_for_everyone_is_on_behalf_of_no_team_unless_it_names_one(readers, shelved):
+    assert readers[0].notes.write(shelved, CAGES["id"], "size", sharing="everyone").team is None
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("price=2,5", "price=2.5"),
+        ("price=2,5,tax=1,25\nlaw", "price=2.5, tax=1.25, law=3"),
+        ("price=2, 5", "price=2, 5=3"),
+        ("price=2,2005,tax=4,5 star", "price=2, 2005=3, tax=4, 5 star=3"),
+    ],
+)
+def test_a_score_may_have_a_decimal_comma(typed, meant):
+    assert written_keywords(read_keywords(typed)) == meant

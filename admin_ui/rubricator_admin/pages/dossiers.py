@@ -1,19 +1,23 @@
 """A reader's dossiers: the list, the consolidated view, and arranging one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, repeat
 
 from flask import Blueprint, abort, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from rubricator.core.clustering.clusterers import Cluster
 from rubricator.core.documents import digest
 from rubricator.core.dossiers.dossier import MAX_RANK, TOP, Dossier
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.errors import NotFoundError
 from rubricator.workflows.figures import counted
 from rubricator.workflows.readers.dossiers import check_same_index, heading_revision
 from rubricator.workflows.readers.queries import describe
 from rubricator_admin.access import allow, attached_index, attached_indices, project
-from rubricator_admin.reading import SearchState, desk, dossier_download, find_dossier, requested_sharing
+from rubricator_admin.reading import desk, dossier_download, find_dossier, requested_sharing
 from rubricator_admin.replies import Paging, done, local_url, number
+from rubricator_admin.search_state import SearchState
 
 blueprint = Blueprint("dossiers", __name__, url_prefix="/dossiers")
 
@@ -77,7 +81,7 @@ def gather() -> ResponseReturnValue:
             dossiers.delete(dossier.id)
         raise
     if form["what"] == "document":
-        return done(f"Added to “{dossier.title}”")
+        return done(_placed(dossier, grown, form["document"]))
     message = f"Added {counted(grown.size - dossier.size, 'document')}; the dossier now watches this search"
     return done(message, url_for(".show", dossier=dossier.id))
 
@@ -88,6 +92,14 @@ def show(dossier: str) -> ResponseReturnValue:
     opened = desk().dossiers.open(find_dossier(dossier).id)
     context = _context(opened.view.dossier, _READ_PER_PAGE)
     return render_template("dossiers/show.html", view=opened.view, news=opened.news, notes=opened.notes, **context)
+
+
+@blueprint.get("/<dossier>/news")
+@allow("reader")
+def news(dossier: str) -> ResponseReturnValue:
+    """How much is new, for the list of dossiers, which would be slow if it waited for that."""
+    found = find_dossier(dossier)
+    return render_template("dossiers/news_count.html", dossier=found, news=desk().dossiers.news(found.id))
 
 
 @blueprint.get("/<dossier>/arrange")
@@ -108,7 +120,9 @@ def entry(dossier: str) -> ResponseReturnValue:
     form, dossiers, key = request.form, desk().dossiers, find_dossier(dossier).id
     document = form["document"]
     if "add" in form:
-        dossiers.add(key, form.getlist("document"))
+        wanted = list(zip(form.getlist("document"), chain(form.getlist("folder"), repeat(TOP)), strict=False))
+        for folder in dict.fromkeys(folder for _, folder in wanted):
+            dossiers.add(key, [each for each, into in wanted if into == folder], folder)
         return done("Added")
     if "remove" in form:
         dossiers.remove(key, document)
@@ -167,11 +181,25 @@ def _fill(dossier: Dossier, state: SearchState) -> Dossier:
     what, folder = form["what"], form.get("folder", TOP)
     if what == "document":
         return dossiers.add(dossier.id, [form["document"]], folder)
+    if what == "clusters":
+        return dossiers.add_clusters(dossier.id, state.viewpoint())
+    members = state.members()
+    if members == () or (what == "cluster" and not members):
+        raise NotFoundError("that cluster is gone: look at the clusters again")
     if what == "search":
-        return dossiers.add_search(
-            dossier.id, state.query, size=int(number("size", "The number of hits")), folder=folder
-        )
-    return dossiers.add_clusters(dossier.id, state.viewpoint(), [form["cluster"]] if what == "cluster" else [])
+        size = int(number("size", "The number of hits"))
+        return dossiers.add_search(dossier.id, state.query, size=size, folder=folder, among=members)
+    shown = replace(state, page=1).results(len(members or ()))[1].hits
+    cluster = Cluster(form["cluster"], tuple(hit.id for hit in shown))
+    return dossiers.add_clusters(dossier.id, replace(state.viewpoint(), clusters=(cluster,)))
+
+
+def _placed(before: Dossier, after: Dossier, document: str) -> str:
+    folder = after.locate(document)[0].name
+    where = f"“{folder}” in “{after.title}”" if folder else f"“{after.title}”"
+    if not before.holds(document):
+        return f"Added to {where}"
+    return f"It is in {where} already" if before.locate(document)[0].name == folder else f"Moved to {where}"
 
 
 def _context(dossier: Dossier, page_size: int) -> dict[str, object]:

@@ -148,7 +148,8 @@ def test_every_result_is_placed_under_a_fit_label_and_always_the_same_way(texts,
     leftovers = [member for each in clustering.clusters if each.other for member in each.ids]
     assert sorted([*placed, *leftovers]) == [each.id for each in documents]
     assert len(set(labels)) == len(labels)
-    assert not {"", "jaguar", "jaguars", "the jaguar", "the", "of", "other"} & set(labels)
+    assert not {"", "the", "of", "other"} & set(labels)
+    assert algorithm in ("metadata", "combined") or not {"jaguar", "jaguars", "the jaguar"} & set(labels)
     assert cluster(results, Profile(algorithm)) == clustering
 
 

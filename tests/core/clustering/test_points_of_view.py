@@ -1,6 +1,7 @@
 import pytest
 
 from rubricator.core.clustering.clusterers import CLUSTERERS, cluster
+from rubricator.core.clustering.metadata import concept_labels
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.clustering.results import ResultList
 from rubricator.core.documents import Document
@@ -56,9 +57,9 @@ def test_the_cut_for_notes_decides_how_alike_they_must_be():
     assert clusters("reader", notes, note_cut=0.9) == {"disease": "a", "fish": "c"}
 
 
-def test_metadata_gives_a_cluster_for_each_keyword_but_the_query_and_the_banned():
+def test_metadata_gives_a_cluster_for_each_keyword_but_the_banned():
     keywords = {"a": ["Farming", "Animals", "C++"], "b": ["farming", "IT", "Misc"], "c": ["Farming", "C#", "Other"]}
-    expected = {"Farming": "abc", "C++": "a", "IT": "b", "C#": "c"}
+    expected = {"Farming": "abc", "Animals": "a", "C++": "a", "IT": "b", "C#": "c"}
     assert clusters("metadata", keywords=keywords, banned=["misc"]) == expected
 
 
@@ -73,3 +74,19 @@ def test_a_note_that_cannot_be_used_is_refused():
         Keyword("disease", 6)
     with pytest.raises(InputError, match="name the team"):
         Note("vet", "a", sharing="team")
+
+
+def test_a_note_may_be_the_query_itself():
+    notes = [note("vet", "a", animals=5), note("vet", "c", **{"animal feed": 5}), note("vet", "d", feed=5)]
+    assert clusters("reader", notes) == {"animals": "a", "animal feed": "c", "feed": "d"}
+
+
+def test_namesake_concepts_are_told_apart_and_a_concept_with_two_parents_is_one():
+    paths = {
+        "a": ["Kitchen > Fridges > Filters"],
+        "b": ["Floors > Vacuums > Filters"],
+        "c": ["Kitchen > Mops", "Floors > Mops"],
+        "d": ["Kitchen > Fridges > Filters"],
+    }
+    expected = {"Fridges > Filters": "ad", "Vacuums > Filters": "b", "Mops": "c"}
+    assert clusters("metadata", keywords=concept_labels(paths)) == expected

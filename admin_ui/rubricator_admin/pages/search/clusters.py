@@ -8,8 +8,9 @@ from flask.typing import ResponseReturnValue
 from rubricator.core.clustering.profile import DEFAULT_WEIGHTS, Profile
 from rubricator_admin.access import account, allow, project
 from rubricator_admin.pages.search.routes import blueprint
-from rubricator_admin.reading import SearchState, desk
+from rubricator_admin.reading import desk
 from rubricator_admin.replies import done, is_fragment, number
+from rubricator_admin.search_state import SearchState
 
 VIEWS = {
     "ahc": ("Similar words", "Results that use the same words (AHC)."),
@@ -60,7 +61,7 @@ def profile() -> ResponseReturnValue:
 def ban() -> ResponseReturnValue:
     state = SearchState.requested()
     project().banned_labels.ban(request.form["label"])
-    return done(f"No cluster is called “{request.form['label']}” any more", state.url())
+    return done(f"No cluster is called “{request.form['label']}” any more", state.whole.url())
 
 
 @blueprint.post("/allow")

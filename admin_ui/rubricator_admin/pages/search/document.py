@@ -11,11 +11,13 @@ from rubricator.core.rubric import rubric_in
 from rubricator.core.text import plain_text
 from rubricator.core.text.excerpts import marked
 from rubricator.errors import InputError
+from rubricator.workflows.questions.asking import Asker
 from rubricator.workflows.readers.extracts import Shelf
 from rubricator_admin.access import allow, attached_index, project, workspace
 from rubricator_admin.pages.search.routes import blueprint
 from rubricator_admin.reading import desk, requested_sharing
 from rubricator_admin.replies import done
+from rubricator_admin.search_state import SearchState
 
 _SHOWN_AT_FIRST = 50_000
 
@@ -26,14 +28,20 @@ def document() -> ResponseReturnValue:
     index, reader = attached_index(), desk()
     shelf, analyzer = Shelf(workspace(), index), workspace().analyzer()
     found = shelf.document(request.args.get("id", ""))
-    text = plain_text(found.text)
+    state, text = SearchState.written(), plain_text(found.text)
+    answer = None
+    if state.is_question and project().is_published():
+        answer = Asker(workspace(), index).paragraph(state.query.text, found.text, state.ignore)
+        text = answer.after
     shown = text if "whole" in request.args else text[:_SHOWN_AT_FIRST]
     return render_template(
         "search/document.html",
         index=index,
         document=shelf.require([found.id])[0],
         rubric=rubric_in(found.source),
-        text=marked(analyzer, shown, set(analyzer.terms(request.args.get("q", "")))),
+        text=marked(analyzer, shown, set() if answer else set(analyzer.terms(state.query.text))),
+        answer=answer,
+        state=state,
         is_cut=len(shown) < len(text),
         reader=reader.reader,
         notes=reader.notes.visible(index, [found.id]),

@@ -6,20 +6,17 @@ from dataclasses import dataclass, replace
 from flask import flash, render_template, request
 from flask.typing import ResponseReturnValue
 
-from rubricator.core.dossiers.dossier import Query
 from rubricator.core.taxonomy import Taxonomy
-from rubricator.errors import NotFoundError
 from rubricator.workflows.facets import ConceptCount
-from rubricator.workflows.questions.asking import Answer
 from rubricator.workflows.readers import browsing
-from rubricator.workflows.search import Results, SearchHit
+from rubricator.workflows.search import Results
 from rubricator_admin.access import allow, attached_index, attached_indices, project, workspace
 from rubricator_admin.pages.search.clusters import cluster_settings
 from rubricator_admin.pages.search.routes import blueprint
-from rubricator_admin.reading import SearchState, desk
-from rubricator_admin.replies import Paging, done, listed
+from rubricator_admin.reading import desk
+from rubricator_admin.replies import done
+from rubricator_admin.search_state import SearchState
 
-_PAGE_SIZE = 10
 _NODES_SHOWN = 10
 _NODES_BESIDE_A_CHOICE = 4
 
@@ -36,6 +33,10 @@ class FacetTree:
         if concept not in self.taxonomy:
             return None
         return self.state.url(concept=browsing.toggled(self.taxonomy, self.state.query.concepts, concept))
+
+    def only(self, concept: str) -> str | None:
+        """Where a count leads: to just the documents that it counts."""
+        return self.state.url(concept=concept) if concept in self.taxonomy else None
 
     def is_open(self, node: ConceptCount) -> bool:
         return any(node.id in self.taxonomy.lineage(chosen) for chosen in self.state.query.concepts)
@@ -54,31 +55,32 @@ def index() -> ResponseReturnValue:
     if not attached_indices() or not project().is_published():
         return render_template("search/unready.html")
     state = SearchState.requested()
-    text, read_as = state.query.text, state.read_as
-    if text and (read_as == "question" or (read_as != "words" and browsing.is_question(text))):
-        return _answers(state, _ask(state))
-    paging, broader = Paging.requested(_PAGE_SIZE), request.args.get("broader") if state.query.concepts else None
-    cluster, members = _cluster(state)
-    results = _search(state, among=members, size=paging.size, offset=paging.offset)
-    narrowed = state.query.concepts or state.query.attributes
-    if text and not (results.total or narrowed or read_as or cluster) and (answer := _ask(state)).hits:
-        return _answers(state, answer, for_want_of_matches=True)
-    facets = results.facets
-    if broader:
-        results = browsing.browse(
-            workspace(), state.index, state.query, broader=broader, size=paging.size, offset=paging.offset
+    if state.members() == ():
+        flash("That cluster is gone, so these are all the results", "info")
+        state = state.whole
+    answer, results = state.results()
+    query = state.query
+    is_plain = query.text and not (query.concepts or query.attributes or state.read_as or state != state.whole)
+    for_want_of_matches = False
+    if is_plain and not (answer or results.total):
+        question = replace(state, read_as="question")
+        if (found := question.results())[1].total:
+            state, (answer, results), for_want_of_matches = question, found, True
+    if state.page > (last := state.paging.last(results.total)):
+        answer, results = (state := replace(state, page=last)).results()
+    around = _around(state, results)
+    if answer:
+        on_concept = state.on_concept(answer.concept_id).results(0)[1].total if answer.concept_id else 0
+        return render_template(
+            "search/answers.html",
+            answer=answer,
+            on_concept=on_concept,
+            for_want_of_matches=for_want_of_matches,
+            **around,
         )
-    return render_template(
-        "search/results.html",
-        results=results,
-        facets=facets,
-        paging=paging,
-        cluster=cluster,
-        broader=broader,
-        backed_off=browsing.backed_off(workspace(), state.index, state.query) if state.query.concepts else None,
-        **cluster_settings(state),
-        **_around(state, results.hits),
-    )
+    offers_more = query.concepts and state == state.whole
+    backed_off = browsing.backed_off(workspace(), state.index, query) if offers_more else None
+    return render_template("search/results.html", backed_off=backed_off, **cluster_settings(state), **around)
 
 
 @blueprint.get("/concepts")
@@ -86,7 +88,7 @@ def index() -> ResponseReturnValue:
 def concepts() -> ResponseReturnValue:
     """The children of a concept in the facet, or with `rest` those that the page left out."""
     state, under = SearchState.requested(), request.args.get("under")
-    nodes = _search(state, among=_cluster(state)[1], size=0).facets.concepts
+    nodes = state.results(0)[1].facets.concepts
     if under:
         nodes = next((node.children for node in _walk(nodes) if node.id == under), ())
     return render_template("search/level.html", tree=_tree(state), nodes=nodes, under=under)
@@ -104,49 +106,15 @@ def pin() -> ResponseReturnValue:
     return done("The answer is removed; the concept’s page can bring it back" if removed else "The answer is pinned")
 
 
-def _ask(state: SearchState) -> Answer:
-    return project().ask(state.index, state.query.text, ignore=listed("ignore"))
-
-
-def _answers(state: SearchState, answer: Answer, *, for_want_of_matches: bool = False) -> str:
-    """The facets show the concept that the question was read as, and lead on from there."""
-    concepts = (answer.concept_id,) if answer.concept_id else ()
-    topic = replace(state, query=Query("", concepts), read_as=None)
-    results = _search(topic, size=0)
-    return render_template(
-        "search/answers.html",
-        answer=answer,
-        question=state,
-        results=results,
-        facets=results.facets,
-        for_want_of_matches=for_want_of_matches,
-        **_around(topic, answer.hits),
-    )
-
-
-def _search(state: SearchState, *, among: Sequence[str] | None = None, size: int, offset: int = 0) -> Results:
-    return browsing.browse(workspace(), state.index, state.query, among=among, size=size, offset=offset)
-
-
-def _cluster(state: SearchState) -> tuple[str | None, Sequence[str] | None]:
-    """The label of the chosen cluster, and the ids of its documents."""
-    if not (label := request.args.get("cluster")):
-        return None, None
-    viewpoint = state.viewpoint()
-    try:
-        return label, viewpoint.named(label).ids
-    except NotFoundError:
-        flash("That cluster is gone, so these are all the results", "info")
-        return None, None
-
-
-def _around(state: SearchState, hits: Sequence[SearchHit]) -> dict[str, object]:
+def _around(state: SearchState, results: Results) -> dict[str, object]:
     reader = desk()
     return {
         "state": state,
+        "results": results,
+        "facets": results.facets,
         "tree": _tree(state),
         "reader": reader.reader,
-        "notes": reader.notes.visible(state.index, [hit.id for hit in hits]),
+        "notes": reader.notes.visible(state.index, [hit.id for hit in results.hits]),
         "dossiers": reader.dossiers.all(state.index),
     }
 

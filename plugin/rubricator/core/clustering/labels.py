@@ -38,7 +38,12 @@ class Label:
 class Labeller:
     """Spells the phrases of a suffix tree, and judges them and any keyword as labels."""
 
-    def __init__(self, words: WordStream, tree: SuffixTree, vocabulary: Vocabulary, banned: Sequence[str]) -> None:
+    def __init__(
+        self, words: WordStream, tree: SuffixTree, vocabulary: Vocabulary, plain: Vocabulary, banned: Sequence[str]
+    ) -> None:
+        """`plain` is the vocabulary without the query."""
+        self._plain = plain
+        self._banned_keywords = {plain.gist(label) for label in banned}
         self._words = words
         self._tree = tree
         self._vocabulary = vocabulary
@@ -47,12 +52,12 @@ class Labeller:
         self._spelled: dict[int, Label] = {}
 
     def of_keyword(self, keyword: str) -> Label | None:
-        """People chose keywords, so a common word or an acronym such as "IT" will do."""
-        text, gist = " ".join(keyword.split()), self._vocabulary.gist(keyword)
-        roles = {word.role for word in self._vocabulary.words(text)}
+        """People chose keywords, so a common word, an acronym such as "IT", or the query itself will do."""
+        text, gist = " ".join(keyword.split()), self._plain.gist(keyword)
+        roles = {word.role for word in self._plain.words(text)}
         if not gist and not (roles == {Role.STOP} and text.isupper() and 1 < len(text) < len(OTHER)):
             return None
-        return None if gist and gist in self._banned else Label(text, fold_label(text))
+        return None if gist and gist in self._banned_keywords else Label(text, fold_label(text))
 
     def of_phrase(self, phrase: int) -> Label:
         """A phrase as most results spell it; capitals throughout only where none has it otherwise."""

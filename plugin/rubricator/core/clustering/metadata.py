@@ -13,15 +13,37 @@ from rubricator.core.taxonomy.concepts import SEPARATOR, fold_label
 
 
 def keywords_of(source: Source, field: str | None = None) -> list[str]:
-    """The values of a field, or else the deepest concepts of the rubric."""
+    """The values of a field, or else the paths of the deepest concepts of the rubric."""
     if field:
         return [str(value) for value in values_at(source, field) if not isinstance(value, Mapping)]
     levels = takewhile(bool, (list(values_at(source, rubric_field(f"lvl{depth}"))) for depth in count()))
-    return deepest_labels([str(path) for level in levels for path in level])
+    return deepest([str(path) for level in levels for path in level])
 
 
-def deepest_labels(paths: Sequence[str]) -> list[str]:
-    return [path.rpartition(SEPARATOR)[2] for path in deepest(paths)]
+def concept_labels(paths: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    """The labels for each document's paths. Namesakes keep as many of their parents as tell them apart.
+
+    Paths that end alike and hold the very same documents are those of one concept with several parents.
+    """
+    holders: dict[str, set[str]] = defaultdict(set)
+    for document, own in paths.items():
+        for path in own:
+            holders[path].add(document)
+    ending_in: dict[str, set[frozenset[str]]] = defaultdict(set)
+    for path, documents in holders.items():
+        for ending in _endings(path):
+            ending_in[fold_label(ending)].add(frozenset(documents))
+
+    def label(path: str) -> str:
+        return next((ending for ending in _endings(path) if len(ending_in[fold_label(ending)]) == 1), path)
+
+    return {document: list(map(label, own)) for document, own in paths.items()}
+
+
+def _endings(path: str) -> list[str]:
+    """The shortest first."""
+    labels = path.split(SEPARATOR)
+    return [SEPARATOR.join(labels[start:]) for start in reversed(range(len(labels)))]
 
 
 def metadata(results: AnalyzedResults) -> list[Draft]:

@@ -34,7 +34,7 @@ def _by_notes(results: AnalyzedResults, notes: Iterable[Note]) -> list[Draft]:
     for note in sorted(notes, key=lambda note: (rows[note.document], note.reader)):
         for keyword in note.keywords:
             if label := results.labels.of_keyword(keyword.text):
-                column = columns.setdefault(results.vocabulary.gist(label.text) or label.key, len(labels))
+                column = columns.setdefault(results.keyword_vocabulary.gist(label.text) or label.key, len(labels))
                 if column == len(labels):
                     labels.append(label)
                 scores[rows[note.document], column].append(keyword.score)

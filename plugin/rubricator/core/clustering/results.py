@@ -77,7 +77,8 @@ class AnalyzedResults:
         of_texts = Vocabulary(language, listed.query, profile.stemming, profile.stop_words, of_laws=are_laws(documents))
         self.words = read_words(titles, ["\n".join(own) for own in passages], of_texts)
         self.tree = build_suffix_tree(self.words)
-        self.labels = Labeller(self.words, self.tree, self.vocabulary, banned)
+        self.keyword_vocabulary = Vocabulary(language, "", profile.stemming, profile.stop_words)
+        self.labels = Labeller(self.words, self.tree, self.vocabulary, self.keyword_vocabulary, banned)
 
     def __len__(self) -> int:
         return len(self.ids)

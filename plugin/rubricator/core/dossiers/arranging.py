@@ -1,11 +1,11 @@
 """The edits of a dossier. Each states an intent, so it can be made again on a dossier that changed meanwhile."""
 
 import datetime
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from rubricator.core.dossiers.dossier import MAX_ENTRIES, TOP, Comment, Dossier, DossierEntry, Folder
+from rubricator.core.dossiers.dossier import MAX_ENTRIES, TOP, Comment, Dossier, DossierEntry, Folder, Query
 from rubricator.core.taxonomy.concepts import clean_label, fold_label
 from rubricator.errors import InputError, NotFoundError
 
@@ -32,6 +32,30 @@ def add(dossier: Dossier, entries: Iterable[DossierEntry], folder: str = TOP, *,
     dossier = add_folder(dossier, folder, from_note=from_note)
     dossier = replace(dossier, removed=tuple(entry for entry in dossier.removed if entry.document not in new))
     return _refill(dossier, folder, lambda old: (*old, *new.values()))
+
+
+def put(dossier: Dossier, entries: Sequence[DossierEntry], folder: str = TOP) -> Dossier:
+    """`add`, but documents that are held elsewhere move to a folder that is named."""
+    dossier = add(dossier, entries, folder)
+    for entry in entries if folder.strip() else ():
+        if dossier.locate(entry.document)[0] is not dossier.folder(folder):
+            dossier = move(dossier, entry.document, folder)
+    return dossier
+
+
+def remember(dossier: Dossier, query: Query, folder: str = TOP) -> Dossier:
+    """Watch a search. Its new matches belong in the folder that was last named for it."""
+    if all(query.key != each.key for each in dossier.queries):
+        dossier = replace(dossier, queries=(*dossier.queries, query))
+    if not folder.strip():
+        return dossier
+    dossier = add_folder(_unbound(dossier, query.key), folder)
+    own = _named_folder(dossier, folder)
+    return _swap(dossier, own, replace(own, searches=(*own.searches, query.key)))
+
+
+def forget(dossier: Dossier, key: str) -> Dossier:
+    return replace(_unbound(dossier, key), queries=tuple(each for each in dossier.queries if each.key != key))
 
 
 def remove(dossier: Dossier, document: str) -> Dossier:
@@ -98,6 +122,11 @@ def remove_folder(dossier: Dossier, name: str) -> Dossier:
     folder = _named_folder(dossier, name)
     dossier = replace(dossier, folders=tuple(each for each in dossier.folders if each is not folder))
     return _refill(dossier, TOP, lambda old: (*old, *folder.entries))
+
+
+def _unbound(dossier: Dossier, key: str) -> Dossier:
+    folders = (replace(each, searches=tuple(own for own in each.searches if own != key)) for each in dossier.folders)
+    return replace(dossier, folders=tuple(folders))
 
 
 def _named_folder(dossier: Dossier, name: str) -> Folder:

@@ -48,11 +48,15 @@ class DossierEntry:
 
 @dataclass(frozen=True, slots=True)
 class Folder:
-    """One that is `from_note` took its name from a reader's keyword, and so is no more public than that note."""
+    """One that is `from_note` took its name from a reader's keyword, and so is no more public than that note.
+
+    `searches` are the keys of the remembered searches whose new matches belong here.
+    """
 
     name: str
     entries: tuple[DossierEntry, ...] = ()
     from_note: bool = False
+    searches: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +113,10 @@ class Dossier:
 
     def folder(self, name: str) -> Folder | None:
         return next((folder for folder in self.folders if fold_label(folder.name) == fold_label(name)), None)
+
+    def folder_of(self, query: Query) -> str:
+        """Where the new matches of a remembered search belong."""
+        return next((folder.name for folder in self.folders if query.key in folder.searches), TOP)
 
     def locate(self, document: str) -> tuple[Folder, DossierEntry]:
         for folder in self.folders:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from rubricator.core.dossiers.consolidation import Amendment, ConsolidatedAct, Consolidation
+from rubricator.core.dossiers.dossier import TOP
 
 PAUSE = datetime.timedelta(minutes=30)
 """Looking again within this time is the same visit, so that reloading a page does not clear its news."""
@@ -74,9 +75,12 @@ class Development:
 
 @dataclass(frozen=True, slots=True)
 class Match:
+    """`folder` is that of the search that found it."""
+
     document: str
     title: str
     date: datetime.date | None
+    folder: str = TOP
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +95,10 @@ class News:
     matches: tuple[Match, ...] = ()
     match_count: int = 0
     broad: tuple[str, ...] = ()
+
+    @property
+    def count(self) -> int:
+        return len(self.developments) + self.match_count
 
 
 def states(view: Consolidation) -> dict[str, State]:

@@ -53,19 +53,24 @@ def browse(
     query: Query,
     *,
     broader: str | None = None,
+    above: Sequence[str] = (),
     among: Sequence[str] | None = None,
     size: int,
     offset: int = 0,
 ) -> Results:
-    """A search, perhaps `among` some ids. `broader` takes "all" or the "likely" of those that backed off instead."""
+    """A search, perhaps `among` some ids. `broader` takes "all" or the "likely" of those that backed off instead.
+
+    They stopped `above` some concepts, or else above the query's, which then do not filter.
+    """
     concepts = query.concepts
     filters: list[Json] = [] if among is None else [with_ids(among)]
     if broader:
-        if not concepts:
+        if not above:
+            above, concepts = concepts, ()
+        if not above:
             raise InputError('"broader" needs a "concept"')
         taxonomy = workspace.published_taxonomy()
-        ids = tuple(taxonomy.find(name).id for name in concepts)
-        concepts = ()
+        ids = tuple(taxonomy.find(name).id for name in above)
         filters.append(_backed_off_filter(taxonomy, ids, likely=broader == "likely"))
     return search(
         workspace,

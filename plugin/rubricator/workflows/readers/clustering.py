@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from rubricator.core.clustering.clusterers import Clustering, cluster
-from rubricator.core.clustering.metadata import deepest_labels, keywords_of
+from rubricator.core.clustering.metadata import concept_labels, keywords_of
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.clustering.results import ResultList
 from rubricator.core.documents import Document, Fields, Source, values_at
+from rubricator.core.rubric import deepest
 from rubricator.core.taxonomy.concepts import SEPARATOR
 from rubricator.core.text import language_code
 from rubricator.errors import InputError
@@ -55,7 +56,7 @@ def _result_list(record: Document, fields: Fields, keyword_field: str | None) ->
         except InputError as error:
             raise error.at(f"result {number}") from None
     keywords = {each.id: _keywords(each.source, fields, keyword_field) for each in documents}
-    return ResultList(record.title, documents, keywords)
+    return ResultList(record.title, documents, keywords if keyword_field else concept_labels(keywords))
 
 
 def _keywords(source: Source, fields: Fields, keyword_field: str | None) -> list[str]:
@@ -63,4 +64,4 @@ def _keywords(source: Source, fields: Fields, keyword_field: str | None) -> list
         return keywords
     listed = categories if isinstance(categories := source.get(fields.categories), list) else [categories]
     paths = [SEPARATOR.join(label for label in values_at(path, "") if isinstance(label, str)) for path in listed]
-    return deepest_labels(paths)
+    return deepest(paths)

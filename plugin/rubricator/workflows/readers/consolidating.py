@@ -1,6 +1,7 @@
 """Reading from the index all that a dossier's view needs."""
 
 import datetime
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from rubricator.core.dossiers.consolidation import Consolidation, Histories, consolidate
@@ -47,6 +48,9 @@ class Consolidator:
         found = self._index.page(wanted, size=size)
         return Hits(tuple(dict.fromkeys(hit["_id"] for hit in found.items)), found.total)
 
-    def matches(self, ids: list[str]) -> tuple[Match, ...]:
-        found = self.shelf.extracts(ids) if ids else {}
-        return tuple(Match(each, found[each].title, found[each].date) for each in ids if each in found)
+    def matches(self, folders: Mapping[str, str]) -> tuple[Match, ...]:
+        """`folders` has the folder for each document."""
+        found = self.shelf.extracts(folders) if folders else {}
+        return tuple(
+            Match(each, found[each].title, found[each].date, folders[each]) for each in folders if each in found
+        )

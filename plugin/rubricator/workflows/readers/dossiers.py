@@ -1,7 +1,7 @@
 """Making, arranging, sharing, reading and exporting dossiers."""
 
 import secrets
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import BinaryIO
@@ -21,6 +21,7 @@ from rubricator.store.queries import (
 from rubricator.store.readers import DOSSIERS
 from rubricator.store.updating import update
 from rubricator.workflows.journal import revision
+from rubricator.workflows.readers.browsing import browse
 from rubricator.workflows.readers.consolidating import Consolidator
 from rubricator.workflows.readers.notes import Notes, team_for
 from rubricator.workflows.readers.queries import settled
@@ -109,11 +110,10 @@ class Dossiers:
 
     def share(self, name: str, sharing: Sharing, team: str | None = None) -> Dossier:
         """The team may change the dossier; shared with everyone, the others may only read it."""
-        chosen = team_for(self._reader, sharing, team)
-        team = team if sharing == "everyone" else chosen
+        team = team_for(self._reader, sharing, team)
 
         def share(old: Dossier) -> Dossier:
-            new = replace(old, sharing=sharing, team=team or None)
+            new = replace(old, sharing=sharing, team=team)
             if noted := [folder.name for folder in new.folders if folder.from_note]:
                 new.check_keeps_secret(self._notes.visible(new.index), noted, "share the note, or rename the folder")
             return new
@@ -126,17 +126,35 @@ class Dossiers:
         self._visits.forget(dossier.id)
 
     def add(self, name: str, documents: Sequence[str], folder: str = TOP) -> Dossier:
-        return self._gather(self._open(name), {folder: listed(documents)})
+        """Documents that the dossier already holds move to a `folder` that is named."""
+        dossier = self._open(name)
+        entries = self._entries(dossier, listed(documents))
+        return self._gather(dossier, entries, lambda old: arranging.put(old, list(entries.values()), folder))
 
-    def add_search(self, name: str, query: Query | str, *, size: int = DEFAULT_HITS, folder: str = TOP) -> Dossier:
-        """Add the best `size` hits of a search, and remember it. With a size of 0 it is only remembered."""
+    def add_search(
+        self,
+        name: str,
+        query: Query | str,
+        *,
+        size: int = DEFAULT_HITS,
+        folder: str = TOP,
+        among: Sequence[str] | None = None,
+    ) -> Dossier:
+        """Add the best `size` hits of a search, perhaps `among` some ids, and remember it with its folder.
+
+        With a size of 0 it is only remembered.
+        """
         if not 0 <= size <= MAX_ENTRIES:
             raise InputError(f"take 0 to {MAX_ENTRIES:,} hits, not {size:,}")
         dossier = self._open(name)
-        query = settled(self._workspace, dossier.index, query)
-        return self._gather(
-            dossier, {folder: Consolidator(self._workspace, dossier.index).hits(query, size).ids}, query
-        )
+        search = settled(self._workspace, dossier.index, query)
+        hits = browse(self._workspace, dossier.index, search, among=among, size=size).hits
+        entries = self._entries(dossier, [hit.id for hit in hits])
+
+        def gather(old: Dossier) -> Dossier:
+            return arranging.remember(arranging.add(old, entries.values(), folder), search, folder)
+
+        return self._gather(dossier, entries, gather, search)
 
     def add_clusters(self, name: str, viewpoint: Viewpoint, labels: Iterable[str] = ()) -> Dossier:
         """Add all clusters or the named ones, each as a folder, and remember the search.
@@ -145,14 +163,23 @@ class Dossiers:
         """
         check_same_index(dossier := self._open(name), viewpoint.index)
         clusters = [viewpoint.named(label) for label in listed(labels)] or viewpoint.clusters
-        notes = self._notes.visible(dossier.index, list(viewpoint.titles)) if viewpoint.algorithm in _BY_NOTES else []
         folders = {each.label: each.ids for each in clusters}
+        entries = self._entries(dossier, [document for ids in folders.values() for document in ids])
+        noted = list({*viewpoint.titles, *entries})
+        notes = self._notes.visible(dossier.index, noted) if viewpoint.algorithm in _BY_NOTES else []
         dossier.check_keeps_secret(notes, folders, "share the note, or choose another point of view")
         keywords = {fold_label(keyword.text) for note in notes for keyword in note.keywords}
-        return self._gather(dossier, folders, viewpoint.query, keywords)
+
+        def gather(old: Dossier) -> Dossier:
+            for folder, documents in folders.items():
+                added = (entries[document] for document in documents)
+                old = arranging.add(old, added, folder, from_note=fold_label(folder) in keywords)
+            return arranging.remember(old, viewpoint.query)
+
+        return self._gather(dossier, entries, gather, viewpoint.query)
 
     def forget_search(self, name: str, key: str) -> Dossier:
-        return self._change(name, lambda old: replace(old, queries=tuple(q for q in old.queries if q.key != key)))
+        return self._change(name, lambda old: arranging.forget(old, key))
 
     def remove(self, name: str, document: str) -> Dossier:
         return self._change(name, lambda old: arranging.remove(old, document))
@@ -198,6 +225,10 @@ class Dossiers:
         notes = self._notes.visible(view.dossier.index, documents)
         return Opened(view, self._visits.record(view), tuple(notes))
 
+    def news(self, name: str) -> News:
+        """What `open` would show as new. It does not count as a visit."""
+        return self._visits.peek(self.consolidate(name))
+
     def mark_seen(self, name: str) -> None:
         """Clear the news that `open` last showed; anything that came since stays new."""
         self._visits.end(self.get(name).id)
@@ -206,27 +237,21 @@ class Dossiers:
         """Notes are left out: the file may go to people who are not meant to read them."""
         write_dossier(self.consolidate(name), form, stream)
 
-    def _gather(
-        self,
-        dossier: Dossier,
-        folders: Mapping[str, Sequence[str]],
-        query: Query | None = None,
-        keywords: Container[str] = (),
-    ) -> Dossier:
-        ids = list(dict.fromkeys(document for documents in folders.values() for document in documents))
+    def _entries(self, dossier: Dossier, documents: Sequence[str]) -> dict[str, DossierEntry]:
+        ids = list(dict.fromkeys(documents))
         if len(ids) > MAX_ENTRIES:
             raise InputError(f"a dossier may hold {MAX_ENTRIES:,} documents, not {len(ids):,}: take fewer")
         found = Consolidator(self._workspace, dossier.index).shelf.require(ids)
-        entries = {each.id: DossierEntry(each.id, each.title, each.date, self._reader.name) for each in found}
+        return {each.id: DossierEntry(each.id, each.title, each.date, self._reader.name) for each in found}
 
-        def gather(old: Dossier) -> Dossier:
-            for folder, documents in folders.items():
-                added = (entries[document] for document in documents)
-                old = arranging.add(old, added, folder, from_note=fold_label(folder) in keywords)
-            is_new = query and all(query.key != each.key for each in old.queries)
-            return replace(old, queries=(*old.queries, query)) if query and is_new else old
-
-        changed = self._change(dossier.id, gather)
+    def _gather(
+        self,
+        dossier: Dossier,
+        entries: Mapping[str, DossierEntry],
+        change: Callable[[Dossier], Dossier],
+        query: Query | None = None,
+    ) -> Dossier:
+        changed = self._change(dossier.id, change)
         self._visits.start_watching(changed, list(entries.values()), [query] if query else [])
         return changed
 

@@ -1,5 +1,6 @@
 """A reader's notes on documents. Every read goes through one filter, so a private note has no other way out."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -20,6 +21,7 @@ from rubricator.workflows.readers.extracts import Shelf
 from rubricator.workflows.workspace import Workspace
 
 SHARINGS: tuple[Sharing, ...] = ("private", "team", "everyone")
+_DECIMAL_COMMA = re.compile(r"(=\s*\d),(?=\d{1,2}\s*(?:,|$))", re.MULTILINE)
 
 
 class Notes:
@@ -81,12 +83,12 @@ class Notes:
 
 
 def read_keywords(written: str) -> list[Keyword]:
-    """Keywords as people type them: "slaughter=5, transport"."""
+    """Keywords as people type them: "slaughter=5, transport". A score may have a decimal comma."""
     keywords = []
-    for part in filter(str.strip, written.replace("\n", ",").split(",")):
+    for part in filter(str.strip, _DECIMAL_COMMA.sub(r"\1.", written).replace("\n", ",").split(",")):
         text, equals, score = part.rpartition("=")
         try:
-            keywords.append(Keyword(text, float(score)) if equals else Keyword(part))
+            keywords.append(Keyword(text.strip(), float(score)) if equals else Keyword(part.strip()))
         except ValueError:
             raise InputError(f'"{part.strip()}" needs a number after "=", as in slaughter=5') from None
     return keywords
@@ -97,15 +99,16 @@ def written_keywords(keywords: Iterable[Keyword]) -> str:
 
 
 def team_for(reader: Reader, sharing: Sharing, team: str | None) -> str | None:
-    """The team to share with. A reader with one team need not name it."""
+    """The team to share with. To share with their only team, readers need not name it."""
     if sharing not in SHARINGS:
         raise InputError(f'there is no sharing "{sharing}": choose from {", ".join(SHARINGS)}')
     if sharing == "private":
         return None
     if team and team not in reader.teams:
         raise InputError(f'you are not in the team "{team}"')
-    team = team or (reader.teams[0] if len(reader.teams) == 1 else None)
-    if sharing == "team" and team is None:
+    if sharing == "everyone":
+        return team or None
+    if not (team := team or (reader.teams[0] if len(reader.teams) == 1 else None)):
         raise InputError(f"name the team to share with: you are in {', '.join(reader.teams) or 'none'}")
     return team
 

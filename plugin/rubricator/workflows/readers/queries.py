@@ -7,6 +7,8 @@ from rubricator.core.taxonomy.concepts import listed
 from rubricator.store.facets import PublishedTree
 from rubricator.store.queries import all_of, all_words
 from rubricator.store.scrolling import Json
+from rubricator.workflows.queries.context import context_and_pin
+from rubricator.workflows.queries.understanding import lifts
 from rubricator.workflows.search import search
 from rubricator.workflows.workspace import Workspace
 
@@ -22,6 +24,13 @@ def settled(workspace: Workspace, index: str, query: Query | str) -> Query:
     return Query(
         " ".join(query.text.split()), tuple(taxonomy.find(name).id for name in listed(query.concepts)), attributes
     )
+
+
+def ranked_query(workspace: Workspace, index: str, query: Query) -> Json:
+    """The query with its hits in the order of the search page."""
+    context, pinned = context_and_pin(workspace, index, query.text)
+    lifted_by = lifts(context, query.text, pinned) if query.text.strip() else []
+    return all_of(ranked_by=engine_query(query, context.fields, context.tree), lifted_by=lifted_by)
 
 
 def engine_query(query: Query, fields: Fields, tree: PublishedTree) -> Json:

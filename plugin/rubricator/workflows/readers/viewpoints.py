@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from rubricator.core.clustering.clusterers import Cluster, cluster, clusterer
 from rubricator.core.clustering.measures import Measures
-from rubricator.core.clustering.metadata import keywords_of
+from rubricator.core.clustering.metadata import concept_labels, keywords_of
 from rubricator.core.clustering.passages import best_passages
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.clustering.results import MAX_HITS, ResultList
-from rubricator.core.documents import Document
+from rubricator.core.documents import Document, digest
 from rubricator.core.dossiers.dossier import Query
 from rubricator.core.dossiers.notes import Reader
 from rubricator.core.rubric import rubric_field
@@ -23,13 +23,14 @@ from rubricator.store.scrolling import Json
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.readers.extracts import Shelf
 from rubricator.workflows.readers.notes import Notes
-from rubricator.workflows.readers.queries import engine_query, settled
+from rubricator.workflows.readers.queries import ranked_query, settled
 from rubricator.workflows.workspace import Workspace
 
 DEFAULT_HITS = 100
 MAX_STOP_WORDS = 500
 _KEPT_LISTS = 32
 _BATCH = 200
+_DIGITS = 9
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +50,11 @@ class Viewpoint:
             if fold_label(each.label) == fold_label(label):
                 return each
         raise NotFoundError(f'the search has no cluster "{label}" now: look at its clusters again')
+
+
+def members_of(cluster: Cluster) -> str:
+    """A cluster's documents in a form that fits into a URL, however long their ids are."""
+    return "".join(digest(each)[:_DIGITS] for each in cluster.ids)
 
 
 class Viewpoints:
@@ -86,7 +92,7 @@ class Viewpoints:
             raise InputError(f'"{keyword_field}" is no keyword field: "{index}" has {", ".join(known[:20]) or "none"}')
         workspace, shelf = self._workspace, Shelf(self._workspace, index)
         query = settled(workspace, index, query)
-        matches = engine_query(query, shelf.fields, workspace.published_tree())
+        matches = ranked_query(workspace, index, query)
         found = workspace.index(index).stamped(matches, size=size)
         ids = list(dict.fromkeys(hit["_id"] for hit in found.items))
 
@@ -97,10 +103,19 @@ class Viewpoints:
         read = workspace.cached(slot, version, lambda: list(self._read(shelf, ids, query.text, keyword_field)))
         documents = [document for document, _ in read]
         notes = Notes(workspace, self._reader).visible(index, ids)
-        listed = ResultList(query.text, documents, {each.id: words for each, words in read}, notes, self._reader)
+        keywords = {each.id: words for each, words in read}
+        keywords = keywords if keyword_field else concept_labels(keywords)
+        listed = ResultList(query.text, documents, keywords, notes, self._reader)
         made = cluster(listed, profile or self.profile(), workspace.settings().language, BannedLabels(workspace).all())
         titles = {document.id: " ".join(document.title.split()) for document in documents}
         return Viewpoint(index, query, made.algorithm, found.total, made.clusters, made.measures, titles)
+
+    def recall(self, index: str, query: Query, members: str) -> tuple[str, ...]:
+        """The hits of a search that `members_of` a cluster stand for, whoever clustered them and however."""
+        wanted = {members[at : at + _DIGITS] for at in range(0, len(members), _DIGITS)}
+        matches = ranked_query(self._workspace, index, query)
+        ids = (hit["_id"] for hit in self._workspace.index(index).page(matches, size=MAX_HITS).items)
+        return tuple(dict.fromkeys(each for each in ids if digest(each)[:_DIGITS] in wanted))
 
     def keyword_fields(self, index: str) -> list[str]:
         """The fields by which `metadata` can cluster, besides the concepts."""

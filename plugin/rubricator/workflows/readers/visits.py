@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import islice
 
 from rubricator.core.dossiers import news
 from rubricator.core.dossiers.consolidation import Consolidation
@@ -18,6 +19,8 @@ from rubricator.workflows.workspace import Workspace
 
 MAX_MATCHES_SHOWN = 50
 
+_Change = Callable[[Visit | None], Visit | None]
+
 
 class Visits:
     def __init__(self, workspace: Workspace, reader: str) -> None:
@@ -27,18 +30,28 @@ class Visits:
 
     def record(self, view: Consolidation) -> News:
         """Note that the reader sees this view, and say what is new to them. On a first visit, nothing is."""
+        return self._news(view, lambda visited: self._change(view.dossier.id, visited))
+
+    def peek(self, view: Consolidation) -> News:
+        """What `record` would say, without counting as a visit."""
+        return self._news(view, lambda visited: visited(self._stored.get(visit_key(view.dossier.id, self._reader))))
+
+    def _news(self, view: Consolidation, apply: Callable[[_Change], Visit | None]) -> News:
         dossier, consolidator = view.dossier, Consolidator(self._workspace, view.dossier.index)
         hits = {query.key: consolidator.hits(query) for query in dossier.queries}
         sight = Sight(news.states(view), {key: frozenset(found.ids) for key, found in hits.items()})
         now = datetime.now(UTC)
         first = Visit(dossier.id, self._reader, now, sight, now, sight)
-        visit = self._change(dossier.id, lambda old: old.continued(sight, now) if old else first) or first
-        unseen = (each for key, found in hits.items() for each in found.ids if each not in visit.before.matches[key])
-        fresh = [each for each in dict.fromkeys(unseen) if each not in sight.states]
+        visit = apply(lambda old: old.continued(sight, now) if old else first) or first
+        fresh: dict[str, str] = {}
+        for query in dossier.queries:
+            for each in hits[query.key].ids:
+                if each not in visit.before.matches[query.key] and each not in sight.states and not fresh.get(each):
+                    fresh[each] = dossier.folder_of(query)
         return News(
             visit.since,
             tuple(news.developments(view, visit.before, self._reader)),
-            consolidator.matches(fresh[:MAX_MATCHES_SHOWN]),
+            consolidator.matches(dict(islice(fresh.items(), MAX_MATCHES_SHOWN))),
             len(fresh),
             tuple(key for key, found in hits.items() if found.total > MAX_WATCHED),
         )
@@ -63,5 +76,5 @@ class Visits:
         self._stored.refresh()
         self._stored.delete(*self._stored.keys(field_is("dossier", dossier)))
 
-    def _change(self, dossier: str, change: Callable[[Visit | None], Visit | None]) -> Visit | None:
+    def _change(self, dossier: str, change: _Change) -> Visit | None:
         return update(self._stored, visit_key(dossier, self._reader), change, refresh=False)
