@@ -26,7 +26,7 @@ class Namer:
     def __init__(
         self, words: WordStream, vocabulary: Vocabulary, encoder: Encoder | None, vectors: Floats, taken: Iterable[str]
     ) -> None:
-        self._labeller = Labeller(words, build_suffix_tree(words), vocabulary, ())
+        self._labeller = Labeller(words, build_suffix_tree(words), vocabulary, vocabulary, ())
         self._vocabulary = vocabulary
         self._encoder = encoder
         self._vectors = vectors

@@ -169,9 +169,9 @@ def asked_for(reading: Reading, ranked: Sequence[Candidate]) -> Asked | None:
     if not (cued and ranked) or (best := ranked[0]).attribute == cued.attribute:
         return cued
     with_cue = next((each.score for each in ranked if each.attribute == cued.attribute), best.score + cued.score)
-    if (cued.score > _SURE_CUE and best.score < with_cue + _CLEAR_LEAD) or not (
-        best.words or best.signals.gist * best.detail
-    ):
+    leads = cued.score <= _SURE_CUE or best.score >= with_cue + _CLEAR_LEAD
+    fits_details = best.words or (best.signals.gist and best.detail)
+    if not (leads and fits_details):
         return cued
     return Asked(best.attribute, best.score, best.words) if best.attribute else None
 
