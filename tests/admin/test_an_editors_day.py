@@ -139,4 +139,4 @@ def wait_for_facet(page, client, index, label, count):
 
     eventually(is_counted)
     go(page, "Search")
-    expect(page.locator(".facet .choice", has_text=label).locator(".figure")).to_have_text([str(count)])
+    expect(page.locator(".facet .choice-row", has_text=label).locator(".count")).to_have_text([str(count)])
