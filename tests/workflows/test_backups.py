@@ -16,7 +16,7 @@ from support.proxy import Reply
 
 
 def everything(project):
-    kinds = mappings.homes().keys() - {"locks"}
+    kinds = mappings.homes().keys() - {"locks", "readings"}
     return {kind: dict(project.workspace.collection(plain_kind(kind)).items()) for kind in kinds}
 
 

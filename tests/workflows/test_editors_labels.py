@@ -44,7 +44,7 @@ def test_a_label_that_an_editor_took_away_does_not_come_back_with_the_file(taugh
         Review(project.workspace, index).decide(document, [])
     project.seeds.label(None, ["care"])
     project.train(RECORDS)
-    assert [each.text for each in project.examples.all()] == [RECORDS[2]["text"]]
+    assert [each.text for each in project.examples.all() if not each.nowhere] == [RECORDS[2]["text"]]
 
 
 def test_a_single_string_is_one_name(taught):
