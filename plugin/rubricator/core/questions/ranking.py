@@ -161,10 +161,13 @@ def is_answered(ranked: Sequence[Candidate]) -> bool:
     return best.meaning >= (_FAR_IN_MEANING if has_the_words else _CLOSE_IN_MEANING) if best.meaning else has_the_words
 
 
-def asked_for(reading: Reading, ranked: Sequence[Candidate]) -> Asked | None:
-    """The attribute that the cues ask for, or the best answer's. A sure cue yields only to a far better answer."""
+def asked_for(reading: Reading, ranked: Sequence[Candidate], *, on_topic: bool) -> Asked | None:
+    """The attribute that the cues ask for, or the best answer's. A sure cue yields only to a far better answer.
+
+    A question about no concept has an attribute only if its cue is sure and it has a close answer.
+    """
     cued = _cued(reading, {each.attribute for each in ranked if each.signals.under or each.signals.near})
-    if cued and cued.score <= _SURE_CUE and not topic_of(reading, ranked):
+    if not (on_topic or (cued and cued.score > _SURE_CUE and is_answered(ranked))):
         return None
     if not (cued and ranked) or (best := ranked[0]).attribute == cued.attribute:
         return cued

@@ -151,7 +151,7 @@ class Asker:
             searching, ranked = self._look(question, reading := replace(reading, guesses=()))
         candidates = [each for _, each in ranked]
         topic = topic_of(reading, candidates)
-        asked = asked_for(reading, candidates) if topic or is_answered(candidates) else None
+        asked = asked_for(reading, candidates, on_topic=topic is not None or "concept" in ignore)
         concepts = {concept for each in (*reading.topics[:1], topic) if each and topic for concept in each.concepts}
         pins = self._pins_of(concepts, asked.attribute) if asked else []
         pinned, removed = (sorted(pin.document for pin in pins if pin.removed == kind) for kind in (False, True))
