@@ -132,7 +132,7 @@ def _show_meaning(meaning: MeaningRecord) -> None:
     elif meaning.share:
         show(f"{percent(meaning.share)} of documents will need the encoder: about {meaning.rate:,} a second a core.")
     else:
-        show("No document will need the encoder at index time: it would gain too little for its time.")
+        show("No document is expected to need the encoder at index time: words do nearly as well.")
 
 
 def _show_quality(report: TrainingReport) -> None:
