@@ -103,6 +103,7 @@ def test_what_editors_stored_in_format_2_is_readable(second):
     assert (report.changes, len(report.kept)) == ((), 1)
     assert [each.rule.pattern for each in project.rules.all()] == ["rinse*"]
     assert [pin.document for pin in project.answers.pins()] == ["labelled"]
+    assert [(pin.query, pin.concept) for pin in project.query_pins.all()] == [("cooker", "ovens")]
     assert Accounts(project.workspace).verify("editor", "a stored password").role == "editor"
 
 
