@@ -396,13 +396,15 @@ class TestCurating:
         api.undo_latest()
 
     def test_the_queue_is_answered_in_one_change_and_exported(self, api):
+        before, judged = api("GET /review/progress")["answers"], api("GET /judgements").splitlines()
         queued = api("POST /review/next", {"size": 6})["items"]
         answers = [{"id": each["id"], "categories": [each["shortlist"][0]["path"]]} for each in queued]
         assert "no concept" in api("POST /review/answers", {"answers": [answers[0] | {"categories": ["Zebu"]}]}, 400)
         counts = api("POST /review/answers", {"answers": answers})
         assert (counts["recorded"], counts["random"]) == (6, ids(queued, "reason").count("random"))
-        assert api("GET /review/progress")["answers"] == 6
-        assert {json.loads(line)["id"] for line in api("GET /judgements").splitlines()} == set(ids(queued))
+        assert api("GET /review/progress")["answers"] == before + 6
+        exported = set(api("GET /judgements").splitlines()) - set(judged)
+        assert {json.loads(line)["id"] for line in exported} >= set(ids(queued))
         api.undo_latest()
 
     def test_a_model_is_trained_in_the_background_compared_published_and_rolled_back(self, api, site):

@@ -10,6 +10,11 @@ PASSING = (408, 429, 502, 503, 504)
 """The statuses after which the same request may succeed."""
 
 _LONGEST_REASON = 500
+_WITHOUT_SHARDS = ("no_shard_available_action_exception", "search_phase_execution_exception")
+
+
+class ShardsNotReadyError(UnavailableError):
+    """An index cannot be read, as in the moment after it was made."""
 
 
 def of_reply(address: str, status: int, body: Any) -> RubricatorError:
@@ -24,7 +29,8 @@ def of_reply(address: str, status: int, body: Any) -> RubricatorError:
     if details.get("type") == "cluster_block_exception" and status == 403:
         return EngineError(f"The engine at {address} blocks this request ({why}): lift the block and try again.")
     if status in PASSING:
-        return UnavailableError(f"The engine at {address} is overloaded or not ready ({why}): try again later.")
+        kind = ShardsNotReadyError if status == 503 and details.get("type") in _WITHOUT_SHARDS else UnavailableError
+        return kind(f"The engine at {address} is overloaded or not ready ({why}): try again later.")
     if status < 400:
         return not_an_engine(address)
     # A 401's reason is left out: a gateway may quote the credentials in it.
