@@ -32,11 +32,11 @@ TUNED_ON = ("auto and commute", "banking")
 PURITY = 0.8
 
 
-def alarm(model: Model, filings: Sequence[Filing]) -> tuple[str, str]:
+def alarm(model: Model, filings: Sequence[Filing], documents: Sequence[Document] = ()) -> tuple[str, str]:
     watch = FilingWatch(model)
     watch.add(filing.concepts for filing in filings)
     unfiled = sum(not filing.concepts for filing in filings) / len(filings)
-    return f"{100 * unfiled:.1f}", "yes" if watch.problem() else "no"
+    return f"{100 * unfiled:.1f}", "yes" if watch.problem(sample=documents) else "no"
 
 
 def expected(model: Model) -> str:
@@ -71,8 +71,10 @@ def cut_to_titles(corpus: Corpus, name: str) -> None:
     model = fit_model(corpus.material)
     titles = [Document(each.id, each.title) for each in corpus.documents]
     figures = []
-    for filings in map(model.classify, (corpus.documents, titles)):
-        figures += [*alarm(model, filings), f"{100 * corpus.measure(each.concepts for each in filings).wrong:.1f}"]
+    for documents in (corpus.documents, titles):
+        filings = model.classify(documents)
+        wrong = corpus.measure(each.concepts for each in filings).wrong
+        figures += [*alarm(model, filings, documents), f"{100 * wrong:.1f}"]
     row(name, expected(model), *figures)
 
 

@@ -53,6 +53,15 @@ def test_status_reports_new_topics_and_withdraws_the_promise(drifted, cli):
     assert [each.documents for each in readings] == [280, 400, 400]
 
 
+def test_much_shorter_documents_lose_the_promise_though_they_are_filed_as_deep(project, unique):
+    project.train([each | {"text": " ".join([each["text"]] * 4)} for each in known(300, 0)])
+    project.ingest(known(120, 1), index := unique("short"))
+    drift = project.indices.drift(index)
+    assert (drift.drifted, drift.promised) == (True, False)
+    assert "much shorter than the held-out examples" in drift.problems[0]
+    assert "much shorter than the held-out examples" in project.train().drift[0]
+
+
 def test_the_metrics_have_the_unfiled_share_and_the_expected_one(drifted):
     project, index, _ = drifted
     with serving_metrics(project.worker(index), project.indices, "127.0.0.1", 0) as port:

@@ -8,6 +8,7 @@ import pytest
 from rubricator.core.discovery.proposals import Sampled, propose
 from rubricator.core.documents import Document
 from rubricator.core.evaluation.data_drift import Coverage
+from rubricator.core.filing.length import Length
 from rubricator.core.rubric import Filing
 from rubricator.core.taxonomy import Taxonomy
 from support.topics import LEAVES, TOPICS, lengthy, tree, words
@@ -43,6 +44,13 @@ def test_documents_that_stop_higher_have_drifted_though_all_are_filed():
     live = Coverage(1000, 0.0, 0.7)
     assert live.is_shallower_than(EXPECTED)
     assert not live.has_more_unfiled_than(EXPECTED)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "shorter"), [([60] * 200, True), ([250] * 200, False), ([400, 0] * 100, False), ([10, 2000], False)]
+)
+def test_documents_are_far_shorter_below_half_the_length_and_beyond_chance(sizes, shorter):
+    assert Length.of(Document("", "", "x" * size) for size in sizes).is_far_below(Length(500, 400, 0.3)) is shorter
 
 
 def test_a_topic_goes_under_the_concept_at_which_its_documents_stopped():

@@ -1,6 +1,7 @@
 """Readings of how an index is filed: counting its rubrics, and keeping the figures over time."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -10,7 +11,8 @@ from rubricator.core.documents import digest
 from rubricator.core.rubric import concepts_of, rubric_field, rubric_in
 from rubricator.store.collection import Kind
 from rubricator.store.connection import engine_errors
-from rubricator.store.queries import Query, all_of, has, latest_first, rubric_is
+from rubricator.store.queries import Query, all_of, has, latest_first, rubric_is, shuffled
+from rubricator.store.scrolling import Json
 
 _MOST_CONCEPTS = 60_000
 
@@ -69,3 +71,11 @@ def tally_newest(client: Elasticsearch, index: str, query: Query, date_field: st
             return 0, 0, {}
     filings = [concepts_of(rubric_in(hit.get("_source", {}))) for hit in found["hits"]["hits"]]
     return len(filings), filings.count(()), Counter(concept for concepts in filings for concept in concepts)
+
+
+def draw_hits(client: Elasticsearch, index: str, query: Query, source: Sequence[str], size: int) -> list[Json]:
+    """Some of the matches at random, in one request."""
+    body = {"query": shuffled(query, index), "size": size, "_source": list(source)}
+    with engine_errors(client):
+        found = client.search(index=index, body=body, ignore_unavailable=True, allow_partial_search_results=False)
+    return list(found["hits"]["hits"])

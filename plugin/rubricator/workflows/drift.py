@@ -6,13 +6,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from rubricator.core.evaluation.data_drift import Coverage
+from rubricator.core.documents import Document
+from rubricator.core.evaluation.data_drift import FEWEST_DOCUMENTS, Coverage
 from rubricator.core.evaluation.live_rate import LiveRate
+from rubricator.core.filing.length import Length
 from rubricator.core.model import Model
 from rubricator.errors import RubricatorError
 from rubricator.store.attachments import ATTACHMENTS, Attachment
 from rubricator.store.queries import Query, all_of, field_is, rubric_is
-from rubricator.store.readings import READINGS, DriftReading, tally_filings, tally_newest
+from rubricator.store.readings import READINGS, DriftReading, draw_hits, tally_filings, tally_newest
 from rubricator.store.sampling import sample_hits
 from rubricator.workflows.figures import counted, percent
 from rubricator.workflows.live_rate import live_rate
@@ -23,6 +25,7 @@ from rubricator.workflows.workspace import Workspace
 NEWEST = 1000
 KEPT_READINGS = 400
 _SAMPLE = 500
+_MEASURED = 200
 _BY_THE_MODEL = ("filed", "backed-off", "unfiled")
 
 
@@ -55,17 +58,24 @@ def measure_drift(workspace: Workspace, attachment: Attachment, current: Query |
             newest = Coverage.of(model, *tally_newest(workspace.client, index, current, attachment.fields.date, NEWEST))
     expected, measured = Coverage.expected(model), live_rate(workspace, index)
     gap = _gap(live, expected, "documents") or _gap(newest, expected, "newest documents")
+    shorter = None
+    if current and expected and model.filer.length and not gap and measured.standing != "kept":
+        fields = attachment.fields
+        hits = draw_hits(workspace.client, index, current, fields.text_paths, _MEASURED)
+        shorter = _shorter((hit_document(hit, fields) for hit in hits), model, "documents")
     broken = model.settings.strategy == "climb" and measured.standing == "broken"
     problems = []
     if gap:
         problems.append(_unlike(gap, model) if measured.standing != "kept" else f"{gap}: they may need new concepts")
+    if shorter:
+        problems.append(shorter)
     if broken:
         problems.append(
             f"{percent(measured.rate)} of {counted(measured.filed, 'filed document')} judged at random are wrong, "
             f"which breaks the error rate of {percent(measured.promise)}: judge more, and train again"
         )
-    promised = is_promised(model) and not broken and (not gap or measured.standing == "kept")
-    return IndexDrift(live, newest, expected, measured, bool(gap), promised, tuple(problems))
+    promised = is_promised(model) and not (broken or shorter) and (not gap or measured.standing == "kept")
+    return IndexDrift(live, newest, expected, measured, bool(gap or shorter), promised, tuple(problems))
 
 
 class FilingWatch:
@@ -83,10 +93,13 @@ class FilingWatch:
             self._unfiled += not concepts
             self._concepts.update(concepts)
 
-    def problem(self, noun: str = "documents") -> str | None:
+    def problem(self, noun: str = "documents", sample: Iterable[Document] = ()) -> str | None:
+        """The lengths of a `sample` of the documents are compared too."""
         live = Coverage.of(self._model, self._documents, self._unfiled, self._concepts)
-        gap = _gap(live, Coverage.expected(self._model), noun)
-        return gap and _unlike(gap, self._model)
+        expected = Coverage.expected(self._model)
+        if gap := _gap(live, expected, noun):
+            return _unlike(gap, self._model)
+        return _shorter(sample, self._model, noun) if expected else None
 
 
 def sample_drift(workspace: Workspace, model: Model) -> tuple[str, ...]:
@@ -97,8 +110,9 @@ def sample_drift(workspace: Workspace, model: Model) -> tuple[str, ...]:
         # An index that cannot be read is the business of `status`.
         with suppress(RubricatorError):
             hits = sample_hits(workspace.index(attachment.index), _SAMPLE, [fields.title, *fields.text])
-            watch.add(filing.concepts for filing in model.classify([hit_document(hit, fields) for hit in hits]))
-        problems.append(watch.problem(f'documents of "{attachment.index}"'))
+            documents = [hit_document(hit, fields) for hit in hits]
+            watch.add(filing.concepts for filing in model.classify(documents))
+            problems.append(watch.problem(f'documents of "{attachment.index}"', documents))
     return tuple(sorted(filter(None, problems)))
 
 
@@ -147,6 +161,17 @@ def _gap(live: Coverage | None, expected: Coverage | None, noun: str) -> str | N
             f"(specificity {live.specificity:.2f} against {expected.specificity:.2f})"
         )
     return None
+
+
+def _shorter(sample: Iterable[Document], model: Model, noun: str) -> str | None:
+    live, expected = Length.of(sample), model.filer.length
+    if not (live and expected and live.documents >= FEWEST_DOCUMENTS and live.is_far_below(expected)):
+        return None
+    return (
+        f"the {noun} are much shorter than the held-out examples (typically {live.characters:,} characters against "
+        f"{expected.characters:,}), so the error rate of {percent(model.settings.error_rate)} is not promised for "
+        "them: check that all their text fields are read, or judge some at random and train again"
+    )
 
 
 def _unlike(gap: str, model: Model) -> str:

@@ -8,6 +8,7 @@ import msgspec
 
 from rubricator.core.documents import Example
 from rubricator.core.filing.calibration import Calibration
+from rubricator.core.filing.length import Length
 from rubricator.core.filing.record import TrainingRecord
 from rubricator.core.filing.sources import Sources
 from rubricator.core.filing.sources.centroids import CentroidSource
@@ -42,6 +43,8 @@ class Filer:
     meaning: MeaningSource | None = None
     neighbours: Sequence[ExampleExcerpt] = ()
     """One for each example whose vector `meaning` holds."""
+    length: Length | None = None
+    """Of the held-out examples that set the threshold."""
 
     @property
     def tree(self) -> Tree:

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.filing.calibration import Calibration
 from rubricator.core.filing.filer import ExampleExcerpt, Filer
+from rubricator.core.filing.length import Length
 from rubricator.core.filing.record import TrainingRecord
 from rubricator.core.filing.sources.centroids import CentroidSource
 from rubricator.core.filing.sources.meaning import MeaningSource
@@ -44,6 +45,8 @@ def pack_filer(filer: Filer) -> PackedModel:
         by_class = np.array([meaning.prototypes, meaning.corrections], np.float16)
         parts["meaning"] = pack_arrays(meaning.centre, by_class, meaning.examples, *truth)
         parts["neighbours"] = msgspec.json.encode(filer.neighbours)
+    if filer.length:
+        parts["length"] = msgspec.json.encode(filer.length)
     return PackedModel(parts, list(_centroids(source)))
 
 
@@ -57,7 +60,9 @@ def unpack_filer(packed: PackedModel, taxonomy: Taxonomy, analyzer: Analyzer, le
     )
     meaning = _meaning(packed.parts["meaning"], tree) if "meaning" in packed.parts else None
     neighbours = msgspec.json.decode(packed.parts.get("neighbours", b"[]"), type=list[ExampleExcerpt])
-    return Filer(analyzer, source, NameSource(tree, analyzer), header.calibration, header.record, meaning, neighbours)
+    length = msgspec.json.decode(packed.parts.get("length", b"null"), type=Length | None)
+    names = NameSource(tree, analyzer)
+    return Filer(analyzer, source, names, header.calibration, header.record, meaning, neighbours, length)
 
 
 def _meaning(part: bytes, tree: Tree) -> MeaningSource:

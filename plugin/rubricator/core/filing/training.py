@@ -15,6 +15,7 @@ from rubricator.core.filing.empty_concepts import empty_leaves
 from rubricator.core.filing.evidence import gather_evidence
 from rubricator.core.filing.filer import ExampleExcerpt, Filer
 from rubricator.core.filing.label_noise import MOST_SUSPECTS, find_suspects
+from rubricator.core.filing.length import Length
 from rubricator.core.filing.meaning.training import MeaningTraining
 from rubricator.core.filing.multilabel import MultiLabel
 from rubricator.core.filing.novelty import NoveltyDetector
@@ -122,7 +123,8 @@ def _calibrate(
         for rows, scores in scored.attributes
         for row, guess in zip(rows, gather_evidence(*stack(scores), rules).guess_ids(), strict=True)
     }
-    return Filer(analyzer, centroids, data.names, calibration, _record(data, validation)), guesses
+    length = Length.of(each.document for each in examples_of([b for b in validation.deciding if not b.emptied]))
+    return Filer(analyzer, centroids, data.names, calibration, _record(data, validation), length=length), guesses
 
 
 def _weigh_rules(data: CrossValidation, scored: Scored, probabilities: list[Floats]) -> Hybrid:
