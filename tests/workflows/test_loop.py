@@ -129,7 +129,8 @@ def test_a_document_that_cannot_be_told_is_not_offered_again_and_teaches_nothing
     project, _, review = loop
     queued = review.next(3)
     assert review.answer([{"id": each.id, "categories": None} for each in queued]).undecided == 3
-    assert (ids(review.next(30)) & ids(queued), origins(project)) == (set(), {})
+    assert (ids(review.next(240, only="random")) & ids(queued), origins(project)) == (set(), {})
+    assert not ids(review.next(30)) & ids(queued)
 
 
 @pytest.mark.parametrize(

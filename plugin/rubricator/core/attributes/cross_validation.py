@@ -27,7 +27,7 @@ _MOST_STRANDED = 0.1
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class OutOfFold:
+class AttributeFold:
     """What the learner and the groups said about some `rows` of the folds, while those were held out."""
 
     rows: Ints
@@ -79,7 +79,7 @@ class AttributeFolds:
             return LinearModel(csr_array(np.zeros((len(self.features), width), dtype=np.float32)), np.zeros(width))
         return self.learner.fit(self._matrix[rows], self.truth[rows], width)
 
-    def out_of_fold(self) -> OutOfFold:
+    def out_of_fold(self) -> AttributeFold:
         nothing = np.zeros((0, len(self.attributes)), dtype=bool)
         signals = np.zeros((*nothing.shape, len(SIGNALS)), dtype=np.float32)
         parts: list[tuple[Ints, Floats, Floats, Flags]] = [(np.arange(0), nothing * 0.0, signals, nothing)]
@@ -90,7 +90,7 @@ class AttributeFolds:
                 concepts, tokens = [self._guesses.get(self.examples[row]) for row in held], self.tokens.take(held)
                 scores = self.learn(fitted).scores(self.features.matrix(tokens, self._masker(tokens, concepts)))
                 parts.append((held, scores, scopes.signals(concepts), scopes.allowed(concepts)))
-        return OutOfFold(*map(np.concatenate, zip(*parts, strict=True)))
+        return AttributeFold(*map(np.concatenate, zip(*parts, strict=True)))
 
     def unmeasured(self) -> int:
         """How many leaves are no seeds, where no held-out example stands for those."""

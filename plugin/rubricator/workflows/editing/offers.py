@@ -76,7 +76,7 @@ class Offers:
         self._stored.put(replace(tray, at=datetime.now(UTC)))
 
     def skip(self, ids: list[str]) -> None:
-        """The editor is offered these no more, unless they are drawn at random."""
+        """The editor is offered these no more, but for a random draw that is open already."""
         tray = self.own()
         offers = tuple(each for each in tray.offers if each.id not in ids or each.reason == "random")
         self.store(replace(tray, offers=offers, skipped=(*tray.skipped, *ids)[-_KEPT_SKIPS:]))

@@ -58,7 +58,7 @@ class Queue:
         turns = sum((tray.made + place) % RANDOM_EVERY == RANDOM_EVERY - 1 for place in range(room))
         others = self._offers.of_others() if room else []
         drawn = {each.id for each in (*others, *(offer for offer, _ in waiting)) if each.reason == "random"}
-        draws = self._draws(f"{tray.author} {tray.made}", drawn)
+        draws = self._draws(f"{tray.author} {tray.made}", {*drawn, *tray.skipped})
         new = list(islice(draws, min(turns if mixed else room, most_random - len(random))))
         if only != "random" and len(new) < room:
             pending = [*waiting, *new]
@@ -141,10 +141,10 @@ class Queue:
         return found[:count]
 
     def _answered(self) -> set[str]:
-        """The ids and the fingerprints of the documents that have concepts already."""
+        """The ids and the fingerprints of the documents that have concepts already, or that nobody could tell."""
 
         def load() -> set[str]:
-            judged = [each for each in self._judgements.without_texts() if each.concepts is not None]
+            judged = [each for each in self._judgements.without_texts() if each.concepts is not None or each.draw]
             return {*(e.fingerprint for e in judged), *(e.id for e in judged if e.index == self._index)}
 
         return self._workspace.cached("answered", (self._index, self._judgements.stamp()), load)

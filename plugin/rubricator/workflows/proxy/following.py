@@ -53,7 +53,7 @@ def attach(workspace: Workspace, names: Sequence[str], fields: Callable[[Fields]
     return [attachment for attachment, _, _ in found]
 
 
-class Follower:
+class ProjectWatcher:
     """It looks at the project in the background, so that no write waits for a model to load.
 
     Whatever fails, the last model stays in use. `in_touch` tells whether the engine answered the last look.

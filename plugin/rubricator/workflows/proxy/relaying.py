@@ -18,7 +18,7 @@ from rubricator.store.forwarding import Forwarder, end_to_end
 from rubricator.store.write_requests import WriteAction, WriteRequest, reached_index
 from rubricator.workflows.proxy.admission import Admission
 from rubricator.workflows.proxy.counts import ProxyCounts
-from rubricator.workflows.proxy.following import Follower
+from rubricator.workflows.proxy.following import ProjectWatcher
 from rubricator.workflows.proxy.splicing import Splicer, Splices
 
 _IN_MEMORY = 2 * 2**20
@@ -30,7 +30,7 @@ _SNIFFING = re.compile(r"/_nodes/(?:_all/)?http\b")
 class Relay:
     """Bodies are read and classified on the `threads`, whose number bounds the memory that this takes."""
 
-    def __init__(self, forwarder: Forwarder, follower: Follower, admission: Admission, threads: Executor) -> None:
+    def __init__(self, forwarder: Forwarder, follower: ProjectWatcher, admission: Admission, threads: Executor) -> None:
         self._forwarder = forwarder
         self._follower = follower
         self._admission = admission

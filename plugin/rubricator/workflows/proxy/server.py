@@ -16,7 +16,7 @@ from rubricator.errors import Hint, InputError, UnavailableError
 from rubricator.store.attachments import Attachment
 from rubricator.store.forwarding import LONGEST_HEADER, Forwarder
 from rubricator.workflows.proxy.admission import Admission
-from rubricator.workflows.proxy.following import Follower
+from rubricator.workflows.proxy.following import ProjectWatcher
 from rubricator.workflows.proxy.relaying import Relay
 from rubricator.workflows.workspace import Workspace
 
@@ -62,7 +62,7 @@ def listening(host: str, port: int, certificate: str | None = None, key: str | N
 class ProxyServer:
     def __init__(self, workspace: Workspace, attachments: Sequence[Attachment]) -> None:
         self._forwarder = Forwarder(workspace.client)
-        self._follower = Follower(workspace, attachments)
+        self._follower = ProjectWatcher(workspace, attachments)
         self._threads = ThreadPoolExecutor(_THREADS, "rubricator-proxy")
         self._relay = Relay(self._forwarder, self._follower, Admission(workspace), self._threads)
         self.cluster = self._forwarder.url

@@ -17,7 +17,7 @@ from rubricator.store.sources import Verbatim
 from rubricator.store.write_requests import BodyPart, WriteAction
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.proxy.admission import Admission, MappingState
-from rubricator.workflows.proxy.following import Follower
+from rubricator.workflows.proxy.following import ProjectWatcher
 from rubricator.workflows.reading import BATCH_CHARACTERS, BATCH_DOCUMENTS
 
 Cause = Literal["unreadable", "own_rubric", "not_mapped", "not_classified"]
@@ -47,7 +47,9 @@ class Splices:
 class Splicer:
     """For one request, under one model. `may_write` asks the cluster whether the caller may make a write."""
 
-    def __init__(self, follower: Follower, admission: Admission, may_write: Callable[[WriteAction], bool]) -> None:
+    def __init__(
+        self, follower: ProjectWatcher, admission: Admission, may_write: Callable[[WriteAction], bool]
+    ) -> None:
         self._follower = follower
         self._annotator = follower.annotator
         self._admission = admission

@@ -25,7 +25,7 @@ _ENOUGH_WORDS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class LikelyConcept:
+class QueryConcept:
     """`path` holds the labels from the top down."""
 
     id: str
@@ -39,7 +39,7 @@ class UnderstoodQuery:
     """`boost` is a list for `bool.should`, and `filter` one for `bool.filter`. Either may be empty."""
 
     query: str
-    concepts: tuple[LikelyConcept, ...]
+    concepts: tuple[QueryConcept, ...]
     attribute: str | None
     pinned: bool
     boost: list[Query]
@@ -56,7 +56,7 @@ def understand(workspace: Workspace, index: str, query: str) -> UnderstoodQuery:
     boost += [attribute_boost(tree, attribute, _best_score(hits))] if attribute else []
     branch = pinned or sure_branch(taxonomy, categories, hits)
     concepts = tuple(
-        LikelyConcept(each.concept, taxonomy[each.concept].label, taxonomy.labels(each.concept), each.probability)
+        QueryConcept(each.concept, taxonomy[each.concept].label, taxonomy.labels(each.concept), each.probability)
         for each in categories
     )
     return UnderstoodQuery(

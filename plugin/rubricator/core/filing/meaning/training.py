@@ -56,7 +56,7 @@ class Fit:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Candidate:
+class SelfTraining:
     """Whether the unlabelled documents teach the centroids and the prototypes, and what follows from that."""
 
     teaches_centroids: bool
@@ -84,7 +84,7 @@ class MeaningTraining:
         self._space = Space.fit(data.tree, descriptions, vectors)
         self._tokens = analyzer.documents(self._unlabelled)
 
-    def run(self, progress: Progress) -> tuple[Fit, Candidate, MeaningRecord]:
+    def run(self, progress: Progress) -> tuple[Fit, SelfTraining, MeaningRecord]:
         fit, scored = self._data.run(self._fit, self._score, progress, "the concepts")
         chosen = self._candidate(False, False, scored)
         rows = np.arange(len(self._unlabelled))
@@ -103,7 +103,7 @@ class MeaningTraining:
             chosen = self._distilled(chosen, shown)
         return fit, chosen, _record(chosen, shown, len(rows))
 
-    def _distilled(self, chosen: Candidate, probes: Sequence[Scores]) -> Candidate:
+    def _distilled(self, chosen: SelfTraining, probes: Sequence[Scores]) -> SelfTraining:
         """Words are weighed on labels drawn from the whole model's probabilities, so they are no surer than it is."""
         both, drawn = chosen.cascade.stacker, []
         for scores, quantile in product(probes, (np.arange(_DRAWS) + 0.5) / _DRAWS):
@@ -129,8 +129,8 @@ class MeaningTraining:
 
         return data.run(fit, self._score, progress, "from the unlabelled documents")
 
-    def _best(self, plain: Candidate, taught: OutOfFold) -> Candidate:
-        def candidate(centroids: bool, prototypes: bool) -> Candidate:
+    def _best(self, plain: SelfTraining, taught: OutOfFold) -> SelfTraining:
+        def candidate(centroids: bool, prototypes: bool) -> SelfTraining:
             def mix(before: Scored, after: Scored) -> Scored:
                 return [
                     (rows, replace(new if centroids else old, meaning=(new if prototypes else old).meaning))
@@ -144,7 +144,7 @@ class MeaningTraining:
             return candidate(True, True)
         return min((candidate(*each) for each in product((True, False), repeat=2)), key=lambda each: each.loss)
 
-    def _candidate(self, centroids: bool, prototypes: bool, scored: OutOfFold) -> Candidate:
+    def _candidate(self, centroids: bool, prototypes: bool, scored: OutOfFold) -> SelfTraining:
         held_out = [(scores, self._data.truth[rows]) for rows, scores in scored.concepts]
         words = self._words_stacker(held_out, prototypes)
         both = Stacker.fit(held_out, self._priors(prototypes, _SCORE_BESIDE_MEANING, MeaningScores.priors))
@@ -154,7 +154,7 @@ class MeaningTraining:
             tree = self._data.tree
             empty = 1 - len(tree.taught) / len(tree.classes)
             level, loss = choose_level(held_out, words, both, UNTESTED_LEVEL if empty >= _MANY_EMPTY else 0)
-        return Candidate(centroids, prototypes, scored, words, Cascade(both, level), loss)
+        return SelfTraining(centroids, prototypes, scored, words, Cascade(both, level), loss)
 
     def _words_stacker(self, held_out: Sequence[tuple[Scores, csr_array]], taught: bool) -> Stacker:
         by_words = [(replace(scores, meaning=None), truth) for scores, truth in held_out]
@@ -197,7 +197,7 @@ def _enough_to_choose(scored: OutOfFold) -> bool:
     return sum(len(rows) for rows, _ in scored.concepts) >= _ENOUGH_TO_CHOOSE
 
 
-def _record(chosen: Candidate, shown: Sequence[Scores], unlabelled: int) -> MeaningRecord:
+def _record(chosen: SelfTraining, shown: Sequence[Scores], unlabelled: int) -> MeaningRecord:
     unlabelled *= chosen.teaches_centroids or chosen.teaches_prototypes
     replayed = [chosen.cascade.replay(scores, chosen.words)[0] for scores in shown]
     if not replayed:
