@@ -172,6 +172,24 @@ def test_exported_judgements_train_another_project_alike(loop, project):
     assert {"model", "editor", "spot-check"} == set(origins(project).values())
 
 
+def test_answers_saved_by_a_spreadsheet_keep_a_models_labels_apart(loop, tmp_path):
+    project, _, review = loop
+    marks = dict(zip(ids(review.next(4, only="random")), ("TRUE", "True", "1", "FALSE"), strict=True))
+    rows = "".join(f"{name},{TRUTH[name]},{mark}\n" for name, mark in marks.items())
+    (table := tmp_path / "answers.csv").write_text(f"id,categories,model_labelled\n{rows}")
+    review.answer(table)
+    assert origins(project) == {name: "spot-check" if mark == "FALSE" else "model" for name, mark in marks.items()}
+
+
+def test_an_export_saved_as_a_table_teaches_alike_and_its_marks_are_reported_as_read(project, tmp_path):
+    rows = ["1,ripe apples,apples,random,TRUE", "2,barking dogs,dogs,random,FALSE", "3,tax returns,[],random,FALSE"]
+    (table := tmp_path / "export.csv").write_text("\n".join(["id,text,categories,chosen,model_labelled", *rows]))
+    bare(project, inputs=table, tally=(tally := Tally()))
+    taught = {each.id: (each.origin, each.nowhere) for each in project.examples.all()}
+    assert taught == {"1": ("model", False), "2": ("spot-check", False), "3": ("spot-check", True)}
+    assert tally.understood[0].unused == []
+
+
 def test_a_suspect_label_is_offered_though_its_example_is_in_no_index(project, unique):
     labelled = [{"id": e.id, "text": e.text, "categories": [e.concepts[0]]} for e in examples(240, seed=1)]
     for wrong in labelled[:72:6]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from rubricator.core.documents import Fields
+from rubricator.core.documents import Fields, Source
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Path
 from rubricator.errors import InputError
@@ -13,6 +13,18 @@ from rubricator.formats.paths import PathSyntax, is_open_to_doubt, uris_in
 from rubricator.formats.records import Location, Rejection, located
 from rubricator.formats.understanding import Understanding
 from rubricator.workflows.reading import Found, Tally
+
+_NO = ("", "false", "no", "n", "0", "0.0", "nan", "none", "null")
+
+
+def is_model_labelled(source: Source) -> bool:
+    """Anything but a plain no says so, such as a spreadsheet's TRUE or a model's name."""
+    return str(source.get("model_labelled")).strip().casefold() not in _NO
+
+
+def says_nowhere(source: Source, field: str) -> bool:
+    """Only an empty list does, so that a blank cell or a misnamed field unfiles nothing."""
+    return source.get(field) in ([], "[]")
 
 
 def read_labelled(
@@ -25,6 +37,9 @@ def read_labelled(
         placeholders: Counter[str] = Counter()
         for each, syntax in _with_syntax(of_one_file, fields, taxonomy, tally):
             understood = each.understood or understood
+            if "model_labelled" in each.document.source and "origin" not in understood.used:
+                marks = [name for name in ("chosen", "model_labelled") if name in each.document.source]
+                understood.note_columns((), {"origin": marks})
             try:
                 labels = read_labels(each.document.source, each.fields or fields, taxonomy, syntax)
             except InputError as error:

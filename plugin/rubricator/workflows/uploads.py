@@ -15,7 +15,7 @@ from rubricator.store.kinds import EXAMPLES
 from rubricator.workflows.editing.renames import renamed_attributes
 from rubricator.workflows.examples import Examples
 from rubricator.workflows.journal import Change, Journal
-from rubricator.workflows.labelling import read_labelled
+from rubricator.workflows.labelling import is_model_labelled, read_labelled, says_nowhere
 from rubricator.workflows.reading import Found, Input, Tally, read, read_index
 from rubricator.workflows.workspace import Workspace
 
@@ -147,16 +147,16 @@ def _with_labels(
         document, paths, attribute = each.document, labels.paths, labels.attribute
         name = document.id if each.has_id else document.fingerprint
         stated = _origin(document.source, origin)
-        nowhere = stated != origin and document.source.get(fields.categories) == []
+        nowhere = stated != origin and says_nowhere(document.source, (each.fields or fields).categories)
         example = Example(name, document.title, document.text, (), attribute, stated, each.read_from, nowhere)
         yield Labelled(example, paths, bool(attribute) or fields.attribute in document.source)
 
 
 def _origin(source: Source, usual: Origin) -> Origin:
     """An exported judgement says how it came about, so that neither hard cases nor a model's labels calibrate."""
-    if (by_model := source.get("model_labelled")) in (True, "true"):
+    if is_model_labelled(source):
         return "model"
-    if by_model is None or usual != "data":
+    if source.get("model_labelled") is None or usual != "data":
         return usual
     return _EXPORTED.get(str(source.get("chosen")), usual)
 

@@ -15,7 +15,7 @@ from rubricator.workflows.editing.answering import ReviewAnswer
 from rubricator.workflows.editing.attributes import Attributes
 from rubricator.workflows.editing.drawing import find_subjects
 from rubricator.workflows.examples import Examples
-from rubricator.workflows.labelling import read_labelled
+from rubricator.workflows.labelling import is_model_labelled, read_labelled, says_nowhere
 from rubricator.workflows.reading import Found, Input, Tally, read
 from rubricator.workflows.workspace import Workspace
 
@@ -47,7 +47,7 @@ def read_answers(
         except InputError as error:
             tally.reject(Rejection(found.location, error.plain))
             continue
-        by_model = model_labelled or source.get("model_labelled") in (True, "true")
+        by_model = model_labelled or is_model_labelled(source)
         answers[name] = ReviewAnswer(subjects[name][0], concepts, attribute, model_labelled=by_model)
     return list(answers.values())
 
@@ -79,13 +79,12 @@ def exported(workspace: Workspace, index: str | None = None) -> Iterator[dict[st
 
 
 def _concepts(taxonomy: Taxonomy, labels: Labels, source: Source, field: str) -> tuple[str, ...] | None:
-    """Only an empty list says "nowhere", so that a blank cell or a misnamed field unfiles nothing."""
     if labels.paths:
         if unknown := [path for path in labels.paths if not taxonomy.at(path)]:
             raise InputError(f'there is no concept "{format_path(unknown[0])[:200]}"')
         return union(filter(None, map(taxonomy.at, labels.paths)))
-    if (value := source.get(field, "")) is None:
+    if source.get(field, "") is None:
         return None
-    if value in ([], "[]"):
+    if says_nowhere(source, field):
         return ()
     raise InputError(f'"{field}" names no concept: write [] if it belongs nowhere, or null if you cannot tell')
