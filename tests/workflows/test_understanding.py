@@ -70,6 +70,16 @@ def test_one_stray_word_makes_no_concept_likely(trained, articles):
     assert 0 < sum(each.probability for each in trained.understand(articles, "world cup").concepts) < 0.4
 
 
+def test_a_query_that_only_finds_unfiled_documents_does_not_take_their_guess(trained, articles):
+    assert trained.search(articles, "gift card").hits[0].title == "Gift cards and promotional codes"
+    assert sum(each.probability for each in trained.understand(articles, "gift card").concepts) < 0.3
+
+
+def test_a_phrase_is_not_completed_with_stray_words_from_the_same_documents(trained, articles):
+    assert {each.words for each in trained.suggest(articles, "door se")} == {"door seal"}
+    assert trained.suggest(articles, "seal doo")[0].words == "seal door"
+
+
 def test_only_a_sure_query_is_filtered_and_it_keeps_its_best_hits(trained, articles):
     assert trained.understand(articles, "door").filter == []
     narrowed = trained.understand(articles, "dishwasher").filter

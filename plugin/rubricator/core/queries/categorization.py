@@ -59,7 +59,8 @@ def categorize(model: Model, query: str, topics: Sequence[Topic], hits: Sequence
     sources = [(_MODEL, learned), (_HITS, _votes(hits[:_VOTERS])), (_NAME * min(covered, 1) ** 2, named)]
     # The sources only say which concept, so the chance that it is any of them is reckoned apart.
     resemblance = float(max(evidence.closeness[0], evidence.similarity[0])) / _CLOSE
-    signs = resemblance, bool(topics or evidence.vouched_for[0]), *(hit.coverage for hit in hits)
+    # An unfiled hit is no sign of that: it may itself be about none of them.
+    signs = resemblance, bool(topics or evidence.vouched_for[0]), *(hit.coverage for hit in hits if hit.concepts)
     if (on_topic := min(max(signs), 1) ** 2) < _OFF_TOPIC:
         return []
     total = sum(weight for weight, shares in sources if shares)

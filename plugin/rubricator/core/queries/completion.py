@@ -102,12 +102,16 @@ def complete(
 
     def ranked(word: str, before: str | None = None) -> list[str]:
         votes = Counter[str]()
-        meant = set(meant_by(word, known))
+        meant, phrased = set(meant_by(word, known)), set[str]()
         for title, text, own in zip(titles, texts, vocabularies, strict=True):
             following = {text[at + 1] for at, each in enumerate(text[:-1]) if each == before} if before in own else ()
+            phrased |= meant.intersection(following)
             for each in meant & own:
                 votes[each] += 1 + _IN_TITLE * (each in title) + _AFTER_THE_WORD_BEFORE * (each in following)
-        return sorted(votes, key=lambda each: (each != word, -votes[each], each))
+        # Beside "door seal", a rarer word from elsewhere in the text would only make nonsense: "door see".
+        best = max((votes[each] for each in phrased if not is_stop_word(vocabulary, each)), default=0)
+        offered = [each for each in votes if each == word or each in phrased or 2 * votes[each] >= best]
+        return sorted(offered, key=lambda each: (each != word, -votes[each], each))
 
     opening = [word if word in kept else next(iter(ranked(word)), word) for word in typed[:-1]]
     endings: dict[tuple[str, ...], str] = {}
