@@ -80,7 +80,7 @@ def reason(error: Any) -> str:
 
 
 def partial_results(address: str) -> RubricatorError:
-    return UnavailableError(f"Some shards at {address} did not answer: check the cluster's health, and try again.")
+    return ShardsNotReadyError(f"Some shards at {address} did not answer: check the cluster's health, and try again.")
 
 
 def not_an_engine(address: str) -> RubricatorError:
