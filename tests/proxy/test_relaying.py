@@ -82,7 +82,7 @@ def test_a_body_that_breaks_off_does_not_reach_the_cluster(site, mapped):
     ("body", "headers"),
     [
         (WRITE + b'{"index":{} /* mine */}\n{}\n', {}),
-        (gzip.compress(WRITE)[:-9], {"content-encoding": "gzip"}),
+        (gzip.compress(WRITE, mtime=0)[:-9], {"content-encoding": "gzip"}),
         (WRITE, {"content-encoding": "deflate"}),
         (WRITE, {"content-type": "application/smile"}),
     ],
