@@ -1,9 +1,10 @@
 """Documents, examples, and where a record keeps their parts."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
+from itertools import islice
 from typing import Any, Literal
 
 from rubricator.errors import InputError
@@ -12,6 +13,11 @@ RUBRIC = "rubric"
 """The field of a document that holds its rubric."""
 
 Source = Mapping[str, Any]
+Value = str | int | float
+Values = tuple[tuple[str, tuple[Value, ...]], ...]
+"""Some fields of a record: each dotted path that holds anything, with what it holds."""
+MAX_VALUES, MAX_VALUE_LENGTH = 1000, 10_000
+"""Of one field. The rest is not read."""
 Origin = Literal["data", "seed", "checked", "editor", "model", "calibration", "spot-check"]
 
 
@@ -33,6 +39,10 @@ class Document:
     def fingerprint(self) -> str:
         return digest(self.title, self.text)
 
+    def values(self, paths: Iterable[str]) -> Values:
+        """What the record holds in these fields. `dict` of it is a `source` that holds the same."""
+        return tuple((path, found) for path in sorted(paths) if (found := field_values(self.source, path)))
+
 
 @dataclass(frozen=True, slots=True)
 class Example:
@@ -42,6 +52,7 @@ class Example:
     after a file gave them, labelled while working through a `seed`, or answered in a `spot-check` of random documents.
     An `editor` otherwise chose hard cases, so those are only ever fitted, as are those that a `model` labelled.
     `calibration` examples are only ever held out. One that belongs `nowhere` has no concepts, and should stay unfiled.
+    `values` are of the fields that the project named when the example was read; no other field is kept.
     """
 
     id: str
@@ -52,6 +63,7 @@ class Example:
     origin: Origin = "data"
     read_from: str = ""
     nowhere: bool = False
+    values: Values = ()
 
     @property
     def key(self) -> str:
@@ -60,7 +72,7 @@ class Example:
 
     @property
     def document(self) -> Document:
-        return Document(self.id, self.title, self.text)
+        return Document(self.id, self.title, self.text, dict(self.values))
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +116,7 @@ class Fields:
 
 def values_at(value: Any, path: str) -> Iterator[Any]:
     """The values at a dotted path, as the engine sees them: through lists, and with `a.b` as one key or two."""
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         for item in value:
             yield from values_at(item, path)
     elif not path:
@@ -115,6 +127,23 @@ def values_at(value: Any, path: str) -> Iterator[Any]:
         steps = path.split(".")
         for cut in range(1, len(steps) + 1):
             yield from values_at(value.get(".".join(steps[:cut])), ".".join(steps[cut:]))
+
+
+def field_values(source: Source, path: str) -> tuple[Value, ...]:
+    """The strings and numbers in a field. A rubric has none, or filing by it could refile a document for ever."""
+    top = source.get(path.partition(".")[0])
+    if isinstance(top, Mapping) and "status" in top and "fingerprint" in top:
+        return ()
+    found = (_value(each) for each in values_at(source, path) if not isinstance(each, Mapping))
+    return tuple(islice((each for each in found if each != ""), MAX_VALUES))
+
+
+def _value(value: object) -> Value:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if (isinstance(value, int) and abs(value) < 2**63) or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    return str(value)[:MAX_VALUE_LENGTH].strip().encode(errors="replace").decode()
 
 
 def text_at(source: Source, path: str) -> str:

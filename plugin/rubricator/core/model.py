@@ -22,6 +22,7 @@ from rubricator.core.learning.packing import PackedModel
 from rubricator.core.quality import Quality
 from rubricator.core.rubric import Filing
 from rubricator.core.rules import RuleWeight
+from rubricator.core.rules.syntax import fields_named
 from rubricator.core.settings import Settings, check_error_rate
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Concept
@@ -74,6 +75,12 @@ class Model:
     @property
     def analyzer(self) -> Analyzer:
         return self.filer.analyzer
+
+    @cached_property
+    def value_paths(self) -> frozenset[str]:
+        """The fields that it reads beside the text."""
+        weights = (*self.filer.hybrid.weights, *self.attributes.hybrid.weights)
+        return self.settings.value_paths | fields_named(weight.rule for weight in weights)
 
     @cached_property
     def quality(self) -> Quality:

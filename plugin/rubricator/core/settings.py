@@ -26,6 +26,12 @@ class Settings:
     links: LinkSettings = field(default_factory=LinkSettings)
     encoder: str = "none"
     unlabelled: str = "indices"
+    evidence_fields: tuple[str, ...] = ()
+
+    @property
+    def value_paths(self) -> frozenset[str]:
+        """The fields that a model reads beside the text, apart from those that its rules name."""
+        return frozenset(self.evidence_fields)
 
     @property
     def unlabelled_asset(self) -> str | None:

@@ -109,7 +109,7 @@ def sample_drift(workspace: Workspace, model: Model) -> tuple[str, ...]:
         fields, watch = attachment.fields, FilingWatch(model)
         # An index that cannot be read is the business of `status`.
         with suppress(RubricatorError):
-            hits = sample_hits(workspace.index(attachment.index), _SAMPLE, [fields.title, *fields.text])
+            hits = sample_hits(workspace.index(attachment.index), _SAMPLE, [*fields.text_paths, *model.value_paths])
             documents = [hit_document(hit, fields) for hit in hits]
             watch.add(filing.concepts for filing in model.classify(documents))
             problems.append(watch.problem(f'documents of "{attachment.index}"', documents))

@@ -13,7 +13,7 @@ from rubricator.workflows.workspace import Workspace
 
 def evaluate(workspace: Workspace, judge: Judge, inputs: Input, fields: Fields, tally: Tally) -> Evaluation:
     trained_on = workspace.models.snapshot(judge.model.id).examples
-    found = labelled(read(inputs, fields, tally), fields, judge.model.taxonomy, tally)
+    found = labelled(read(inputs, fields, tally), fields, judge.model.taxonomy, tally, judge.model.value_paths)
     known = {fold_label(name): name for name in judge.model.attributes.attributes}
     in_model = AttributeNames.of(workspace, judge.model).in_model
     former = renamed_attributes(workspace)

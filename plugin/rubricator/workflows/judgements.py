@@ -18,6 +18,7 @@ _IDS_AT_ONCE = 1000
 
 class Judgements:
     def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._client = workspace.client
         self._author = workspace.author
         self._stored = workspace.collection(JUDGEMENTS)
@@ -60,7 +61,7 @@ class Judgements:
 
         A person's word replaces a model's whole, and a model's is ignored where a person has spoken.
         """
-        now = datetime.now(UTC)
+        now, paths = datetime.now(UTC), self._workspace.value_paths()
         for document, old in zip(documents, self.of(documents, index), strict=True):
             if old and model_labelled and not old.model_labelled:
                 continue
@@ -72,7 +73,7 @@ class Judgements:
                 # What was said of quite another text stays an example of that text, and a verdict on it.
                 start = old if is_same else replace(old, draw=None, chosen="seed" if old.chosen == "seed" else "hand")
             text = {"fingerprint": document.fingerprint, "title": document.title, "text": document.text}
-            start = replace(start, index=index or start.index, **text)  # type: ignore[arg-type]
+            start = replace(start, index=index or start.index, values=document.values(paths), **text)  # type: ignore[arg-type]
             if new := say(start):
                 # "I cannot tell" says nothing new, so a colleague's correction stays theirs.
                 is_silent = old is not None and replace(new, draw=start.draw) == start and new.verdict is None

@@ -93,7 +93,9 @@ def train(
     changed = {name: value for name, value in options.items() if value != getattr(began, name)}
     settings = replace(began, **changed)
     teachers = Teachers(workspace, settings, tally, told="encoder" in options, unlabelled=asset)
-    records = store_examples(workspace, settings.fields, tally, inputs, index, calibrate, replace_all=replace_examples)
+    records = store_examples(
+        workspace, settings.fields, tally, inputs, index, calibrate, replace_all=replace_examples, settings=settings
+    )
     tally.read, tally.rejected = tally.read + apart.read, tally.rejected + apart.rejected
     with locked(workspace.indices, "edits"):  # An edit or a restore is read whole, or not at all.
         material, renamed = load_material(workspace, settings), renamings(workspace)

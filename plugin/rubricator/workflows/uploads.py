@@ -1,10 +1,11 @@
 """Reading labelled documents into a project's examples, with any concepts that they name, as one undoable change."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from rubricator.core.documents import RUBRIC, Example, Fields, Origin, Source
 from rubricator.core.editing.linkage import Linkage, text_key
+from rubricator.core.settings import Settings
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Path, fold_label
 from rubricator.core.taxonomy.importing import TaxonomyBuilder
@@ -51,9 +52,11 @@ class Labelled:
         return bool(self.paths or self.example.attribute or self.example.nowhere)
 
 
-def labelled(found: Iterable[Found], fields: Fields, taxonomy: Taxonomy, tally: Tally) -> Iterator[Labelled]:
-    """Those of the documents that have a concept or an attribute."""
-    return (each for each in _with_labels(found, fields, taxonomy, tally) if each.has_label)
+def labelled(
+    found: Iterable[Found], fields: Fields, taxonomy: Taxonomy, tally: Tally, named: Collection[str]
+) -> Iterator[Labelled]:
+    """Those of the documents that have a concept or an attribute, with the values of the `named` fields."""
+    return (each for each in _with_labels(found, fields, taxonomy, tally, named=named) if each.has_label)
 
 
 def store_examples(
@@ -65,15 +68,21 @@ def store_examples(
     calibrate: Input = (),
     *,
     replace_all: bool = False,
+    settings: Settings | None = None,
 ) -> ExampleCounts:
-    """Store what is new or has changed. Nothing is stored until all input has been read."""
-    reader = _Reader(workspace, fields, tally)
+    """Store what is new or has changed. Nothing is stored until all input has been read.
+
+    `settings` are those that the project is about to get.
+    """
+    named = workspace.value_paths(settings)
+    reader = _Reader(workspace, fields, named, tally)
     reader.take(read(inputs, fields, tally))
     reader.take(read(calibrate, fields, tally), "calibration")
     if replace_all:
         reader.check_fit_to_replace()
     if index:
-        reader.take(read_index(workspace.index(index), fields, tally, also=(fields.categories, fields.attribute)))
+        also = fields.categories, fields.attribute, *named
+        reader.take(read_index(workspace.index(index), fields, tally, also))
     if tally.read or index:
         reader.check_any_usable()
     if replace_all and (tally.rejected or not reader.usable):
@@ -93,7 +102,8 @@ def store_examples(
 class _Reader:
     """Gathers the records with text and a label, and those without a label that may be stored with one."""
 
-    def __init__(self, workspace: Workspace, fields: Fields, tally: Tally) -> None:
+    def __init__(self, workspace: Workspace, fields: Fields, named: Collection[str], tally: Tally) -> None:
+        self._named = named
         self._fields, self._tally, self._taxonomy = fields, tally, workspace.taxonomy()
         self._examples, self._known = Examples(workspace), set[str]()
         self._any_label = False
@@ -101,7 +111,7 @@ class _Reader:
         self.usable = 0
 
     def take(self, found: Iterable[Found], origin: Origin = "data") -> None:
-        for each in _with_labels(found, self._fields, self._taxonomy, self._tally, origin):
+        for each in _with_labels(found, self._fields, self._taxonomy, self._tally, origin, self._named):
             self._any_label |= each.has_label
             has_text = any(plain_text(part).strip() for part in (each.example.title, each.example.text))
             if has_text and (each.has_label or self._may_be_stored(each.example)):
@@ -137,7 +147,12 @@ class _Reader:
 
 
 def _with_labels(
-    found: Iterable[Found], fields: Fields, taxonomy: Taxonomy, tally: Tally, origin: Origin = "data"
+    found: Iterable[Found],
+    fields: Fields,
+    taxonomy: Taxonomy,
+    tally: Tally,
+    origin: Origin = "data",
+    named: Collection[str] = (),
 ) -> Iterator[Labelled]:
     if RUBRIC in (fields.categories.split(".")[0], fields.attribute.split(".")[0]):
         raise InputError(
@@ -148,7 +163,8 @@ def _with_labels(
         name = document.id if each.has_id else document.fingerprint
         stated = _origin(document.source, origin)
         nowhere = stated != origin and says_nowhere(document.source, (each.fields or fields).categories)
-        example = Example(name, document.title, document.text, (), attribute, stated, each.read_from, nowhere)
+        values = document.values(named)
+        example = Example(name, document.title, document.text, (), attribute, stated, each.read_from, nowhere, values)
         yield Labelled(example, paths, bool(attribute) or fields.attribute in document.source)
 
 
@@ -258,4 +274,4 @@ def _check_enough_to_fit(
 
 
 def _content(example: Example) -> tuple[object, ...]:
-    return example.title, example.text, example.concepts, example.attribute, example.origin
+    return example.title, example.text, example.concepts, example.attribute, example.origin, example.values

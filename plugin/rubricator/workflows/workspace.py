@@ -13,6 +13,7 @@ from rubricator.core.documents import Fields
 from rubricator.core.encoder import Encoder, EncoderInfo
 from rubricator.core.model import Model
 from rubricator.core.roles import Role
+from rubricator.core.rules.syntax import fields_named
 from rubricator.core.settings import Settings
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer
@@ -23,7 +24,7 @@ from rubricator.store.collection import Collection, Kind
 from rubricator.store.documents import DocumentIndex
 from rubricator.store.facets import PublishedTree
 from rubricator.store.indices import ProjectIndices
-from rubricator.store.kinds import CONCEPTS, SETTINGS, SETTINGS_KEY
+from rubricator.store.kinds import CONCEPTS, RULES, SETTINGS, SETTINGS_KEY
 from rubricator.store.migration.live import migrate
 from rubricator.store.models import ModelStore
 from rubricator.workflows.encoding import StoredEncoder
@@ -69,6 +70,12 @@ class Workspace:
         """Where the documents of an index keep their text."""
         attachment = self.collection(ATTACHMENTS).get(self.index(index).name)
         return attachment.fields if attachment else self.settings().fields
+
+    def value_paths(self, settings: Settings | None = None) -> frozenset[str]:
+        """The fields that the next model reads beside the text. Examples keep their values."""
+        rules = self.collection(RULES)
+        ruled = self.cached("ruled fields", rules.stamp(), lambda: fields_named(rules.scan()))
+        return (settings or self.settings()).value_paths | ruled
 
     def example_fields(self, index: str | None) -> Fields:
         """The fields to read examples from. Those of the labels are the project's, unless the index has its own."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
-from rubricator.core.documents import Document, Example, Origin, digest
+from rubricator.core.documents import Document, Example, Origin, Values, digest
 from rubricator.core.text.likeness import alike
 
 Chosen = Literal["random", "queue", "hand", "seed"]
@@ -40,6 +40,7 @@ class Judgement:
     fingerprint: str
     title: str = ""
     text: str = ""
+    values: Values = ()
     index: str = ""
     concepts: tuple[str, ...] | None = None
     attribute: str | None = None
@@ -57,7 +58,7 @@ class Judgement:
 
     @property
     def document(self) -> Document:
-        return Document(self.id, self.title, self.text)
+        return Document(self.id, self.title, self.text, dict(self.values))
 
     @property
     def filed_under(self) -> tuple[str, ...] | None:
@@ -87,7 +88,7 @@ class Judgement:
         """What the document teaches, where a file has `given` these labels for it. What was not said stays as given."""
         if given and self.model_labelled:
             return given
-        base, origin = given or Example(self.id, self.title, self.text), self._origin(given)
+        base, origin = given or Example(self.id, self.title, self.text, values=self.values), self._origin(given)
         if origin is None or not (base.title or base.text):
             return None
         concepts = base.concepts if self.concepts is None else self.concepts

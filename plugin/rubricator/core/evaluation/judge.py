@@ -131,7 +131,16 @@ class Judge:
         if self._characters_kept <= _CHARACTERS_KEPT:
             known = tuple(concept for concept in concepts if concept in self.model.taxonomy)
             spelt = self._spellings.get(fold_label(attribute), attribute)
-            self._with_attribute.append(Example(document.id, document.title, document.text, known, spelt))
+            self._with_attribute.append(
+                Example(
+                    document.id,
+                    document.title,
+                    document.text,
+                    known,
+                    spelt,
+                    values=document.values(self.model.value_paths),
+                )
+            )
 
     def _truth(self, case: LabelledDocument) -> Truth:
         known = self.model.taxonomy

@@ -22,8 +22,10 @@ from rubricator.core.rules.expressions import (
     Regex,
     RuleError,
     Sought,
+    leaves,
 )
 from rubricator.core.rules.regexes import MAX_REGEX_SIZE, regex_fault, regex_size
+from rubricator.core.rules.rule import Rule
 from rubricator.core.text import NO_STEMMING, Analyzer
 
 MAX_PATTERN_LENGTH = 5000
@@ -67,6 +69,12 @@ class _Clause:
 def check(pattern: str) -> None:
     """Raise a RuleError unless the pattern can be used."""
     parse(pattern)
+
+
+def fields_named(rules: Iterable[Rule]) -> frozenset[str]:
+    """The fields that some rules read beside the title and the text."""
+    named = (leaf.field for rule in rules if ":" in rule.pattern for leaf in leaves(parse(rule.pattern)))
+    return frozenset(field for field in named if field and field not in FIELDS)
 
 
 @lru_cache(maxsize=20_000)

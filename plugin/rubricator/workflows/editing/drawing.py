@@ -40,7 +40,8 @@ class Shuffled:
         """A document's `source` has its rubric."""
         fields = self.workspace.fields(self.index)
         order = shuffled(self.query, self.seed)
-        hits = self.workspace.index(self.index).page(order, shown_fields(fields), size=size, offset=offset)
+        source = [*shown_fields(fields), *self.workspace.value_paths()]
+        hits = self.workspace.index(self.index).page(order, source, size=size, offset=offset)
         return Page(hits.total, tuple(hit_document(hit, fields) for hit in hits.items))
 
 

@@ -36,7 +36,7 @@ def follower_of(workspace: Workspace, index: str) -> Follower:
 
 def _pool(workspace: Workspace, index: str, model: Model, answers: Sequence[Answered]) -> DocumentPool:
     fields = workspace.fields(index)
-    hits = sample_hits(workspace.index(index), pool_size(model), fields.text_paths)
+    hits = sample_hits(workspace.index(index), pool_size(model), [*fields.text_paths, *model.value_paths])
     labelled = {each.document.fingerprint for each in Examples(workspace).given().values() if each.concepts}
     whole = (hit_document(hit, fields) for hit in hits)
     documents = sorted((_start(e) for e in whole if e.fingerprint not in labelled), key=lambda e: (e.fingerprint, e.id))
@@ -51,4 +51,4 @@ def _pool(workspace: Workspace, index: str, model: Model, answers: Sequence[Answ
 
 
 def _start(document: Document) -> Document:
-    return Document(document.id, opening(document.title), opening(document.text))
+    return Document(document.id, opening(document.title), opening(document.text), document.source)

@@ -107,12 +107,12 @@ class ConceptProposals:
     def _sample(self, query: Query | None, size: int, fields: Fields, filing: Filing | None = None) -> list[Sampled]:
         """A text that is repeated is taken once, or it would make a topic by itself."""
         total, order = self._documents.count(query), shuffled(query, "proposals")
-        distinct: dict[str, Document] = {}
+        distinct, named = dict[str, Document](), self._workspace.value_paths()
         for offset in range(0, min(total, size), _PAGE):
-            for hit in self._documents.page(order, shown_fields(fields), size=_PAGE, offset=offset).items:
+            for hit in self._documents.page(order, [*shown_fields(fields), *named], size=_PAGE, offset=offset).items:
                 whole = hit_document(hit, fields)
-                rubric = {RUBRIC: rubric_in(whole.source)}
-                distinct[whole.fingerprint] = Document(whole.id, whole.title, whole.text[:_CHARACTERS], rubric)
+                source = {**dict(whole.values(named)), RUBRIC: rubric_in(whole.source)}
+                distinct[whole.fingerprint] = Document(whole.id, whole.title, whole.text[:_CHARACTERS], source)
         return [Sampled(document, filing, max(total / size, 1)) for document in distinct.values()]
 
     def _still_open(self, proposals: Sequence[Proposal], model: Model | None) -> tuple[Proposal, ...]:

@@ -11,6 +11,7 @@ from rubricator.core.documents import Document
 from rubricator.core.model import Model
 from rubricator.core.rules import RuleSet, RuleWeight, Sighting, Trial, sighting, try_rule
 from rubricator.core.rules.rule import Rule
+from rubricator.core.rules.syntax import fields_named
 from rubricator.core.text import Tokens
 from rubricator.store.kinds import RULES
 from rubricator.store.targets import IndexNames
@@ -190,14 +191,17 @@ class RuleTrial:
     def _documents(self, index: str, total: int) -> Analysed:
         workspace = self.workspace
         fields, analyzer = workspace.fields(index), workspace.analyzer()
+        live = workspace.model().value_paths if workspace.models.publication() else frozenset()
+        named = live | workspace.value_paths() | fields_named([self.rule])
 
         def analyse() -> Iterator[tuple[Sequence[Document], Tokens]]:
             size, most = 0, None if self.thorough else MAX_TRIAL_DOCUMENTS
-            found = islice(read_index(workspace.index(index), fields, Tally()), most)
-            for batch in batches((replace(each.document, source={}) for each in found), lambda document: document):
+            found = islice(read_index(workspace.index(index), fields, Tally(), named), most)
+            documents = (replace(each.document, source=dict(each.document.values(named))) for each in found)
+            for batch in batches(documents, lambda document: document):
                 yield batch, analyzer.documents(batch)
                 if (size := size + sum(len(each.text) for each in batch)) > MAX_TRIAL_CHARACTERS and not self.thorough:
                     return
 
-        version = index, total, analyzer, fields, monotonic() // _SECONDS_KEPT
+        version = index, total, analyzer, fields, named, monotonic() // _SECONDS_KEPT
         return analyse() if self.thorough else workspace.cached("trial documents", version, lambda: list(analyse()))

@@ -71,6 +71,7 @@ def _tried(annotator: Annotator, document: Document) -> Tried:
 
 def any_document(workspace: Workspace, index: str) -> Document:
     fields = workspace.fields(index)
-    for hit in workspace.index(index).page(shuffled(None, secrets.token_hex()), shown_fields(fields), size=1).items:
+    source = [*shown_fields(fields), *workspace.value_paths()]
+    for hit in workspace.index(index).page(shuffled(None, secrets.token_hex()), source, size=1).items:
         return hit_document(hit, fields)
     raise NotFoundError(f'the index "{index}" has no documents yet: paste a text instead')
