@@ -57,6 +57,10 @@ def test_a_commands_help_has_examples_that_parse(name):
         check_usage(example)
 
 
+def test_the_list_of_commands_has_the_first_sentence_of_each_ones_help():
+    assert {name: command_named(name).get_short_help_str(200) for name in COMMANDS} == COMMANDS
+
+
 @pytest.mark.parametrize("page", PAGES)
 def test_a_pages_commands_parse_and_its_links_lead_somewhere(page):
     for block in blocks(page, "sh"):

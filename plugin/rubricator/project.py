@@ -1,12 +1,18 @@
-"""The Python API. The command line and the admin UI are thin layers over it."""
+"""The Python API. The command line and the admin UI are thin layers over it.
+
+A workflow is named as `workflows.X`, which imports it when it is first used.
+"""
+
+from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from copy import copy
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from elasticsearch import Elasticsearch
 
+from rubricator import engine, workflows
 from rubricator.core.documents import Fields
 from rubricator.core.dossiers.notes import Reader
 from rubricator.core.evaluation.judge import Evaluation, Judge
@@ -17,44 +23,10 @@ from rubricator.core.settings import Settings
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import listed
 from rubricator.core.text import language_code
-from rubricator.engine import PrivateEngine
 from rubricator.errors import UnavailableError
 from rubricator.store.connection import Connection, connect
-from rubricator.workflows import backups, classifying, evaluating, ingest, search, training
-from rubricator.workflows.accounts.access import Access
-from rubricator.workflows.accounts.users import Accounts
-from rubricator.workflows.annotating import Annotator
-from rubricator.workflows.classifying import Action, Classified
-from rubricator.workflows.editing import configuring
-from rubricator.workflows.editing.answer_files import exported
-from rubricator.workflows.editing.attributes import Attributes
-from rubricator.workflows.editing.concepts import Concepts
-from rubricator.workflows.editing.examples import EditableExamples
-from rubricator.workflows.editing.groups import Groups
-from rubricator.workflows.editing.proposals import ConceptProposals
-from rubricator.workflows.editing.releases import Releases
-from rubricator.workflows.editing.review import Review
-from rubricator.workflows.editing.rules import Rules
-from rubricator.workflows.editing.seeds import Seeds
-from rubricator.workflows.editing.spot_checks import SpotChecks
-from rubricator.workflows.facets import Facets
-from rubricator.workflows.history import History
-from rubricator.workflows.jobs import Jobs
-from rubricator.workflows.models import Models
-from rubricator.workflows.queries.pins import QueryPins
-from rubricator.workflows.queries.suggesting import QuerySuggestion, suggest
-from rubricator.workflows.queries.understanding import UnderstoodQuery, understand, understand_all
-from rubricator.workflows.questions.answers import Answers
-from rubricator.workflows.questions.asking import Answer, Asker
-from rubricator.workflows.readers.desk import Desk
-from rubricator.workflows.readers.references import References
-from rubricator.workflows.readers.viewpoints import BannedLabels
 from rubricator.workflows.reading import FilePath, Input, Tally
-from rubricator.workflows.worker import Indices, Pace, Worker
 from rubricator.workflows.workspace import Workspace
-
-if TYPE_CHECKING:
-    from rubricator.workflows.proxy.server import ProxyServer
 
 
 class Project:
@@ -82,8 +54,8 @@ class Project:
         """Connect as told here or by the RUBRICATOR_ variables, and otherwise to the private engine."""
         connection = connection or Connection.from_environment(url=url)
         if connection.url is None:
-            engine = PrivateEngine(say=say)
-            connection = Connection(engine.start() if start_engine else engine.status().url)
+            private = engine.PrivateEngine(say=say)
+            connection = Connection(private.start() if start_engine else private.status().url)
         if connection.url is None:
             raise UnavailableError("no engine is running: give --url, or run `rubricator engine start`")
         return cls(connect(connection), name or os.environ.get("RUBRICATOR_PROJECT") or "default")
@@ -99,72 +71,72 @@ class Project:
         return self.workspace.settings()
 
     @property
-    def concepts(self) -> Concepts:
-        return Concepts(self.workspace)
+    def concepts(self) -> workflows.Concepts:
+        return workflows.Concepts(self.workspace)
 
     @property
-    def examples(self) -> EditableExamples:
-        return EditableExamples(self.workspace)
+    def examples(self) -> workflows.EditableExamples:
+        return workflows.EditableExamples(self.workspace)
 
     @property
-    def models(self) -> Models:
-        return Models(self.workspace)
+    def models(self) -> workflows.Models:
+        return workflows.Models(self.workspace)
 
     @property
-    def answers(self) -> Answers:
-        return Answers(self.workspace)
+    def answers(self) -> workflows.Answers:
+        return workflows.Answers(self.workspace)
 
     @property
-    def query_pins(self) -> QueryPins:
-        return QueryPins(self.workspace)
+    def query_pins(self) -> workflows.QueryPins:
+        return workflows.QueryPins(self.workspace)
 
     @property
-    def rules(self) -> Rules:
-        return Rules(self.workspace)
+    def rules(self) -> workflows.Rules:
+        return workflows.Rules(self.workspace)
 
     @property
-    def groups(self) -> Groups:
-        return Groups(self.workspace)
+    def groups(self) -> workflows.Groups:
+        return workflows.Groups(self.workspace)
 
     @property
-    def seeds(self) -> Seeds:
-        return Seeds(self.workspace)
+    def seeds(self) -> workflows.Seeds:
+        return workflows.Seeds(self.workspace)
 
     @property
-    def attributes(self) -> Attributes:
-        return Attributes(self.workspace)
+    def attributes(self) -> workflows.Attributes:
+        return workflows.Attributes(self.workspace)
 
     @property
-    def references(self) -> References:
-        return References(self.workspace)
+    def references(self) -> workflows.References:
+        return workflows.References(self.workspace)
 
     @property
-    def banned_labels(self) -> BannedLabels:
-        return BannedLabels(self.workspace)
+    def banned_labels(self) -> workflows.BannedLabels:
+        return workflows.BannedLabels(self.workspace)
 
     @property
-    def indices(self) -> Indices:
-        return Indices(self.workspace)
+    def indices(self) -> workflows.Indices:
+        return workflows.Indices(self.workspace)
 
     @property
-    def history(self) -> History:
-        return History(self.workspace)
+    def history(self) -> workflows.History:
+        return workflows.History(self.workspace)
 
     @property
-    def accounts(self) -> Accounts:
-        return Accounts(self.workspace)
+    def accounts(self) -> workflows.Accounts:
+        return workflows.Accounts(self.workspace)
 
     @property
-    def access(self) -> Access:
-        return Access(self.workspace)
+    def access(self) -> workflows.Access:
+        return workflows.Access(self.workspace)
 
     @property
-    def jobs(self) -> Jobs:
-        return Jobs(self.workspace)
+    def jobs(self) -> workflows.Jobs:
+        return workflows.Jobs(self.workspace)
 
     @property
-    def releases(self) -> Releases:
-        return Releases(self.workspace)
+    def releases(self) -> workflows.Releases:
+        return workflows.Releases(self.workspace)
 
     def taxonomy(self, *, published: bool = False) -> Taxonomy:
         """The concepts as editors have them now, or as readers see them."""
@@ -172,11 +144,11 @@ class Project:
 
     def change_settings(self, *, seen: str | None = None, **values: Any) -> None:
         """Set some of the `settings`, by name. They go live with the next model."""
-        configuring.change_settings(self.workspace, seen=seen, **values)
+        workflows.change_settings(self.workspace, seen=seen, **values)
 
     def index_names(self) -> list[str]:
         """The names of the attached indices."""
-        return configuring.attached_names(self.workspace)
+        return workflows.attached_names(self.workspace)
 
     def is_published(self) -> bool:
         return self.workspace.models.publication() is not None
@@ -205,7 +177,7 @@ class Project:
         publish: bool = True,
         force: bool = False,
         tally: Tally | None = None,
-    ) -> training.TrainingReport:
+    ) -> workflows.training.TrainingReport:
         """Add the examples in `inputs` or in an `index`, then train on all there are. Options are remembered.
 
         A model that is much worse than the published one is kept, and raises WorseModelError, unless by `force`.
@@ -220,7 +192,7 @@ class Project:
             "error_rate": error_rate,
             "max_concepts": max_concepts,
         }
-        return training.train(
+        return workflows.training.train(
             self.workspace,
             tally or Tally.strict(),
             options={name: value for name, value in options.items() if value not in (None, "")},
@@ -242,11 +214,11 @@ class Project:
         error_rate: float | None = None,
         explain: bool = False,
         tally: Tally | None = None,
-    ) -> Iterator[Classified]:
+    ) -> Iterator[workflows.Classified]:
         """Each document's rubric under the published model, in order, as they are read. Nothing is written."""
-        annotator = Annotator(self.workspace, strategy=strategy, error_rate=error_rate)
+        annotator = workflows.Annotator(self.workspace, strategy=strategy, error_rate=error_rate)
         fields = fields or self.settings.fields
-        return classifying.classify(annotator, inputs, fields, tally or Tally.strict(), explain=explain)
+        return workflows.classifying.classify(annotator, inputs, fields, tally or Tally.strict(), explain=explain)
 
     def classify_text(self, text: str, title: str = "") -> Rubric:
         return next(self.classify([{"title": title, "text": text}], fields=Fields())).rubric
@@ -264,7 +236,9 @@ class Project:
     ) -> Evaluation:
         """Measure the published model, or another, on labelled documents. `compare` measures every strategy."""
         judge = Judge(self.workspace.model(model), strategy, error_rate, compare=compare)
-        return evaluating.evaluate(self.workspace, judge, inputs, fields or self.fields(), tally or Tally.strict())
+        return workflows.evaluating.evaluate(
+            self.workspace, judge, inputs, fields or self.fields(), tally or Tally.strict()
+        )
 
     def ingest(
         self,
@@ -274,22 +248,24 @@ class Project:
         fields: Fields | None = None,
         overwrite: bool = False,
         tally: Tally | None = None,
-    ) -> ingest.IngestReport:
+    ) -> workflows.ingest.IngestReport:
         """Index documents with their rubric. They are searchable when this returns.
 
         A record with the id of another program's document is a bad one, unless `overwrite` is set.
         """
         fields = fields or self.indices.fields(index)
-        return ingest.ingest(self.workspace, inputs, index, fields, tally or Tally.strict(), overwrite=overwrite)
+        return workflows.ingest.ingest(
+            self.workspace, inputs, index, fields, tally or Tally.strict(), overwrite=overwrite
+        )
 
     def annotate(
-        self, actions: Iterable[Action], *, index: str | None = None, fields: Fields | None = None
-    ) -> Iterator[Action]:
+        self, actions: Iterable[workflows.Action], *, index: str | None = None, fields: Fields | None = None
+    ) -> Iterator[workflows.Action]:
         """Wrap the actions of `elasticsearch.helpers.bulk` so that whole documents gain a rubric.
 
         Their indices gain its mapping; name the `index` here if the actions do not.
         """
-        return classifying.annotate_actions(self.workspace, Annotator(self.workspace), actions, fields, index)
+        return workflows.annotate_actions(self.workspace, workflows.Annotator(self.workspace), actions, fields, index)
 
     def search(
         self,
@@ -301,9 +277,9 @@ class Project:
         size: int = 10,
         offset: int = 0,
         boost: bool = True,
-    ) -> search.Results:
+    ) -> workflows.search.Results:
         """Without the `boost` of the concepts that the query is after, hits are ranked by their words alone."""
-        return search.search(
+        return workflows.search.search(
             self.workspace,
             index,
             query,
@@ -314,60 +290,63 @@ class Project:
             boost=boost,
         )
 
-    def understand(self, index: str, query: str) -> UnderstoodQuery:
+    def understand(self, index: str, query: str) -> workflows.UnderstoodQuery:
         """The concepts and the attribute that a query is after, with a boost and a filter for your own search."""
-        return understand(self.workspace, index, query)
+        return workflows.understand(self.workspace, index, query)
 
-    def understand_all(self, index: str, inputs: Input, *, tally: Tally | None = None) -> Iterator[UnderstoodQuery]:
+    def understand_all(
+        self, index: str, inputs: Input, *, tally: Tally | None = None
+    ) -> Iterator[workflows.UnderstoodQuery]:
         """Understand each record's "query", in order."""
-        return understand_all(self.workspace, index, inputs, tally or Tally.strict())
+        return workflows.understand_all(self.workspace, index, inputs, tally or Tally.strict())
 
-    def suggest(self, index: str, text: str, *, size: int = 8) -> list[QuerySuggestion]:
+    def suggest(self, index: str, text: str, *, size: int = 8) -> list[workflows.QuerySuggestion]:
         """Concepts and words for what has been typed so far, each with the number of results that it would give."""
-        return suggest(self.workspace, index, text, size)
+        return workflows.suggest(self.workspace, index, text, size)
 
-    def ask(self, index: str, question: str, *, size: int = 5, ignore: Collection[str] = ()) -> Answer:
+    def ask(self, index: str, question: str, *, size: int = 5, ignore: Collection[str] = ()) -> workflows.Answer:
         """Read a question as a concept and an attribute, and find their documents. `ignore` drops either by name."""
-        return Asker(self.workspace, index).ask(question, size=size, ignore=ignore)
+        return workflows.Asker(self.workspace, index).ask(question, size=size, ignore=ignore)
 
-    def ask_all(self, index: str, inputs: Input, *, size: int = 5, tally: Tally | None = None) -> Iterator[Answer]:
+    def ask_all(
+        self, index: str, inputs: Input, *, size: int = 5, tally: Tally | None = None
+    ) -> Iterator[workflows.Answer]:
         """Answer each record's "question", in order."""
-        return Asker(self.workspace, index).ask_all(inputs, size, tally or Tally.strict())
+        return workflows.Asker(self.workspace, index).ask_all(inputs, size, tally or Tally.strict())
 
-    def facets(self, concepts: Iterable[str] = (), attributes: Iterable[str] = ()) -> Facets:
+    def facets(self, concepts: Iterable[str] = (), attributes: Iterable[str] = ()) -> workflows.Facets:
         """Filters and facets for your own `elasticsearch.dsl.Search`: `apply` them to it, and `read` its response."""
-        return Facets(self.workspace.published_tree(), concepts, attributes)
+        return workflows.Facets(self.workspace.published_tree(), concepts, attributes)
 
-    def review(self, index: str) -> Review:
+    def review(self, index: str) -> workflows.Review:
         """The labelling loop on an index: the `next` documents of the queue, and the `answer` to those or any other."""
-        return Review(self.workspace, index)
+        return workflows.Review(self.workspace, index)
 
     def judgements(self, index: str | None = None) -> Iterator[dict[str, Any]]:
         """What editors and programs have said of documents, as records that `train` reads."""
-        return exported(self.workspace, index)
+        return workflows.exported(self.workspace, index)
 
-    def spot_checks(self, index: str) -> SpotChecks:
+    def spot_checks(self, index: str) -> workflows.SpotChecks:
         """The random sample of an index, and the error rate that it shows."""
-        return SpotChecks(self.workspace, index)
+        return workflows.SpotChecks(self.workspace, index)
 
-    def proposals(self, index: str) -> ConceptProposals:
+    def proposals(self, index: str) -> workflows.ConceptProposals:
         """New concepts for the documents of an index that have no place; without a model, a draft of a taxonomy."""
-        return ConceptProposals(self.workspace, index)
+        return workflows.ConceptProposals(self.workspace, index)
 
-    def worker(self, index: str, pace: Pace | None = None) -> Worker:
+    def worker(self, index: str, pace: workflows.Pace | None = None) -> workflows.Worker:
         """Annotates what other programs write to an index: `run` it, or `catch_up` once."""
-        return Worker(self.workspace, index, pace=pace or Pace())
+        return workflows.Worker(self.workspace, index, pace=pace or workflows.Pace())
 
-    def proxy(self, indices: Iterable[str], fields: Callable[[Fields], Fields] = lambda same: same) -> "ProxyServer":
+    def proxy(
+        self, indices: Iterable[str], fields: Callable[[Fields], Fields] = lambda same: same
+    ) -> workflows.ProxyServer:
         """Attach the indices, and give a proxy to `run`. `fields` changes those that each is remembered to have."""
-        from rubricator.workflows.proxy.following import attach
-        from rubricator.workflows.proxy.server import ProxyServer
+        return workflows.ProxyServer(self.workspace, workflows.attach(self.workspace, listed(indices), fields))
 
-        return ProxyServer(self.workspace, attach(self.workspace, listed(indices), fields))
-
-    def reader(self, name: str, teams: Iterable[str] = ()) -> Desk:
+    def reader(self, name: str, teams: Iterable[str] = ()) -> workflows.Desk:
         """One reader's notes, result clusters and dossiers."""
-        return Desk(self.workspace, Reader(name, listed(teams)))
+        return workflows.Desk(self.workspace, Reader(name, listed(teams)))
 
     def fields(self, index: str | None = None) -> Fields:
         """Where the records of an index, or else the examples, keep their parts."""
@@ -375,10 +354,10 @@ class Project:
 
     def backup(self, path: FilePath) -> dict[str, int]:
         """Write all of the project to one file, and return the number of items of each kind."""
-        return backups.backup(self.workspace, path)
+        return workflows.backups.backup(self.workspace, path)
 
     def restore(self, path: FilePath, *, replace: bool = False) -> dict[str, int]:
-        return backups.restore(self.workspace, path, replace=replace)
+        return workflows.backups.restore(self.workspace, path, replace=replace)
 
     def delete(self) -> None:
         """Delete the project's own indices for good. The indices of your documents are not touched."""

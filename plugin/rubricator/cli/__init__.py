@@ -9,43 +9,43 @@ import click
 
 from rubricator.errors import RubricatorError
 
-COMMANDS = (
-    "answers",
-    "ask",
-    "backup",
-    "classify",
-    "cluster",
-    "concepts",
-    "demo",
-    "detach",
-    "dossiers",
-    "engine",
-    "evaluate",
-    "explore",
-    "groups",
-    "history",
-    "ingest",
-    "labels",
-    "links",
-    "mapping",
-    "models",
-    "notes",
-    "proxy",
-    "queries",
-    "references",
-    "restore",
-    "review",
-    "rules",
-    "search",
-    "seeds",
-    "serve",
-    "status",
-    "train",
-    "understand",
-    "users",
-    "worker",
-)
-"""Each is defined under its own name in the module of that name, which is imported only when it is needed."""
+COMMANDS = {
+    "answers": "Steer `ask`: pin or remove answers, and edit cue words.",
+    "ask": "Answer a question with the documents that fit its concept, attribute, words and meaning.",
+    "backup": "Write the whole project to one file.",
+    "classify": "Print each document's rubric, a JSON line each.",
+    "cluster": 'Cluster result lists, given as a {"query", "results": [documents]} a line.',
+    "concepts": "Import, export and edit the taxonomy.",
+    "demo": "Train on a sample help centre, index it, and open the admin UI.",
+    "detach": "Take the rubrics out of an index, and forget it.",
+    "dossiers": "Gather documents into a file that follows their references and stays current.",
+    "engine": "Start, stop or find the private engine.",
+    "evaluate": "Measure the published model on labelled documents that it was not trained on.",
+    "explore": "Search an index, and cluster the best hits from one point of view or from all combined.",
+    "groups": "See and edit the α-groups: concepts that share their attributes.",
+    "history": "Show who changed what, or undo a change.",
+    "ingest": "Index documents with their rubric.",
+    "labels": "Ban labels from the clusters of every reader.",
+    "links": "Print what each document cites, amends, repeals or corrects, as TSV.",
+    "mapping": "Print the mapping of the rubric, for your own indices and templates.",
+    "models": "List the kept models, publish one, or look inside.",
+    "notes": "Keep keywords with scores on documents, for yourself, your team or everyone.",
+    "proxy": "Stand in for the cluster's URL, and give documents their rubric on their way in.",
+    "queries": "Steer `understand` and `search`: pin a query to a concept.",
+    "references": "Show and correct the links between the documents of an index, and say how they are found.",
+    "restore": "Read a backup into a project, under its old name or another.",
+    "review": "Label the documents that teach most, and a random sample, until the error rate is promised.",
+    "rules": "Write, try and import patterns that speak for or against a concept or attribute.",
+    "search": "Search by words, concepts and attributes, with facets.",
+    "seeds": "Choose the concepts to label with attributes, and label them.",
+    "serve": "Serve the admin UI and the HTTP API.",
+    "status": "Show the published model, and each index's backlog, failures, workers and drift.",
+    "train": "Add examples and the concepts that they name, train on all there are, and publish.",
+    "understand": "Find the concepts and the attribute that a query is after.",
+    "users": "Manage who may use the admin UI and the HTTP API.",
+    "worker": "Annotate what other programs write to an index, alias, pattern or data stream.",
+}
+"""Each command's summary. It is defined under its name in the module of that name, imported only to run it."""
 
 _CONNECTION_OPTIONS = {
     "url": ("URL", "The server. Without one, a private engine runs on this machine."),
@@ -90,6 +90,10 @@ class _Commands(click.Group):
         if name not in COMMANDS:
             return None
         return _with_connection_options(getattr(import_module(f"{__name__}.{name}"), name))
+
+    def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, context: click.Context) -> Any:
         try:

@@ -1,5 +1,5 @@
 """The private engine: an OpenSearch on loopback, for users who name no server of their own."""
 
-from rubricator.engine.private import EngineStatus, PrivateEngine
+import lazy_loader
 
-__all__ = ["EngineStatus", "PrivateEngine"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -17,8 +17,6 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, TextIO
 
-import chardet
-
 from rubricator.core.limits import MAX_MARKUP_BYTES, MAX_PACKING_RATIO, MAX_RECORD_BYTES, MAX_UNPACKED_BYTES
 from rubricator.errors import InputError
 
@@ -57,6 +55,8 @@ class Input:
     def encoding(self) -> str:
         if self.given_encoding:
             return self.given_encoding
+        import chardet  # Slow to load, and most files are UTF-8.
+
         found = chardet.detect(self.head, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=_HEAD_BYTES)
         # Past an ASCII head, only UTF-8 will show whether the rest is read rightly.
         return "utf-8" if found["encoding"] in ("ascii", None) else str(found["encoding"])

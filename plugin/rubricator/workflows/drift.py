@@ -19,7 +19,7 @@ from rubricator.store.sampling import sample_hits
 from rubricator.workflows.figures import counted, percent
 from rubricator.workflows.live_rate import live_rate
 from rubricator.workflows.milestones import is_promised
-from rubricator.workflows.search import hit_document
+from rubricator.workflows.reading import hit_document
 from rubricator.workflows.workspace import Workspace
 
 NEWEST = 1000

@@ -14,6 +14,7 @@ from rubricator.formats.hits import as_document
 from rubricator.formats.records import Location, ReadingOptions, Record, Rejection
 from rubricator.formats.understanding import Understanding
 from rubricator.store.documents import DocumentIndex
+from rubricator.store.scrolling import Json
 
 T = TypeVar("T")
 FilePath = str | os.PathLike[str]
@@ -132,6 +133,15 @@ def read_index(index: DocumentIndex, fields: Fields, tally: Tally, also: Iterabl
         yield from _documents(record, fields, tally, understood, index.name)
         if number % 200 == 0:
             tally.advance(number, total)
+
+
+def hit_document(hit: Json, fields: Fields) -> Document:
+    """A hit's text; empty where another program put something else in those fields."""
+    source = hit.get("_source", {})
+    try:
+        return fields.document(source, hit["_id"])
+    except InputError:
+        return Document(hit["_id"], source=source)
 
 
 def batches(items: Iterable[T], document: Callable[[T], Document | None]) -> Iterator[list[T]]:

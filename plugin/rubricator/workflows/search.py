@@ -6,7 +6,7 @@ from typing import Any
 
 from elasticsearch.dsl import Search
 
-from rubricator.core.documents import Document, Fields
+from rubricator.core.documents import Fields
 from rubricator.core.rubric import Rubric, rubric_in
 from rubricator.core.taxonomy.concepts import fold_label, listed
 from rubricator.core.text import Analyzer
@@ -23,6 +23,7 @@ from rubricator.workflows.editing.renames import namesakes
 from rubricator.workflows.facets import FacetCounts, Facets
 from rubricator.workflows.queries.context import context_and_pin
 from rubricator.workflows.queries.understanding import lifts
+from rubricator.workflows.reading import hit_document
 from rubricator.workflows.workspace import Workspace
 
 
@@ -77,15 +78,6 @@ def search(
     terms = set(analyzer.terms(query))
     hits = tuple(read_hit(hit, fields, analyzer, terms) for hit in response["hits"]["hits"])
     return Results(response["hits"]["total"]["value"], hits, facets.read(response))
-
-
-def hit_document(hit: Json, fields: Fields) -> Document:
-    """A hit's text; empty where another program put something else in those fields."""
-    source = hit.get("_source", {})
-    try:
-        return fields.document(source, hit["_id"])
-    except InputError:
-        return Document(hit["_id"], source=source)
 
 
 def read_hit(

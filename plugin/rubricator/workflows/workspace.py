@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from elasticsearch import Elasticsearch
 
+from rubricator import store
 from rubricator.core.documents import Fields
 from rubricator.core.encoder import Encoder, EncoderInfo
 from rubricator.core.model import Model
@@ -22,7 +23,6 @@ from rubricator.errors import Hint, NotFoundError
 from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.collection import Collection, Kind
 from rubricator.store.documents import DocumentIndex
-from rubricator.store.facets import PublishedTree
 from rubricator.store.indices import ProjectIndices
 from rubricator.store.kinds import CONCEPTS, RULES, SETTINGS, SETTINGS_KEY
 from rubricator.store.migration.live import migrate
@@ -108,12 +108,12 @@ class Workspace:
         model = self.published_id()
         return self.cached("published taxonomy", model, lambda: Taxonomy(self.models.snapshot(model).concepts))
 
-    def published_tree(self) -> PublishedTree:
+    def published_tree(self) -> "store.PublishedTree":
         """The filters and facets of the concepts that readers see."""
         return self.cached(
             "published tree",
             self.models.publication(),
-            lambda: PublishedTree(self.published_taxonomy(), self.models.drift()),
+            lambda: store.PublishedTree(self.published_taxonomy(), self.models.drift()),
         )
 
     def model(self, model_id: str | None = None) -> Model:

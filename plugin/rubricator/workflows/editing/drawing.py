@@ -9,7 +9,7 @@ from rubricator.core.paging import Page
 from rubricator.store.documents import shown_fields
 from rubricator.store.queries import MAX_WINDOW, Query, shuffled, with_ids
 from rubricator.workflows.examples import Examples
-from rubricator.workflows.search import hit_document
+from rubricator.workflows.reading import hit_document
 from rubricator.workflows.workspace import Workspace
 
 EXAMPLE = "example:"

@@ -13,7 +13,7 @@ from rubricator.store.sampling import sample_hits
 from rubricator.workflows.encoding import CachingEncoder
 from rubricator.workflows.examples import Examples
 from rubricator.workflows.judgements import Judgements
-from rubricator.workflows.search import hit_document
+from rubricator.workflows.reading import hit_document
 from rubricator.workflows.workspace import Workspace
 
 _FOLLOWED_ANSWERS = 1500

@@ -18,8 +18,7 @@ from rubricator.workflows import index_fields
 from rubricator.workflows.history import refile
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.judgements import Judgements
-from rubricator.workflows.reading import Tally
-from rubricator.workflows.search import hit_document
+from rubricator.workflows.reading import Tally, hit_document
 from rubricator.workflows.teachers import Teachers
 from rubricator.workflows.workspace import Workspace
 

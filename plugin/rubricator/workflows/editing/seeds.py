@@ -20,7 +20,7 @@ from rubricator.workflows.examples import Examples
 from rubricator.workflows.history import refile_judged
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.judgements import Judgements
-from rubricator.workflows.search import hit_document
+from rubricator.workflows.reading import hit_document
 from rubricator.workflows.workspace import Workspace
 
 MAX_LABELLED_AT_ONCE = 5000

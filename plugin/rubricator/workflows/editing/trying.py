@@ -16,7 +16,7 @@ from rubricator.store.queries import (
 )
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.editing.definitions import redefined
-from rubricator.workflows.search import hit_document
+from rubricator.workflows.reading import hit_document
 from rubricator.workflows.workspace import Workspace
 
 SHOWN_CHARACTERS = 5000

@@ -12,7 +12,7 @@ from rubricator.store.documents import shown_fields
 from rubricator.store.queries import Query, all_of, all_words, any_of, check_query
 from rubricator.store.query_clauses import begun_word
 from rubricator.workflows.queries.context import SearchContext, context_and_pin
-from rubricator.workflows.search import hit_document
+from rubricator.workflows.reading import hit_document
 from rubricator.workflows.workspace import Workspace
 
 MAX_SUGGESTIONS = 20

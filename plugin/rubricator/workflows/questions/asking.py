@@ -26,8 +26,8 @@ from rubricator.workflows.editing.renames import AttributeNames
 from rubricator.workflows.questions.answer_search import AnswerSearch
 from rubricator.workflows.questions.answers import Answers, Pin
 from rubricator.workflows.questions.remembering import RememberingEncoder
-from rubricator.workflows.reading import Input, Tally, read
-from rubricator.workflows.search import Results, SearchHit, hit_document, read_hit, search
+from rubricator.workflows.reading import Input, Tally, hit_document, read
+from rubricator.workflows.search import Results, SearchHit, read_hit, search
 from rubricator.workflows.workspace import Workspace
 
 MAX_ANSWERS = 100

@@ -16,7 +16,7 @@ from rubricator.store.queries import (
     with_ids,
 )
 from rubricator.store.scrolling import Json
-from rubricator.workflows.search import hit_document
+from rubricator.workflows.reading import hit_document
 from rubricator.workflows.workspace import Workspace
 
 _KEPT = 5000

@@ -1,9 +1,5 @@
 """Annotating, in place, the documents that other programs write."""
 
-from rubricator.workflows.worker.admission import VERSIONING_HELP, VersioningNeededError
-from rubricator.workflows.worker.background import running
-from rubricator.workflows.worker.indices import Indices
-from rubricator.workflows.worker.loop import Report, Worker
-from rubricator.workflows.worker.pace import Pace
+import lazy_loader
 
-__all__ = ["VERSIONING_HELP", "Indices", "Pace", "Report", "VersioningNeededError", "Worker", "running"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,3 @@
+from .private import EngineStatus, PrivateEngine
+
+__all__ = ["EngineStatus", "PrivateEngine"]

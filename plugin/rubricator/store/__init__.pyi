@@ -1,0 +1,3 @@
+from .facets import PublishedTree
+
+__all__ = ["PublishedTree"]
