@@ -1,8 +1,9 @@
-"""Bulk requests that send again whatever the engine throttles, and account for every item."""
+"""Bulk requests that shrink to the size allowed, send again whatever is throttled, and account for every item."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import msgspec
 from elasticsearch import Elasticsearch
@@ -14,6 +15,9 @@ from rubricator.store.retrying import PATIENCE_SECONDS, patiently
 
 MAX_REQUEST_BYTES = 8 * 2**20
 MAX_REQUEST_ITEMS = 1000
+_ALWAYS_TRIED_BYTES = 2**16
+_allowed_bytes: WeakKeyDictionary[object, int] = WeakKeyDictionary()
+"""By pool of connections, where a request was refused for its size."""
 _WANTED = "items.*.status,items.*.error,items.*._seq_no,items.*._index"
 encode = msgspec.json.Encoder(decimal_format="number").encode
 
@@ -39,7 +43,33 @@ def send(
     client: Elasticsearch, operations: Iterable[bytes], *, patience: float = PATIENCE_SECONDS, **parameters: Any
 ) -> list[BulkOutcome]:
     """Send operations in requests of bounded size. The outcomes are in the same order."""
-    return [outcome for chunk in chunks(operations) for outcome in _settle(client, chunk, patience, parameters)]
+
+    def outcomes(chunk: Sequence[bytes]) -> Iterator[BulkOutcome]:
+        return in_parts(client, chunk, lambda part: _settle(client, chunk[part], patience, parameters))
+
+    return [outcome for chunk in chunks(operations) for outcome in outcomes(chunk)]
+
+
+def in_parts(
+    client: Elasticsearch, operations: Sequence[bytes], request: Callable[[slice], Sequence[BulkOutcome]]
+) -> Iterator[BulkOutcome]:
+    """An outcome for each operation, from as many requests as it takes: a gateway may allow less than the engine.
+
+    After a 413, requests are half as large, and stay so for this client. What is too large alone gets that status.
+    """
+    pool, start = client.transport.node_pool, 0
+    allowed = _allowed_bytes.get(pool, MAX_REQUEST_BYTES)
+    while part := next(chunks(operations[start:], allowed), None):
+        try:
+            yield from request(slice(start, start + len(part)))
+        except refusals.TooLargeError:
+            size = sum(map(len, part))
+            if len(part) > 1:
+                allowed = size // 2
+                _allowed_bytes[pool] = max(allowed, _ALWAYS_TRIED_BYTES)
+                continue
+            yield BulkOutcome(413, f"at {size:,} bytes it is larger than a request may be: raise that limit")
+        start += len(part)
 
 
 def send_once(client: Elasticsearch, operations: Sequence[bytes], **parameters: Any) -> list[BulkOutcome]:
@@ -50,12 +80,12 @@ def send_once(client: Elasticsearch, operations: Sequence[bytes], **parameters: 
     return [_outcome(result) for item in response["items"] for result in item.values()]
 
 
-def chunks(operations: Iterable[bytes]) -> Iterator[list[bytes]]:
+def chunks(operations: Iterable[bytes], most_bytes: int = MAX_REQUEST_BYTES) -> Iterator[list[bytes]]:
     """As many operations at a time as one request should hold."""
     chunk: list[bytes] = []
     size = 0
     for item in operations:
-        if chunk and (size + len(item) > MAX_REQUEST_BYTES or len(chunk) == MAX_REQUEST_ITEMS):
+        if chunk and (size + len(item) > most_bytes or len(chunk) == MAX_REQUEST_ITEMS):
             yield chunk
             chunk, size = [], 0
         chunk.append(item)

@@ -1,4 +1,4 @@
-"""Named runs of bytes of any size, each kept as documents of a megabyte."""
+"""Named runs of bytes of any size, each kept as documents of under a megabyte."""
 
 import zlib
 from collections.abc import Mapping
@@ -10,7 +10,8 @@ from rubricator.store.queries import field_is
 
 Parts = Mapping[str, bytes]
 
-_CHUNK_BYTES = 2**20
+_CHUNK_BYTES = 750_000
+"""In Base64, that still passes a gateway which allows one megabyte, as nginx does by default."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,6 +17,10 @@ class ShardsNotReadyError(UnavailableError):
     """An index cannot be read, as in the moment after it was made."""
 
 
+class TooLargeError(EngineError):
+    """The engine, or a gateway in front of it, takes no request of this size."""
+
+
 def of_reply(address: str, status: int, body: Any) -> RubricatorError:
     """The error for a refused request, or for one refused item of a bulk request."""
     error = body.get("error") if isinstance(body, dict) else None
@@ -41,7 +45,7 @@ def of_reply(address: str, status: int, body: Any) -> RubricatorError:
         403: EngineError(f"A privilege is missing at {address}; ask the cluster's administrator for it: {why}"),
         404: NotFoundError(f"Not found at {address}: {why}"),
         409: ConflictError(f"Someone else changed this at the same time; read it again and repeat the change: {why}"),
-        413: EngineError(f"A request is too large for {address}: raise the limit on request size there."),
+        413: TooLargeError(f"A request is too large for {address}: raise the limit on request size there."),
     }.get(status, EngineError(f"The engine at {address} refused a request: {why}"))
 
 

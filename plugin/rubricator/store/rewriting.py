@@ -23,7 +23,6 @@ from rubricator.store.targets import ANNOTATE_FIRST, Target, as_it_is_now
 OVERTAKEN = (404, 409)
 """The statuses of a write that came after the owner's delete or write."""
 
-_TOO_LARGE = 413
 _PATIENCE_SECONDS = 3.0
 _TRIES = 3
 FRESH_SECONDS = 5
@@ -76,18 +75,17 @@ class Rewriter:
 
         def attempt() -> None:
             waiting = [position for position in operations if position not in outcomes]
-            for chunk in bulk.chunks([operations[position] for position in waiting]):
-                sent, waiting = waiting[: len(chunk)], waiting[len(chunk) :]
-                results = self._send_in_parts([rubrics[position][0] for position in sent], chunk)
-                throttled = None
-                for position, outcome in zip(sent, results, strict=True):
-                    tries[position] += _may_be_its_own_fault(outcome)
-                    if _may_pass(outcome) and tries[position] < _TRIES:
-                        throttled = outcome
-                    else:
-                        outcomes[position] = outcome
-                if throttled:
-                    raise UnavailableError(f'"{self._target.name}" takes no writes just now: {throttled.error}')
+            hits, unsent = [rubrics[each][0] for each in waiting], [operations[each] for each in waiting]
+            results = bulk.in_parts(self._client, unsent, lambda part: self._send(hits[part], unsent[part]))
+            throttled = None
+            for position, outcome in zip(waiting, results, strict=True):
+                tries[position] += _may_be_its_own_fault(outcome)
+                if _may_pass(outcome) and tries[position] < _TRIES:
+                    throttled = outcome
+                else:
+                    outcomes[position] = outcome
+            if throttled:
+                raise UnavailableError(f'"{self._target.name}" takes no writes just now: {throttled.error}')
 
         patiently(self._client, attempt, _PATIENCE_SECONDS)
         return [outcomes[position] for position in range(len(rubrics))]
@@ -108,20 +106,6 @@ class Rewriter:
             return bulk.operation("index", where, msgspec.Raw(hit.body.with_rubric(rubric)))
         # It merges objects, so what the old rubric has and the new one lacks must be cleared.
         return bulk.operation("update", where, {"doc": {RUBRIC: rubric and dict.fromkeys(old) | rubric}})
-
-    def _send_in_parts(self, hits: Sequence[Hit], operations: Sequence[bytes]) -> list[BulkOutcome]:
-        """A gateway may allow less than the engine does, so a request that is too large is halved."""
-        try:
-            return self._send(hits, operations)
-        except EngineError as error:
-            if getattr(error.__cause__, "status_code", None) != _TOO_LARGE:
-                raise
-        if not (half := len(hits) // 2):
-            return [BulkOutcome(_TOO_LARGE, "it is larger than a request may be")]
-        return [
-            *self._send_in_parts(hits[:half], operations[:half]),
-            *self._send_in_parts(hits[half:], operations[half:]),
-        ]
 
     def _send(self, hits: Sequence[Hit], operations: Sequence[bytes]) -> list[BulkOutcome]:
         started = time.monotonic()
