@@ -78,6 +78,26 @@ def test_exported_concepts_import_as_they_were(cli, trained, project):
     assert "Kitchen > Dishwashers\n" in refused.stderr
 
 
+def test_evaluate_exits_with_1_beyond_a_limit_and_still_reports(cli, trained):
+    kept = cli(trained, "evaluate", sample.EXAMPLES, "--max-wrong", "10%", "--min-filed", "0.3", "--json")
+    measures = json.loads(kept.stdout)["measures"]
+    assert kept.exit_code == 0
+    missed = cli(trained, "evaluate", sample.EXAMPLES, "--min-filed", measures["filed"] - 1e-9, "--min-f1", 1, "--json")
+    assert (missed.exit_code, missed.stdout) == (1, kept.stdout)
+    assert "Beyond --min-f1 1:" in missed.stderr and "--min-filed" not in missed.stderr
+
+
+def test_a_limit_on_what_was_not_measured_is_not_kept(cli, trained):
+    nonsense = json.dumps({"text": "zzz", "categories": [["Kitchen"]]})
+    result = cli(trained, "evaluate", "-", "--max-wrong", "5%", "--min-attribute-accuracy", "0", input=nonsense)
+    assert (result.exit_code, result.stderr.count("could not be measured")) == (1, 2)
+
+
+@pytest.mark.parametrize("bound", ["5", "-1", "nan", "many"])
+def test_a_limit_that_is_no_share_is_wrong_usage(cli, trained, bound):
+    assert cli(trained, "evaluate", sample.EXAMPLES, "--max-wrong", bound).exit_code == 2
+
+
 def test_evaluate_writes_a_page_in_which_labels_stay_text(cli, trained, tmp_path):
     odd = [{"text": "The dishwasher leaves plates dirty", "categories": [["<script>"]], "attribute": "installation"}]
     files = sample.EXAMPLES, write_lines(tmp_path / "odd.jsonl", odd)

@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from rubricator.cli.limits import check_limits, limit_options
 from rubricator.cli.options import (
     ERROR_RATE,
     FILE,
@@ -27,16 +28,25 @@ from rubricator.workflows.figures import counted
 @click.option("--model", metavar="ID", help="A kept model to measure instead of the published one.")
 @click.option("--compare", is_flag=True, help="Measure every strategy.")
 @click.option("--report", type=click.Path(dir_okay=False), help="Also write one HTML page, with the error curve.")
+@limit_options
 @field_options
 @label_options
 @json_option
-def evaluate(files: tuple[str, ...], report: str | None, fields: FieldOverrides, as_json: bool, **options: Any) -> None:
+def evaluate(
+    files: tuple[str, ...],
+    report: str | None,
+    limits: dict[str, float],
+    fields: FieldOverrides,
+    as_json: bool,
+    **options: Any,
+) -> None:
     """Measure the published model on labelled documents that it was not trained on.
 
     \b
     Examples:
       rubricator evaluate test.jsonl
       rubricator evaluate test.jsonl --compare --report report.html
+      rubricator evaluate test.jsonl --max-wrong 6% --min-filed 80%
     """
     if report and Path(report).is_file() and Path(report).suffix.lower() not in (".html", ".htm"):
         raise click.BadParameter(f"{report} would be overwritten: name an .html file.", param_hint="--report")
@@ -62,4 +72,5 @@ def evaluate(files: tuple[str, ...], report: str | None, fields: FieldOverrides,
         for table in tables(evaluation):
             show(f"\n{table.title}")
             show_table(table.headers, table.rows, left=table.left)
+    check_limits(evaluation, limits)
     finish(tally, wanted)
