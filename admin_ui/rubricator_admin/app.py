@@ -9,6 +9,7 @@ from flask import Flask, Response, request
 
 from rubricator.project import Project
 from rubricator.workflows.accounts.access import SESSION_LIFETIME
+from rubricator.workflows.health import Probes
 from rubricator.workflows.serving import Supervisor
 from rubricator_admin import access, failures, templating
 from rubricator_admin.pages import PAGES
@@ -48,6 +49,7 @@ def create_app(project: Project, *, hosts: Sequence[str] | None = LOOPBACK_NAMES
     access.install(app)
     failures.install(app)
     templating.install(app)
+    app.wsgi_app = Probes(project.workspace).before(app.wsgi_app)  # type: ignore[method-assign, assignment]
 
     @app.url_defaults
     def add_version(endpoint: str, values: dict[str, Any]) -> None:

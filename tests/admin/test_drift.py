@@ -7,7 +7,8 @@ import pytest
 
 from rubricator.errors import ConflictError, NotFoundError
 from rubricator.project import Project
-from rubricator.workflows.worker.metrics import serving_metrics
+from rubricator.workflows.health import serving_aside
+from rubricator.workflows.worker.metrics import metrics_application
 from support.projects import json_lines, write_lines
 from support.sites import Site, html, text
 from support.topics import LEAVES, examples, lengthy, words
@@ -64,7 +65,7 @@ def test_much_shorter_documents_lose_the_promise_though_they_are_filed_as_deep(p
 
 def test_the_metrics_have_the_unfiled_share_and_the_expected_one(drifted):
     project, index, _ = drifted
-    with serving_metrics(project.worker(index), project.indices, "127.0.0.1", 0) as port:
+    with serving_aside(metrics_application(project.worker(index), project.indices), "127.0.0.1", 0) as port:
         lines = urlopen(f"http://127.0.0.1:{port}").read().decode().splitlines()
     values = {line.partition("{")[0]: float(line.split()[-1]) for line in lines if line.startswith("rubricator_")}
     assert values["rubricator_unfiled_share"] > values["rubricator_expected_unfiled_share"] + 0.25

@@ -123,6 +123,7 @@ def test_a_live_worker_shows_in_status_serves_metrics_and_stops_on_sigterm(owner
         assert [each.pid for each in owner.indices.status(owner.index).indices[0].workers] == [worker.pid]
         written = f'rubricator_documents_total{{index="{owner.index}",outcome="written"}} 3.0'
         eventually(lambda: written in urlopen(f"http://127.0.0.1:{port}/metrics").read().decode())
+        assert b'"status": "ok"' in urlopen(f"http://127.0.0.1:{port}/_rubricator/health").read()
         with pytest.raises(ConflictError, match="stop it first"):
             owner.indices.detach(owner.index)
         worker.send_signal(signal.SIGTERM)

@@ -16,12 +16,14 @@ from rubricator.cli.output import show, show_json, tell
 from rubricator.core.rubric import Rubric, label_paths
 from rubricator.store.attachments import Versioning
 from rubricator.workflows.figures import counted
+from rubricator.workflows.health import nothing_else, serving_aside
 from rubricator.workflows.worker import VERSIONING_HELP, Pace, Report, VersioningNeededError, running
 from rubricator.workflows.worker.events import LOG
 from rubricator.workflows.worker.indices import PlannedWrite
-from rubricator.workflows.worker.metrics import serving_metrics
+from rubricator.workflows.worker.metrics import metrics_application
 
 T = TypeVar("T")
+_PORT = click.IntRange(1, 65535)
 _VERSIONING = click.Choice[Versioning](["internal", "external"])
 
 versioning_option = click.option(
@@ -38,8 +40,11 @@ max_rate_option = click.option(
 @click.option("--once", is_flag=True, help="Catch up, then exit.")
 @click.option("--dry-run", is_flag=True, help="Show what would change, write nothing, and exit.")
 @max_rate_option
-@click.option("--metrics-port", type=click.IntRange(1, 65535), metavar="PORT", help="Serve Prometheus metrics.")
-@click.option("--metrics-host", default="127.0.0.1", show_default=True, metavar="HOST", help="Where to serve them.")
+@click.option("--port", type=_PORT, metavar="PORT", help="Answer health and readiness probes.")
+@click.option("--metrics-port", type=_PORT, metavar="PORT", help="Serve Prometheus metrics, and those probes.")
+@click.option(
+    "--host", "--metrics-host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="Where to listen."
+)
 @field_options
 @json_option
 def worker(
@@ -48,8 +53,9 @@ def worker(
     once: bool,
     dry_run: bool,
     max_rate: float | None,
+    port: int | None,
     metrics_port: int | None,
-    metrics_host: str,
+    host: str,
     fields: FieldOverrides,
     as_json: bool,
 ) -> None:
@@ -71,8 +77,11 @@ def worker(
         return
     job = project.worker(index, Pace(max_rate))
     with ExitStack() as stack:
+        probes = job.probes
         if metrics_port:
-            stack.enter_context(serving_metrics(job, indices, metrics_host, metrics_port))
+            stack.enter_context(serving_aside(probes.before(metrics_application(job, indices)), host, metrics_port))
+        if port and port != metrics_port:
+            stack.enter_context(serving_aside(probes.before(nothing_else), host, port))
         asking_for_versioning(lambda chosen: job.attach(chosen, wanted), versioning)
         stack.enter_context(logging_events())
         stop = stack.enter_context(stopping_on_signals())

@@ -56,7 +56,7 @@ def attach(workspace: Workspace, names: Sequence[str], fields: Callable[[Fields]
 class ProjectWatcher:
     """It looks at the project in the background, so that no write waits for a model to load.
 
-    Whatever fails, the last model stays in use. `in_touch` tells whether the engine answered the last look.
+    Whatever fails, the last model stays in use.
     """
 
     def __init__(self, workspace: Workspace, attachments: Sequence[Attachment]) -> None:
@@ -65,7 +65,6 @@ class ProjectWatcher:
         self._other_names: dict[str, str] = {}
         self._damaged = self._problem = ""
         self.annotator: Annotator | None = None
-        self.in_touch = False
 
     def attachment_for(self, written: str) -> Attachment | None:
         """That of the named index which a write to this name is for."""
@@ -94,10 +93,9 @@ class ProjectWatcher:
             leaving.set()
 
     def look(self) -> None:
-        workspace, names, answered = self._workspace, list(self._attachments), False
+        workspace, names = self._workspace, list(self._attachments)
         try:
             self._attachments = self._attachments | workspace.collection(ATTACHMENTS).get_many(names)
-            answered = True
             self._load(workspace.published_id())
             self._other_names = {other: name for name in names for other in other_names(workspace.client, name)}
             self._problem = ""
@@ -105,7 +103,6 @@ class ProjectWatcher:
             if str(error) != self._problem:
                 warn("project not followed", reason=str(error))
             self._problem = str(error)
-        self.in_touch = answered
 
     def _load(self, published: str) -> None:
         if published in (self._damaged, self.annotator and self.annotator.model.id):

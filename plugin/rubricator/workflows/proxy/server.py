@@ -15,6 +15,7 @@ from rubricator.engine.gatekeeping import gatekeeper
 from rubricator.errors import Hint, InputError, UnavailableError
 from rubricator.store.attachments import Attachment
 from rubricator.store.forwarding import LONGEST_HEADER, Forwarder
+from rubricator.workflows.health import HEALTH, READY, Probes
 from rubricator.workflows.proxy.admission import Admission
 from rubricator.workflows.proxy.following import ProjectWatcher
 from rubricator.workflows.proxy.relaying import Relay
@@ -65,6 +66,7 @@ class ProxyServer:
         self._follower = ProjectWatcher(workspace, attachments)
         self._threads = ThreadPoolExecutor(_THREADS, "rubricator-proxy")
         self._relay = Relay(self._forwarder, self._follower, Admission(workspace), self._threads)
+        self._probes = Probes(workspace, lambda: {"model": self._follower.annotator is not None})
         self.cluster = self._forwarder.url
         self._welcomes = gatekeeper(self.cluster)
 
@@ -75,8 +77,8 @@ class ProxyServer:
 
     async def _serve(self, listener: Listener, until: Callable[[], object]) -> None:
         app = web.Application()
-        app.router.add_get("/_rubricator/health", self._health)
-        app.router.add_get("/_rubricator/ready", self._ready)
+        app.router.add_get(HEALTH, self._health)
+        app.router.add_get(READY, self._ready)
         app.router.add_route("*", r"/{path:[\s\S]*}", self._handle)
         app.on_response_prepare.append(_without_server_name)
         runner = web.AppRunner(
@@ -114,7 +116,7 @@ class ProxyServer:
         counts, annotator = self._relay.counts, self._follower.annotator
         return web.json_response(
             {
-                "status": "ok",
+                **self._probes.answer(HEALTH)[1],
                 "model": annotator and annotator.model.id,
                 "with_rubric": counts.with_rubric,
                 "without_rubric": counts.without_rubric,
@@ -123,9 +125,8 @@ class ProxyServer:
         )
 
     async def _ready(self, request: web.Request) -> web.Response:
-        checks = {"cluster": self._follower.in_touch, "model": self._follower.annotator is not None}
-        ready = all(checks.values())
-        return web.json_response({"status": "ready" if ready else "not ready", **checks}, status=200 if ready else 503)
+        status, reply = await asyncio.to_thread(self._probes.answer, READY)
+        return web.json_response(reply, status=status)
 
 
 def _refusal(status: int, reason: str) -> web.Response:

@@ -16,6 +16,7 @@ from rubricator.store.rewriting import IndexChangedError
 from rubricator.store.shards import Heads, read_heads, refresh
 from rubricator.store.targets import find_targets
 from rubricator.workflows.annotating import Annotator
+from rubricator.workflows.health import Probes
 from rubricator.workflows.worker import admission
 from rubricator.workflows.worker.corrections import CorrectionWatch
 from rubricator.workflows.worker.crew import Crew
@@ -74,6 +75,11 @@ class Worker:
     @property
     def model(self) -> str:
         return self._annotator.model.id
+
+    @property
+    def probes(self) -> Probes:
+        """It is `following` once it has started, unless all of its work is held up."""
+        return Probes(self._workspace, lambda: {"following": self._shares is not None and not self._backoff.problem})
 
     @property
     def problems(self) -> tuple[str, ...]:

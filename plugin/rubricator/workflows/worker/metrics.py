@@ -1,9 +1,10 @@
 """A worker's figures for Prometheus. They are read when they are scraped, so they cost nothing in between."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import asdict
 from typing import TYPE_CHECKING
+from wsgiref.types import WSGIApplication
 
 from rubricator.errors import InputError, RubricatorError
 from rubricator.workflows.drift import IndexDrift
@@ -14,25 +15,15 @@ if TYPE_CHECKING:
     from prometheus_client import Metric
 
 
-@contextmanager
-def serving_metrics(worker: Worker, indices: Indices, host: str, port: int) -> Iterator[int]:
-    """Gives the port, which the system chooses if it is 0."""
+def metrics_application(worker: Worker, indices: Indices) -> WSGIApplication:
     try:
-        from prometheus_client import CollectorRegistry, ProcessCollector, start_http_server
+        from prometheus_client import CollectorRegistry, ProcessCollector, make_wsgi_app
     except ImportError:
         raise InputError('metrics need an extra: run pip install ".[metrics]" in the Rubricator folder') from None
     registry = CollectorRegistry()
     registry.register(_Collector(worker, indices))
     ProcessCollector(registry=registry)
-    try:
-        server, _ = start_http_server(port, host, registry)
-    except OSError as error:
-        raise InputError(f"cannot serve metrics on {host}:{port} ({error.strerror}): choose another port") from None
-    try:
-        yield server.server_port
-    finally:
-        server.shutdown()
-        server.server_close()
+    return make_wsgi_app(registry)
 
 
 class _Collector:
