@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from rubricator.core.values import Scale
 from rubricator.errors import InputError
 
-Field = Literal["title", "text"]
-FIELDS: tuple[Field, ...] = ("title", "text")
+Part = Literal["title", "text"]
+PARTS: tuple[Part, ...] = ("title", "text")
 
 
 class RuleError(InputError):
@@ -44,15 +45,25 @@ class Regex:
     text: str
 
 
-Sought = Phrase | Near | Prefix | Regex
+@dataclass(frozen=True, slots=True)
+class Between:
+    """A whole value, from `low` up to but without `high`."""
+
+    scale: Scale
+    low: float | str
+    high: float | str
+
+
+Sought = Phrase | Near | Prefix | Regex | Between
 
 
 @dataclass(frozen=True, slots=True)
 class Leaf:
-    """Something to look for, in one field or in both."""
+    """Something to look for, in the field at a `path`, or else in one `part` of the document or in both."""
 
     sought: Sought
-    field: Field | None = None
+    part: Part | None = None
+    path: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,12 +9,12 @@ from luqum import tree
 from luqum.exceptions import IllegalCharacterError, ParseError
 from luqum.thread import parse as parse_query
 
+from rubricator.core.rules.comparisons import Bound, between, code, code_prefix, equal_to
 from rubricator.core.rules.expressions import (
-    FIELDS,
+    PARTS,
     AllOf,
     AnyOf,
     Expression,
-    Field,
     Leaf,
     Near,
     Phrase,
@@ -27,6 +27,7 @@ from rubricator.core.rules.expressions import (
 from rubricator.core.rules.regexes import MAX_REGEX_SIZE, regex_fault, regex_size
 from rubricator.core.rules.rule import Rule
 from rubricator.core.text import NO_STEMMING, Analyzer
+from rubricator.core.values import PLAIN_MARKS, QUOTES
 
 MAX_PATTERN_LENGTH = 5000
 MAX_PATTERN_DEPTH = 32
@@ -34,10 +35,9 @@ MAX_GAP = 100
 MAX_NEAR_WORDS = 10
 
 _WORDS = Analyzer(NO_STEMMING)
-# Word processors and keyboards have their own quotes, dashes and brackets. Only a /regex/ is meant as typed.
-_QUOTES = '"“”„«»「」'
-_PLAIN = str.maketrans(f"{_QUOTES}–—−（）", '"' * len(_QUOTES) + "---()")
-_PIECE = re.compile(rf"[{_QUOTES}][^{_QUOTES}]*[{_QUOTES}]|(?<![^\s(（:+–-])(/(?:[^\\/]|\\.)*/)|.")
+_WHOLE = ".keyword"
+# Only a /regex/ is meant as typed; all else gets plain quotes, dashes and brackets.
+_PIECE = re.compile(rf"[{QUOTES}][^{QUOTES}]*[{QUOTES}]|(?<![^\s(（:+–-])(/(?:[^\\/]|\\.)*/)|.")
 _OPERATORS = {"and": "AND", "&&": "AND", "or": "OR", "||": "OR", "not": "NOT"}
 # What would otherwise be read as other words than were meant.
 _MISTAKES = {
@@ -50,7 +50,7 @@ _MISTAKES = {
     r"\||[,;](?=[^\W\d])": "write OR, between spaces, or put the words in quotes",
 }
 _UNCLOSED = {'"': "the quote is never closed", "/": "the regular expression needs a closing /"}
-_NO_RANGES = "rules have no ranges: put the words in quotes"
+_NO_RANGES = "a range needs a field of values, as in price:[0 TO 10]; words go in quotes"
 _UNSUPPORTED = {
     tree.Fuzzy: 'a single word takes no ~: write a prefix*, a /regex/ or "near words"~5',
     tree.Boost: "leave out the ^: the weight of a rule is learned",
@@ -73,8 +73,14 @@ def check(pattern: str) -> None:
 
 def fields_named(rules: Iterable[Rule]) -> frozenset[str]:
     """The fields that some rules read beside the title and the text."""
-    named = (leaf.field for rule in rules if ":" in rule.pattern for leaf in leaves(parse(rule.pattern)))
-    return frozenset(field for field in named if field and field not in FIELDS)
+    patterns = (rule.pattern for rule in rules if ":" in rule.pattern)
+    return frozenset(leaf.path for pattern in patterns for leaf in leaves(parse(pattern)) if leaf.path)
+
+
+def code_pattern(path: str, value: str) -> str:
+    """The pattern that matches where a field's whole value is this."""
+    quoted = re.sub(r'["\\]', r"\\\g<0>", value.translate(PLAIN_MARKS))
+    return re.sub(r"[^\w.@]", r"\\\g<0>", path.removesuffix(_WHOLE)) + f'{_WHOLE}:"{quoted}"'
 
 
 @lru_cache(maxsize=20_000)
@@ -85,7 +91,7 @@ def parse(pattern: str) -> Expression:
         raise RuleError(MAX_PATTERN_LENGTH, f"it is longer than {MAX_PATTERN_LENGTH} characters: split the rule")
     if broken := re.search(r"[\ud800-\udfff]", pattern):
         raise RuleError(broken.start(), "it is not valid Unicode: type it in a terminal that uses UTF-8")
-    pattern = _PIECE.sub(lambda piece: piece[1] or piece[0].translate(_PLAIN), pattern)
+    pattern = _PIECE.sub(lambda piece: piece[1] or piece[0].translate(PLAIN_MARKS), pattern)
     query = _query(pattern)
     clause = _read(query, None, 0)
     size = 0
@@ -125,7 +131,7 @@ def _regexes(query: tree.Item) -> list[tree.Regex]:
     return sorted((node for node in nodes if isinstance(node, tree.Regex)), key=lambda node: node.pos)
 
 
-def _read(node: tree.Item, field: Field | None, depth: int) -> _Clause:
+def _read(node: tree.Item, field: str | None, depth: int) -> _Clause:
     if depth > MAX_PATTERN_DEPTH:
         raise RuleError(node.pos, f"it nests deeper than {MAX_PATTERN_DEPTH} levels: split the rule")
     match node:
@@ -135,16 +141,65 @@ def _read(node: tree.Item, field: Field | None, depth: int) -> _Clause:
             raise RuleError(node.pos, "a dash stands alone: join it to the word to rule out, or use quotes")
         case tree.Not() | tree.Prohibit():
             return ~_read(node.a, field, depth + 1)
-        case tree.SearchField() if node.name in FIELDS:
-            return _read(node.expr, node.name, depth + 1)
+        case tree.SearchField() if node.name not in PARTS and re.match(r"-\d", str(node.expr).strip()):
+            raise RuleError(
+                node.expr.pos, r"write a number below zero as \-5, and NOT before the field to rule one out"
+            )
         case tree.SearchField():
-            raise RuleError(node.pos, f"there is no field '{node.name}': use title: or text:, or put it in quotes")
+            return _read(node.expr, _field_name(node.name, node.pos), depth + 1)
         case tree.BaseOperation():
             return _side_by_side(node, field, depth + 1)
-    return _Clause(Leaf(_sought(node), field))
+    return _Clause(_leaf(node, field))
 
 
-def _side_by_side(node: tree.Item, field: Field | None, depth: int) -> _Clause:
+def _field_name(name: str, position: int) -> str:
+    if not re.fullmatch(r"(?!\d+\Z)[\w@-]+(\.[\w@-]+)*", _outside_escapes(name)):
+        raise RuleError(position, f"'{name[:40]}' is no field's name: put the words in quotes")
+    if name.lower() in PARTS and name not in PARTS:
+        raise RuleError(position, f"write {name.lower()}: in small letters")
+    return _unescaped(name)
+
+
+def _leaf(node: tree.Item, field: str | None) -> Leaf:
+    if field is None or field in PARTS:
+        return Leaf(_sought(node), field)
+    if field == "_exists_" and isinstance(node, tree.Word):
+        return Leaf(code_prefix(""), path=_field_name(node.value, node.pos).removesuffix(_WHOLE))
+    return Leaf(_compared(node, whole=field.endswith(_WHOLE)) or _sought(node), path=field.removesuffix(_WHOLE))
+
+
+def _compared(node: tree.Item, *, whole: bool) -> Sought | None:
+    """What compares a field's whole value: a range, a figure, and anything in `field.keyword`."""
+    match node:
+        case tree.Range():
+            return between(_bound(node.low, node.include_low), _bound(node.high, node.include_high), node.pos)
+        case tree.From():
+            return between(_bound(node.a, node.include), None, node.pos)
+        case tree.To():
+            return between(None, _bound(node.a, node.include), node.pos)
+        case tree.Word() if whole or node.value == "*" or _is_figure(node.value):
+            _check_word(re.sub(r"(?<=\d),", "_", node.value), node.pos)
+            if _outside_escapes(node.value).endswith("*"):
+                return code_prefix(_unescaped(node.value[:-1]))
+            return (code if whole else equal_to)(_unescaped(node.value))
+        case tree.Phrase() if whole:
+            return code(_unescaped(node.value[1:-1]))
+        case tree.Regex() if whole:
+            return _regex(f"^(?:{_regex(node.value[1:-1], node.pos).text})$", node.pos)
+    return None
+
+
+def _is_figure(term: str) -> bool:
+    """A number, a date, or a code such as AB-12; but not a word such as mp3."""
+    return bool(re.search(r"\d", term)) and not (term.removesuffix("*").isalnum() and re.search(r"[^\d*]", term))
+
+
+def _bound(node: tree.Item, included: bool) -> Bound | None:
+    text = str(node).strip()
+    return None if text == "*" else Bound(_unescaped(text.strip('"')), included)
+
+
+def _side_by_side(node: tree.Item, field: str | None, depth: int) -> _Clause:
     """As in a query string: any of the clauses will do, unless some have a +; one with - or NOT rules a match out."""
     runs: list[list[tree.Item]] = []
     after_or = set()
@@ -200,18 +255,26 @@ def _sought(node: tree.Item) -> Sought:
         case tree.Proximity():
             return _near(_quoted(node.term.value, node.pos), node.degree, node.pos)
         case tree.Regex():
-            if fault := regex_fault(node.value[1:-1]):
-                raise RuleError(node.pos, fault)
-            return Regex(node.value[1:-1])
+            return _regex(node.value[1:-1], node.pos)
     raise RuleError(node.pos, _UNSUPPORTED.get(type(node), _NO_RANGES))
 
 
-def _word(text: str, position: int) -> Sought:
+def _regex(text: str, position: int) -> Regex:
+    if fault := regex_fault(text):
+        raise RuleError(position, fault)
+    return Regex(text)
+
+
+def _check_word(text: str, position: int) -> None:
     if operator := _OPERATORS.get(text.lower()):
         raise RuleError(position, f"write {operator} for the operator, or put '{text}' in quotes")
     for mistake, reason in _MISTAKES.items():
         if found := re.search(mistake, _outside_escapes(text)):
             raise RuleError(position + found.start(), reason)
+
+
+def _word(text: str, position: int) -> Sought:
+    _check_word(text, position)
     words = _words(text, position)
     if not _outside_escapes(text).endswith("*"):
         return _phrase(_unescaped(text))

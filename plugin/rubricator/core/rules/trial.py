@@ -10,10 +10,12 @@ from rubricator.core.documents import Document, Example
 from rubricator.core.rules.hybrid import RuleWeight
 from rubricator.core.rules.rule import Rule
 from rubricator.core.rules.ruleset import RuleSet
+from rubricator.core.rules.syntax import fields_named
 from rubricator.core.rules.weighing import prior_weights
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer, Tokens, plain_text
 from rubricator.core.text.excerpts import Excerpt
+from rubricator.core.values import as_text
 
 _CONTEXT = 80
 
@@ -75,6 +77,10 @@ def try_rule(
 
 def sighting(rules: RuleSet, document: Document, right: bool | None = None) -> Sighting:
     highlights = rules.highlight(document)
+    if not highlights and (values := document.values(fields_named(rules.rules))):
+        shown = "; ".join(f"{path}: {', '.join(map(as_text, found))}" for path, found in values)
+        shown = " ".join(shown.split())[: 3 * _CONTEXT]
+        return Sighting(document.id, plain_text(document.title), Excerpt(shown, ((0, len(shown)),)), right)
     field = highlights[-1].field if highlights else "text"
     text = plain_text(getattr(document, field))
     spans = [(each.start, each.end) for each in highlights if each.field == field]
