@@ -104,7 +104,7 @@ def test_a_stem_that_gains_an_accent_is_one_term_alone_and_in_a_batch():
 
 def test_a_term_table_stays_right_across_batches_analyzers_and_forgetting(monkeypatch):
     monkeypatch.setattr("rubricator.core.text.tokenizer._MOST_REMEMBERED", 4)
-    table, one, other = TermTable({"cat": 0, "dog": 1}), Analyzer(), Analyzer()
+    table, one, other = TermTable(["cat", "dog"]), Analyzer(), Analyzer()
     turns = [(one, "cats ate"), (one, "dogs ate cats"), (other, "dog cat"), (one, "x y z dog"), (one, "ate cat")]
     found = [table.numbers(analyzer.texts([text])).tolist() for analyzer, text in turns]
     assert found == [[0, -1], [1, -1, 0], [1, 0], [-1, -1, -1, 1], [-1, 0]]

@@ -1,6 +1,6 @@
 """The terms of a batch of documents, in flat arrays."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
@@ -10,26 +10,18 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints, ranges
-
-_NOT_ASKED = -2
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Serials:
-    """A batch's terms, as places in a `series` of terms that other batches may share, and that only ever grows."""
-
-    series: Sequence[str]
-    numbers: Ints
+from rubricator.core.arrays.strings import Strings, StringTable
 
 
 @dataclass(frozen=True, eq=False)
 class Tokens:
     """Document `d` is `ids[offsets[d]:offsets[d + 1]]`; its title comes first and ends at `title_ends[d]`.
 
-    An id is a place in `terms`, the batch's distinct terms, so it means nothing in another batch.
+    An id is a place in `terms`, the batch's distinct terms, so it means nothing in another batch. `strings` are
+    the same terms as compiled code reads them.
     """
 
-    serials: Serials
+    strings: Strings
     ids: NDArray[np.int32]
     offsets: Ints
     title_ends: Ints
@@ -40,7 +32,7 @@ class Tokens:
 
     @cached_property
     def terms(self) -> Sequence[str]:
-        return list(map(self.serials.series.__getitem__, self.serials.numbers.tolist()))
+        return self.strings.tolist()
 
     @cached_property
     def unstemmed(self) -> "Tokens":
@@ -91,42 +83,33 @@ class Tokens:
         offsets = np.concatenate([[0], np.cumsum(lengths)])
         title_ends = offsets[:-1] + self.title_ends[documents] - starts
         ids = self.ids[ranges(starts, lengths)]
-        return Tokens(self.serials, ids, offsets, title_ends, lambda: self.unstemmed.take(documents))
+        return Tokens(self.strings, ids, offsets, title_ends, lambda: self.unstemmed.take(documents))
 
     def followed_by(self, other: "Tokens") -> "Tokens":
         """These documents and then another batch's."""
-        numbers = {term: number for number, term in enumerate(dict.fromkeys([*self.terms, *other.terms]))}
-        ids = np.concatenate([self.ids, other.lookup(numbers)[other.ids]])
+        table = StringTable(self.strings.size + other.strings.size)
+        table.add(self.strings)
+        ids = np.concatenate([self.ids, table.add(other.strings).take(other.ids)])
         offsets = np.concatenate([self.offsets, other.offsets[1:] + len(self.ids)])
         title_ends = np.concatenate([self.title_ends, other.title_ends + len(self.ids)])
-        serials = Serials(list(numbers), np.arange(len(numbers)))
-        return Tokens(serials, ids, offsets, title_ends, lambda: self.unstemmed.followed_by(other.unstemmed))
+        return Tokens(table.strings, ids, offsets, title_ends, lambda: self.unstemmed.followed_by(other.unstemmed))
 
     def counts(self, weights: Floats | None = None) -> csr_array:
         """Documents by `terms`: how often each occurs, or the sum of its tokens' weights."""
         data = np.ones(len(self.ids), np.float32) if weights is None else weights.astype(np.float32)
         # Going through columns sorts in linear time.
-        by_term = csr_array((data, self.ids, self.offsets), shape=(len(self), len(self.terms))).tocsc()
+        by_term = csr_array((data, self.ids, self.offsets), shape=(len(self), self.strings.size)).tocsc()
         by_term.sum_duplicates()
         return by_term.tocsr()
 
 
 class TermTable:
-    """A vocabulary that batch after batch is looked up in. It remembers its answers, by the terms' serials."""
+    """A vocabulary of distinct terms, numbered in order, that batch after batch is looked up in."""
 
-    def __init__(self, vocabulary: Mapping[str, int]) -> None:
-        self._vocabulary = vocabulary
-        self._remembered: tuple[object, NDArray[np.int32]] = (None, np.zeros(0, np.int32))
+    def __init__(self, terms: Collection[str]) -> None:
+        self._table = StringTable(len(terms))
+        self._table.add(Strings.of(terms))
 
     def numbers(self, tokens: Tokens) -> NDArray[np.int32]:
-        """The same as `tokens.lookup` of the vocabulary."""
-        serials, (series, answers) = tokens.serials.numbers, self._remembered
-        answers = answers if series is tokens.serials.series else answers[:0]
-        if (highest := serials.max(initial=0)) >= len(answers):
-            answers = np.append(answers, np.full(2 * highest + 1 - len(answers), _NOT_ASKED, np.int32))
-            self._remembered = tokens.serials.series, answers
-        numbers = answers.take(serials)
-        new = np.flatnonzero(numbers == _NOT_ASKED)
-        found = map(self._vocabulary.get, map(tokens.serials.series.__getitem__, serials[new].tolist()), repeat(-1))
-        answers[serials[new]] = numbers[new] = np.fromiter(found, np.int32, len(new))
-        return numbers
+        """For each of the batch's `terms`, its number, or -1."""
+        return self._table.find(tokens.strings)

@@ -2,11 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from operator import add
 from threading import Lock
 
+import numpy as np
 import Stemmer
 
+from rubricator.core.arrays import Ints, ranges
+from rubricator.core.arrays.strings import Strings
 from rubricator.errors import InputError
 
 NO_STEMMING = "none"
@@ -48,6 +52,7 @@ def _blank_unless_in_word(character: str) -> str:
 
 
 _BLANKS = _Table(_blank_unless_in_word)
+_BLANKS_BUT_ZERO = _Table(lambda character: character if character == "\0" else _blank_unless_in_word(character))
 _VISIBLE = _Table(lambda character: "" if unicodedata.category(character) in ("Cf", "Zs") else character)
 
 
@@ -80,42 +85,59 @@ class Words:
                 run, start, end = unicodedata.normalize("NFKC", match[1]), *match.span()
                 for at in range(max(len(run) - 1, 1)):
                     yield run[at : at + 2], min(start + at, end - 1), min(start + at + 2, end)
-            elif term := self.term(match[2]):
+            elif term := self._terms([match[2]])[0]:
                 yield term, *match.span(2)
 
-    def of_chunks(self, chunks: Sequence[bytes]) -> tuple[list[int], list[str]]:
-        """How many terms each chunk has, and all of them. Chunks in ASCII are folded already, and stemmed together."""
-        sizes, terms, plain = [], [], []
-        for chunk in chunks:
-            text = chunk.decode()
-            if chunk.isalnum():
-                sizes.append(1)
-                plain.append(text[:MAX_TERM_LENGTH])
-            elif chunk.isascii():
-                sizes.append(len(words := _WORD.findall(text)))
-                plain += [word[:MAX_TERM_LENGTH] for _, word in words]
-            else:
-                sizes.append(len(found := [term for term, _, _ in self.find(text)]))
-                terms += self._unaccented_stems(plain) + found
-                plain = []
-        return sizes, terms + self._unaccented_stems(plain)
+    def of_chunks(self, chunks: Strings) -> tuple[Ints, Strings]:
+        """How many terms each chunk has, and all of them. Most chunks are one folded word, which needs only a stem."""
+        joined, lengths = chunks.joined(), (chunks.ends - chunks.starts).view(np.int64)
+        is_odd = lengths > MAX_TERM_LENGTH
+        marked = np.flatnonzero((joined > 127) | (joined == ord("'")))
+        is_odd[np.searchsorted(np.cumsum(lengths + 1), marked, side="right")] = True
+        plain, odd = np.flatnonzero(~is_odd), np.flatnonzero(is_odd)
+        sizes = np.ones(chunks.size, np.int64)
+        sizes[odd], odd_terms = self._of_odd_chunks(chunks.take(odd).tolist())
+        terms = Strings.of(self._unaccented_stems(chunks.take(plain).tolist()) + odd_terms)
+        firsts, order = np.cumsum(sizes) - sizes, np.empty(terms.size, np.int64)
+        order[np.concatenate([firsts[plain], ranges(firsts[odd], sizes[odd])])] = np.arange(terms.size)
+        return sizes, terms.take(order)
+
+    def _of_odd_chunks(self, chunks: list[str]) -> tuple[list[int], list[str]]:
+        """What `find` gives for each, with every step taken once for them all. A word of one zero ends a chunk."""
+        found = _WORD.findall(" \0 ".join([*chunks, ""]).translate(_BLANKS_BUT_ZERO))
+        stems = iter(self._terms([word for _, word in found if word > "\0"]))
+        sizes, done = [], 0
+        terms: list[str] = []
+        for run, word in found:
+            if word == "\0":
+                sizes.append(len(terms) - done)
+                done = len(terms)
+            elif run:
+                letters = unicodedata.normalize("NFKC", run)
+                terms += map(add, letters, letters[1:]) if len(letters) > 1 else [letters]
+            elif stem := next(stems):
+                terms.append(stem)
+        return sizes, terms
 
     def fold(self, word: str) -> str:
         """A word without letter case or accents, and not stemmed."""
         return _normalise(word).translate(self._unaccented)
 
-    def term(self, word: str) -> str:
-        word = _normalise(word) if self._stemmer_reads_accents else self.fold(word)
-        return self._unaccented_stems([word[:MAX_TERM_LENGTH]])[0]
+    def _terms(self, words: list[str]) -> list[str]:
+        joined = (_normalise if self._stemmer_reads_accents else self.fold)("\0".join([*words, ""]))
+        return self._unaccented_stems([word[:MAX_TERM_LENGTH] for word in joined.split("\0")[:-1]])
 
     def _unaccented_stems(self, words: list[str]) -> list[str]:
-        return [stem if stem.isascii() else stem.translate(self._unaccented) for stem in self._stems(words)]
+        stems = self._stems(words)
+        joined = "\0".join(stems)
+        return stems if joined.isascii() else joined.translate(self._unaccented).split("\0")
 
     def _stems(self, words: list[str]) -> list[str]:
-        if self._stemmer is None or not words:
+        if self._stemmer is None:
             return words
         with self._stemming:
-            return [stem or word for stem, word in zip(self._stemmer.stemWords(words), words, strict=True)]
+            stems: list[str] = self._stemmer.stemWords(words)
+        return stems if all(stems) else [stem or word for stem, word in zip(stems, words, strict=True)]
 
     def _without_accent(self, letter: str) -> str:
         if letter in self._own_letters:

@@ -30,7 +30,7 @@ class NgramVectorizer:
         self.options, self.words, self.pairs, self.chars = options, words, pairs, chars
         self.kinds = np.repeat(np.arange(4, dtype=np.int8), [len(words), len(pairs), len(chars), 1])
         self._pair_table, self._char_table = KeyTable(pairs), KeyTable(chars)
-        self._word_table = TermTable({word: number for number, word in enumerate(words)})
+        self._word_table = TermTable(words)
 
     @classmethod
     def fit(cls, tokens: Tokens, options: NgramOptions) -> "NgramVectorizer":
