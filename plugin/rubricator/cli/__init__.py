@@ -1,8 +1,10 @@
 """The command line: parse, call, show."""
 
+import gc
 import io
 import sys
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import click
@@ -76,6 +78,18 @@ def _with_connection_options(command: click.Command) -> click.Command:
     return command
 
 
+def _imported(module: str) -> ModuleType:
+    """What importing makes is there to stay, so the garbage collector need not look at it, now or later."""
+    if module not in sys.modules:
+        gc.disable()
+        try:
+            import_module(module)
+        finally:
+            gc.freeze()
+            gc.enable()
+    return sys.modules[module]
+
+
 class _Commands(click.Group):
     def main(self, *arguments: Any, **options: Any) -> Any:
         # A terminal that is not UTF-8 lacks some characters of users' text, and of our help.
@@ -89,7 +103,7 @@ class _Commands(click.Group):
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
         if name not in COMMANDS:
             return None
-        return _with_connection_options(getattr(import_module(f"{__name__}.{name}"), name))
+        return _with_connection_options(getattr(_imported(f"{__name__}.{name}"), name))
 
     def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

@@ -1,4 +1,5 @@
 import sys
+from collections.abc import Iterable, Iterator
 
 import click
 
@@ -12,9 +13,10 @@ from rubricator.cli.options import (
     open_project,
     strategy_option,
 )
-from rubricator.cli.output import show_json, tell
+from rubricator.cli.output import show_json_lines, tell
 from rubricator.cli.running import finish, reading
 from rubricator.core.rubric import concepts_of
+from rubricator.workflows.classifying import Classified
 from rubricator.workflows.drift import FilingWatch
 
 
@@ -40,11 +42,16 @@ def classify(
     wanted = fields(project.fields())
     watch = FilingWatch(project.workspace.model())
     with reading("Classifying", quiet=sys.stdout.isatty()) as tally:
-        for each in project.classify(
+        classified = project.classify(
             files, fields=wanted, strategy=strategy, error_rate=error_rate, explain=explain, tally=tally
-        ):
-            show_json(each if explain else {"id": each.id, "rubric": each.rubric})
-            watch.add([concepts_of(each.rubric)])
+        )
+        show_json_lines(_lines(classified, watch))
     if not (strategy or error_rate) and (problem := watch.problem()):
         tell(f"{problem}.")
     finish(tally, wanted)
+
+
+def _lines(classified: Iterable[Classified], watch: FilingWatch) -> Iterator[object]:
+    for each in classified:
+        watch.add([concepts_of(each.rubric)])
+        yield each if each.explanation else {"id": each.id, "rubric": each.rubric}

@@ -19,6 +19,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _encode = msgspec.json.Encoder(decimal_format="number").encode
 
 _SECONDS_A_LINE = 10
+_BYTES_A_WRITE = 2**15
 
 
 def printable(text: object) -> str:
@@ -43,6 +44,20 @@ def tell(message: object) -> None:
 def show_json(value: object) -> None:
     """One JSON value on one line; dataclasses are fine."""
     sys.stdout.buffer.write(_encode(value) + b"\n")
+
+
+def show_json_lines(values: Iterable[object]) -> None:
+    """A line each, in few writes even where Python is told not to buffer. Lines that precede an error still come."""
+    lines = bytearray()
+    try:
+        for value in values:
+            lines += _encode(value)
+            lines += b"\n"
+            if len(lines) > _BYTES_A_WRITE:
+                full, lines = lines, bytearray()
+                sys.stdout.buffer.write(full)
+    finally:
+        sys.stdout.buffer.write(lines)
 
 
 def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: int = 1) -> None:

@@ -1,8 +1,8 @@
 """Running an encoder with ONNX Runtime."""
 
-import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from threading import BoundedSemaphore
 from typing import Any
 
 import msgspec
@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from rubricator.core.encoder import MAX_CHARACTERS, Vectors
 from rubricator.encoders.bundle import Bundle, Recipe
+from rubricator.parallel import usable_cores
 
-_MAX_THREADS = 8
-_TEXTS_A_THREAD = 16
+_TEXTS_A_TASK = 8
 _POOLINGS = {
     "mean": lambda tokens: tokens.mean(axis=0),
     "max": lambda tokens: tokens.max(axis=0),
@@ -67,28 +67,26 @@ class Session:
 
 
 class OnnxEncoder:
-    """Spreads many texts over the cores, or over OMP_NUM_THREADS of them."""
+    """Spreads many texts over the usable cores, and keeps to those however many threads call it."""
 
     def __init__(self, bundle: Bundle) -> None:
         self.info = bundle.info
         self._session = Session(bundle.parts)
+        self._threads = usable_cores()
+        self._cores = BoundedSemaphore(self._threads)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         vectors = np.empty((len(texts), self.info.dimensions), np.float32)
-        threads = max(min(_cores(), len(texts) // _TEXTS_A_THREAD), 1)
 
-        def fill(first: int) -> None:
-            for row in range(first, len(texts), threads):
-                vectors[row] = self._session.vector(texts[row])
+        def fill(start: int) -> None:
+            with self._cores:
+                for row, text in enumerate(texts[start : start + _TEXTS_A_TASK], start):
+                    vectors[row] = self._session.vector(text)
 
-        if threads == 1:
-            fill(0)
+        starts = range(0, len(texts), _TEXTS_A_TASK)
+        if min(len(starts), self._threads) <= 1:
+            list(map(fill, starts))
         else:
-            with ThreadPoolExecutor(threads) as pool:
-                list(pool.map(fill, range(threads)))
+            with ThreadPoolExecutor(self._threads) as pool:
+                list(pool.map(fill, starts))
         return vectors
-
-
-def _cores() -> int:
-    wanted = os.environ.get("OMP_NUM_THREADS", "")
-    return int(wanted) if wanted.isdecimal() else min(os.cpu_count() or 1, _MAX_THREADS)

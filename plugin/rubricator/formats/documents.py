@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -143,7 +143,7 @@ def _labelled(record: Record | Rejection, fields: Fields, labels: list[Any]) -> 
         return record
     if any(values_at(record.source, (record.fields or fields).categories)):
         return record
-    return replace(record, source={**record.source, fields.categories: labels}, fields=None)
+    return Record({**record.source, fields.categories: labels}, record.location, record.id)
 
 
 def _read_file(

@@ -42,10 +42,14 @@ def read(file: Input, fields: Fields | None = None) -> Iterator[Record | Rejecti
         records = _read_values(_Cursor(file.name, file.text(json_encoding(file))))
     else:
         records = json_lines.read(file)
+    return _unwrapping(records, fields) if file.suffix == ".json" else records
+
+
+def _unwrapping(records: Iterator[Record | Rejection], fields: Fields | None) -> Iterator[Record | Rejection]:
     named = (fields.id, fields.title, *fields.text) if fields else ()
     own = _OWN_FIELDS | {*named, *(path.partition(".")[0] for path in named)}
     for record in records:
-        if file.suffix == ".json" and isinstance(record, Record) and (inner := _unwrapped(record.source, own)):
+        if isinstance(record, Record) and (inner := _unwrapped(record.source, own)):
             yield from (Record(source, record.location) for source in inner)
         else:
             yield record

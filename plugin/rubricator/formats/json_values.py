@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -43,23 +44,17 @@ def parse_record(text: str, location: Location) -> Record | Rejection:
         return Rejection(location, _explain(text, error))
     if not isinstance(source, dict):
         return Rejection(location, 'a record must be a JSON object, as in {"id": "1", "text": "…"}')
-    if is_too_deep(source):
+    if _is_deeper(source.values(), MAX_NESTING):
         return Rejection(location, TOO_DEEP)
     return Record(source, location)
 
 
-def is_too_deep(source: dict[str, Any]) -> bool:
-    level: list[Any] = [source]
-    for _ in range(MAX_NESTING):
-        level = [
-            inner
-            for outer in level
-            for inner in (outer.values() if type(outer) is dict else outer)
-            if type(inner) is dict or type(inner) is list
-        ]
-        if not level:
-            return False
-    return True
+def _is_deeper(values: Iterable[Any], levels: int) -> bool:
+    for value in values:
+        inner = value if type(value) is list else value.values() if type(value) is dict else None
+        if inner is not None and (levels == 1 or _is_deeper(inner, levels - 1)):
+            return True
+    return False
 
 
 def _explain(text: str, error: Exception) -> str:

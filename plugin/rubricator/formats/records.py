@@ -1,8 +1,10 @@
-"""What readers are told, and what they yield."""
+"""What readers are told, and what they yield. What is made for every record is a Struct, which is quick to make."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rubricator.core.documents import Fields, Source
 from rubricator.core.taxonomy import Taxonomy
@@ -26,8 +28,7 @@ class ReadingOptions:
     list_separator: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Location:
+class Location(Struct, frozen=True, gc=False):
     """A file or an index, and the line or row in it, if it has lines."""
 
     name: str
@@ -37,8 +38,7 @@ class Location:
         return self.name if self.line is None else f"{self.name}:{self.line}"
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(Struct, frozen=True):
     """`id` and `fields` are given where the file keeps a part elsewhere than the reader was told."""
 
     source: Source

@@ -91,7 +91,8 @@ class FilingWatch:
         for concepts in filings:
             self._documents += 1
             self._unfiled += not concepts
-            self._concepts.update(concepts)
+            for concept in concepts:
+                self._concepts[concept] += 1
 
     def problem(self, noun: str = "documents", sample: Iterable[Document] = ()) -> str | None:
         """The lengths of a `sample` of the documents are compared too."""

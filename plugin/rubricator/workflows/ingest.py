@@ -7,6 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 
+from msgspec import structs
+
 from rubricator.core.documents import Fields
 from rubricator.core.evaluation.data_drift import FEWEST_DOCUMENTS
 from rubricator.core.field_choice import conformed, quoted
@@ -138,7 +140,7 @@ def _writable(
                 raise InputError(f"the id is longer than {MAX_ID_BYTES} bytes")
             if need_text and not (document.title.strip() or document.text.strip()):
                 raise InputError(f"the record has no text in {quoted(read_by.text_paths, ' or ')}")
-            fitted = each if same_fields else replace(each, document=conformed(document, read_by, kept))
+            fitted = each if same_fields else structs.replace(each, document=conformed(document, read_by, kept))
         except InputError as error:
             tally.reject(Rejection(each.location, error.plain))
         else:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import TypeVar, cast
 
+from msgspec import Struct
+
 from rubricator.core.documents import Document, Fields, Source, digest
 from rubricator.errors import InputError
 from rubricator.formats.document_fields import FieldFinder, UnreadText
@@ -77,8 +79,7 @@ class Tally:
             self.on_progress(status, share)
 
 
-@dataclass(frozen=True, slots=True)
-class Found:
+class Found(Struct, frozen=True):
     """`read_from` names the file or index in a way that does not depend on the working folder.
 
     `fields` say where this record keeps its labels, and `understood` is shared by all that came from its file.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import re2
 
 from rubricator.core.documents import Document
-from rubricator.core.links.link import CELEX, LAST_WORDS
+from rubricator.core.links.link import CITATION_HINT
 from rubricator.core.links.settings import LinkSettings
 from rubricator.core.links.stored import LinkEdit, edited, link_fields
 from rubricator.core.rubric import Rubric
@@ -17,7 +17,8 @@ from rubricator.core.rubric import Rubric
 if TYPE_CHECKING:
     from rubricator.core.links.finder import LinkFinder
 
-_NAMES_AN_ACT = re2.compile(rf"(?i:{LAST_WORDS})|{CELEX}".encode())
+_NAMES_AN_ACT = re2.compile(rf"{CITATION_HINT}|[0-9]/[0-9]{{1,4}}/(?i:[CEJ])".encode())
+"""A citation, or the number that heads an old act, as in 75/364/EEC."""
 
 
 class LinkAnnotator:
@@ -49,7 +50,7 @@ class LinkAnnotator:
 
 
 def _naming_eu_acts(documents: Sequence[Document]) -> set[int]:
-    """The positions of those that name a kind of act or a CELEX number. No other cites an act or is headed as one."""
+    """The positions of those that may cite an act or be headed as one, found in one scan of the batch."""
     texts = [f"{document.title}\n{document.text}\n".encode(errors="replace") for document in documents]
     starts, batch = [0, *accumulate(map(len, texts))], b"".join(texts)
     found, following = set(), 0

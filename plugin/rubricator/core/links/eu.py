@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import re2
 
 from rubricator.core.links.dates import DATE
-from rubricator.core.links.link import ACT_LETTERS, CELEX, LAST_WORDS, Citation
+from rubricator.core.links.link import ACT_LETTERS, CELEX, CITATION_HINT, Citation
 
 _FIRST_YEAR, _LAST_YEAR = 1952, 2099
 _YEAR_FIRST_SINCE = 2015
@@ -35,7 +35,7 @@ _NEXT_IN_LIST = re.compile(
     rf"{AUTHORS}?(?:\s?\([0-9*]{{1,3}}\))?(?P<joint>\s?,\s{{0,3}}(?:and\s|or\s)?|\s{{1,3}}(?:and|or)\s{{1,3}}){_NUMBER}",
     re.IGNORECASE,
 )
-_ANY_CITATION = re2.compile(rf"(?i:{LAST_WORDS})(?:[^0-9]|&#[0-9]+;){{0,48}}[0-9]+[^0-9]?(?:/|of)|{CELEX}".encode())
+_ANY_CITATION = re2.compile(CITATION_HINT.encode())
 
 
 def may_cite_eu_acts(text: str) -> bool:

@@ -19,6 +19,8 @@ ACT_LETTERS = {
 """The kinds of EU act, each with its letter in a CELEX number."""
 LAST_WORDS = "|".join(kind.split()[-1] for kind in ACT_LETTERS)
 CELEX = r"[0-6](?:19[5-9]|20[0-9])[0-9][A-Z]{1,2}[0-9]{4}(?:R?\([0-9]{2}\))?"
+CITATION_HINT = rf"(?i:{LAST_WORDS})(?:[^0-9]|&#[0-9]+;){{0,48}}[0-9]+[^0-9]?(?:/|of)|{CELEX}"
+"""For RE2. Every citation of an EU act has this in it, and little other text has."""
 
 MAX_LINKS = 1000
 MAX_CITATIONS = 20_000
