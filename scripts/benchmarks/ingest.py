@@ -3,14 +3,12 @@
     python scripts/benchmarks/ingest.py CORPORA [--url URL]
 
 Both read the same JSON Lines file, write to an index with the same mapping, and end with a refresh. They take turns,
-after one smaller round that warms the engine up. Without a URL, the private engine is used.
+after one smaller round that warms the engine up. The model has no encoder.
 """
 
-import argparse
 import json
 import os
 import random
-import secrets
 import statistics
 import subprocess
 import sys
@@ -18,24 +16,12 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from itertools import cycle, islice
 from pathlib import Path
-from typing import Any
 
 from elasticsearch import helpers
+from projects import Json, engine_url, parser_for, texts_of, trained, write_documents
 
-from rubricator.engine import PrivateEngine
 from rubricator.project import Project
-from rubricator.workflows.reading import Tally, read
-
-Json = dict[str, Any]
-
-
-def write_documents(path: Path, texts: list[Json], count: int) -> Path:
-    with path.open("w") as lines:
-        for number, text in enumerate(islice(cycle(texts), count)):
-            lines.write(json.dumps({"id": f"d{number}", **text}) + "\n")
-    return path
 
 
 def plain_bulk(project: Project, path: Path, index: str) -> None:
@@ -64,21 +50,23 @@ def timed(way: Callable[[Project, Path, str], None], project: Project, path: Pat
         project.client.indices.delete(index=index)
 
 
-def compare(project: Project, texts: list[Json], folder: Path, count: int, rounds: int) -> None:
+def compare(project: Project, texts: list[Json], folder: Path, count: int, rounds: int) -> float:
+    """Returns the ratio of the client's CPU times."""
     ways = {"helpers.bulk": plain_bulk, "ingest": ingest}
     warm_up = write_documents(folder / "warm-up.jsonl", texts, count // 4)
     path = write_documents(folder / "documents.jsonl", texts, count)
     for way in ways.values():
         timed(way, project, warm_up, count // 4)
     runs = [{name: timed(way, project, path, count) for name, way in ways.items()} for _ in range(rounds)]
-    print(f"{count:,} documents of {path.stat().st_size // count:,} bytes on average; medians of {rounds}\n")
+    print(f"\n{count:,} documents of {path.stat().st_size // count:,} bytes on average; medians of {rounds}\n")
     print("| | documents/s | client CPU, s |\n|---|---|---|")
-    rates = {}
+    rates, cpus = {}, {}
     for name in ways:
         clock, cpu = (statistics.median(run[name][part] for run in runs) for part in (0, 1))
-        rates[name] = count / clock
+        rates[name], cpus[name] = count / clock, cpu
         print(f"| {name} | {rates[name]:,.0f} | {cpu:.1f} |")
     print(f"\ningest reaches {rates['ingest'] / rates['helpers.bulk']:.2f} of the plain rate (target: 0.80)")
+    return cpus["ingest"] / cpus["helpers.bulk"]
 
 
 def latency(project: Project, url: str, texts: list[Json], trials: int, stack: ExitStack) -> None:
@@ -109,27 +97,16 @@ def latency(project: Project, url: str, texts: list[Json], trials: int, stack: E
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpora", type=Path, nargs="?", default=os.environ.get("RUBRICATOR_CORPORA"))
-    parser.add_argument("--url", default=os.environ.get("RUBRICATOR_URL"))
+    parser = parser_for(__doc__)
     parser.add_argument("--corpus", default="reuters")
     parser.add_argument("--documents", type=int, default=100_000)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--trials", type=int, default=20, help="new documents whose wait is timed")
     options = parser.parse_args()
-    if not options.corpora:
-        parser.error("give the folder of the corpora")
-    url = options.url or PrivateEngine().start()
-    project = Project.open(f"ingest-{secrets.token_hex(4)}", url=url)
-    train, test = (sorted((options.corpora / options.corpus).glob(f"{part}*")) for part in ("train", "test"))
-    with ExitStack() as stack:
-        stack.callback(project.delete)
-        project.train(train)
-        found = read(test, project.fields(), Tally.strict())
-        texts = [{"title": each.document.title, "text": each.document.text} for each in found]
-        compare(
-            project, texts, Path(stack.enter_context(tempfile.TemporaryDirectory())), options.documents, options.rounds
-        )
+    url, corpus = engine_url(options), options.corpora / options.corpus
+    with trained(url, corpus / "train.jsonl.gz") as project, ExitStack() as stack:
+        texts, folder = texts_of(corpus), Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        compare(project, texts, folder, options.documents, options.rounds)
         latency(project, url, texts, options.trials, stack)
 
 

@@ -1,9 +1,12 @@
 """The classifiers that Rubricator is measured against, each on one core. They need the extra `peers`."""
 
+import os
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import joblib
+from peer_script import fasttext_line, load_fasttext
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
@@ -17,12 +20,26 @@ def texts(documents: Sequence[Document | Example]) -> list[str]:
     return [f"{document.title}\n{document.text}" for document in documents]
 
 
-def linear_svc(examples: Sequence[Example]) -> Classifier:
+def linear_svc(examples: Sequence[Example], save: Path | None = None) -> Classifier:
     """An example with several concepts counts once for each."""
     pairs = [(example, concept) for example in examples for concept in example.concepts]
     pipeline = make_pipeline(TfidfVectorizer(sublinear_tf=True), LinearSVC(random_state=0))
     pipeline.fit(texts([example for example, _ in pairs]), [concept for _, concept in pairs])
+    if save:
+        joblib.dump(pipeline, save)
     return lambda documents: pipeline.predict(texts(documents)).tolist()
+
+
+def fasttext(examples: Sequence[Example], save: Path) -> Classifier:
+    """Single words, with the epochs and the learning rate of its tutorial. It trains on every core."""
+    from fasttext import train_supervised
+
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
+        for example, text in zip(examples, texts(examples), strict=True):
+            print(*(f"__label__{concept}" for concept in example.concepts), fasttext_line(text), file=file, flush=True)
+        train_supervised(file.name, epoch=25, lr=1.0, thread=os.cpu_count(), verbose=0).save_model(str(save))
+    predict = load_fasttext(str(save))
+    return lambda documents: predict(texts(documents))
 
 
 def omikuji_bonsai(examples: Sequence[Example]) -> Classifier:

@@ -7,10 +7,7 @@ to a new index with the same mapping, and ends with a refresh. They take turns, 
 "direct, with rubrics" sends what the proxy would: the rest of the gap is the proxy's own. Needs the extra `local`.
 """
 
-import argparse
 import json
-import os
-import secrets
 import statistics
 import sys
 import time
@@ -22,10 +19,9 @@ from typing import Any
 
 import psutil
 import urllib3
+from projects import engine_url, parser_for, texts_of, trained
 
-from rubricator.engine import PrivateEngine
 from rubricator.project import Project
-from rubricator.workflows.reading import Tally, read
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests"))
 
@@ -66,24 +62,15 @@ def rate(project: Project, url: str, bodies: list[bytes], writers: int, *, filed
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpora", type=Path, nargs="?", default=os.environ.get("RUBRICATOR_CORPORA"))
-    parser.add_argument("--url", default=os.environ.get("RUBRICATOR_URL"))
+    parser = parser_for(__doc__)
     parser.add_argument("--corpus", default="reuters")
     parser.add_argument("--documents", type=int, default=12_000)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--writers", type=int, nargs="+", default=[1, 4], help="requests under way at once")
     options = parser.parse_args()
-    if not options.corpora:
-        parser.error("give the folder of the corpora")
-    url = options.url or PrivateEngine().start()
-    project = Project.open(f"proxy-{secrets.token_hex(4)}", url=url)
-    train, test = (sorted((options.corpora / options.corpus).glob(f"{part}*")) for part in ("train", "test"))
-    with ExitStack() as stack:
-        stack.callback(project.delete)
-        project.train(train, encoder="none")
-        found = read(test, project.fields(), Tally.strict())
-        texts = [{"title": each.document.title, "text": each.document.text} for each in found]
+    url, corpus = engine_url(options), options.corpora / options.corpus
+    with trained(url, corpus / "train.jsonl.gz") as project, ExitStack() as stack:
+        texts = texts_of(corpus)
         filed = [text | {"rubric": each.rubric} for text, each in zip(texts, project.classify(texts), strict=True)]
         plain, spliced = bodies_of(texts, options.documents), bodies_of(filed, options.documents)
         process, proxy = stack.enter_context(proxy_command(url, project.name, "--index", project.name))

@@ -1,61 +1,203 @@
-"""Measures classifying on one core, beside a scikit-learn TF-IDF and LinearSVC pipeline. Prints Markdown.
+"""Rubricator's speed beside scikit-learn, fastText and Omikuji, in one run. Prints Markdown.
 
-    python scripts/benchmarks/speed.py CORPORA [--corpus NAME...] [--rounds N]
+    python scripts/benchmarks/speed.py CORPORA [--url URL] [--row NAME...] [--rounds N]
 
-Both go from the test file's texts to concepts, in turn, and the figures are medians of CPU time. Rubricator remembers
-the stems of the words that it has met, so each round loads it anew and lets it read the training texts first, as a
-running worker would have read others. It has then never met a word that only the test file has.
+process  `classify` on 75,000 posts, on one core, by the clock from the start of the process to its end
+memory   from texts to concepts, in CPU time, with a model that has just been loaded and has met no word yet
+ingest   the client's CPU time, against plain `helpers.bulk`
+help     `--help`, against importing the engine's client
+encoder  the default, which has the encoder, beside the same examples by words alone
+
+Systems take turns, and the figures are medians. "Exact" is the share of right answers when a concept must be chosen.
 """
 
 import argparse
+import compileall
+import gzip
+import json
 import os
+import random
+import subprocess
+import sys
+import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from functools import cache, partial
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 
+import ingest
 import peers
 from corpora import read_corpus
+from projects import engine_url, parser_for, texts_of, trained, write_documents
 from threadpoolctl import threadpool_limits
 
-from rubricator.core.documents import Document
+import rubricator
+from rubricator.core.documents import Document, Example
 from rubricator.core.model import Model
-from rubricator.core.training import fit_model
+
+RUBRICATOR = [sys.executable, "-c", "from rubricator.cli import main; main()"]
+PEER_SCRIPT = [sys.executable, str(Path(__file__).with_name("peer_script.py"))]
 
 
-def rate(classify: Callable[[Sequence[Document]], object], documents: Sequence[Document]) -> float:
+class Bench:
+    """Trains each system once on each corpus, when a row first needs it."""
+
+    def __init__(self, options: argparse.Namespace, stack: ExitStack) -> None:
+        self.options, self.stack, self.corpora = options, stack, options.corpora
+        self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        self.url = cache(partial(engine_url, options))
+        self.corpus = cache(lambda name: read_corpus(self.corpora / name))
+        self.project, self.peer = cache(self._project), cache(self._peer)
+        self.verdicts: list[tuple[str, str, str]] = []
+
+    def _project(self, corpus: str) -> rubricator.Project:
+        return self.stack.enter_context(trained(self.url(), self.corpora / corpus / "train.jsonl.gz"))
+
+    def _peer(self, name: str, corpus: str) -> peers.Classifier:
+        examples = self.corpus(corpus)[0].examples
+        if name == "Omikuji":
+            return peers.omikuji_bonsai(examples)
+        return {"scikit-learn": peers.linear_svc, "fastText": peers.fasttext}[name](examples, self.saved(name, corpus))
+
+    def saved(self, name: str, corpus: str) -> Path:
+        return self.folder / f"{name}-{corpus}"
+
+
+def table(title: str, headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    print(f"\n{title}\n")
+    for cells in (headers, ["---"] * len(headers), *rows):
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def exact(concepts: Iterable[str | None], test: Sequence[Example]) -> str:
+    return f"{100 * fmean(concept in each.concepts for concept, each in zip(concepts, test, strict=False)):.1f}"
+
+
+def guesses(model: Model, documents: Sequence[Document]) -> list[str | None]:
+    return [filing.guess for filing in model.classify(documents)]
+
+
+def cpu_timed(work: Callable[[], Sequence[str | None]]) -> tuple[float, Sequence[str | None]]:
     start = time.process_time()
-    classify(documents)
-    return len(documents) / (time.process_time() - start)
+    with threadpool_limits(1):
+        result = work()
+    return time.process_time() - start, result
 
 
-def measure(folder: Path, rounds: int) -> None:
-    material, test, _ = read_corpus(folder)
-    packed, pipeline = fit_model(material).pack(), peers.linear_svc(material.examples)
-    earlier, documents = ([example.document for example in each] for each in (material.examples, test))
-    rates = []
-    for _ in range(rounds):
-        first = rate(Model.unpack(packed).classify, documents)
-        model = Model.unpack(packed)
-        model.classify(earlier)
-        rates.append((rate(pipeline, documents), rate(model.classify, documents), first))
-    theirs, ours, first = map(median, zip(*rates, strict=True))
-    print(f"| {folder.name} | {theirs:,.0f} | {ours:,.0f} | {ours / theirs:.1f} | {first / theirs:.1f} |", flush=True)
+def run_timed(command: Sequence[object], output: Path, cores: int = 1) -> tuple[float, float]:
+    """Seconds by the clock, and of CPU."""
+    given = sorted(os.sched_getaffinity(0))[-cores:]
+    with output.open("w") as file:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            list(map(str, command)),
+            stdout=file,
+            env=os.environ | {"OMP_NUM_THREADS": str(cores)},
+            preexec_fn=lambda: os.sched_setaffinity(0, given),
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, f"{command} failed"
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+
+
+def whole_process(bench: Bench) -> None:
+    count, corpus, cores = bench.options.posts, "newsgroups", len(os.sched_getaffinity(0))
+    texts, output = texts_of(bench.corpora / corpus), bench.folder / "output.jsonl"
+    few, posts = (write_documents(bench.folder / f"{each}.jsonl", texts, each) for each in (100, count))
+    ours = [*RUBRICATOR, "classify", "--url", bench.url(), "--project", bench.project(corpus).name]
+    systems = {"Rubricator": (ours, 1), f"Rubricator, on {cores} cores": (ours, cores)}
+    for name in ("scikit-learn", "fastText"):
+        bench.peer(name, corpus)
+        systems[name] = [*PEER_SCRIPT, name, bench.saved(name, corpus)], 1
+    starts = {name: run_timed([*command, few], output, given)[0] for name, (command, given) in systems.items()}
+    runs, right = {name: [] for name in systems}, {}
+    for _ in range(bench.options.rounds):
+        for name, (command, given) in systems.items():
+            runs[name].append(run_timed([*command, posts], output, given))
+            lines = list(map(json.loads, output.read_text().splitlines()))
+            assert len(lines) == count
+            concepts = (each["rubric"].get("guess") if "rubric" in each else each["concept"] for each in lines)
+            right[name] = exact(concepts, bench.corpus(corpus)[1])
+    clock, cpu = ({name: median(run[part] for run in runs[name]) for name in runs} for part in (0, 1))
+    ratios = {name: f"{clock['scikit-learn'] / clock[name]:.1f}×" for name in clock}
+    table(
+        f"{count:,} posts from file to JSON, as a whole process",
+        ("system", "seconds", "CPU seconds", "against scikit-learn", "seconds for 100 posts", "exact, %"),
+        ((n, f"{clock[n]:.1f}", f"{cpu[n]:.1f}", ratios[n], f"{starts[n]:.1f}", right[n]) for n in systems),
+    )
+    bench.verdicts.append(("`classify`, whole process, one core, against scikit-learn", ratios["Rubricator"], "4×"))
+
+
+def in_memory(bench: Bench) -> None:
+    rows = []
+    for corpus in ("reuters", "newsgroups"):
+        test, workspace = bench.corpus(corpus)[1], bench.project(corpus).workspace
+        documents = [example.document for example in test]
+        others = {name: bench.peer(name, corpus) for name in ("scikit-learn", "fastText", "Omikuji")}
+        guesses(workspace.model(), documents[:10])  # The libraries are loaded, as the peers' are.
+        runs = []
+        for _ in range(bench.options.rounds):
+            systems = {"Rubricator": partial(guesses, workspace.load_model(workspace.published_id())), **others}
+            runs.append({name: cpu_timed(partial(classify, documents)) for name, classify in systems.items()})
+        rates = {name: len(test) / median(run[name][0] for run in runs) for name in runs[0]}
+        ratios = {name: f"{rates['Rubricator'] / rate:.1f}×" for name, rate in rates.items()}
+        rows += [(corpus, name, f"{rates[name]:,.0f}", ratios[name], exact(runs[0][name][1], test)) for name in rates]
+        for name, target in (("scikit-learn", "4×"), ("fastText", "2×")):
+            bench.verdicts.append((f"in memory, {corpus}, against {name}", ratios[name], target))
+    table("In memory, just after loading", ("corpus", "system", "documents/s", "ours against it", "exact, %"), rows)
+
+
+def ingest_cpu(bench: Bench) -> None:
+    texts = texts_of(bench.corpora / "reuters")
+    ratio = ingest.compare(bench.project("reuters"), texts, bench.folder, bench.options.documents, rounds=1)
+    bench.verdicts.append(("`ingest`: client CPU against `helpers.bulk`", f"{ratio:.2f}×", "at most 1.6×"))
+
+
+def help_time(bench: Bench) -> None:
+    commands = ([*RUBRICATOR, "--help"], [sys.executable, "-c", "import elasticsearch"])
+    runs = [[run_timed(each, bench.folder / "help")[0] for each in commands] for _ in range(5)]
+    ours, theirs = map(median, zip(*runs, strict=True))
+    bench.verdicts.append(("`--help`, against `import elasticsearch`", f"{ours:.2f} s", f"at most {theirs:.2f} s"))
+
+
+def with_encoder(bench: Bench) -> None:
+    """Where words alone are sure, the encoder is never run. These two have texts that are short, or few examples."""
+    rows = []
+    for corpus, count in (("clinc", 15_000), ("phones", 300)):
+        with gzip.open(bench.corpora / corpus / "train.jsonl.gz") as lines:
+            examples = random.Random(0).sample(list(map(json.loads, lines)), count)
+        test = bench.corpus(corpus)[1]
+        documents = [example.document for example in test]
+        for encoder in ("auto", "none"):
+            with trained(bench.url(), examples, encoder) as project:
+                model = project.workspace.model()
+                assert (model.encoder is None) == (encoder == "none"), "the encoder could not be fetched"
+                guesses(model, documents[:50])
+                seconds, found = cpu_timed(partial(guesses, model, documents))
+            rows.append((corpus, f"{count:,}", encoder, f"{len(test) / seconds:,.0f}", exact(found, test)))
+    table("With the encoder, in memory", ("corpus", "examples", "encoder", "documents a CPU second", "exact, %"), rows)
+
+
+ROWS = {"process": whole_process, "memory": in_memory, "ingest": ingest_cpu, "help": help_time, "encoder": with_encoder}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpora", type=Path, nargs="?", default=os.environ.get("RUBRICATOR_CORPORA"))
-    parser.add_argument("--corpus", nargs="+", default=["reuters", "newsgroups"])
-    parser.add_argument("--rounds", type=int, default=5)
-    arguments = parser.parse_args()
-    if arguments.corpora is None:
-        parser.error("name the folder of the corpora, or set RUBRICATOR_CORPORA")
-    print("| corpus | scikit-learn, documents/s | Rubricator, documents/s | ratio | ratio just after loading |")
-    print("|---|---|---|---|---|")
-    with threadpool_limits(1):
-        for name in arguments.corpus:
-            measure(arguments.corpora / name, arguments.rounds)
+    parser = parser_for(__doc__)
+    parser.add_argument("--row", nargs="+", choices=ROWS, default=list(ROWS))
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--posts", type=int, default=75_000, help="for `process`")
+    parser.add_argument("--documents", type=int, default=100_000, help="for `ingest`")
+    options = parser.parse_args()
+    # pip does this for what it installs, and so did for the peers, but not for a checkout.
+    compileall.compile_dir(rubricator.__path__[0], quiet=1)
+    with ExitStack() as stack:
+        bench = Bench(options, stack)
+        for row in options.row:
+            ROWS[row](bench)
+    if bench.verdicts:
+        table("Against the targets", ("work", "measured", "target"), bench.verdicts)
 
 
 if __name__ == "__main__":
