@@ -44,9 +44,13 @@ def parse_record(text: str, location: Location) -> Record | Rejection:
         return Rejection(location, _explain(text, error))
     if not isinstance(source, dict):
         return Rejection(location, 'a record must be a JSON object, as in {"id": "1", "text": "…"}')
-    if _is_deeper(source.values(), MAX_NESTING):
+    if is_too_deep(source):
         return Rejection(location, TOO_DEEP)
     return Record(source, location)
+
+
+def is_too_deep(source: dict[str, Any]) -> bool:
+    return _is_deeper(source.values(), MAX_NESTING)
 
 
 def _is_deeper(values: Iterable[Any], levels: int) -> bool:
