@@ -25,6 +25,7 @@ from rubricator.core.taxonomy.concepts import listed
 from rubricator.core.text import language_code
 from rubricator.errors import UnavailableError
 from rubricator.store.connection import Connection, connect
+from rubricator.store.transport import waiting
 from rubricator.workflows.reading import FilePath, Input, Tally
 from rubricator.workflows.workspace import Workspace
 
@@ -39,7 +40,7 @@ class Project:
     def __init__(self, client: Elasticsearch, name: str = "default", *, author: str = "") -> None:
         self.name = name
         self.client = client
-        self.workspace = Workspace(client, name, author)
+        self.workspace = Workspace(waiting(client), name, author)
 
     @classmethod
     def open(

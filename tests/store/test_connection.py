@@ -155,6 +155,12 @@ def test_serverless_elasticsearch_is_accepted_though_it_reports_version_8(proxy)
     assert not is_opensearch(connect(Connection(proxy.url)))
 
 
+def test_opensearch_in_compatibility_mode_is_not_taken_for_elasticsearch_7(proxy):
+    body = {"version": {"number": "7.10.2"}, "tagline": "The OpenSearch Project: https://opensearch.org/"}
+    proxy.intercept(lambda _: Reply(200, {"content-type": "application/json"}, json.dumps(body).encode()))
+    assert is_opensearch(connect(Connection(proxy.url)))
+
+
 def test_opensearch_is_recognised_by_its_refusal_of_a_user_without_cluster_privileges(proxy):
     reason = "no permissions for [cluster:monitor/main] and User [name=ann]"
     proxy.refuse(403, error={"type": "security_exception", "reason": reason})

@@ -21,7 +21,7 @@ from support.homes import QUICK_JAVA, data_folder, temporary_home
 
 VERSIONS = {8: "8.19.21", 9: "9.2.0"}
 
-_SETTINGS = {
+COMMON_SETTINGS = {
     "discovery.type": "single-node",
     "network.host": "127.0.0.1",
     "http.port": "0",
@@ -29,8 +29,8 @@ _SETTINGS = {
     "node.portsfile": True,
     "cluster.routing.allocation.disk.threshold_enabled": False,
     "cluster.max_shards_per_node": 5000,
-    "xpack.security.enabled": False,
 }
+_SETTINGS = COMMON_SETTINGS | {"xpack.security.enabled": False}
 _SECURITY = {
     "xpack.security.enabled": True,
     "xpack.security.http.ssl.enabled": True,
@@ -44,7 +44,7 @@ _JAVA_OPTIONS = " ".join(["-Xms1g", "-Xmx1g", "-XX:-AlwaysPreTouch", *QUICK_JAVA
 def elasticsearch_server(major, *, secured=False):
     """Gives a `Connection`. A secured server has TLS from a CA of its own, and the connection is a superuser's."""
     with data_folder() as data, temporary_home("rubricator-elasticsearch-") as folder:
-        home = _unpack(VERSIONS[major], folder)
+        home = _install(VERSIONS[major], folder)
         programs.install(folder / "java", "openjdk 25.*")
         (home / "tmp").mkdir()
         environment = {
@@ -58,34 +58,46 @@ def elasticsearch_server(major, *, secured=False):
         if secured:
             _add_security_analysis(VERSIONS[major], home, programs.java_home(folder / "java"))
         connection = _secure(home, environment) if secured else Connection()
-        account.hand_over(home, *home.rglob("*"))
-        with (folder / "server.log").open("wb") as log:
-            server = subprocess.Popen(
-                ["bash", "bin/elasticsearch"],
-                cwd=home,
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-                **account.process_options(),
-            )
-        try:
-            yield _when_ready(server, home, connection)
-        finally:
-            with suppress(ProcessLookupError):
-                os.killpg(server.pid, signal.SIGKILL)
-            server.wait()
+        with running("bin/elasticsearch", home, environment, connection) as ready:
+            yield ready
 
 
-def _unpack(version, folder):
-    artifact = f"org.elasticsearch.distribution.integ-test-zip:elasticsearch:{version}:zip"
+@contextmanager
+def running(script, home, environment, connection):
+    """Starts a server, and gives the connection with its URL once it is ready."""
+    account.hand_over(home, *home.rglob("*"))
+    with (home.parent / "server.log").open("wb") as log:
+        server = subprocess.Popen(
+            ["bash", script],
+            cwd=home,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+            **account.process_options(),
+        )
+    try:
+        yield _when_ready(server, home, connection)
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(server.pid, signal.SIGKILL)
+        server.wait()
+
+
+def unpack(artifact, folder, into):
+    """Fetches a zip file into `folder` with Maven."""
     fetch = ["mvn", "-B", "-q", "dependency:copy", f"-Dartifact={artifact}", f"-DoutputDirectory={folder}"]
     fetched = subprocess.run(fetch, cwd=folder, capture_output=True, text=True)
     if fetched.returncode:
-        raise RuntimeError(f"Maven could not fetch Elasticsearch {version}:\n{fetched.stdout}{fetched.stderr}")
-    with zipfile.ZipFile(folder / f"elasticsearch-{version}.zip") as archive:
-        archive.extractall(folder)
+        raise RuntimeError(f"Maven could not fetch {artifact}:\n{fetched.stdout}{fetched.stderr}")
+    _, name, version, _ = artifact.split(":")
+    with zipfile.ZipFile(folder / f"{name}-{version}.zip") as archive:
+        archive.extractall(into)
+
+
+def _install(version, folder):
+    unpack(f"org.elasticsearch.distribution.integ-test-zip:elasticsearch:{version}:zip", folder, folder)
     home = folder / f"elasticsearch-{version}"
     for script in (home / "bin").iterdir():
         script.chmod(0o755)
@@ -131,4 +143,4 @@ def _when_ready(server, home, connection):
             if http.request("GET", health, headers=login).status == 200:
                 return replace(connection, url=url)
         time.sleep(0.25)
-    raise RuntimeError(f"Elasticsearch did not start:\n{(home.parent / 'server.log').read_text()[-3000:]}")
+    raise RuntimeError(f"The server did not start:\n{(home.parent / 'server.log').read_text()[-3000:]}")

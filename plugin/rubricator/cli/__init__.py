@@ -56,6 +56,7 @@ _CONNECTION_OPTIONS = {
     "user": ("NAME", "A user name."),
     "password": ("TEXT", "The user's password."),
     "ca-file": ("FILE", "The certificate authority that signed the server's certificate."),
+    "aws-region": ("REGION", "Sign requests for Amazon OpenSearch Service in this region."),
 }
 
 

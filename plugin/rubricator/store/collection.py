@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -10,12 +9,11 @@ from elasticsearch import ApiError
 
 from rubricator.core.paging import Page
 from rubricator.core.roles import Role, require_admin
-from rubricator.errors import ConflictError, EngineError
+from rubricator.errors import ConflictError, EngineError, UnavailableError
 from rubricator.store import bulk, mappings
 from rubricator.store.connection import engine_errors
 from rubricator.store.indices import ProjectIndices
-from rubricator.store.refusals import ShardsNotReadyError
-from rubricator.store.retrying import once_open, patiently
+from rubricator.store.retrying import patiently
 from rubricator.store.scrolling import Json, scroll
 
 T = TypeVar("T")
@@ -65,7 +63,7 @@ class Collection(Generic[T]):
         """The latest state of the items that exist, refreshed or not, for use with `put_if`."""
         found = {}
         for start in range(0, len(keys), 1000):
-            for document in once_open(partial(self._found, keys[start : start + 1000])):
+            for document in self._found(keys[start : start + 1000]):
                 found[self._key(document)] = self._read(document), (document["_seq_no"], document["_primary_term"])
         return found
 
@@ -187,9 +185,6 @@ class Collection(Generic[T]):
         return [document for document in documents if document.get("found")]
 
     def _search(self, query: Json | None = None, **request: Any) -> Json:
-        return once_open(partial(self._send_search, query, request))
-
-    def _send_search(self, query: Json | None, request: Json) -> Json:
         with engine_errors(self._client):
             response = self._client.search(
                 index=self.index,
@@ -205,4 +200,4 @@ class Collection(Generic[T]):
         if error["type"] == "security_exception":
             raise EngineError(f'this user may not read "{self.index}": {error["reason"]}')
         if error["type"] != "index_not_found_exception":
-            raise ShardsNotReadyError(f'"{self.index}" cannot be read just now: {error["reason"]}')
+            raise UnavailableError(f'"{self.index}" cannot be read just now: {error["reason"]}')

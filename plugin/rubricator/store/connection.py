@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 from urllib.parse import unquote, urlsplit
 
 import elasticsearch
@@ -20,9 +20,12 @@ from rubricator.errors import InputError, RubricatorError
 from rubricator.store import refusals
 from rubricator.store.opensearch import OpenSearchNode, names_itself_opensearch
 from rubricator.store.plain_node import PlainNode
+from rubricator.store.signing import Signer
+from rubricator.store.transport import WaitingTransport
 
 REQUEST_SECONDS = 120
 GREETING_SECONDS = 30
+_WAYS_IN = ("api_key",), ("user", "password"), ("aws_region",)
 
 # Up to the last "@": people paste passwords with "@", "/" and "#" unescaped.
 _CREDENTIALS = re.compile(r"(?P<scheme>[a-z]+://)?(?P<credentials>.*)@(?P<rest>.*)", re.IGNORECASE | re.DOTALL)
@@ -30,13 +33,17 @@ _CREDENTIALS = re.compile(r"(?P<scheme>[a-z]+://)?(?P<credentials>.*)@(?P<rest>.
 
 @dataclass(frozen=True)
 class Connection:
-    """Credentials given inside `url` move to `user` and `password`, so `url` is always safe to show."""
+    """Credentials given inside `url` move to `user` and `password`, so `url` is always safe to show.
+
+    With `aws_region`, requests are signed for Amazon OpenSearch Service.
+    """
 
     url: str | None = None
     api_key: str | None = field(default=None, repr=False)
     user: str | None = None
     password: str | None = field(default=None, repr=False)
     ca_file: str | Path | None = None
+    aws_region: str | None = None
 
     def __post_init__(self) -> None:
         url = (self.url or "").strip()
@@ -53,13 +60,11 @@ class Connection:
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ, **given: str | Path | None) -> Self:
-        """Reads RUBRICATOR_URL, _API_KEY, _USER, _PASSWORD and _CA_FILE. Keyword arguments with a value win."""
-        names = ("url", "api_key", "user", "password", "ca_file")
+        """Reads RUBRICATOR_URL, _API_KEY, _USER, _PASSWORD, _CA_FILE and _AWS_REGION. Arguments with a value win."""
+        names = ("url", "api_key", "user", "password", "ca_file", "aws_region")
         values: dict[str, Any] = {name: environment.get(f"RUBRICATOR_{name.upper()}") or None for name in names}
-        if given.get("api_key"):
-            values.update(user=None, password=None)
-        elif given.get("user"):
-            values.update(api_key=None)
+        if any(given.get(way[0]) for way in _WAYS_IN):
+            values.update((name, None) for way in _WAYS_IN if not given.get(way[0]) for name in way)
         values.update((name, value) for name, value in given.items() if value)
         return cls(**values)
 
@@ -69,7 +74,8 @@ def connect(connection: Connection) -> Elasticsearch:
 
     It does not repeat a throttled request: the transport would do so without a pause, so callers back off themselves.
     """
-    client = _client(connection, PlainNode)
+    signer = _signer(connection)
+    client = _client(connection, PlainNode, signer)
     try:
         with engine_errors(client):
             meta, body = client.transport.perform_request(
@@ -85,7 +91,7 @@ def connect(connection: Connection) -> Elasticsearch:
         client.close()
         raise
     client.close()
-    return _client(connection, OpenSearchNode)
+    return _client(connection, OpenSearchNode, signer)
 
 
 def is_opensearch(client: Elasticsearch) -> bool:
@@ -121,7 +127,15 @@ def _is_address(url: str) -> bool:
     return parts.scheme in ("http", "https") and not (parts.query or parts.fragment or re.search(r"\s", url))
 
 
-def _client(connection: Connection, node_class: type[PlainNode]) -> Elasticsearch:
+def _signer(connection: Connection) -> Signer | None:
+    if (urlsplit(connection.url or "").hostname or "").endswith(".aoss.amazonaws.com"):
+        raise InputError("Amazon OpenSearch Serverless can neither refresh nor scroll: use a managed domain.")
+    if connection.aws_region and _authorization(connection):
+        raise InputError("Both an AWS region and an API key or a user are set: give one or the other.")
+    return Signer(connection.aws_region) if connection.aws_region else None
+
+
+def _client(connection: Connection, node_class: type[PlainNode], signer: Signer | None) -> Elasticsearch:
     if connection.url is None:
         raise InputError("No engine is named: give --url or set RUBRICATOR_URL.")
     node = url_to_node_config(connection.url, use_default_ports_for_scheme=True)
@@ -130,15 +144,19 @@ def _client(connection: Connection, node_class: type[PlainNode]) -> Elasticsearc
         if node.scheme != "https":
             raise InputError(f"A CA file is given, but {connection.url} is not encrypted: begin the URL with https://.")
         tls["ca_certs"] = _checked_ca_file(connection.ca_file)
-    return Elasticsearch(
+    client = Elasticsearch(
         [node],
         headers=_authorization(connection),
         node_class=node_class,
+        transport_class=WaitingTransport,
         request_timeout=REQUEST_SECONDS,
         retry_on_status=(),
         max_retries=1,
         **tls,
     )
+    for each in client.transport.node_pool.all():
+        cast(PlainNode, each).signer = signer
+    return client
 
 
 def _checked_ca_file(ca_file: str | Path) -> str:

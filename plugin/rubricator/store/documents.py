@@ -15,7 +15,7 @@ from rubricator.store import mappings
 from rubricator.store.connection import engine_errors
 from rubricator.store.indices import PREFIX, create_index
 from rubricator.store.queries import MAX_WINDOW, Query, any_of, everything, has
-from rubricator.store.retrying import once_open, patiently
+from rubricator.store.retrying import patiently
 from rubricator.store.scrolling import Json, scroll
 
 _ANALYSERS = {
@@ -130,9 +130,6 @@ class DocumentIndex:
         """A pattern that takes in Rubricator's own indices is refused: they hold examples and readers' notes."""
         if self.is_pattern:
             self.mappings()
-        return once_open(lambda: self._search(body))
-
-    def _search(self, body: Json) -> Json:
         with self._errors():
             try:
                 response = self.client.search(

@@ -17,6 +17,7 @@ from rubricator.store.connection import engine_errors
 from rubricator.store.scrolling import Json
 from rubricator.store.sources import Verbatim
 from rubricator.store.targets import Target
+from rubricator.store.transport import with_transport
 
 REQUEST_SECONDS = 30
 OF_THE_CLUSTER = re.compile("node|transport|shard|primary|engine|translog|closed|corrupt|timeout|i_o_|file_system")
@@ -80,9 +81,7 @@ class HitReader:
         serializers = transport.serializers.serializers
         unparsed = {mimetype: _Unparsed() for mimetype in serializers if mimetype.endswith(("/json", "+json"))}
         transport.serializers = SerializerCollection(serializers | unparsed)
-        self._client = client.options(request_timeout=REQUEST_SECONDS)
-        # `options` cannot change the serializers, and a new client would lack this one's credentials.
-        self._client._transport = transport
+        self._client = with_transport(client.options(request_timeout=REQUEST_SECONDS), transport)
 
     def by_ids(self, name: str, targets: Sequence[Target], ids: Sequence[str]) -> list[Hit]:
         """The documents with these ids, whatever their routing, in all the indices behind a name."""

@@ -91,11 +91,16 @@ class ProjectIndices:
 
 
 def create_index(client: Elasticsearch, name: str, mapping: dict[str, object], settings: dict[str, object]) -> None:
-    """Make an index unless it exists, or another process has just made it."""
+    """Make an index unless it exists, or another process has just made it.
+
+    A serverless project shards and replicates by itself and refuses to be told how, so there the settings are left out.
+    """
     with engine_errors(client):
         try:
             if not client.indices.exists(index=name):
                 client.indices.create(index=name, mappings=mapping, settings=settings)
         except BadRequestError as error:
-            if error.error != "resource_already_exists_exception":
+            if settings and "not available when running in serverless mode" in str(error.body):
+                create_index(client, name, mapping, {})
+            elif error.error != "resource_already_exists_exception":
                 raise

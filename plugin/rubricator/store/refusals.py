@@ -10,11 +10,6 @@ PASSING = (408, 429, 502, 503, 504)
 """The statuses after which the same request may succeed."""
 
 _LONGEST_REASON = 500
-_WITHOUT_SHARDS = ("no_shard_available_action_exception", "search_phase_execution_exception")
-
-
-class ShardsNotReadyError(UnavailableError):
-    """An index cannot be read, as in the moment after it was made."""
 
 
 class TooLargeError(EngineError):
@@ -33,8 +28,14 @@ def of_reply(address: str, status: int, body: Any) -> RubricatorError:
     if details.get("type") == "cluster_block_exception" and status == 403:
         return EngineError(f"The engine at {address} blocks this request ({why}): lift the block and try again.")
     if status in PASSING:
-        kind = ShardsNotReadyError if status == 503 and details.get("type") in _WITHOUT_SHARDS else UnavailableError
-        return kind(f"The engine at {address} is overloaded or not ready ({why}): try again later.")
+        return UnavailableError(f"The engine at {address} is overloaded or not ready ({why}): try again later.")
+    if status == 403 and (said := amazons_words(body)):
+        if said.startswith("User: anonymous "):
+            return EngineError(
+                f"Amazon OpenSearch Service at {address} takes only signed requests",
+                Hint("name its region", options=("aws-region",)),
+            )
+        return EngineError(f"The request was denied at {address}; check the credentials, region and policy: {said}")
     if status < 400:
         return not_an_engine(address)
     # A 401's reason is left out: a gateway may quote the credentials in it.
@@ -83,8 +84,16 @@ def reason(error: Any) -> str:
     return " ".join("".join(mark if mark.isprintable() else " " for mark in line[:_LONGEST_REASON]).split())
 
 
+def amazons_words(body: Any) -> str:
+    """The first line of a refusal by AWS or a gateway. The rest may quote the request, with its session token."""
+    match body:
+        case {"message": str(said)} | {"Message": str(said)}:
+            return reason(said.partition("\n")[0])
+    return ""
+
+
 def partial_results(address: str) -> RubricatorError:
-    return ShardsNotReadyError(f"Some shards at {address} did not answer: check the cluster's health, and try again.")
+    return UnavailableError(f"Some shards at {address} did not answer: check the cluster's health, and try again.")
 
 
 def not_an_engine(address: str) -> RubricatorError:

@@ -8,11 +8,9 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_e
 
 from rubricator.errors import UnavailableError
 from rubricator.store.connection import engine_errors
-from rubricator.store.refusals import ShardsNotReadyError
 
 T = TypeVar("T")
 PATIENCE_SECONDS = 120.0
-_OPENING_SECONDS = 3.0
 
 
 def patiently(client: Elasticsearch, request: Callable[[], T], patience: float = PATIENCE_SECONDS) -> T:
@@ -22,17 +20,8 @@ def patiently(client: Elasticsearch, request: Callable[[], T], patience: float =
         with engine_errors(client):
             return request()
 
-    return _repeated(attempt, UnavailableError, patience)
-
-
-def once_open(read: Callable[[], T]) -> T:
-    """Read an index that another thread or process may just be making."""
-    return _repeated(read, ShardsNotReadyError, _OPENING_SECONDS)
-
-
-def _repeated(attempt: Callable[[], T], after: type[UnavailableError], patience: float) -> T:
     retrying = Retrying(
-        retry=retry_if_exception_type(after),
+        retry=retry_if_exception_type(UnavailableError),
         wait=wait_exponential(multiplier=0.1, max=10) + wait_random(0, 0.1),
         stop=stop_after_delay(patience),
         reraise=True,

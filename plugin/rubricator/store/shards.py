@@ -137,7 +137,8 @@ class Shard:
     def _where(self) -> dict[str, str]:
         # Where OpenSearch replicates segments, a refreshed replica may still lag behind.
         lagging = self.target.settings.get("index.replication.type") == "SEGMENT"
-        where = {"preference": f"_shards:{self.number}" + ("|_primary" if lagging else "")}
+        wishes = [f"_shards:{self.number}"] * (self.target.shards > 1) + ["_primary"] * lagging
+        where = {"preference": "|".join(wishes)} if wishes else {}
         return where if self.target.through == self.target.name else where | {"ignore_unavailable": "true"}
 
 
