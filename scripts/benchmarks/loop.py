@@ -20,7 +20,7 @@ from meaning import Remembering
 
 from rubricator.core.documents import Example
 from rubricator.core.editing.following import Follower
-from rubricator.core.editing.pool import DocumentPool, pool_size
+from rubricator.core.editing.pool import POOL_SIZE, DocumentPool
 from rubricator.core.editing.queue import RANDOM_EVERY, most_teaching
 from rubricator.core.editing.shortlist import shortlist
 from rubricator.core.encoder import Encoder
@@ -56,7 +56,7 @@ class Loop:
             self.answers[example.id] = replace(example, origin="spot-check")
 
     def answer_the_queue(self, model: Model, count: int) -> None:
-        pool = DocumentPool(model, [each.document for each in self.index[: pool_size(model)]])
+        pool = DocumentPool(model, [each.document for each in self.index[:POOL_SIZE]])
         for _ in range(count // BATCH):
             follower = Follower(pool, [(each.document, each.concepts) for each in self.answers.values()])
             made = len(self.answers)

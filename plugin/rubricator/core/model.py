@@ -142,7 +142,7 @@ class Model:
 
     def batches(self, documents: Sequence[Document]) -> Iterator[Sequence[Document]]:
         """The documents in order, in batches small enough for memory."""
-        most = max(min(_DOCUMENTS_AT_ONCE, _SCORES_AT_ONCE // len(self.filer.tree)), 1)
+        most = max(min(_DOCUMENTS_AT_ONCE, _SCORES_AT_ONCE // (self.filer.hybrid.widest + 1)), 1)
         start = size = 0
         for end, document in enumerate(documents, start=1):
             size += len(document.text) + len(document.title)

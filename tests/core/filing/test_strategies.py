@@ -24,7 +24,7 @@ def choose(strategy, taxonomy, inner=(), **scores):
     nodes = Tree(taxonomy, [*leaves(taxonomy), *inner])
     names = [nodes.ids[concept] + "_here" * (node >= len(nodes.ids)) for node, concept in enumerate(nodes.concepts)]
     ranked = np.array([[scores.get(name, 0.01) for name in names]])
-    ranking = Ranking(nodes, lambda: ranked, np.zeros((1, 1), int), np.zeros((1, 1)))
+    ranking = Ranking(nodes, lambda rows: ranked, np.zeros((1, 1), int), np.zeros((1, 1)))
     return names[strategy_named(strategy)(ranking, 0.5)[0]]
 
 

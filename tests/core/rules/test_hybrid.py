@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
+from rubricator.core.arrays.shortlists import Shortlists
 from rubricator.core.documents import Document, Example
 from rubricator.core.learning.training_set import TrainingSet
 from rubricator.core.model import STRATEGIES
@@ -25,8 +26,10 @@ def learner():
 def fitted(effect, firing):
     rules = [Rule("attribute", "a", "x", effect)]
     fired, truth = csr_array(firing[:, None]), csr_array(np.eye(3)[TRUTH])
-    hybrid = Hybrid.fit(rules, attribute_reach(rules, COLUMNS), fired, truth, np.arange(600), learner())
-    return hybrid.weights[0], hybrid.combine(learner(), fired)
+    hybrid = Hybrid.fit(
+        rules, attribute_reach(rules, COLUMNS), fired, truth, np.arange(600), Shortlists.whole(learner())
+    )
+    return hybrid.weights[0], hybrid.combine_dense(learner(), fired)
 
 
 def accuracy(probabilities):
@@ -68,10 +71,15 @@ def test_without_examples_rules_decide_and_reach_down_the_tree():
     rules = [Rule("concept", "c", "x"), Rule("concept", "top", "y", "always"), Rule("concept", "a", "z", "never")]
     nothing = csr_array((0, 3))
     hybrid = Hybrid.fit(
-        rules, concept_reach(rules, taxonomy, COLUMNS), nothing, nothing, np.arange(0), np.zeros((0, 3))
+        rules,
+        concept_reach(rules, taxonomy, COLUMNS),
+        nothing,
+        nothing,
+        np.arange(0),
+        Shortlists.whole(np.zeros((0, 3))),
     )
     fired = csr_array(np.array([[1, 0, 0], [1, 1, 0], [0, 1, 1], [0, 0, 0]], dtype=bool))
-    combined = hybrid.combine(np.tile([0.5, 0.5, 0], (4, 1)), fired)
+    combined = hybrid.combine_dense(np.tile([0.5, 0.5, 0], (4, 1)), fired)
     assert combined == pytest.approx(np.array([[0, 0, 1], [0.5, 0.5, 0], [0, 1, 0], [0.5, 0.5, 0]]), abs=0.06)
     assert hybrid.forced(fired).tolist() == [False, True, True, False]
     assert hybrid.supported(fired).tolist() == [True, True, True, False]

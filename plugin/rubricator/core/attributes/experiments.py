@@ -36,7 +36,7 @@ def paper_tables(model: AttributeModel, examples: Sequence[Example], tokens: Tok
     prediction = model.predict(documents, tokens, concepts)
     signals, inside = model.scopes.signals(concepts), model.scopes.inside(concepts)
     learned = model.facts.calibration.probabilities(prediction.scores, signals)
-    ungrouped = model.hybrid.combine(
+    ungrouped = model.hybrid.combine_dense(
         model.facts.calibration.probabilities(prediction.scores, signals * 0), prediction.fired
     )
     allowed, votes = model.scopes.allowed(concepts), _votes(model, documents, tokens)

@@ -131,7 +131,7 @@ class AttributeModel:
         known = features.familiarity(tokens, masked)
         familiar = known > self.facts.least_familiarity
         probabilities[known == 0] = np.arange(len(self.attributes) + 1) == len(self.attributes)
-        probabilities, backed = self.hybrid.combine(probabilities, fired), self.hybrid.backed(fired)
+        probabilities, backed = self.hybrid.combine_dense(probabilities, fired), self.hybrid.backed(fired)
         best, confidence = choose(probabilities, self.scopes.allowed(concepts) | backed[:, :-1])
         vouched = backed[np.arange(len(best)), best]
         return AttributePrediction(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.arrays.shortlists import Shortlists
 from rubricator.core.arrays.sparse import incidence
 from rubricator.core.attributes.calibration import NONE, AttributeCalibration
 from rubricator.core.attributes.cross_validation import AttributeFolds
@@ -44,10 +45,13 @@ def fit_weights(folds: AttributeFolds, analyzer: Analyzer) -> AttributeFit:
     columns, count = (*folds.attributes, NONE), len(folds.examples)
     fired = RuleSet(folds.rules, analyzer).match([each.document for each in folds.examples], folds.tokens)
     truth = incidence(np.arange(count), folds.truth, (count, len(columns)))
-    hybrid = Hybrid.fit(folds.rules, attribute_reach(folds.rules, columns), fired, truth, held.rows, learned)
+    reach = attribute_reach(folds.rules, columns)
+    hybrid = Hybrid.fit(folds.rules, reach, fired, truth, held.rows, Shortlists.whole(learned))
     fired = fired[held.rows]
     allowed = held.allowed | hybrid.backed(fired)[:, :-1]
-    return AttributeFit(calibration, hybrid, held.rows, hybrid.combine(learned, fired), allowed, hybrid.ruled(fired))
+    return AttributeFit(
+        calibration, hybrid, held.rows, hybrid.combine_dense(learned, fired), allowed, hybrid.ruled(fired)
+    )
 
 
 def train(folds: AttributeFolds, analyzer: Analyzer) -> AttributeState:

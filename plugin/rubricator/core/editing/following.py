@@ -7,8 +7,10 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
+from scipy.sparse import csr_array
 
-from rubricator.core.arrays import Floats
+from rubricator.core.arrays.shortlists import Shortlists
+from rubricator.core.arrays.sparse import divide_rows, marks
 from rubricator.core.documents import Document
 from rubricator.core.editing.pool import DocumentPool
 from rubricator.core.taxonomy.reshaping import union
@@ -17,8 +19,10 @@ Answered = tuple[Document, Sequence[str]]
 """A document and its concepts, of which it has none if it belongs nowhere."""
 
 _RIDGE = 0.3
+_WORTH_CORRECTING = 0.005
 _TRUST_AS_ANSWERS = 3.0
 _LEAST_TRUST = 0.2
+_SHORTLIST, _ROWS_AT_ONCE = 130, 200
 
 
 class Follower:
@@ -33,12 +37,15 @@ class Follower:
                 known.append((document, current or [None]))
         self.concepts = list(dict.fromkeys([*tree.class_ids, *(c for _, each in known for c in each), None]))
         columns = {concept: column for column, concept in enumerate(self.concepts)}
-        documents, truth = [document for document, _ in known], np.zeros((len(known), len(columns)), np.float32)
-        for row, (_, concepts) in zip(truth, known, strict=True):
-            row[[columns[concept] for concept in concepts]] = 1 / len(concepts)
-        self.taught = np.asarray(truth.any(axis=0))
+        documents = [document for document, _ in known]
+        said = marks([{columns[concept] for concept in concepts} for _, concepts in known], len(columns))
+        said = divide_rows(said, said.sum(axis=1))
+        self.taught = np.bincount(said.indices, minlength=len(columns)) > 0
         self.taught[[columns[concept] for concept in tree.taught]] = True
-        self.vectors, priors = pool.vectors_of(documents), self._priors(documents)
+        self.vectors, listed = pool.vectors_of(documents), self._priors(documents)
+        # Answers correct only the concepts that they name, or that the model had in mind for them.
+        self._corrected = np.union1d(said.indices, listed.indices[listed.data >= _WORTH_CORRECTING])
+        truth, priors = said[:, self._corrected].toarray(), listed[:, self._corrected].toarray()
         self._trust, self._weights = 1.0, truth
         if known:
             kernel = pool.likeness(self.vectors @ self.vectors.T) + _RIDGE * np.eye(len(known), dtype=np.float32)
@@ -49,20 +56,30 @@ class Follower:
             self._trust = float(np.clip(trust, _LEAST_TRUST, 1))
             self._weights = cho_solve(factors, truth) - self._trust * solved
 
-    def scores(self, documents: Sequence[Document]) -> Floats:
+    def scores(self, documents: Sequence[Document]) -> Shortlists:
         """Documents by `concepts`. A row sums to about 1, or to less where little is known of the document."""
-        likeness = self.pool.likeness(self.pool.vectors_of(documents) @ self.vectors.T)
-        return np.asarray(np.clip(self._trust * self._priors(documents) + likeness @ self._weights, 0, 1), np.float32)
+        starts = range(0, len(documents), _ROWS_AT_ONCE)
+        return Shortlists.stacked(self._scores(documents[start : start + _ROWS_AT_ONCE]) for start in starts)
 
     def chances(self, document: Document) -> dict[str, float]:
-        """The concepts that have any chance, the likeliest first."""
-        (scores,) = self.scores([document])
-        scores /= max(scores.sum(), 1)
-        ranked = ((self.concepts[column], float(scores[column])) for column in np.argsort(-scores, kind="stable"))
+        """The shortlisted concepts that have any chance, the likeliest first."""
+        scores = self.scores([document])
+        total = max(float(scores.values.sum()), 1)
+        ranked = ((self.concepts[column], score / total) for column, score in scores.row(0))
         return {concept: chance for concept, chance in ranked if concept and chance > 0}
 
-    def _priors(self, documents: Sequence[Document]) -> Floats:
-        priors = np.zeros((len(documents), len(self.concepts)), np.float32)
-        for row, reading in zip(priors, self.pool.read(documents), strict=True):
-            row[: len(reading.probabilities)] = reading.probabilities
-        return priors
+    def _scores(self, documents: Sequence[Document]) -> Shortlists:
+        priors = self._priors(documents)
+        columns = np.union1d(np.append(self._corrected, len(self.concepts) - 1), priors.indices)
+        scores = np.float32(self._trust) * priors[:, columns].toarray()
+        likeness = self.pool.likeness(self.pool.vectors_of(documents) @ self.vectors.T)
+        scores[:, np.searchsorted(columns, self._corrected)] += likeness @ self._weights
+        best = Shortlists.of_best(np.clip(scores, 0, 1), _SHORTLIST, 1)
+        return Shortlists(best.starts, columns[best.columns], best.values, np.zeros_like(best.rest), len(self.concepts))
+
+    def _priors(self, documents: Sequence[Document]) -> csr_array:
+        readings = self.pool.read(documents)
+        chances = np.concatenate([np.zeros(0, np.float32), *(each.probabilities for each in readings)])
+        classes = np.concatenate([np.zeros(0, np.int32), *(each.classes for each in readings)])
+        starts = np.cumsum([0, *(len(each.classes) for each in readings)])
+        return csr_array((chances, classes, starts), shape=(len(documents), len(self.concepts)))

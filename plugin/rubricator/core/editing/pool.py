@@ -9,29 +9,26 @@ from zlib import crc32
 import numpy as np
 from scipy.sparse import csr_array
 
-from rubricator.core.arrays import Floats
+from rubricator.core.arrays import Floats, Ints
 from rubricator.core.arrays.dense import unit
 from rubricator.core.documents import Document
 from rubricator.core.encoder import text_of
 from rubricator.core.model import Model
 
-_MOST_DOCUMENTS, _FEWEST_DOCUMENTS, _MOST_SCORES = 5000, 1000, 8_000_000
+POOL_SIZE = 5000
+"""How many documents are worth reading."""
 _HASHED_DIMENSIONS = 1024
 _NEIGHBOURS = 40
 _ROWS_AT_ONCE = 500
 _LEAST_REACH = 0.15
 
 
-def pool_size(model: Model) -> int:
-    """How many documents are worth reading, and fit into memory with a probability for each concept."""
-    return int(np.clip(_MOST_SCORES // len(model.taxonomy), _FEWEST_DOCUMENTS, _MOST_DOCUMENTS))
-
-
 @dataclass(frozen=True, slots=True, eq=False)
 class PoolRow:
-    """A document's vector, the model's probability for each of its classes, and where the model files it."""
+    """A document's vector, the model's probabilities for its shortlisted `classes`, and where the model files it."""
 
     vector: Floats
+    classes: Ints
     probabilities: Floats
     filed: str | None
 
@@ -56,9 +53,12 @@ class DocumentPool:
             prediction = model.predict(batch, thorough=True)
             evidence, filings = prediction.concepts.evidence, model.decide(prediction, *model.choices(None, None))
             vectors = model.vectors(batch) if model.encoder else self._hashed(batch)
-            chances = np.where(evidence.silent[:, None], np.float32(0), evidence.probabilities)
-            for document, vector, row, filing in zip(batch, vectors, chances, filings, strict=True):
-                self._readings[document.fingerprint] = PoolRow(vector, row, next(iter(filing.concepts), None))
+            listed = evidence.probabilities
+            parts = listed.columns, listed.values * ~evidence.silent[listed.rows]
+            rows = zip(*(np.split(part, listed.starts[1:-1]) for part in parts), strict=True)
+            for document, vector, (classes, chances), filing in zip(batch, vectors, rows, filings, strict=True):
+                filed = next(iter(filing.concepts), None)
+                self._readings[document.fingerprint] = PoolRow(vector, classes, chances, filed)
         return [self._readings[key] for key in keys]
 
     def vectors_of(self, documents: Sequence[Document]) -> Floats:

@@ -37,10 +37,9 @@ def most_teaching(
     if not pool.documents:
         return
     scores, rows = follower.scores(pool.documents), np.arange(len(pool.documents))
-    best = scores.argmax(axis=1)
+    best = scores.best()
     top = scores[rows, best]
-    scores[rows, best] = 0
-    margin = top - scores.max(axis=1)
+    margin = top - scores.maxima(scores.values * (scores.columns != best[scores.rows]))
     empty = ~follower.taught[best] & (top > 0)
     lineage = pool.model.taxonomy.lineage
     misfiled = (top > _SURE) & [
@@ -72,5 +71,5 @@ def like(follower: Follower, document: Document, taken: Container[str], most: in
     rows = np.flatnonzero(likeness >= _LIKE)
     near = (pool.documents[row] for row in rows[np.argsort(-likeness[rows], kind="stable")])
     others = [each for each in near if each.id != document.id and each.id not in taken][: 4 * most]
-    own, *theirs = follower.scores([document, *others]).argmax(axis=1)
+    own, *theirs = follower.scores([document, *others]).best()
     return [each for each, best in zip(others, theirs, strict=True) if best == own][:most]

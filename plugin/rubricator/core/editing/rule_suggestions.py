@@ -11,6 +11,7 @@ from rubricator.core.attributes.cross_validation import AttributeFolds
 from rubricator.core.attributes.training import fit_weights
 from rubricator.core.filing.training import fit_filer
 from rubricator.core.learning.folds import assign_folds, repeat_groups
+from rubricator.core.learning.hierarchy import Masses
 from rubricator.core.learning.training_set import TrainingSet, silent, subsample
 from rubricator.core.rules import concept_reach
 from rubricator.core.rules.rule import Rule, TargetKind
@@ -18,7 +19,7 @@ from rubricator.core.rules.suggestions import Mine, Suggestion, suggest
 from rubricator.core.text import Analyzer
 
 _FEWEST_EXAMPLES = 10
-_MOST_HELD_OUT_SCORES = 20_000_000
+_MOST_HELD_OUT = 24_000
 
 
 def suggest_rules(
@@ -57,7 +58,7 @@ def _concept_mine(training_set: TrainingSet, analyzer: Analyzer, targets: Sequen
         tokens.take(fitted),
         silent,
     )
-    rows = np.flatnonzero(withheld)[: _MOST_HELD_OUT_SCORES // len(training_set.taxonomy)]
+    rows = np.flatnonzero(withheld)[:_MOST_HELD_OUT]
     scores = filer.sources.score([examples[row].document for row in rows.tolist()], tokens.take(rows))
     chances = filer.hybrid.combine(filer.calibration.stacker.probabilities(scores), scores.rules)
 
@@ -67,6 +68,7 @@ def _concept_mine(training_set: TrainingSet, analyzer: Analyzer, targets: Sequen
     rules = [Rule("concept", target, "") for target in targets or labels]
     truth = incidence(pairs[:, 0], pairs[:, 1], (len(examples), len(labels)))
     belongs = csr_array(truth @ concept_reach(rules, training_set.taxonomy, labels).T)
-    probabilities = chances @ concept_reach(rules, training_set.taxonomy, filer.tree.class_ids).T
+    reach = concept_reach(rules, training_set.taxonomy, filer.tree.class_ids)
+    probabilities = Masses(csr_array(chances.excess() @ reach.T), chances.rest, reach.sum(axis=1))
     unmasked = np.zeros(len(tokens.ids), dtype=bool)
     return Mine("concept", targets or labels, tokens, unmasked, belongs, parts % 2 > 0, rows, probabilities)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats
+from rubricator.core.arrays.shortlists import Shortlists
 from rubricator.core.filing.sources import Scores
 from rubricator.core.filing.stacking import Stacker
 
@@ -25,17 +26,18 @@ class Cascade:
     stacker: Stacker
     sure_from: float
 
-    def unsure(self, scores: Scores, by_words: Floats) -> Flags:
+    def unsure(self, scores: Scores, by_words: Shortlists) -> Flags:
         # With no rival class, or no known word, a high probability is the prior's and says nothing of the document.
-        telling = (by_words.shape[1] > 1) & (scores.centroids.known > 0)
-        return np.asarray((by_words.max(axis=1) * telling < self.sure_from) & (scores.centroids.lengths > 0))
+        telling = (by_words.width > 1) & (scores.centroids.known > 0)
+        return np.asarray((_sureness(by_words) * telling < self.sure_from) & (scores.centroids.lengths > 0))
 
-    def probabilities(self, scores: Scores, by_words: Floats) -> Floats:
+    def probabilities(self, scores: Scores, by_words: Shortlists) -> Shortlists:
         if scores.meaning is None:
             return by_words
-        return np.where(scores.meaning.consulted[:, None], self.stacker.probabilities(scores), by_words)
+        rows = np.flatnonzero(scores.meaning.consulted)
+        return by_words.replacing(rows, self.stacker.probabilities(scores).take(rows))
 
-    def replay(self, scores: Scores, words: Stacker) -> tuple[Scores, Floats]:
+    def replay(self, scores: Scores, words: Stacker) -> tuple[Scores, Shortlists]:
         """Scores that have meaning for all documents, as they would be at index time, and their probabilities."""
         by_words = words.probabilities(replace(scores, meaning=None))
         meaning = scores.meaning and replace(scores.meaning, consulted=self.unsure(scores, by_words))
@@ -49,9 +51,9 @@ def choose_level(
     """The `sure_from` that keeps nearly all the encoder's gain, if that is worth its time, and the loss there."""
     facts = []
     for scores, truth in held_out:
-        by_words, right = words.probabilities(replace(scores, meaning=None)), truth.toarray() > 0
-        losses = _brier(by_words, right), _brier(both.probabilities(scores), right)
-        facts.append([by_words.max(axis=1), *losses, _encoder_seconds(scores)])
+        by_words = words.probabilities(replace(scores, meaning=None))
+        losses = _brier(by_words, truth), _brier(both.probabilities(scores), truth)
+        facts.append([_sureness(by_words), *losses, _encoder_seconds(scores)])
     sureness, alone, consulted, seconds = np.concatenate(facts, axis=1)
 
     def brier(level: float) -> float:
@@ -79,6 +81,11 @@ def _encoder_seconds(scores: Scores) -> Floats:
     return np.asarray((np.minimum(1.3 * scores.centroids.lengths, 128) + 4) / 13_000)
 
 
-def _brier(probabilities: Floats, right: Flags) -> Floats:
-    """With a document's true classes counted as one."""
-    return np.asarray((1 - (probabilities * right).sum(axis=1)) ** 2 + (probabilities**2 * ~right).sum(axis=1))
+def _sureness(probabilities: Shortlists) -> Floats:
+    return probabilities.maxima(probabilities.values)
+
+
+def _brier(probabilities: Shortlists, truth: csr_array) -> Floats:
+    """With a document's true classes counted as one. The unlisted classes are each too unlikely to matter."""
+    chances, right = probabilities.values, probabilities.marked(truth)
+    return np.asarray((1 - probabilities.sums(chances * right)) ** 2 + probabilities.sums(chances**2 * ~right))

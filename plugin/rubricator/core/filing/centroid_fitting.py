@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.arrays.shortlists import Shortlists, blocks, shortlist_size
 from rubricator.core.arrays.sparse import marks, unit_rows
 from rubricator.core.filing.sources.centroids import CentroidSource, training_matrix
 from rubricator.core.filing.sources.names import NameSource
@@ -57,10 +58,11 @@ class CentroidFitter:
         """Of one fit, in counted features times nodes."""
         return int(self._counts.nnz) * len(self._tree)
 
-    def name_cosines(self, rows: Ints) -> Floats:
+    def name_cosines(self, rows: Ints) -> Shortlists:
         """Some unlabelled documents by classes: the TF-IDF cosine with a class's names, by the IDF of all documents."""
         documents, names = self._weighted
-        return np.asarray((documents[rows] @ names).toarray())
+        cosines = ((documents[part] @ names).toarray() for part in blocks(rows, names.shape[1]))
+        return Shortlists.stacked(Shortlists.of_best(each, shortlist_size(names.shape[1]), 1) for each in cosines)
 
     @cached_property
     def _weighted(self) -> tuple[csr_array, csr_array]:
@@ -89,6 +91,10 @@ class CentroidFitter:
         bayes = complement_centroids(matrix)
         if self._nb_share is None:
             scores = source.score(self._tokens.take(tested))
-            nb_scores = (scores.vectors @ bayes[self._tree.leaves].T).toarray()
-            self._nb_share = best_share(scores.classes, nb_scores, self._truth[tested])
+            listed, by_class = scores.classes, bayes[self._tree.leaves].T.tocsr()
+            columns, parts = listed.columns.reshape(len(listed), shortlist_size(listed.width)), []
+            for rows in blocks(np.arange(len(listed)), listed.width):
+                parts.append(np.take_along_axis((scores.vectors[rows] @ by_class).toarray(), columns[rows], axis=1))
+            right = listed.marked(self._truth[tested]).reshape(columns.shape)
+            self._nb_share = best_share(listed.values.reshape(columns.shape), np.concatenate(parts), right)
         return source.with_centroids(source.centroids + self._nb_share * bayes) if self._nb_share else source

@@ -10,6 +10,7 @@ import numpy as np
 from rubricator.core.arrays import Flags, Ints
 from rubricator.core.filing.centroid_fitting import CentroidFitter
 from rubricator.core.filing.empty_concepts import classes_to_empty
+from rubricator.core.filing.label_noise import far_off_the_list
 from rubricator.core.filing.sources import Scores
 from rubricator.core.filing.sources.centroids import CentroidSource
 from rubricator.core.filing.sources.names import NameSource
@@ -17,7 +18,7 @@ from rubricator.core.learning.folds import CROSS_VALIDATED, assign_folds, repeat
 from rubricator.core.learning.hierarchy import Tree
 from rubricator.core.learning.learners import LEARNERS
 from rubricator.core.learning.training_set import Progress, TrainingSet
-from rubricator.core.rules import RuleSet
+from rubricator.core.rules import RuleSet, concept_reach
 from rubricator.core.text import Analyzer, Tokens
 
 Fitted = TypeVar("Fitted")
@@ -30,7 +31,8 @@ All the examples of a batch are alike in being supplied, drawn at random or empt
 _ENOUGH_HELD_OUT = ((5e8, 12_000), (4e9, 5_000), (np.inf, 1_700))
 """How many held-out examples are worth their fits, by the work of one fit in counted features times nodes."""
 _MOST_HELD_OUT = 24_000
-_MOST_HELD_OUT_SCORES = 30_000_000
+_MOST_RULED_SCORES = 10_000_000
+"""A rule lists every class under its target, for each example that it matches."""
 _ENOUGH_GUESSES = 2000
 ENOUGH_ANSWERS = 300
 """From so many random answers on, the examples of files have no say in the threshold."""
@@ -73,7 +75,9 @@ class CrossValidation:
         self.rules = [rule for rule in training_set.rules if rule.kind == "concept"]
         self.fired = RuleSet(self.rules, analyzer).match([example.document for example in examples], tokens)
         self._groups = repeat_groups(tokens)
-        self._most_held_out = int(np.clip(_MOST_HELD_OUT_SCORES // len(self.tree), 1000, _MOST_HELD_OUT))
+        self.reach = concept_reach(self.rules, self.tree.taxonomy, self.tree.class_ids)
+        ruled = (self.fired @ np.diff(self.reach.indptr)).sum() / max(len(examples), 1)
+        self._most_held_out = int(np.clip(_MOST_RULED_SCORES / max(ruled, 1), 1000, _MOST_HELD_OUT))
 
         learner = LEARNERS[training_set.settings.learner]
         # With neither examples nor an encoder, names are only matched: nothing could tell how far to trust their words.
@@ -107,11 +111,12 @@ class CrossValidation:
 
     def score(self, source: CentroidSource, rows: Ints) -> Scores:
         tokens = self.tokens.take(rows)
+        centroids = source.score(tokens)
+        far = far_off_the_list(centroids, self.truth[rows])
         # The copy lets go of a fold's centroids, which nothing needs once it has scored.
-        centroids = replace(source.score(tokens), source=replace(source, centroids=source.centroids[:0]))
-        return Scores(
-            centroids, self.names.score([self.examples[row].document for row in rows], tokens), self.fired[rows]
-        )
+        centroids = replace(centroids, source=replace(source, centroids=source.centroids[:0]))
+        names = self.names.score([self.examples[row].document for row in rows], tokens)
+        return Scores(centroids, names, self.fired[rows], far=far)
 
     @cached_property
     def supplied(self) -> Ints:

@@ -7,9 +7,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.arrays.shortlists import Shortlists, entries
 from rubricator.core.filing.sources import Scores
 from rubricator.core.learning.features.ngrams import CONSTANT
-from rubricator.core.learning.hierarchy import Tree
+from rubricator.core.learning.hierarchy import Masses, Tree
 from rubricator.core.rules import Hybrid
 
 HeldOut = Sequence[tuple["Evidence", csr_array]]
@@ -23,8 +24,8 @@ class Evidence:
     tree: Tree
     scores: Scores
     rows: Ints
-    probabilities: Floats
-    masses: Floats  # Of each node, together with all below it.
+    probabilities: Shortlists
+    masses: Masses  # Of each node, together with all below it.
     guesses: Ints  # The likeliest class.
     paths: Ints  # From the concept of the guess up to the top, padded with -1.
     path_masses: Floats
@@ -36,29 +37,29 @@ class Evidence:
     in_text: Floats
     forced: Flags  # By an `always` rule.
     vouched_for: Flags  # By a rule or a name, so that the document need not resemble any example.
-    silent: Flags  # No learned feature, name, rule or meaning, or every concept ruled out.
+    silent: Flags  # No learned feature, name, rule or meaning, or every candidate ruled out.
 
     def guess_ids(self) -> list[str | None]:
         return self.tree.ids_of(self.paths[:, 0], ~self.silent)
 
     def right(self, truth: csr_array, nodes: Ints) -> Flags:
         """For some nodes of each document, whether they are at or above one of its true classes."""
-        return np.asarray((truth @ self.tree.lineages).toarray()[self.rows[:, None], nodes] > 0)
+        return entries(truth @ self.tree.lineages, self.rows[:, None], nodes) > 0
 
-    def node_scores(self) -> Floats:
-        """The scores by which the paper's strategies rank the nodes of a level."""
-        centroids = self.scores.centroids
-        learned = self.masses if centroids.source.learner.inherited else centroids.nodes
+    def node_scores(self, rows: Ints) -> Floats:
+        """A few of the documents by all nodes: the scores by which the paper's strategies rank those of a level."""
+        centroids, masses = self.scores.centroids, self.masses.of_rows(rows)
+        learned = masses if centroids.source.learner.inherited else centroids.nodes(rows)
         # The paper's learners know nothing of names and rules, so where those decide, the probabilities stand in.
         steered = (np.diff(self.scores.rules.indptr) > 0) | (self.scores.examples[self.guesses] == 0)
-        return np.where(self.masses > 0, np.where(steered[:, None], self.masses, learned), -np.inf)
+        return np.where(masses > 0, np.where(steered[rows, None], masses, learned), -np.inf)
 
 
-def gather_evidence(scores: Scores, stacked: Floats, rules: Hybrid) -> Evidence:
+def gather_evidence(scores: Scores, stacked: Shortlists, rules: Hybrid) -> Evidence:
     """Apply the rules to the stacker's probabilities, and follow each document's likeliest class up the tree."""
     source, vectors = scores.centroids.source, scores.centroids.vectors
     tree, rows, probabilities = source.tree, np.arange(len(stacked)), rules.combine(stacked, scores.rules)
-    masses, guesses = tree.masses(probabilities), probabilities.argmax(axis=1)
+    masses, guesses = tree.masses(probabilities), probabilities.best()
     paths = tree.paths(guesses, masses)
     title, text = (strengths[:, 0] for strengths in scores.names.at(guesses[:, None]))
     vouched_for = rules.supported(scores.rules) | (title > 0) | ((scores.examples[guesses] == 0) & (text > 0))

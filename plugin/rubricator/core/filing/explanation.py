@@ -88,8 +88,8 @@ def give_reasons(
     evidence, threshold = prediction.evidence, filer.threshold(error_rate)
     tree, rules = filer.tree, filer.hybrid.fired_on(document, filer.analyzer)
     if evidence.silent[0]:
-        if not evidence.probabilities.any():
-            return Reasons("rule", "Rules forbid every concept.", rules=rules)
+        if not evidence.probabilities.values.any():
+            return Reasons("rule", "Rules forbid every concept that it could belong to.", rules=rules)
         return Reasons("no-evidence", "It has no word that the model knows, and no name or rule applies.", rules=rules)
 
     def candidate(concept: int, probability: float, confidence: float | None = None) -> ConceptCandidate:
@@ -98,18 +98,16 @@ def give_reasons(
             tree.ids[concept], tree.taxonomy[tree.ids[concept]].label, round(float(probability), 4), sure
         )
 
-    chances, guess = evidence.probabilities[0], int(evidence.guesses[0])
-    rivals = [
-        column for column in np.argsort(-chances, kind="stable")[1 : _RUNNERS_UP + 1].tolist() if chances[column] > 0
-    ]
+    guess, likeliest = int(evidence.guesses[0]), evidence.probabilities.row(0)[1 : _RUNNERS_UP + 1]
+    rivals = {column: chance for column, chance in likeliest if chance > 0}
     steps = zip(evidence.paths[0], evidence.path_masses[0], prediction.confidence[0], strict=True)
     found = filer.names.matches([document], tokens).phrases
     return Reasons(
         *_why_it_stopped(prediction, strategy, threshold),
         round(threshold, 4) if strategy == "climb" else None,
         tuple(candidate(*step) for step in steps)[::-1],
-        tuple(candidate(tree.classes[column], chances[column]) for column in rivals),
-        _deciding_words(evidence.scores.centroids, tokens, guess, rivals),
+        tuple(candidate(tree.classes[column], chance) for column, chance in rivals.items()),
+        _deciding_words(evidence.scores.centroids, tokens, guess, list(rivals)),
         tuple(dict.fromkeys(filer.names.texts[name] for name in found[filer.names.classes[found] == guess])),
         rules,
     )
@@ -124,7 +122,7 @@ def nearest_in_meaning(filer: Filer, source: MeaningSource, vector: Floats, cons
 
     concepts = [
         NearConcept(filer.tree.class_ids[column], label(column), cosine)
-        for column, cosine in nearest(source.score(vector[None]).cosines[0], _NEAREST_CONCEPTS)
+        for column, cosine in nearest(source.score(vector[None]).cosines.toarray()[0], _NEAREST_CONCEPTS)
     ]
     examples = []
     for row, cosine in nearest(source.example_cosines(vector), _NEAREST_EXAMPLES):

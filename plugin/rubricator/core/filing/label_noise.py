@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Ints
+from rubricator.core.arrays.shortlists import Shortlists, blocks
 from rubricator.core.documents import Example
 from rubricator.core.filing.confidence import Confidence
 from rubricator.core.filing.evidence import Evidence, HeldOut
 from rubricator.core.filing.record import Suspect
+from rubricator.core.filing.sources.centroids import CentroidScores
 from rubricator.core.learning.risk_coverage import upper_bound
 
 MOST_SUSPECTS = 500
@@ -28,7 +31,7 @@ def estimate_noise(examples: Sequence[Example], held_out: HeldOut, confidence: C
     """
     facts = [np.zeros((4, 0))]
     for evidence, truth in held_out:
-        labelled = np.where(truth.toarray() > 0, evidence.probabilities, -1).argmax(axis=1)
+        labelled = _likeliest(evidence.probabilities, truth)
         usable = ~evidence.silent & (evidence.scores.examples[labelled] >= _FEWEST_EXAMPLES)
         wrong = ~evidence.right(truth, evidence.paths[:, :1])[:, 0]
         facts.append(np.stack([confidence.of(evidence)[:, 0], wrong, _is_far(evidence, labelled), usable]))
@@ -44,9 +47,33 @@ def estimate_noise(examples: Sequence[Example], held_out: HeldOut, confidence: C
 def _is_far(evidence: Evidence, labelled: Ints) -> Flags:
     """Whether most of the other classes, counted by their examples, are likelier than the labelled one."""
     examples, probabilities = evidence.scores.examples, evidence.probabilities
-    likelier = (probabilities > probabilities[evidence.rows, labelled][:, None]) @ examples
+    own = probabilities[evidence.rows, labelled]
+    counted = examples[probabilities.columns].astype(np.float64)
+    likelier = probabilities.sums(counted * (probabilities.values > probabilities.spread(own)))
+    likelier += (probabilities.rest > own) * (examples.sum() - probabilities.sums(counted))
     guessed = examples[evidence.guesses]
-    return np.asarray(2 * (likelier - guessed) + examples[labelled] > examples.sum() - guessed)
+    far = 2 * (likelier - guessed) + examples[labelled] > examples.sum() - guessed
+    assert evidence.scores.far is not None
+    return np.where(probabilities.places(evidence.rows, labelled) >= 0, far, evidence.scores.far)
+
+
+def far_off_the_list(scores: CentroidScores, truth: csr_array) -> Flags:
+    """The same by the centroids alone, for the examples with no true class on their shortlist, which cannot tell."""
+    source, listed = scores.source, scores.classes
+    far = np.zeros(len(listed), dtype=bool)
+    unlisted = np.flatnonzero(listed.sums(listed.marked(truth).astype(np.float32)) == 0)
+    for rows in blocks(unlisted, len(source.tree)) if len(unlisted) else ():
+        by_class = scores.nodes(rows) @ source.shares.T
+        own = np.where(truth[rows].toarray() > 0, by_class, -np.inf).max(axis=1, keepdims=True)
+        far[rows] = (by_class > own) @ source.examples > (by_class < own) @ source.examples
+    return far
+
+
+def _likeliest(probabilities: Shortlists, truth: csr_array) -> Ints:
+    """Of each example's true classes."""
+    truth = truth.sorted_indices()
+    chances = probabilities[truth.nonzero()]
+    return Shortlists(truth.indptr, truth.indices, chances, probabilities.rest, probabilities.width).best()
 
 
 def find_suspects(

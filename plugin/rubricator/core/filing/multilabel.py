@@ -70,12 +70,7 @@ class MultiLabel:
 
 
 def _runners_up(evidence: Evidence) -> Ints:
-    left = evidence.probabilities.copy()
-    ranked = np.zeros((len(left), min(CANDIDATES + 1, left.shape[1])), np.int64)
-    for rank in ranked.T:
-        rank[:] = left.argmax(axis=1)
-        left[evidence.rows, rank] = -1
-    return ranked[:, 1:]
+    return evidence.probabilities.top(CANDIDATES + 1)[0][:, 1:]
 
 
 def _signals(evidence: Evidence, classes: Ints) -> Floats:

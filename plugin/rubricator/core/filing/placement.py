@@ -38,7 +38,8 @@ class ConceptPrediction:
     def best_by_level(self) -> list[tuple[str, ...]]:
         """For each document the best concept of every level, from the top down; a short branch repeats its last."""
         tree = self.evidence.tree
-        best = zip(tree.concepts[self.ranking.best].tolist(), self.evidence.silent.tolist(), strict=True)
+        nodes = np.concatenate([part.best for part in self.ranking.parts()])
+        best = zip(tree.concepts[nodes].tolist(), self.evidence.silent.tolist(), strict=True)
         return [() if silent else tuple(tree.ids[concept] for concept in row) for row, silent in best]
 
 

@@ -7,18 +7,22 @@ from itertools import islice
 import numpy as np
 from scipy.sparse import csr_array
 
-from rubricator.core.arrays import Floats
-from rubricator.core.arrays.dense import softmax
+from rubricator.core.arrays import Flags, Floats
+from rubricator.core.arrays.shortlists import REST, Shortlists, shortlist_size
 from rubricator.core.filing.sources import PRIORS, Scores
 from rubricator.core.learning.logistic import Priors, Weights, fit_softmax, prior_means
 
 _PRIOR = prior_means(PRIORS)
 _RIVALS = 24
+_REMAINDER: Priors = {"remainder": (0.0, 1.0)}
 
 
 @dataclass(frozen=True, slots=True)
 class Stacker:
+    """The classes that no source lists for a document are one more option, whose logit gains `remainder`."""
+
     weights: Weights = _PRIOR
+    remainder: float = 0.0
 
     @classmethod
     def fit(cls, batches: Sequence[tuple[Scores, csr_array]], priors: Priors = PRIORS) -> "Stacker":
@@ -26,35 +30,41 @@ class Stacker:
         prior = cls(prior_means(priors))
         if not batches:
             return prior
-        shortlists = [prior._shortlist(scores, truth) for scores, truth in batches]
-        signals, offsets, right = (np.concatenate(part) for part in zip(*shortlists, strict=True))
-        return cls(fit_softmax(signals, offsets, right > 0, priors))
+        options = [prior._options(scores, truth) for scores, truth in batches]
+        signals, offsets, right = (np.concatenate(part) for part in zip(*options, strict=True))
+        *weights, remainder = fit_softmax(signals, offsets, right > 0, {**priors, **_REMAINDER})
+        return cls(tuple(weights), remainder)
 
     @property
     def meaning_weight(self) -> float:
         """Of the cosine with a prototype, in a stacker that was fitted on meaning too."""
         return self.weights[len(PRIORS)]
 
-    def probabilities(self, scores: Scores) -> Floats:
+    def probabilities(self, scores: Scores) -> Shortlists:
         """Documents by classes."""
-        return softmax(self.logits(scores))
+        return self.logits(scores).softmax()
 
-    def logits(self, scores: Scores) -> Floats:
+    def logits(self, scores: Scores) -> Shortlists:
         # A model that was stored before a signal existed gives it its prior weight.
-        logits, weights = np.zeros_like(scores.centroids.classes), iter(self.weights + _PRIOR[len(self.weights) :])
+        logits, weights = scores.candidates(), iter(self.weights + _PRIOR[len(self.weights) :])
         for source in scores.stacked:
             source.add_logits(logits, tuple(islice(weights, len(source.priors))), scores.examples)
+        logits.rest[:] += self.remainder
         return logits
 
-    def _shortlist(self, scores: Scores, truth: csr_array) -> tuple[Floats, Floats, Floats]:
-        """A sampled softmax: the true classes and their closest rivals, and an even sample that stands for the rest."""
-        right = truth.toarray()
-        ranked = np.argsort(-(self.logits(scores) + 1000 * right), axis=1, kind="stable")
-        rest = max(ranked.shape[1] - _RIVALS, 0)
-        sampled = min(rest, _RIVALS)
-        ranks = _RIVALS + ((np.arange(sampled) + 0.5) * rest / max(sampled, 1)).astype(np.int64)
-        classes = np.concatenate([ranked[:, :_RIVALS], ranked[:, ranks]], axis=1)
-        offsets = np.zeros(classes.shape)
-        offsets[:, _RIVALS:] = np.log(max(rest, 1) / max(sampled, 1))
+    def _options(self, scores: Scores, truth: csr_array) -> tuple[Floats, Floats, Flags]:
+        """A sampled softmax: the true classes, their closest rivals, an even sample of the others, and the unlisted."""
+        logits = self.logits(scores)
+        true, rivals = logits.marked(truth), min(_RIVALS, logits.width)
+        ranked = logits.with_values(logits.values + np.float32(1000) * true, logits.rest).ranked()
+        others, sampled = logits.sizes[:, None] - rivals, min(shortlist_size(logits.width) - rivals, _RIVALS)
+        ranks = rivals + ((np.arange(sampled) + 0.5) * others / max(sampled, 1)).astype(np.int64)
+        ranks = np.hstack([np.broadcast_to(np.arange(rivals), (len(logits), rivals)), ranks])
+        cells = ranked[logits.starts[:-1, None] + ranks]
+        classes = np.pad(logits.columns[cells], [(0, 0), (0, 1)], constant_values=REST)
+        counts = np.ones(classes.shape)
+        counts[:, rivals:], counts[:, -1] = others / max(sampled, 1), logits.unlisted
+        offsets = np.log(counts, where=counts > 0, out=np.full(counts.shape, -np.inf))
+        right = np.column_stack([true[cells], ~true[cells].any(axis=1)])
         signals = [signal for source in scores.stacked for signal in source.signals(classes, scores.examples)]
-        return np.stack(signals, axis=-1), offsets, np.take_along_axis(right, classes, axis=1)
+        return np.stack([*signals, classes == REST], axis=-1, dtype=np.float32), offsets, right

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rubricator.core.arrays import Flags, Floats
+from rubricator.core.arrays import Flags
+from rubricator.core.arrays.shortlists import Shortlists
 from rubricator.core.encoder import text_of
 from rubricator.core.filing.calibration import Calibration
 from rubricator.core.filing.cascade import Cascade
@@ -27,7 +28,7 @@ from rubricator.core.filing.sources.meaning import MeaningSource
 from rubricator.core.filing.stacking import Stacker
 from rubricator.core.filing.validation import Batch, Strangers, Validation, examples_of, pairs
 from rubricator.core.learning.training_set import Guesses, Progress, TrainingSet
-from rubricator.core.rules import Hybrid, RuleSet, concept_reach
+from rubricator.core.rules import Hybrid, RuleSet
 from rubricator.core.text import Analyzer, Tokens
 
 
@@ -92,7 +93,7 @@ def _calibrate(
 ) -> tuple[Filer, Guesses]:
     """On the held-out scores, as they would be at index time."""
 
-    def stack(scores: Scores) -> tuple[Scores, Floats]:
+    def stack(scores: Scores) -> tuple[Scores, Shortlists]:
         return cascade.replay(scores, stacker) if cascade else (scores, stacker.probabilities(scores))
 
     stacked = [stack(scores) for _, scores in scored.concepts]
@@ -127,12 +128,10 @@ def _calibrate(
     return Filer(analyzer, centroids, data.names, calibration, _record(data, validation), length=length), guesses
 
 
-def _weigh_rules(data: CrossValidation, scored: Scored, probabilities: list[Floats]) -> Hybrid:
-    tree, (scored, probabilities) = data.tree, (scored, probabilities) if data.rules else ([], [])
+def _weigh_rules(data: CrossValidation, scored: Scored, probabilities: list[Shortlists]) -> Hybrid:
     rows = np.concatenate([np.zeros(0, np.int64), *(rows for rows, _ in scored)])
-    chances = np.concatenate([np.zeros((0, len(tree.classes)), np.float32), *probabilities])
-    reach = concept_reach(data.rules, tree.taxonomy, tree.class_ids)
-    return Hybrid.fit(data.rules, reach, data.fired, data.truth, rows, chances)
+    chances = Shortlists.stacked([Shortlists.whole(np.zeros((0, len(data.tree.classes)), np.float32)), *probabilities])
+    return Hybrid.fit(data.rules, data.reach, data.fired, data.truth, rows, chances)
 
 
 def _record(data: CrossValidation, validation: Validation) -> TrainingRecord:

@@ -1,14 +1,36 @@
 """The class hierarchy: the taxonomy as arrays."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.arrays.shortlists import Shortlists, entries
 from rubricator.core.arrays.sparse import marks
 from rubricator.core.taxonomy import Taxonomy
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Masses:
+    """Documents by nodes: the probability of each with all below it. It is indexed like a dense array.
+
+    A node has the `rest` of a document once for each of its classes, and the `excess` of the listed ones.
+    """
+
+    excess: csr_array
+    rest: Floats
+    sizes: Floats
+
+    def __getitem__(self, cells: tuple[Ints, Ints]) -> Floats:
+        rows, nodes = cells
+        return np.maximum(entries(self.excess, rows, nodes) + self.rest[rows] * self.sizes[nodes], 0)
+
+    def of_rows(self, rows: Ints) -> Floats:
+        """A few of the documents by all nodes."""
+        return np.maximum(self.excess[rows].toarray() + self.rest[rows, None] * self.sizes, 0)
 
 
 class Tree:
@@ -86,20 +108,22 @@ class Tree:
         """Documents by classes."""
         return marks([{self.class_numbers[concept] for concept in each} for each in concepts], len(self.classes))
 
-    def masses(self, probabilities: Floats) -> Floats:
+    def masses(self, probabilities: Shortlists) -> Masses:
         """From each class's probability, each node's together with all below it."""
-        return np.asarray(self.members @ probabilities.T).T
+        return Masses(probabilities.excess() @ self.lineages, probabilities.rest, self.sizes.astype(np.float32))
 
-    def paths(self, classes: Ints, scores: Floats) -> Ints:
+    def paths(self, classes: Ints, scores: Masses) -> Ints:
         """From the concept of each document's class up to the top, through the likelier of several parents."""
         steps = [self.classes[classes]]
         while ((parents := self.likeliest_parents(steps[-1], scores)) >= 0).any():
             steps.append(parents)
         return np.stack(steps, axis=1)
 
-    def likeliest_parents(self, nodes: Ints, scores: Floats) -> Ints:
+    def likeliest_parents(self, nodes: Ints, scores: Floats | Masses) -> Ints:
         """For each document's node, the parent with the best score, or -1."""
         parents = np.where(nodes[:, None] >= 0, self.parents[nodes], -1)
+        if parents.shape[1] == 1:
+            return parents[:, 0]
         rows = np.arange(len(nodes))
         best: Ints = parents[rows, np.where(parents >= 0, scores[rows[:, None], parents], -np.inf).argmax(axis=1)]
         return best

@@ -51,8 +51,8 @@ def categorize(model: Model, query: str, topics: Sequence[Topic], hits: Sequence
     evidence = model.predict([Document("", title=query)], thorough=True).concepts.evidence
     learned: dict[str, float] = {}
     if not evidence.silent[0]:
-        row, ids = evidence.probabilities[0], evidence.tree.class_ids
-        learned = {ids[at]: float(row[at]) for at in (row >= _LEAST_PROBABILITY / 10).nonzero()[0].tolist()}
+        listed, ids = evidence.probabilities.row(0), evidence.tree.class_ids
+        learned = {ids[at]: chance for at, chance in listed if chance >= _LEAST_PROBABILITY / 10}
     named = _shares((concept, 1) for topic in topics[:1] for concept in topic.concepts)
     # A name says less the less of the query it is: "dishwasher salt" is after the salt.
     covered = sum(len(topic.words) for topic in topics[:1]) / max(len(model.analyzer.terms(query)), 1)

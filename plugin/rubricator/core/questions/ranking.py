@@ -87,8 +87,8 @@ def classified(model: Model, question: str, reading: Reading) -> Reading:
     """The reading of a question that names no concept: it is classified like a document."""
     prediction = model.predict([Document("", text=question)], thorough=True)
     filed = model.decide(prediction, *model.choices(None, None))[0].concepts
-    likeliest = (-prediction.concepts.evidence.probabilities[0]).argsort(kind="stable")[:_GUESSES].tolist()
-    guesses = tuple(model.filer.tree.class_ids[each] for each in likeliest) if model.encoder else ()
+    likeliest = prediction.concepts.evidence.probabilities.row(0)[:_GUESSES]
+    guesses = tuple(model.filer.tree.class_ids[each] for each, _ in likeliest) if model.encoder else ()
     return replace(reading, topics=(Topic(filed[:1]),) if filed else (), guesses=guesses)
 
 

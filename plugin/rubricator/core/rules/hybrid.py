@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.arrays.shortlists import Shortlists
 from rubricator.core.arrays.sparse import marks
 from rubricator.core.documents import Document
 from rubricator.core.rules.rule import Effect, Rule
@@ -68,7 +70,7 @@ class Hybrid:
         fired: csr_array,
         truth: csr_array,
         held: Ints,
-        probabilities: Floats,
+        probabilities: Shortlists,
     ) -> Self:
         """`fired` and `truth` cover all examples; `probabilities` are those of the rows `held`, held out."""
         if not rules:
@@ -85,25 +87,36 @@ class Hybrid:
         columns = (alphas.round(3).tolist(), betas.round(3).tolist(), matched.tolist(), wrong.tolist())
         return cls([RuleWeight(*fields) for fields in zip(rules, *columns, strict=True)], reach)
 
-    def combine(self, probabilities: Floats, fired: csr_array) -> Floats:
-        """`never` overrules `always`. A document for which nothing is left gets a row of zeros."""
+    @cached_property
+    def widest(self) -> int:
+        """The most columns that rules can add to a document's shortlist."""
+        return len(np.unique(self._reach[np.flatnonzero(self._active)].indices))
+
+    def combine(self, probabilities: Shortlists, fired: csr_array) -> Shortlists:
+        """All that a rule reaches is listed. `never` overrules `always`, and may leave a document only zeros."""
         rows = np.flatnonzero(fired @ self._active)
         if not len(rows):
             return probabilities
-        fired, mixed = fired[rows], probabilities[rows].astype(np.float64)
+        fired, precision = fired[rows], probabilities.values.dtype
+        mixed = probabilities.take(rows).including([self._reached(fired, self._active).nonzero()])
+        mixed = mixed.with_values(mixed.values.astype(np.float64), mixed.rest.astype(np.float64))
         cells = self._evidence.cells(fired, self._betas > 0)
         alphas = self._evidence.by_target(self._alphas)
         mixed[cells.rows, cells.columns] = cells.masses(cells.learned(mixed), alphas, self._betas)
 
-        forced = np.flatnonzero(self.forced(fired))
-        mixed[forced] = np.maximum(mixed[forced], FLOOR)
+        forced = self.forced(fired)
+        np.maximum(mixed.values, FLOOR, out=mixed.values, where=forced[mixed.rows])
         if self._never.any():
-            mixed[self._reached(fired, self._never).nonzero()] = 0
-        if len(forced):
-            mixed[forced] = self._obey(mixed[forced], fired[forced])
-        combined = probabilities.copy()
-        combined[rows] = mixed / np.maximum(mixed.sum(axis=1, keepdims=True), FLOOR)
-        return combined
+            mixed.values[mixed.marked(self._reached(fired, self._never))] = 0
+        if len(bound := np.flatnonzero(forced)):
+            mixed = mixed.replacing(bound, self._obey(mixed.take(bound), fired[bound]))
+        mixed = mixed.normalized(FLOOR)
+        mixed = mixed.with_values(mixed.values.astype(precision), mixed.rest.astype(precision))
+        return probabilities.replacing(rows, mixed)
+
+    def combine_dense(self, probabilities: Floats, fired: csr_array) -> Floats:
+        """The same where the columns are few, as attributes are."""
+        return self.combine(Shortlists.whole(probabilities), fired).values.reshape(probabilities.shape)
 
     def forced(self, fired: csr_array) -> Flags:
         """The documents for which an `always` rule fired that no `never` rule overrules."""
@@ -145,13 +158,20 @@ class Hybrid:
         fired = self._every_rule.match([document], analyzer.documents([document]))
         return tuple(self.weights[number] for number in fired.indices)
 
-    def _obey(self, masses: Floats, fired: csr_array) -> Floats:
+    def _obey(self, masses: Shortlists, fired: csr_array) -> Shortlists:
         """Where `always` rules disagree, those stand that reach the column with most votes, and then most mass."""
         always = csr_array(fired.multiply(self._always), dtype=np.int32)
-        votes = (always @ self._reach).toarray() * (masses > 0)
-        best = (masses * (votes == votes.max(axis=1, keepdims=True))).argmax(axis=1)
-        standing = always.multiply(self._reach[:, best].T)
-        return np.asarray(masses * ((standing @ self._reach).toarray() == votes.max(axis=1, keepdims=True)))
+
+        def votes(rules: csr_array) -> Floats:
+            counted, found = (rules @ self._reach).tocoo(), np.zeros(len(masses.values))
+            found[masses.places(counted.row, counted.col)] = counted.data
+            return found
+
+        given, nothing = votes(always) * (masses.values > 0), np.zeros_like(masses.rest)
+        most = masses.spread(masses.maxima(given))
+        best = masses.with_values(masses.values * (given == most), nothing).best()
+        standing = csr_array(always.multiply(self._reach[:, best].T))
+        return masses.with_values(masses.values * (votes(standing) == most), nothing)
 
     def _with(self, effect: Effect) -> Flags:
         return np.array([rule.effect == effect for rule in self._rules], dtype=bool)

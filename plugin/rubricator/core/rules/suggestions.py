@@ -8,6 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints, ranges
+from rubricator.core.arrays.shortlists import entries
+from rubricator.core.learning.hierarchy import Masses
 from rubricator.core.rules.mining import SharedPhrases, shared_phrases
 from rubricator.core.rules.rule import Rule, TargetKind
 from rubricator.core.rules.weighing import TOLERATED_WRONG
@@ -44,7 +46,7 @@ class Mine:
     belongs: csr_array
     halves: Flags
     rows: Ints
-    probabilities: Floats
+    probabilities: Floats | Masses
 
 
 def suggest(mine: Mine, existing: Collection[Rule], limit: int) -> list[Suggestion]:
@@ -83,7 +85,7 @@ def _gains(mine: Mine, phrases: SharedPhrases, numbers: Ints, targets: Ints) -> 
     held = holders.indices[ranges(holders.indptr[numbers], counts)]
     candidates = np.repeat(np.arange(len(numbers)), counts)
     probabilities = mine.probabilities[held, targets[candidates]]
-    right = mine.belongs[mine.rows].toarray()[held, targets[candidates]]
+    right = entries(mine.belongs, mine.rows[held], targets[candidates])
     cells = 2 * candidates + mine.halves[mine.rows[held]]
     by_beta = np.array(
         [

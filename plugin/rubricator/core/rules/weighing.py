@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints, ranges
+from rubricator.core.arrays.shortlists import Shortlists
 from rubricator.core.arrays.sparse import incidence
 from rubricator.core.rules.rule import Rule
 
@@ -40,7 +41,7 @@ class Cells:
     claims: csr_array
     claimed_targets: Ints
 
-    def learned(self, probabilities: Floats) -> tuple[Floats, Floats]:
+    def learned(self, probabilities: Shortlists) -> tuple[Floats, Floats]:
         """The log-probabilities of the cells, and of the claims' targets with all their columns together."""
         chances = np.maximum(probabilities[self.rows, self.columns].astype(np.float64), FLOOR)
         return np.log(chances), np.log(chances @ self.claims)
@@ -85,7 +86,7 @@ class RuleEvidence:
 class _Likelihood:
     """How probable the truth of the held-out examples becomes under some weights."""
 
-    def __init__(self, cells: Cells, truth: csr_array, probabilities: Floats) -> None:
+    def __init__(self, cells: Cells, truth: csr_array, probabilities: Shortlists) -> None:
         self.cells = cells
         self._size = truth.shape[0]
         before = probabilities[cells.rows, cells.columns].astype(np.float64)
@@ -125,7 +126,7 @@ def weigh(
     taught: Flags,
     fired: csr_array,
     truth: csr_array,
-    probabilities: Floats,
+    probabilities: Shortlists,
 ) -> tuple[Floats, Floats]:
     """The α and β of each rule. The counts are of all examples; the matrices, of the held-out ones."""
     active = evidence.signs != 0

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from rubricator.core.documents import Document
 from rubricator.core.editing.following import Answered, Follower
-from rubricator.core.editing.pool import DocumentPool, pool_size
+from rubricator.core.editing.pool import POOL_SIZE, DocumentPool
 from rubricator.core.encoder import opening, text_of
 from rubricator.core.model import Model
 from rubricator.store.sampling import sample_hits
@@ -36,7 +36,7 @@ def follower_of(workspace: Workspace, index: str) -> Follower:
 
 def _pool(workspace: Workspace, index: str, model: Model, answers: Sequence[Answered]) -> DocumentPool:
     fields = workspace.fields(index)
-    hits = sample_hits(workspace.index(index), pool_size(model), [*fields.text_paths, *model.value_paths])
+    hits = sample_hits(workspace.index(index), POOL_SIZE, [*fields.text_paths, *model.value_paths])
     labelled = {each.document.fingerprint for each in Examples(workspace).given().values() if each.concepts}
     whole = (hit_document(hit, fields) for hit in hits)
     documents = sorted((_start(e) for e in whole if e.fingerprint not in labelled), key=lambda e: (e.fingerprint, e.id))

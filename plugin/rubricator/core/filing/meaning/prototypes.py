@@ -58,7 +58,7 @@ class Space:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Shortlists:
+class Candidates:
     """Unlabelled documents by their likeliest `classes`, with the `logits` that all but the prototypes give those.
 
     `relevance` falls from 1 to 0 for a document that is far from all of them, so that it pulls no concept its way.
@@ -70,20 +70,20 @@ class Shortlists:
 
 
 def self_train(
-    source: MeaningSource, documents: Floats, smoothed: Floats, shortlists: Shortlists, weight: float
+    source: MeaningSource, documents: Floats, smoothed: Floats, candidates: Candidates, weight: float
 ) -> tuple[MeaningSource, Floats]:
-    """Soft k-means from the prototypes. Gives the new ones, and the probability of each shortlisted class.
+    """Soft k-means from the prototypes. Gives the new ones, and the probability of each candidate.
 
     `weight` turns cosines into logits. All that a class wins counts at most twice its description and examples.
     """
-    classes, start = shortlists.classes, source.prototypes
+    classes, start = candidates.classes, source.prototypes
     examples = np.bincount(source.truth.indices, minlength=len(start))
     prototypes, starts = start, np.arange(0, classes.size + 1, classes.shape[1])
     for _ in range(_ROUNDS):
         blocks = (slice(row, row + ROWS_AT_ONCE) for row in range(0, len(classes), ROWS_AT_ONCE))
-        cosines = [np.take_along_axis(smoothed[rows] @ prototypes.T, classes[rows], axis=1) for rows in blocks]
-        chances = softmax(_SHARPENING * (shortlists.logits + np.float32(weight) * np.concatenate(cosines)))
-        chances *= shortlists.relevance[:, None]
+        cosines = [(prototypes[classes[rows]] @ smoothed[rows, :, None])[:, :, 0] for rows in blocks]
+        chances = softmax(_SHARPENING * (candidates.logits + np.float32(weight) * np.concatenate(cosines)))
+        chances *= candidates.relevance[:, None]
         won = csr_array((chances.ravel(), classes.ravel(), starts), shape=(len(classes), len(start)))
         pull = np.asarray(won.T @ documents) / (won.sum(axis=0) + examples + 3)[:, None]
         prototypes = on_grid(start + 2 * pull)

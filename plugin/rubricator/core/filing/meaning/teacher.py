@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.documents import Document
 from rubricator.core.filing.centroid_fitting import CentroidFitter, PseudoLabels
-from rubricator.core.filing.meaning.prototypes import ROWS_AT_ONCE, Shortlists, Space, self_train, smooth
+from rubricator.core.filing.meaning.prototypes import ROWS_AT_ONCE, Candidates, Space, self_train, smooth
 from rubricator.core.filing.sources import Scores
 from rubricator.core.filing.sources.centroids import CentroidSource
 from rubricator.core.filing.sources.meaning import MeaningSource
@@ -55,20 +55,22 @@ class Pool:
         if self._smoothed is None:
             self._smoothed = smooth(centred)
         weight, classes, logits, relevance = stacker.meaning_weight, [], [], []
-        count = min(_SHORTLIST, len(meaning.prototypes))
         for batch in self._batches:
             scores = self._score(batch, centroids, meaning)
-            all_logits = stacker.logits(scores)
-            all_logits += _SPELLING * weight * (scores.examples == 0) * student.name_cosines(batch.rows)
-            classes.append(np.argpartition(all_logits, -count, axis=1)[:, -count:].copy())
             assert scores.meaning is not None
-            logits.append(np.take_along_axis(all_logits - weight * scores.meaning.cosines, classes[-1], axis=1))
-            nearness = np.interp(scores.meaning.cosines.max(axis=1), _IRRELEVANT_TO_RELEVANT, (0, 1))
+            spelled, cosines, bare = student.name_cosines(batch.rows), scores.meaning.cosines, scores.examples == 0
+            spelled = spelled.with_values(spelled.values * bare[spelled.columns], spelled.rest * bare.mean())
+            all_logits = stacker.logits(scores).including([(spelled.rows, spelled.columns)])
+            all_logits.add(spelled, _SPELLING * weight)
+            likeliest, their_logits = all_logits.top(_SHORTLIST)
+            classes.append(likeliest)
+            logits.append(their_logits - np.float32(weight) * cosines.at(likeliest))
+            nearness = np.interp(cosines.maxima(cosines.values), _IRRELEVANT_TO_RELEVANT, (0, 1))
             relevance.append((nearness * (batch.tokens.lengths > 0)).astype(np.float32))
-        shortlists = Shortlists(*map(np.concatenate, (classes, logits, relevance)))
-        meaning, chances = self_train(meaning, centred, self._smoothed, shortlists, weight)
-        best = np.take_along_axis(shortlists.classes, chances.argmax(axis=1)[:, None], axis=1)[:, 0]
-        used = shortlists.relevance > 0
+        candidates = Candidates(*map(np.concatenate, (classes, logits, relevance)))
+        meaning, chances = self_train(meaning, centred, self._smoothed, candidates, weight)
+        best = np.take_along_axis(candidates.classes, chances.argmax(axis=1)[:, None], axis=1)[:, 0]
+        used = candidates.relevance > 0
         return meaning, PseudoLabels(self.rows[used], best[used], _PSEUDO_WEIGHT * chances.max(axis=1)[used])
 
     def _score(self, batch: _Batch, centroids: CentroidSource, meaning: MeaningSource) -> Scores:

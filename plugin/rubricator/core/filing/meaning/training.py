@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
+from rubricator.core.arrays.shortlists import Shortlists, blocks
 from rubricator.core.arrays.sparse import marks
 from rubricator.core.documents import Document
 from rubricator.core.encoder import Encoder, text_of
@@ -109,9 +110,8 @@ class MeaningTraining:
         for scores, quantile in product(probes, (np.arange(_DRAWS) + 0.5) / _DRAWS):
             probabilities = both.probabilities(scores)
             # The quantiles are turned by a random amount for each document, so that rare classes are drawn too.
-            turned = (quantile + np.random.default_rng(0).random((len(probabilities), 1))) % 1
-            labels = (probabilities.cumsum(axis=1)[:, :-1] < turned).sum(axis=1)
-            drawn.append((scores, marks([{label} for label in labels.tolist()], probabilities.shape[1])))
+            turned = (quantile + np.random.default_rng(0).random(len(probabilities))) % 1
+            drawn.append((scores, marks([{label} for label in _drawn(probabilities, turned)], probabilities.width)))
         words = self._words_stacker(drawn, chosen.teaches_prototypes)
         return replace(chosen, words=words, cascade=Cascade(both, choose_level(drawn, words, both, _LEAST_LEVEL)[0]))
 
@@ -191,6 +191,13 @@ def _worth_teaching(data: CrossValidation, unlabelled: Sequence[Document]) -> Se
     labelled = {"", *(text_of(example.document) for example in data.examples if unlabelled)}
     new = [document for document in unlabelled if text_of(document) not in labelled]
     return new if len(new) >= max(_FEWEST_UNLABELLED, data.fitted.sum() / 2) else []
+
+
+def _drawn(probabilities: Shortlists, quantiles: Floats) -> list[int]:
+    """The class at a quantile of each document's probabilities."""
+    parts = blocks(np.arange(len(probabilities)), probabilities.width)
+    below = (probabilities.take(rows).toarray().cumsum(axis=1)[:, :-1] < quantiles[rows, None] for rows in parts)
+    return [label for each in below for label in each.sum(axis=1).tolist()]
 
 
 def _enough_to_choose(scored: OutOfFold) -> bool:

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
 from scipy.sparse import csr_array
 
-from rubricator.core.arrays import Floats, Ints
+from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.arrays.shortlists import Shortlists
 from rubricator.core.documents import Document
 from rubricator.core.filing.sources.centroids import CentroidScores, CentroidSource
 from rubricator.core.filing.sources.meaning import MeaningScores
@@ -27,25 +29,36 @@ class Stacked(Protocol):
         """The signals that it offers."""
 
     def signals(self, classes: Ints, examples: Ints) -> Sequence[Floats]:
-        """Each signal at some classes of each document, to fit the weights on."""
+        """Each signal at some classes of each document, or at the `REST` of them, to fit the weights on."""
 
-    def add_logits(self, logits: Floats, weights: Weights, examples: Ints) -> None:
-        """Add the weighted signals to documents by all classes."""
+    def add_logits(self, logits: Shortlists, weights: Weights, examples: Ints) -> None:
+        """Add the weighted signals in place. The logits list every class that this source does."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Scores:
-    """What each source says of a batch. `rules` is documents by the rules that fired."""
+    """What each source says of a batch. `rules` is documents by the rules that fired.
+
+    Of held-out examples, `far` marks those whose true class is unlisted, and in the worse half by the centroids.
+    """
 
     centroids: CentroidScores
     names: Mentions
     rules: csr_array
     meaning: MeaningScores | None = None
+    far: Flags | None = None
 
     @property
     def stacked(self) -> Sequence[Stacked]:
         """In the order of `PRIORS`. Rules are applied afterwards."""
         return (self.centroids, self.names, self.meaning) if self.meaning else (self.centroids, self.names)
+
+    def candidates(self) -> Shortlists:
+        """Zeros, at the classes that any of the stacked sources speaks for."""
+        cells = [(self.names.documents, self.names.classes)]
+        cells += [(self.meaning.cosines.rows, self.meaning.cosines.columns)] if self.meaning else []
+        listed = self.centroids.classes.including(cells)
+        return listed.with_values(np.zeros_like(listed.values), np.zeros_like(listed.rest))
 
     @property
     def examples(self) -> Ints:

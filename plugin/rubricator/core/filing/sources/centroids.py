@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.arrays.hash_table import KeyTable
+from rubricator.core.arrays.shortlists import Shortlists, blocks, shortlist_size, with_mean
 from rubricator.core.arrays.sparse import divide_rows, keep, marks, row_sums, rows_of, strongest, unit_rows, with_data
 from rubricator.core.learning.features.ngrams import CHARS, WORD, NgramVectorizer
 from rubricator.core.learning.hierarchy import Tree
@@ -26,28 +27,31 @@ _MOST_WORK_ON_CHARS = 1_000_000_000
 
 @dataclass(frozen=True, slots=True, eq=False)
 class CentroidScores:
-    """Documents by features, nodes and classes. `known` is the share of each one's `lengths` that was learned."""
+    """Documents by features and by classes. `known` is the share of each one's `lengths` that was learned."""
 
     source: "CentroidSource"
     vectors: csr_array
-    nodes: Floats
-    classes: Floats
+    classes: Shortlists
     known: Floats
     lengths: Ints
     priors: ClassVar[Priors] = {"score": (1.0, 0.3), "no examples": (-2.0, 1.0), "log of examples": (0.0, 0.2)}
 
     def at(self, classes: Ints) -> Floats:
         """The score at some classes of each document, on the scale of log-odds."""
-        return np.take_along_axis(self.classes, classes, axis=1) * self.source.learner.sharpness
+        return self.classes.at(classes) * self.source.learner.sharpness
+
+    def nodes(self, rows: Ints) -> Floats:
+        """A few of the documents by all nodes."""
+        return self.source.node_scores(self.vectors[rows])
 
     def signals(self, classes: Ints, examples: Ints) -> Sequence[Floats]:
-        return self.at(classes), examples[classes] == 0, np.log1p(examples[classes])
+        return self.at(classes), with_mean(examples == 0)[classes], with_mean(np.log1p(examples))[classes]
 
-    def add_logits(self, logits: Floats, weights: Weights, examples: Ints) -> None:
+    def add_logits(self, logits: Shortlists, weights: Weights, examples: Ints) -> None:
         score, bare, number = weights
         # A weight at or below zero would turn the learner's ranking on its head.
-        logits += self.classes * np.float32(max(score, 0.05) * self.source.learner.sharpness)
-        logits += (bare * (examples == 0) + number * np.log1p(examples)).astype(np.float32)
+        logits.add(self.classes, max(score, 0.05) * self.source.learner.sharpness)
+        logits.add_by_class(bare * (examples == 0) + number * np.log1p(examples))
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,9 +85,14 @@ class CentroidSource:
         counted = tokens.lengths + (self.vectorizer.options.title_weight - 1) * titles
         known, weight = (counts @ self._word_measures).T
         vectors = divide_rows(vectors, self._dilution(weight, counted - known))
-        nodes = self._weights.times(vectors)
-        classes = np.ascontiguousarray((self.shares @ nodes.T).T)
-        return CentroidScores(self, vectors, nodes, classes, known / np.maximum(counted, 1), tokens.lengths)
+        size, sharpness = shortlist_size(len(self.examples)), self.learner.sharpness
+        nodes = (self.node_scores(vectors[rows]) for rows in blocks(np.arange(len(tokens)), len(self.tree)))
+        by_class = (np.ascontiguousarray((self.shares @ each.T).T) for each in nodes)
+        classes = Shortlists.stacked(Shortlists.of_best(each, size, sharpness) for each in by_class)
+        return CentroidScores(self, vectors, classes, known / np.maximum(counted, 1), tokens.lengths)
+
+    def node_scores(self, vectors: csr_array) -> Floats:
+        return self._weights.times(vectors)
 
     def _dilution(self, known: Floats, unknown: Floats) -> Floats:
         """How much longer each vector would be with its unknown words, as the rarest of all, and with half a word more.

@@ -11,24 +11,28 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints
 from rubricator.core.arrays.dense import on_grid
+from rubricator.core.arrays.shortlists import Shortlists, blocks, with_mean
 from rubricator.core.learning.hierarchy import Tree
 from rubricator.core.learning.logistic import Priors, Weights
 
 _BYTE_GRID = 256
-_COSINES_AT_ONCE = 4_000_000
+_SHORTLIST = 128
+"""Longer than that by words: it costs little beside the encoder, and cosines fall off slowly."""
+_COSINE_AS_LOGIT, _NEARER_AS_COSINE = 15, 0.2
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class MeaningScores:
     """Documents by classes: the cosine with the prototype, how much nearer the nearest example is, and the correction.
 
-    Only the `consulted` documents' rows count. `inner` marks the classes that have children.
+    The three list the same classes, and none for a document that was not `consulted`.
+    `inner` marks the classes that have children.
     """
 
     consulted: Flags
-    cosines: Floats
-    nearer: Floats
-    corrections: Floats
+    cosines: Shortlists
+    nearer: Shortlists
+    corrections: Shortlists
     inner: Flags
     priors: ClassVar[Priors] = {
         "meaning": (22.0, 6.0),
@@ -43,15 +47,16 @@ class MeaningScores:
         return np.where(self.consulted, self.cosines[cells] + self.nearer[cells] / 2, 0)
 
     def signals(self, classes: Ints, examples: Ints) -> Sequence[Floats]:
-        scores = self.cosines, self.nearer, self.corrections
-        cosines, nearer, corrections = (np.take_along_axis(each, classes, axis=1) for each in scores)
-        return cosines, nearer, (self.inner & (examples == 0))[classes].astype(np.float32), corrections
+        cosines, nearer, corrections = (each.at(classes) for each in (self.cosines, self.nearer, self.corrections))
+        return cosines, nearer, with_mean(self.inner & (examples == 0))[classes], corrections
 
-    def add_logits(self, logits: Floats, weights: Weights, examples: Ints) -> None:
+    def add_logits(self, logits: Shortlists, weights: Weights, examples: Ints) -> None:
         meaning, nearest, inner, correction = map(np.float32, weights)
-        logits += meaning * self.cosines + nearest * self.nearer + correction * self.corrections
+        parts = (meaning, self.cosines), (nearest, self.nearer), (correction, self.corrections)
+        values = np.sum([weight * each.values for weight, each in parts], axis=0)
+        logits.add(self.cosines.with_values(values, np.sum([weight * each.rest for weight, each in parts], axis=0)), 1)
         # A parent is described much as its children are, and would take documents that belong in one of them.
-        logits += inner * (self.inner & (examples == 0))
+        logits.add_by_class(inner * (self.inner & (examples == 0)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,18 +77,27 @@ class MeaningSource:
     def score(self, vectors: Floats, consulted: Flags | None = None) -> MeaningScores:
         """`vectors` are the encoder's, for the consulted documents of a batch or else for all."""
         consulted = np.ones(len(vectors), dtype=bool) if consulted is None else consulted
-        rows, centred = np.flatnonzero(consulted), on_grid(vectors - self.centre)
-        cosines, nearer, corrections = np.zeros((3, len(consulted), len(self.prototypes)), np.float32)
-        cosines[rows] = centred @ self.prototypes.T
-        corrections[rows] = centred @ self.corrections.T
-        members = self._members
-        taught = np.flatnonzero(np.diff(members.indptr))
-        step = max(_COSINES_AT_ONCE // max(members.nnz, 1), 1)
-        for start in range(0, len(rows) if members.nnz else 0, step):
-            cells = np.ix_(rows[start : start + step], taught)
-            by_example = centred[start : start + step] @ self._by_class.T
-            nearer[cells] = np.maximum.reduceat(by_example, members.indptr[taught], axis=1) - cosines[cells]
+        centred, width = on_grid(vectors - self.centre), len(self.prototypes)
+        parts = [self._score(centred[rows]) for rows in blocks(np.arange(len(centred)), width + self.truth.nnz)]
+        starts, nothing = np.zeros(len(consulted) + 1, np.int64), np.zeros(len(consulted), np.float32)
+        unread, rows = Shortlists(starts, starts[:0], nothing[:0], nothing, width), np.flatnonzero(consulted)
+        cosines, nearer, corrections = (unread.replacing(rows, Shortlists.stacked(p)) for p in zip(*parts, strict=True))
         return MeaningScores(consulted, cosines, nearer, corrections, self.tree.leaves != self.tree.classes)
+
+    def _score(self, centred: Floats) -> tuple[Shortlists, Shortlists, Shortlists]:
+        cosines, members = centred @ self.prototypes.T, self._members
+        nearer, taught = np.zeros_like(cosines), np.flatnonzero(np.diff(members.indptr))
+        if len(taught):
+            nearest = np.maximum.reduceat(centred @ self._by_class.T, members.indptr[taught], axis=1)
+            nearer[:, taught] = nearest - cosines[:, taught]
+        best = Shortlists.of_best(cosines + np.float32(_NEARER_AS_COSINE) * nearer, _SHORTLIST, _COSINE_AS_LOGIT)
+        cells, usually_nearer = (best.rows, best.columns), nearer.mean(axis=1)
+        corrections = (centred @ self.corrections.T)[cells]
+        return (
+            best.with_values(cosines[cells], best.rest - np.float32(_NEARER_AS_COSINE) * usually_nearer),
+            best.with_values(nearer[cells], usually_nearer),
+            best.with_values(corrections, np.zeros_like(best.rest)),
+        )
 
     def example_vectors(self) -> Floats:
         return self.examples / np.float32(_BYTE_GRID)

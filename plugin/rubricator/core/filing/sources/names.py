@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints, places, ranges
+from rubricator.core.arrays.shortlists import REST, Shortlists
 from rubricator.core.arrays.sparse import keep, rows_of
 from rubricator.core.documents import Document
 from rubricator.core.learning.hierarchy import Tree
@@ -58,7 +59,7 @@ class Mentions:
         whole, named = np.append(self.whole, 0)[found], (found >= 0) * _head_start(examples)
         return title * ~bare, text * ~bare, title * bare, text * bare, whole * bare, named
 
-    def add_logits(self, logits: Floats, weights: Weights, examples: Ints) -> None:
+    def add_logits(self, logits: Shortlists, weights: Weights, examples: Ints) -> None:
         title, text, bare_title, bare_text, whole, named = weights
         logits[self.documents, self.classes] += named * _head_start(examples)
         logits[self.documents, self.classes] += np.where(
@@ -69,7 +70,8 @@ class Mentions:
 
     def _places(self, classes: Ints) -> Ints:
         rows = np.arange(len(classes))[:, None]
-        return places(self.documents * self.class_count + self.classes, rows * self.class_count + classes)
+        keys = np.where(classes == REST, -1, rows * self.class_count + classes)
+        return places(self.documents * self.class_count + self.classes, keys)
 
 
 def _head_start(examples: Ints) -> float:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from rubricator.core.filing.strategies import classic
-from rubricator.core.filing.strategies.base import UNFILED, Ranking, Strategy
+from rubricator.core.filing.strategies.base import UNFILED, InParts, Ranking, Strategy
 from rubricator.core.filing.strategies.climb import climb, flat
 from rubricator.errors import InputError
 
@@ -13,14 +13,14 @@ __all__ = ["STRATEGIES", "UNFILED", "Ranking", "Strategy", "strategy_named"]
 STRATEGIES: Mapping[str, Strategy] = {
     "climb": climb,
     "flat": flat,
-    "per-level": classic.per_level,
-    "top-down": classic.top_down,
-    "sum": classic.by_sum,
-    "multiplication": classic.by_product,
-    "parent-preference": classic.parent_preference,
-    "bottom-up-2": classic.BottomUp(2),
-    "bottom-up-3": classic.BottomUp(3),
-    "parent-support": classic.parent_support,
+    "per-level": InParts(classic.per_level),
+    "top-down": InParts(classic.top_down),
+    "sum": InParts(classic.by_sum),
+    "multiplication": InParts(classic.by_product),
+    "parent-preference": InParts(classic.parent_preference),
+    "bottom-up-2": InParts(classic.BottomUp(2)),
+    "bottom-up-3": InParts(classic.BottomUp(3)),
+    "parent-support": InParts(classic.parent_support),
 }
 
 
@@ -29,5 +29,5 @@ def strategy_named(name: str) -> Strategy:
     if name in STRATEGIES:
         return STRATEGIES[name]
     if match := re.fullmatch(r"bottom-up-([2-9]|[1-9][0-9])", name):
-        return classic.BottomUp(int(match[1]))
+        return InParts(classic.BottomUp(int(match[1])))
     raise InputError(f'there is no strategy "{name}": choose one of {", ".join(STRATEGIES)}')

@@ -28,11 +28,10 @@ def complement_centroids(matrix: TrainingMatrix) -> csr_array:
     return csr_array(leaves.T.tocsr() @ keep(with_data(sums, weights), weights >= _SMALLEST_WEIGHT))
 
 
-def best_share(fitted: Floats, counted: Floats, truth: csr_array) -> float:
-    """From both scores of some held-out examples, at the classes."""
+def best_share(fitted: Floats, counted: Floats, right: Flags) -> float:
+    """From both scores of some held-out examples, at their shortlisted classes, and which of those are `right`."""
     if len(fitted) < _FEWEST_EXAMPLES or fitted.shape[1] < 2:
         return 0.0
-    right = truth.toarray() > 0
     risks = {share: _risk(fitted + np.float32(share) * counted, right) for share in _SHARES}
     best = min(_SHARES, key=risks.__getitem__)
     return best if risks[best] < _CLEAR_GAIN * _risk(fitted, right) else 0.0
