@@ -120,7 +120,7 @@ def test_the_path_tells_like_labels_apart(fit):
 def test_unlabelled_documents_teach_the_centroids_words_that_no_name_has(bare, taught):
     def by_words(model):
         scores = model.filer.centroids.score(model.analyzer.documents(DOCUMENTS)).classes
-        guesses = [model.filer.tree.class_ids[column] for column in scores.argmax(axis=1)]
+        guesses = [model.filer.tree.class_ids[column] for column in scores.best()]
         return np.mean([(each,) == example.concepts for each, example in zip(guesses, STOCK, strict=True)])
 
     assert by_words(bare) < 0.6 < 0.9 < by_words(taught)
@@ -167,7 +167,7 @@ def test_a_document_is_filed_alone_as_in_any_batch(model, request, encoder):
     assert 0 < together.evidence.consulted.sum() < len(documents)
     for row, document in enumerate(documents):
         alone = model.predict([document]).concepts
-        assert np.array_equal(alone.evidence.probabilities[0], together.evidence.probabilities[row])
+        assert np.array_equal(alone.evidence.probabilities.row(0), together.evidence.probabilities.row(row))
     assert model.classify(documents) == [model.classify([document])[0] for document in documents]
 
 
