@@ -9,6 +9,7 @@ from rubricator.errors import Hint
 _BOXES = {
     "category-field": "“Concepts” under “Field names”",
     "encoder": "“Encoder” under Settings",
+    "field": "“Field of the codes”",
     "fields": "“Text” under “Field names”",
     "label-field": "“Labels”",
     "list-separator": "“Between concepts”",

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from rubricator.errors import InputError
 from rubricator.formats import files
-from rubricator.formats.tables import TABLE_FORMATS, read_table, write_table
+from rubricator.formats.rule_tables import read_rules
+from rubricator.formats.tables import TABLE_FORMATS, write_table
 
 CLEAN = 'id,title,text\n007,Café – 5 €,"Descale; rinse, dry"\n8,Oven,"Two\nlines"\n'
 SOURCES = [
@@ -169,11 +170,23 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused(save, read, monkeypat
 
 
 def test_named_columns_are_found_and_missing_ones_named(save):
-    path = save("a.csv", "Rules\nPattern ; Target;Other\ngrill;ovens;x\n")
-    (record,) = read_table(path, ["target", "pattern"], ["effect"])
-    assert (record.source, record.location.line) == ({"target": "ovens", "pattern": "grill", "effect": ""}, 3)
-    with pytest.raises(InputError, match='needs a "kind" column'):
-        list(read_table(path, ["target", "kind"]))
+    (row,) = read_rules(save("a.csv", "Rules\nPattern ; Concept;Other\ngrill;ovens;x\n"))
+    assert (row.concept, row.pattern, row.effect, row.location.line) == ("ovens", "grill", "", 3)
+    with pytest.raises(InputError, match='needs a "pattern" column'):
+        list(read_rules(save("b.csv", "concept,one,other\novens,a,b\n")))
+
+
+@pytest.mark.parametrize(
+    ("table", "field"),
+    [
+        ("supplier.code,concept\n007,ovens\n", None),
+        ("Our codes\n\nConcept;Name;Code\novens;Ovens;007\n", "supplier.code"),
+        ("Nr\tconcept\n007\tovens\n", "supplier.code"),
+    ],
+)
+def test_a_table_of_codes_gives_rules_on_the_whole_value(save, table, field):
+    (row,) = read_rules(save("a.csv", table), field)
+    assert (row.concept, row.effect, row.pattern) == ("ovens", "always", 'supplier.code.keyword:"007"')
 
 
 def test_no_exported_cell_is_a_formula():
@@ -196,5 +209,5 @@ cells = (
 def test_an_exported_table_reads_back_as_it_was(tmp_path_factory, format, rows):
     path = tmp_path_factory.getbasetemp() / f"any.{format}"
     with path.open("wb") as stream:
-        write_table(stream, ["target", "pattern"], rows, format)
-    assert [tuple(record.source.values()) for record in read_table(path, ["target", "pattern"])] == rows
+        write_table(stream, ["concept", "pattern"], rows, format)
+    assert [(row.concept, row.pattern) for row in read_rules(path)] == rows

@@ -125,12 +125,16 @@ def import_file() -> ResponseReturnValue:
     upload = Upload()
     with upload.opened() as paths:
         try:
-            counts = project().rules.import_file(paths[0], replace="replace" in request.form)
+            field = request.form.get("field", "").strip() or None
+            counts = project().rules.import_file(paths[0], replace="replace" in request.form, field=field)
         except BadRowsError as error:
             return render_template("rules/bad_rows.html", rows=list(map(upload.without_folder, error.rejections))), 400
     return done(
         f"Imported the rules: {counts.added:,} new, {counts.changed:,} changed, {counts.known:,} already known"
-        + (f", {counts.removed:,} removed" if counts.removed else ""),
+        + (f", {counts.removed:,} removed" if counts.removed else "")
+        + "".join(f', read as codes of the field "{path}"' for path in counts.code_fields)
+        + ". " * bool(counts.notices)
+        + " ".join(counts.notices),
         url_for(".index"),
     )
 

@@ -6,7 +6,7 @@ import click
 from rich.text import Text
 
 from rubricator.cli.options import FILE, Command, export_format, json_option, open_project
-from rubricator.cli.output import console, printable, progress_bar, show, show_json, show_table
+from rubricator.cli.output import console, printable, progress_bar, show, show_json, show_table, tell
 from rubricator.cli.running import finish, reading
 from rubricator.core.rules import Sighting
 from rubricator.formats.tables import TABLE_FORMATS
@@ -36,6 +36,8 @@ def rules() -> None:
     Examples:
       rubricator rules try '"error code" OR /E[0-9]{2}/' --attribute troubleshooting
       rubricator rules add 'title:dishwash*' --concept Dishwashers --effect always
+      rubricator rules add 'brand:acme AND price:[0 TO 10]' --concept Accessories
+      rubricator rules import codes.csv --field supplier.code
       rubricator rules suggest
     """
 
@@ -48,7 +50,10 @@ def rules() -> None:
 @json_option
 def add(pattern: str, concept: str | None, attribute: str | None, effect: str, comment: str, as_json: bool) -> None:
     """Save a rule. One with the same target and pattern is replaced."""
-    rule = open_project().rules.add(pattern, concept=concept, attribute=attribute, effect=effect, comment=comment)
+    desk = open_project().rules
+    rule = desk.add(pattern, concept=concept, attribute=attribute, effect=effect, comment=comment)
+    for notice in desk.notices(rule):
+        tell(notice)
     if as_json:
         show_json({"id": rule.id, "rule": rule})
     else:
@@ -106,6 +111,8 @@ def try_rule(
         report = trial(shown=size)
         if thorough and (changed := report.impact.changed):
             report = replace(report, impact=replace(report.impact, moves=trial(shown=changed).impact.moves))
+    for notice in report.notices:
+        tell(notice)
     if as_json:
         show_json(report)
     else:
@@ -177,11 +184,16 @@ def suggest(concept: str | None, attribute: str | None, size: int, as_json: bool
 @rules.command("import")
 @click.argument("file", type=FILE)
 @click.option("--replace", is_flag=True, help="Remove the rules that the table lacks.")
+@click.option("--field", metavar="PATH", help="The field whose codes the table lists; else their column's heading.")
 @json_option
-def import_rules(file: str, replace: bool, as_json: bool) -> None:
-    """Read a table with the columns concept, attribute, effect, pattern and comment."""
+def import_rules(file: str, replace: bool, field: str | None, as_json: bool) -> None:
+    """Read a table with the columns concept, attribute, effect, pattern and comment, or one of codes and concepts."""
     with reading("Importing") as tally:
-        counts = open_project().rules.import_file(file, replace=replace, tally=tally)
+        counts = open_project().rules.import_file(file, replace=replace, field=field, tally=tally)
+    for path in counts.code_fields:
+        tell(f'The table was read as codes of the field "{path}".')
+    for notice in counts.notices:
+        tell(notice)
     if as_json:
         show_json(counts)
     else:

@@ -1,15 +1,15 @@
 """Reading and writing tables, whatever their format."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import BinaryIO, Protocol
 
 from rubricator.errors import InputError
 from rubricator.formats import xlsx
 from rubricator.formats.delimited import Delimited
-from rubricator.formats.files import FilePath, Input, open_input
-from rubricator.formats.grid import Cell, Known, Row, Table, column_key
-from rubricator.formats.records import Record, Rejection
+from rubricator.formats.files import Input
+from rubricator.formats.grid import Cell, Known, Row, Table
+from rubricator.formats.records import Rejection
 from rubricator.formats.understanding import Understanding
 
 
@@ -23,28 +23,8 @@ class TableFormat(Protocol):
 TABLE_FORMATS: Mapping[str, TableFormat] = {"csv": Delimited(",", "utf-8-sig"), "tsv": Delimited("\t"), "xlsx": xlsx}
 
 
-def read_table(path: FilePath, required: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Record | Rejection]:
-    """Each row as a record of the named columns alone, all text. An empty or missing cell is ""."""
-    names = [*required, *optional]
-    keys = set(map(column_key, names))
-    with open_input(path) as file:
-        for table in find_tables(file, lambda heading: column_key(heading) in keys, Understanding(file.name)):
-            if twice := next((key for key in sorted(keys) if table.keys.count(key) > 1), None):
-                raise InputError(f'{table.header.location}: two columns are named "{twice}": rename or remove one')
-            columns = {name: table.column(name) for name in names}
-            if missing := [name for name in required if columns[name] is None]:
-                raise InputError(
-                    f'{table.header.location}: the table needs a "{missing[0]}" column; {table.describe()}'
-                )
-            for row in table.rows:
-                if isinstance(row, Row):
-                    yield Record({name: row.cell(column) for name, column in columns.items()}, row.location)
-                else:
-                    yield row
-
-
 def write_table(stream: BinaryIO, header: Sequence[str], rows: Iterable[Sequence[Cell]], format: str = "csv") -> None:
-    """No cell becomes a formula, and `read_table` gives the same text back."""
+    """No cell becomes a formula, and reading it gives the same text back."""
     if format not in TABLE_FORMATS:
         raise InputError(f'there is no table format "{format}": choose from {", ".join(TABLE_FORMATS)}')
     TABLE_FORMATS[format].write(stream, chain([header], rows))

@@ -1,4 +1,4 @@
-"""What teaches a model besides its examples: the encoder, and unlabelled documents."""
+"""What teaches a model besides its examples: the encoder, unlabelled documents, and the indices' fields."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,6 +7,7 @@ from rubricator.core.documents import Document
 from rubricator.core.encoder import Encoder
 from rubricator.core.learning.training_set import TrainingSet
 from rubricator.core.model import Model
+from rubricator.core.rules.syntax import fields_named
 from rubricator.core.settings import Settings
 from rubricator.core.training import fit_model
 from rubricator.encoders import FetchError, OnnxEncoder, fetch, source_for
@@ -14,6 +15,7 @@ from rubricator.errors import Hint, InputError
 from rubricator.store.parts import Parts
 from rubricator.workflows.encoding import CachingEncoder
 from rubricator.workflows.reading import Tally
+from rubricator.workflows.structured_fields import missing_fields, with_values
 from rubricator.workflows.unlabelled import load_unlabelled
 from rubricator.workflows.workspace import Workspace
 
@@ -69,6 +71,13 @@ class Teachers:
         return theirs == ours and model.settings.unlabelled == self._settings.unlabelled
 
     def fit(self, material: TrainingSet) -> Model:
+        named = self._settings.value_paths | fields_named(material.rules)
+        material = replace(
+            material, examples=with_values(self._workspace, material.examples, named, self._settings.fields)
+        )
+        self._notices += missing_fields(self._workspace, named, material.examples)
+        if self._settings.evidence_fields and not material.examples:
+            self._notices.append("Fields are evidence only once there are examples. Until then, write rules on them.")
         if self.encoder is None:
             return fit_model(material, self._tally.step)
         self._tally.step("Sampling the unlabelled documents")

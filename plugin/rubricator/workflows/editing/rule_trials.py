@@ -7,7 +7,7 @@ from time import monotonic
 
 import numpy as np
 
-from rubricator.core.documents import Document
+from rubricator.core.documents import Document, Example
 from rubricator.core.model import Model
 from rubricator.core.rules import RuleSet, RuleWeight, Sighting, Trial, sighting, try_rule
 from rubricator.core.rules.rule import Rule
@@ -20,6 +20,7 @@ from rubricator.workflows.editing.renames import AttributeNames
 from rubricator.workflows.examples import Examples
 from rubricator.workflows.journal import HISTORY
 from rubricator.workflows.reading import Tally, batches, read_index
+from rubricator.workflows.structured_fields import missing_fields, with_values
 from rubricator.workflows.teachers import Teachers
 from rubricator.workflows.training import load_material
 from rubricator.workflows.workspace import Workspace
@@ -71,6 +72,7 @@ class TrialReport:
 
     examples: Trial
     impact: Impact
+    notices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,10 +87,10 @@ class RuleTrial:
 
     def run(self, shown: int, offset: int) -> TrialReport:
         workspace, analyzer = self.workspace, self.workspace.analyzer()
-        examples = Examples(workspace).all()
+        examples, named = self._examples(), fields_named([self.rule])
         documents = [example.document for example in examples]
         # Editors try a rule again with every key that they press.
-        tokens = workspace.cached("example tokens", (analyzer, tuple(examples)), lambda: analyzer.documents(documents))
+        tokens = workspace.cached("example tokens", (analyzer, tuple(documents)), lambda: analyzer.documents(documents))
         trial = try_rule(self.rule, examples, tokens, workspace.taxonomy(), analyzer, shown)
         total = workspace.index(self.index).count() if self.index else len(documents)
         retrain = self.thorough or (bool(self.index) and self._is_quick(documents, total))
@@ -101,7 +103,23 @@ class RuleTrial:
         impact, rules, matched, shifts = workspace.cached("rule impact", version, measure) if retrain else measure()
         sightings = tuple(sighting(rules, each) for each in matched[:shown]) if self.index else trial.sightings
         moves = tuple(Move(sighting(rules, s.document), s.before, s.after) for s in shifts[offset : offset + shown])
-        return TrialReport(trial, replace(impact, sightings=sightings, moves=moves))
+        return TrialReport(
+            trial, replace(impact, sightings=sightings, moves=moves), missing_fields(workspace, named, examples)
+        )
+
+    def _examples(self) -> Sequence[Example]:
+        """With the values of every field that the trial reads."""
+        workspace, examples, named = self.workspace, Examples(self.workspace), self._named()
+        version = examples.stamp(), named, monotonic() // _SECONDS_KEPT
+        return workspace.cached(
+            "trial examples",
+            version,
+            lambda: with_values(workspace, examples.all(), named, workspace.settings().fields),
+        )
+
+    def _named(self) -> frozenset[str]:
+        live = self.workspace.model().value_paths if self.workspace.models.publication() else frozenset()
+        return live | self.workspace.value_paths() | fields_named([self.rule])
 
     def _is_quick(self, examples: Sequence[Document], documents: int) -> bool:
         """Whether training takes only seconds. An encoder also learns from the documents."""
@@ -190,9 +208,7 @@ class RuleTrial:
 
     def _documents(self, index: str, total: int) -> Analysed:
         workspace = self.workspace
-        fields, analyzer = workspace.fields(index), workspace.analyzer()
-        live = workspace.model().value_paths if workspace.models.publication() else frozenset()
-        named = live | workspace.value_paths() | fields_named([self.rule])
+        fields, analyzer, named = workspace.fields(index), workspace.analyzer(), self._named()
 
         def analyse() -> Iterator[tuple[Sequence[Document], Tokens]]:
             size, most = 0, None if self.thorough else MAX_TRIAL_DOCUMENTS

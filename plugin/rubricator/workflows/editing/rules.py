@@ -7,11 +7,13 @@ from typing import BinaryIO, get_args
 from rubricator.core.editing.rule_suggestions import suggest_rules
 from rubricator.core.rules import RuleWeight, Suggestion, check
 from rubricator.core.rules.rule import Effect, Rule, TargetKind
+from rubricator.core.rules.syntax import fields_named, parse
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import format_path
 from rubricator.errors import ConflictError, Hint, InputError, NotFoundError, RubricatorError
 from rubricator.formats.records import Rejection
-from rubricator.formats.tables import read_table, write_table
+from rubricator.formats.rule_tables import COLUMNS, read_rules
+from rubricator.formats.tables import write_table
 from rubricator.store.kinds import RULES
 from rubricator.workflows.editing.attributes import Attributes, Spellings
 from rubricator.workflows.editing.renames import current_names
@@ -20,11 +22,11 @@ from rubricator.workflows.examples import Examples
 from rubricator.workflows.figures import counted
 from rubricator.workflows.journal import Journal
 from rubricator.workflows.reading import FilePath, Tally
+from rubricator.workflows.structured_fields import missing_fields
 from rubricator.workflows.training import load_material
 from rubricator.workflows.workspace import Workspace
 
 EFFECTS: dict[str, Effect] = {effect: effect for effect in get_args(Effect)}
-_COLUMNS = ("concept", "attribute", "effect", "pattern", "comment")
 _NAMED_ROWS = 20
 
 
@@ -49,10 +51,14 @@ class ListedRule:
 
 @dataclass(frozen=True, slots=True)
 class RuleCounts:
+    """`code_fields` are the fields whose codes a table listed, in place of patterns."""
+
     added: int
     changed: int
     known: int
     removed: int
+    code_fields: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
 
 
 class Rules:
@@ -163,25 +169,38 @@ class Rules:
         accepted = self._stored.get_many([each.rule.id for each in found])
         return [each for each in found if each.rule.id not in accepted]
 
-    def import_file(self, path: FilePath, *, replace: bool = False, tally: Tally | None = None) -> RuleCounts:
+    def import_file(
+        self, path: FilePath, *, replace: bool = False, field: str | None = None, tally: Tally | None = None
+    ) -> RuleCounts:
         """Add the rules of a table. With `replace`, the others are removed, unless a row is bad.
 
+        A table may list the codes of a `field` instead of patterns. A code's earlier rules then give way to its new.
         Without a `tally` to take them, bad rows raise a BadRowsError that has them all, and nothing is changed.
         """
         bad: list[Rejection] = []
         tally = tally or Tally(bad.append)
-        rules = {rule.id: rule for rule in self._read(path, tally)}
+        read = list(self._read(path, field, tally))
+        rules = {rule.id: rule for rule, _ in read}
+        codes = {(rule.kind, parse(rule.pattern)) for rule, held_in in read if held_in}
         if bad:
             raise BadRowsError(bad)
         if replace and (tally.rejected or not rules):
             raise InputError("rules are replaced only from a table with rules and no bad row, so nothing was changed")
         with self._journal.change(f"Imported {len(rules):,} rules") as change:
             old = {rule.id: rule for rule in self._stored.scan()}
-            removed = [key for key in old if replace and key not in rules]
+            unlisted = (rule for rule in old.values() if rule.id not in rules)
+            removed = [rule.id for rule in unlisted if replace or (codes and (rule.kind, parse(rule.pattern)) in codes)]
             change.put(RULES, *rules.values())
             change.delete(RULES, *removed)
         added, known = len(rules.keys() - old.keys()), len(rules.items() & old.items())
-        return RuleCounts(added, len(rules) - added - known, known, len(removed))
+        code_fields = tuple(sorted({held_in for _, held_in in read if held_in}))
+        return RuleCounts(
+            added, len(rules) - added - known, known, len(removed), code_fields, self.notices(*rules.values())
+        )
+
+    def notices(self, *rules: Rule) -> tuple[str, ...]:
+        """About the fields that these rules name and that the project's indices lack."""
+        return missing_fields(self._workspace, fields_named(rules))
 
     def export(self, stream: BinaryIO, form: str = "csv") -> None:
         taxonomy = self._workspace.taxonomy()
@@ -189,19 +208,19 @@ class Rules:
         for rule in self._current():
             targets = (_findable(rule.target, taxonomy), "") if rule.kind == "concept" else ("", rule.target)
             rows.append((*targets, rule.effect, rule.pattern, rule.comment))
-        write_table(stream, _COLUMNS, sorted(rows), form)
+        write_table(stream, COLUMNS, sorted(rows), form)
 
-    def _read(self, path: FilePath, tally: Tally) -> Iterable[Rule]:
+    def _read(self, path: FilePath, field: str | None, tally: Tally) -> Iterable[tuple[Rule, str | None]]:
         taxonomy, spellings = self._workspace.taxonomy(), Attributes(self._workspace).spellings()
         current = current_names(self._workspace)
-        for row in read_table(path, ["pattern"], [name for name in _COLUMNS if name != "pattern"]):
+        for row in read_rules(path, field):
             tally.read += 1
             if isinstance(row, Rejection):
                 tally.reject(row)
                 continue
-            concept, attribute, *others = (row.source[name] for name in _COLUMNS)
             try:
-                yield _draft(taxonomy, spellings, concept, current(attribute), *others)
+                cells = row.concept, current(row.attribute), row.effect, row.pattern, row.comment
+                yield _draft(taxonomy, spellings, *cells), row.field
             except RubricatorError as error:
                 tally.reject(Rejection(row.location, error.plain))
 
