@@ -1,36 +1,57 @@
-"""A hash table that a whole array of keys is looked up in at once."""
+"""A hash table of 64-bit keys, for compiled loops and for whole arrays."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from rubricator.core.arrays import Ints
+from rubricator.core.arrays.compiled import I32, I64, U32, kernel
 
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
 
 
-class KeyTable:
-    """Numbers distinct 64-bit keys by their places. Several times as fast as a binary search for each."""
+class KeyTable(NamedTuple):
+    """Numbers distinct keys by their places. Open addressing with linear probing: a slot holds a place plus 1."""
 
-    def __init__(self, keys: Ints) -> None:
-        bits = (4 * len(keys) + 1).bit_length()
-        self._shift = np.uint64(64 - bits)
-        self._keys = np.append(keys, 0)
-        # Linear probing, laid out at once: in the order of their slots, each key takes the first free one.
-        order = np.argsort(self._slots(keys), kind="stable")
-        ranks = np.arange(len(keys))
-        taken = np.maximum.accumulate(self._slots(keys)[order] - ranks) + ranks
-        self._table = np.full(max(2**bits, taken.max(initial=0) + 1) + 1, -1, np.int32)
-        self._table[taken] = order
+    keys: I64
+    slots: U32
 
-    def places(self, wanted: Ints) -> Ints:
+    @staticmethod
+    def of(keys: Ints) -> "KeyTable":
+        table = KeyTable(np.ascontiguousarray(keys, np.int64), np.zeros(1 << (3 * len(keys)).bit_length(), np.uint32))
+        _fill(table)
+        return table
+
+    def places(self, wanted: Ints) -> I32:
         """The place of each key, or -1."""
-        slots = self._slots(wanted)
-        found = self._table.take(slots)
-        waiting = np.flatnonzero((found >= 0) & (self._keys.take(found) != wanted))
-        while len(waiting):
-            slots[waiting] += 1
-            found[waiting] = tried = self._table.take(slots[waiting])
-            waiting = waiting[(tried >= 0) & (self._keys.take(tried) != wanted[waiting])]
+        found = np.empty(wanted.shape, np.int32)
+        _places(self, np.ascontiguousarray(wanted, np.int64), found)
         return found
 
-    def _slots(self, keys: Ints) -> Ints:
-        return ((keys.view(np.uint64) * _SCATTER) >> self._shift).view(np.int64)
+
+def place_of(table: KeyTable, key: int) -> int:
+    """For kernels: the place of one key, or -1."""
+    place: int = table.slots[_slot(table, key)] - 1
+    return place
+
+
+@kernel
+def _fill(table: KeyTable) -> int:
+    for place in range(len(table.keys)):
+        table.slots[_slot(table, table.keys[place])] = place + 1
+    return 0
+
+
+@kernel
+def _places(table: KeyTable, wanted: I64, found: I32) -> int:
+    for at in range(len(wanted)):
+        found[at] = place_of(table, wanted[at])
+    return 0
+
+
+def _slot(table: KeyTable, key: int) -> np.uint64:
+    mask, code = np.uint64(len(table.slots) - 1), np.uint64(key) * _SCATTER
+    slot = ((code ^ code >> np.uint64(32)) * _SCATTER) >> np.uint64(32) & mask
+    while table.slots[slot] != 0 and table.keys[table.slots[slot] - 1] != key:
+        slot = slot + np.uint64(1) & mask
+    return slot

@@ -2,13 +2,38 @@
 
 from collections.abc import Collection, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.arrays.compiled import F32, U32
 
 Precision = type[np.float32] | type[np.float64]
+
+
+class Rows(NamedTuple):
+    """A sparse matrix as kernels read and write it."""
+
+    starts: U32
+    columns: U32
+    values: F32
+
+    @staticmethod
+    def of(matrix: csr_array) -> "Rows":
+        """It shares the matrix's memory where the types allow."""
+        starts, columns = (np.ascontiguousarray(part, np.int32) for part in (matrix.indptr, matrix.indices))
+        return Rows(starts.view(np.uint32), columns.view(np.uint32), np.ascontiguousarray(matrix.data, np.float32))
+
+    @staticmethod
+    def empty(rows: int, room: int) -> "Rows":
+        return Rows(np.zeros(rows + 1, np.uint32), np.empty(room, np.uint32), np.empty(room, np.float32))
+
+    def matrix(self, width: int) -> csr_array:
+        used = slice(int(self.starts[-1]))
+        parts = self.values[used], self.columns[used].view(np.int32), self.starts.view(np.int32)
+        return csr_array(parts, shape=(len(self.starts) - 1, width))
 
 
 def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:

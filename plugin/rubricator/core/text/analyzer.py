@@ -42,10 +42,9 @@ class Analyzer:
         """Plain strings, as documents without a title."""
         return self._tokens(part for text in texts for part in ("", text))
 
-    def lengths(self, texts: Iterable[str]) -> list[int]:
-        """The number of terms in each text, which has passed through `plain_text` already."""
-        lengths: list[int] = self._stemmed.read(cut(part for text in texts for part in ("", text))).lengths.tolist()
-        return lengths
+    def plain_texts(self, texts: Iterable[str]) -> Tokens:
+        """Like `texts`, for those that have passed through `plain_text` already."""
+        return self._stemmed.read(cut(part for text in texts for part in ("", text)))
 
     def terms(self, text: str) -> tuple[str, ...]:
         return tuple(term for term, _, _ in self._words.find(plain_text(text)))

@@ -2,10 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice, pairwise
 
+import numpy as np
+
 from rubricator.core.text.analyzer import Analyzer
+from rubricator.core.text.tokens import TermTable
 
 # The dot of "ASP.NET" counts; that of "example.net" does not. Nor does the plus of "Dolce+Gabbana".
 _DOT = re.compile(r"\.(?:(?<![\w.]\.)(?=[A-Za-z])|(?=[A-Z]{2}))")
@@ -26,18 +29,37 @@ def signs_at(text: str, start: int, end: int) -> str:
     return ("." if start and _DOT.match(text, start - 1) else "") + (ending[0] if ending else "")
 
 
-def signed_words(texts: Sequence[str], analyzer: Analyzer) -> list[dict[int, str]]:
-    """For each plain text, the signs of the words that have any, by their number. Words are counted between signs."""
-    found = [sorted([*_DOT.finditer(text), *_ENDING.finditer(text)], key=re.Match.start) for text in texts]
+def signed_words(texts: Sequence[str], analyzer: Analyzer, wanted: TermTable) -> list[dict[int, str]]:
+    """For each plain text, the signs of its `wanted` words, by their number. Words are counted between signs."""
+    found = [sorted(_signs_in(text), key=re.Match.start) for text in texts]
+    beside = analyzer.plain_texts(
+        word for text, signs in zip(texts, found, strict=True) for word in _beside(text, signs)
+    )
+    matters = iter(np.bincount(beside.documents, wanted.numbers(beside)[beside.ids] >= 0, len(beside)).tolist())
+    found = [[sign for sign in signs if next(matters)] for signs in found]
     cuts = ([0, *map(re.Match.start, signs)] for signs in found)
     pieces = (text[start:end] for text, at in zip(texts, cuts, strict=True) for start, end in pairwise(at))
-    lengths = iter(analyzer.lengths(pieces))
+    lengths = iter(analyzer.plain_texts(pieces).lengths.tolist())
     signed: list[dict[int, str]] = [{} for _ in texts]
     for words, signs in zip(signed, found, strict=True):
         for sign, before in zip(signs, accumulate(islice(lengths, len(signs))), strict=True):
             number = before if sign[0] == "." else before - 1
             words[number] = words.get(number, "") + sign[0]
     return signed
+
+
+def _signs_in(text: str) -> list[re.Match[str]]:
+    return [*_DOT.finditer(text), *(_ENDING.finditer(text) if "+" in text or "#" in text else ())]
+
+
+def _beside(text: str, signs: Sequence[re.Match[str]]) -> Iterator[str]:
+    """For each sign, a piece of the text that holds the word which carries it."""
+    cuts = [0, *map(re.Match.start, signs), len(text)]
+    for before, at, after in zip(cuts, cuts[1:], cuts[2:], strict=False):
+        if text[at] == ".":
+            yield text[at : space if (space := text.find(" ", at, after)) >= 0 else after]
+        else:
+            yield text[max(text.rfind(" ", before, at), before) : at]
 
 
 def required_signs(names: Sequence[str], terms: Sequence[Sequence[str]], analyzer: Analyzer) -> dict[int, Signs]:

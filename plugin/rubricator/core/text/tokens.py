@@ -4,13 +4,24 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints, ranges
+from rubricator.core.arrays.compiled import I32, I64, U32
 from rubricator.core.arrays.strings import Strings, StringTable
+
+
+class Numbered(NamedTuple):
+    """Tokens as kernels read them: token `t` is number `numbers[ids[t]]` of some vocabulary, or -1."""
+
+    numbers: I32
+    ids: U32
+    offsets: I64
+    title_ends: I64
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,3 +124,7 @@ class TermTable:
     def numbers(self, tokens: Tokens) -> NDArray[np.int32]:
         """For each of the batch's `terms`, its number, or -1."""
         return self._table.find(tokens.strings)
+
+    def numbered(self, tokens: Tokens) -> Numbered:
+        offsets, title_ends = (np.ascontiguousarray(part, np.int64) for part in (tokens.offsets, tokens.title_ends))
+        return Numbered(self.numbers(tokens), tokens.ids.view(np.uint32), offsets, title_ends)

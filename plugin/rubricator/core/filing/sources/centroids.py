@@ -124,7 +124,7 @@ class CentroidSource:
 
     @cached_property
     def _profile_table(self) -> KeyTable:
-        return KeyTable((rows_of(self.profiles).astype(np.int64) << 32) + self.profiles.indices)
+        return KeyTable.of((rows_of(self.profiles).astype(np.int64) << 32) + self.profiles.indices)
 
     @cached_property
     def shares(self) -> csr_array:

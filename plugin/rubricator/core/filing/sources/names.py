@@ -15,7 +15,7 @@ from rubricator.core.documents import Document
 from rubricator.core.learning.hierarchy import Tree
 from rubricator.core.learning.logistic import Priors, Weights
 from rubricator.core.taxonomy.concepts import Concept
-from rubricator.core.text import Analyzer, Matches, PhraseFinder, Tokens, plain_text
+from rubricator.core.text import Analyzer, Matches, PhraseFinder, TermTable, Tokens, plain_text
 from rubricator.core.text.signs import required_signs, signed_words, signs_agree
 
 _LABEL, _SYNONYM, _PART = 1.0, 0.8, 0.6
@@ -95,6 +95,8 @@ class NameSource:
         self._analyzer = analyzer
         self._signs = required_signs(self.texts, terms, analyzer)
         self._signed = np.isin(np.arange(len(terms)), list(self._signs))
+        self._signed_terms = TermTable({term for name in self._signs for term in terms[name]})
+        self._needs_signs = np.isin(np.arange(len(terms)), [name for name, own in self._signs.items() if any(own)])
 
     def whole(self) -> Ints:
         """The labels and synonyms, without the parts of labels."""
@@ -153,8 +155,9 @@ class NameSource:
             return agree
         rows = np.unique(found.documents[doubtful]).tolist()
         texts = [f"{plain_text(documents[row].title)}\n{plain_text(documents[row].text)}" for row in rows]
-        written = dict(zip(rows, signed_words(texts, self._analyzer), strict=True))
-        for at in doubtful.tolist():
+        written = dict(zip(rows, signed_words(texts, self._analyzer, self._signed_terms), strict=True))
+        agree[doubtful] = ~self._needs_signs[found.phrases[doubtful]]
+        for at in doubtful[np.isin(found.documents[doubtful], [row for row in rows if written[row]])].tolist():
             row = int(found.documents[at])
             words = range(found.starts[at] - tokens.offsets[row], found.ends[at] - tokens.offsets[row])
             agree[at] = signs_agree(self._signs[int(found.phrases[at])], [written[row].get(word, "") for word in words])

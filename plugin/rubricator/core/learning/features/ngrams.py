@@ -1,15 +1,19 @@
 """The concepts' vectorizer: counts of words, character n-grams, and bigrams near the start of a document."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from scipy.sparse import csr_array, hstack, vstack
+from scipy.sparse import csr_array
 
-from rubricator.core.arrays import Floats, Ints, ranges
-from rubricator.core.arrays.hash_table import KeyTable
+from rubricator.core.arrays import Ints, ranges
+from rubricator.core.arrays.compiled import F32, U32, kernel
+from rubricator.core.arrays.hash_table import KeyTable, place_of
+from rubricator.core.arrays.sparse import Rows
 from rubricator.core.learning.features.char_ngrams import char_ngrams
 from rubricator.core.text import TermTable, Tokens
+from rubricator.core.text.tokens import Numbered
 
 WORD, PAIR, CHARS, CONSTANT = range(4)
 _MOST_OF_A_KIND = 500_000
@@ -29,20 +33,19 @@ class NgramVectorizer:
     def __init__(self, options: NgramOptions, words: Sequence[str], pairs: Ints, chars: Ints) -> None:
         self.options, self.words, self.pairs, self.chars = options, words, pairs, chars
         self.kinds = np.repeat(np.arange(4, dtype=np.int8), [len(words), len(pairs), len(chars), 1])
-        self._pair_table, self._char_table = KeyTable(pairs), KeyTable(chars)
+        self._pair_table, self._char_table = KeyTable.of(pairs), KeyTable.of(chars)
         self._word_table = TermTable(words)
 
     @classmethod
     def fit(cls, tokens: Tokens, options: NgramOptions) -> "NgramVectorizer":
         """All the words, and the pairs and chars that occur more than once."""
-        occurrences = np.bincount(tokens.ids, minlength=len(tokens.terms))
+        occurrences = np.bincount(tokens.ids, minlength=tokens.strings.size)
         words = sorted(tokens.terms[term] for term in _commonest(occurrences, at_least=1).tolist())
-        nothing = np.zeros(0, np.int64)
-        numbers = cls(options, words, nothing, nothing)._word_table.numbers(tokens)
-        pairs, repeats = np.unique(_pairs(tokens, numbers, options.pairs_within)[1], return_counts=True)
+        numbers = TermTable(words).numbers(tokens)
+        pairs, repeats = np.unique(_pairs(tokens, numbers, options.pairs_within), return_counts=True)
         pairs = pairs[_commonest(repeats, at_least=2)]
         if not options.chars:
-            return cls(options, words, pairs, nothing)
+            return cls(options, words, pairs, pairs[:0])
         whole = tokens.unstemmed
         owners, hashes = char_ngrams(whole.terms)
         chars, run_numbers = np.unique(hashes, return_inverse=True)
@@ -71,47 +74,74 @@ class NgramVectorizer:
 
     def count(self, tokens: Tokens) -> csr_array:
         """Documents by features. A row's order follows its own text, so it sums alike whatever else is in the batch."""
-        numbers = self._word_table.numbers(tokens)
-        at, pairs = _pairs(tokens, numbers, self.options.pairs_within)
-        pairs = self._pair_table.places(pairs)
-        at, pairs = at[pairs >= 0], pairs[pairs >= 0] + len(self.words)
-        weights = np.where(tokens.in_title, np.float32(self.options.title_weight), np.float32(1))
-
-        # Documents by what occurs in them, times what occurs by its features: the product adds up the repeats.
-        known = np.concatenate([[0], np.cumsum(numbers >= 0)])
-        factors = [
-            (_rows(tokens.ids, tokens.offsets, len(numbers), weights), _rows(numbers[numbers >= 0], known, len(self))),
-            (
-                _rows(np.arange(len(at)), np.searchsorted(at, tokens.offsets), len(at), weights[at]),
-                _rows(pairs, np.arange(len(at) + 1), len(self)),
-            ),
-            (
-                _rows(np.zeros(len(tokens), np.int32), np.arange(len(tokens) + 1), 1),
-                _rows(np.array([len(self) - 1]), np.arange(2), len(self)),
-            ),
-        ]
+        options, numbered = self.options, self._word_table.numbered(tokens)
+        room = len(tokens.ids) + int(np.minimum(tokens.lengths, options.pairs_within).sum()) + len(tokens)
+        spelled = _Spelled(*np.zeros((3, 0), np.uint32))
         if len(self.chars):
             whole = tokens.unstemmed
             owners, chars = self.char_ngrams_of(whole.terms)
-            spelled = _rows(chars, np.searchsorted(owners, np.arange(len(whole.terms) + 1)), len(self))
-            factors.append((_rows(whole.ids, whole.offsets, len(whole.terms), weights), spelled))
-        occurrences, features = zip(*factors, strict=True)
-        return csr_array(hstack(occurrences, format="csr") @ vstack(features, format="csr"))
+            starts = np.searchsorted(owners, np.arange(whole.strings.size + 1)).astype(np.uint32)
+            spelled = _Spelled(whole.ids.view(np.uint32), starts, chars.view(np.uint32))
+            room += int(np.diff(starts).take(whole.ids).sum())
+        counts, tally = Rows.empty(len(tokens), room + 1), np.zeros(len(self) + 1, np.float32)
+        pairs = _Pairs(self._pair_table, len(self.words), options.pairs_within)
+        _count(numbered, pairs, spelled, options.title_weight, tally, counts)
+        return counts.matrix(len(self))
 
 
-def _rows(columns: Ints, starts: Ints, width: int, weights: Floats | None = None) -> csr_array:
-    data = np.ones(len(columns), np.float32) if weights is None else weights
-    parts = data, columns.astype(np.int32, copy=False), starts.astype(np.int32)
-    return csr_array(parts, shape=(len(starts) - 1, width))
+class _Pairs(NamedTuple):
+    table: KeyTable
+    first_feature: int
+    within: int
 
 
-def _pairs(tokens: Tokens, numbers: Ints, within: int) -> tuple[Ints, Ints]:
-    """Where pairs of known words begin, and each pair as one number."""
+class _Spelled(NamedTuple):
+    """Token `t` has the character n-grams `features[starts[ids[t]]:starts[ids[t] + 1]]`."""
+
+    ids: U32
+    starts: U32
+    features: U32
+
+
+@kernel
+def _count(tokens: Numbered, pairs: _Pairs, spelled: _Spelled, title_weight: int, tally: F32, counts: Rows) -> int:
+    """`tally` has a zero for each feature. Its extra last place takes the unknown ones (-1), and is never listed."""
+    tally[-1], end = 1, 0
+    for document in range(len(tokens.title_ends)):
+        first, last = max(tokens.offsets[document], 0), tokens.offsets[document + 1]
+        title_end = tokens.title_ends[document]
+        for at in range(first, last):
+            end = _tally(tokens.numbers[tokens.ids[at]], title_weight if at < title_end else 1, tally, counts, end)
+        for at in range(first, min(first + pairs.within, last - 1)):
+            one, other = tokens.numbers[tokens.ids[at]], tokens.numbers[tokens.ids[at + 1]]
+            if one >= 0 and other >= 0 and at + 1 != title_end:
+                place = place_of(pairs.table, (np.int64(one) << 32) + other)
+                feature = pairs.first_feature + place if place >= 0 else -1
+                end = _tally(feature, title_weight if at < title_end else 1, tally, counts, end)
+        for at in range(first, last if len(spelled.ids) else first):
+            for run in range(spelled.starts[spelled.ids[at]], spelled.starts[spelled.ids[at] + 1]):
+                end = _tally(spelled.features[run], title_weight if at < title_end else 1, tally, counts, end)
+        end = counts.starts[document + 1] = _tally(len(tally) - 2, 1, tally, counts, end)
+        for entry in range(counts.starts[document], counts.starts[document + 1]):
+            counts.values[entry], tally[counts.columns[entry]] = tally[counts.columns[entry]], 0
+    return 0
+
+
+def _tally(feature: int, weight: int, tally: F32, counts: Rows, end: int) -> int:
+    """Lists a feature when it first occurs, without a branch. Gives the list's new end."""
+    counts.columns[np.uint64(end)] = feature
+    end += tally[feature] == 0
+    tally[feature] += np.float32(weight)
+    return end
+
+
+def _pairs(tokens: Tokens, numbers: Ints, within: int) -> Ints:
+    """Each pair of known words near a start, as one number."""
     at = ranges(tokens.offsets[:-1], np.minimum(tokens.lengths, within))
     at = at[tokens.continues[at]]
     first, second = numbers.take(tokens.ids.take(at)), numbers.take(tokens.ids.take(at + 1))
     known = (first >= 0) & (second >= 0)
-    return at[known], (first[known].astype(np.int64) << 32) + second[known]
+    return (first[known].astype(np.int64) << 32) + second[known]
 
 
 def _commonest(occurrences: Ints, at_least: int) -> Ints:

@@ -4,8 +4,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
-from rubricator.core.arrays.sparse import keep, with_data
+from rubricator.core.arrays.sparse import keep
 from rubricator.core.learning.features.ngrams import NgramOptions
+from rubricator.core.learning.features.tfidf import sublinear_tfidf
 from rubricator.core.learning.learners.base import TrainingMatrix, sharing
 
 _SHORT_TEXT = 100
@@ -38,15 +39,8 @@ class SoftmaxRegression:
 
     def vectors(self, counts: csr_array, idf: Floats, kinds: Ints) -> csr_array:
         """Damped counts times idf, with each kind of feature scaled to its own length."""
-        weights = np.log1p(counts.data)
-        weights *= idf.take(counts.indices)
-        blocks = np.repeat(np.arange(counts.shape[0]) * 4, np.diff(counts.indptr))
-        blocks += kinds.take(counts.indices)
-        lengths = np.sqrt(np.bincount(blocks, weights * weights, counts.shape[0] * 4)).reshape(-1, 4)
         used = np.diff(np.searchsorted(kinds, np.arange(5, dtype=kinds.dtype))) > 0
-        scales = _KIND_WEIGHTS / np.linalg.norm(_KIND_WEIGHTS[used]) / np.maximum(lengths, 1e-9)
-        weights *= scales.astype(np.float32).take(blocks)
-        return with_data(counts, weights)
+        return sublinear_tfidf(counts, idf, kinds, _KIND_WEIGHTS / np.linalg.norm(_KIND_WEIGHTS[used]))
 
     def centroids(self, matrix: TrainingMatrix) -> csr_array:
         # Compiling is slow, and classifying never needs it.
