@@ -13,6 +13,7 @@ _BOXES = {
     "fields": "“Text” under “Field names”",
     "label-field": "“Labels”",
     "list-separator": "“Between concepts”",
+    "rubric-field": "“Rubric field” under Settings",
     "separator": "“Between levels”",
     "title-field": "“Title”",
     "unlabelled": "“Unlabelled documents” under Settings",
@@ -26,6 +27,7 @@ _PAGES = {
     "rules list": "under Rules",
     "status": "on the Overview",
     "train": "under Publish",
+    "train --rubric-field NAME": "under Settings",
     "users list": "under Settings",
     "worker": "under Settings",
 }

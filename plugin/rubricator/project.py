@@ -174,6 +174,7 @@ class Project:
         strategy: str | None = None,
         error_rate: float | None = None,
         max_concepts: int | None = None,
+        rubric_field: str | None = None,
         replace_examples: bool = False,
         publish: bool = True,
         force: bool = False,
@@ -192,6 +193,7 @@ class Project:
             "strategy": strategy,
             "error_rate": error_rate,
             "max_concepts": max_concepts,
+            "rubric_field": rubric_field,
         }
         return workflows.training.train(
             self.workspace,

@@ -342,7 +342,7 @@ def test_a_document_with_a_rubric_of_its_own_is_never_overwritten(owner):
 def test_a_second_project_is_refused_until_the_first_lets_go(owner, unique):
     owner.fill(1).worker()
     second = Project(owner.client, unique("second" * 10))
-    with pytest.raises(ConflictError, match=f"--project {owner.project.name} --index {owner.index} --keep-rubrics"):
+    with pytest.raises(ConflictError, match=f"{owner.project.name}.*detach it there.*--rubric-field"):
         Indices(second.workspace).attach(owner.index, "internal")
     owner.indices.forget(owner.index)
     Indices(second.workspace).attach(owner.index, "internal")

@@ -17,9 +17,9 @@ values = st.recursive(
 def test_splicing_changes_the_rubric_and_nothing_else(source, indent, ascii_only):
     body = Verbatim.read(json.dumps(source, indent=indent, ensure_ascii=ascii_only).encode())
     rest = {name: value for name, value in source.items() if name != "rubric"}
-    assert json.loads(body.with_rubric({"status": "filed"})) == rest | {"rubric": {"status": "filed"}}
-    assert json.loads(body.with_rubric(None)) == rest
-    assert b"\n" not in body.with_rubric(None)
+    assert json.loads(body.with_rubrics({"rubric": {"status": "filed"}})) == rest | {"rubric": {"status": "filed"}}
+    assert json.loads(body.with_rubrics({"rubric": None})) == rest
+    assert b"\n" not in body.with_rubrics({"rubric": None})
 
 
 def test_only_numbers_that_a_double_cannot_hold_count_as_long():

@@ -4,13 +4,16 @@ import click
 
 from rubricator.cli.options import always_json_option
 from rubricator.cli.output import show
+from rubricator.core.documents import RUBRIC
+from rubricator.core.rubric import RubricField
 from rubricator.store.mappings import for_users_index
 
 
 @click.command()
 @click.option("--template", is_flag=True, help="Print it as the body of a component template.")
+@click.option("--rubric-field", default=RUBRIC, metavar="NAME", help="The project's field, if it names its own.")
 @always_json_option
-def mapping(template: bool) -> None:
+def mapping(template: bool, rubric_field: str) -> None:
     """Print the mapping of the rubric, for your own indices and templates. It needs no engine.
 
     An index needs it before its first rubric: otherwise the engine maps the rubric as text, and facets fail.
@@ -20,4 +23,5 @@ def mapping(template: bool) -> None:
       rubricator mapping
       rubricator mapping --template
     """
-    show(json.dumps({"template": {"mappings": for_users_index()}} if template else for_users_index(), indent=2))
+    mappings = for_users_index(RubricField(rubric_field))
+    show(json.dumps({"template": {"mappings": mappings}} if template else mappings, indent=2))

@@ -48,6 +48,11 @@ from rubricator.workflows.training import TrainingReport
 @click.option("--attribute-learner", type=click.Choice(list(attributes.LEARNERS)), help="How attributes are learned.")
 @strategy_option
 @click.option("--max-concepts", type=click.IntRange(1), help="How many concepts a document may get; 1 at first.")
+@click.option(
+    "--rubric-field",
+    metavar="NAME",
+    help='The field that holds the rubric; "rubric" at first. Projects that share an index each need their own.',
+)
 @click.option("--replace", "replace_examples", is_flag=True, help="Drop earlier examples, except editors' own.")
 @click.option("--publish/--no-publish", default=True, help="Whether the model goes live at once.")
 @force_option

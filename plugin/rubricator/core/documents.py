@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from itertools import islice
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from rubricator.errors import InputError
 
 RUBRIC = "rubric"
-"""The field of a document that holds its rubric."""
+"""The field of a document that holds its rubric, unless the project names another."""
 
 Source = Mapping[str, Any]
 Value = str | int | float
@@ -19,11 +19,24 @@ Values = tuple[tuple[str, tuple[Value, ...]], ...]
 MAX_VALUES, MAX_VALUE_LENGTH = 1000, 10_000
 """Of one field. The rest is not read."""
 Origin = Literal["data", "seed", "checked", "editor", "model", "calibration", "spot-check"]
+Status = Literal["filed", "backed-off", "unfiled", "editor", "failed"]
+
+_STATUSES = get_args(Status)
 
 
 def digest(*parts: str) -> str:
     """A short, stable name for some text."""
     return blake2b("\0".join(parts).encode(errors="replace"), digest_size=10).hexdigest()
+
+
+def is_rubric(value: object) -> bool:
+    """Whether a field holds a rubric, of whichever project. Its shape tells."""
+    return isinstance(value, Mapping) and "fingerprint" in value and value.get("status") in _STATUSES
+
+
+def without_rubrics(source: Source) -> Source:
+    """A record as its owner wrote it. Models read only this, so that no filing can depend on another."""
+    return {name: value for name, value in source.items() if not is_rubric(value)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +104,11 @@ class Fields:
         """All that a model reads, the title first."""
         return self.title, *self.text
 
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """All that is read of a record."""
+        return self.id, *self.text_paths, self.categories, self.attribute, self.date
+
     def document(self, source: Source, document_id: str | None = None) -> Document:
         """Read a record. One without an id is named by its content, so that reading it again gives the same id."""
         title = text_at(source, self.title)
@@ -108,7 +126,7 @@ class Fields:
             return plain
         values = [value for value in values_at(source, self.id) if value != ""]
         if not values:
-            return digest(repr(sorted((name, value) for name, value in source.items() if name != RUBRIC)))
+            return digest(repr(sorted(item for item in without_rubrics(source).items() if item[0] != RUBRIC)))
         if len(values) > 1 or isinstance(values[0], bool) or not isinstance(values[0], str | int):
             raise InputError(f'"{self.id}" must be one string or whole number')
         return str(values[0])

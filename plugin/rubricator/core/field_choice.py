@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from rubricator.core.documents import RUBRIC, Document, Fields, Source, text_at, values_at
+from rubricator.core.documents import Document, Fields, Source, text_at, values_at, without_rubrics
 from rubricator.errors import InputError
 
 _TITLES = ("title", "name", "subject", "headline", "heading")
@@ -18,7 +18,7 @@ def guess_fields(sample: Sequence[Source], hinted: Fields) -> Fields:
     usual, used = Fields(), set[str]()
     prose: Counter[str] = Counter()
     for source in sample:
-        for path, string in _strings({name: value for name, value in source.items() if name != RUBRIC}):
+        for path, string in _strings(without_rubrics(source)):
             used.add(path)
             # Codes, dates and addresses have no spaces; nor has Chinese.
             if " " in string.strip() or not string.isascii():

@@ -1,22 +1,26 @@
 """A model's decision about a document, and the plain fields that it becomes in an index."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal, get_args
+from typing import Any
 
-from rubricator.core.documents import RUBRIC, Source
+from rubricator.core.documents import RUBRIC, Source, Status, is_rubric
 from rubricator.core.limits import MAX_DEPTH
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import SEPARATOR, format_path
-from rubricator.errors import InputError
+from rubricator.errors import Hint, InputError
 
 INGESTED = "ingested"
 """The part of a rubric that says whether ingest wrote the document, where its index suggests otherwise."""
 
-Status = Literal["filed", "backed-off", "unfiled", "editor", "failed"]
 Rubric = dict[str, Any]
-"""The JSON that is stored under `rubric`. Fields without a value are absent."""
+"""The JSON that is stored in a project's field. Parts without a value are absent."""
+
+_FIELD_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
+_BULK_METADATA = ("if_primary_term", "if_seq_no", "pipeline", "retry_on_conflict", "routing", "version", "version_type")
+"""The client's bulk helpers take these names out of a document."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,28 +78,61 @@ def _one_or_many(values: list[str]) -> str | list[str]:
     return values[0] if len(values) == 1 else values
 
 
-def rubric_field(part: str) -> str:
-    """The dotted path of a part of the rubric."""
-    return f"{RUBRIC}.{part}"
+@dataclass(frozen=True, slots=True)
+class RubricField:
+    """The top-level field in which one project keeps its rubrics. Projects that share an index each have their own."""
+
+    name: str = RUBRIC
+
+    def __post_init__(self) -> None:
+        if not _FIELD_NAME.fullmatch(self.name):
+            raise InputError(
+                f'"{self.name[:80]}" cannot name the rubric\'s field: '
+                'use up to 64 of A-Z, a-z, 0-9, "_" and "-", beginning with a letter'
+            )
+        if self.name in _BULK_METADATA:
+            raise InputError(f'"{self.name}" cannot name the rubric\'s field: bulk requests give it another meaning')
+
+    def part(self, part: str) -> str:
+        """The dotted path of a part of the rubric."""
+        return f"{self.name}.{part}"
+
+    def holds(self, path: str) -> bool:
+        """Whether a dotted path is this field, or lies in it."""
+        return path.partition(".")[0] == self.name
+
+    def read(self, source: Source) -> Rubric:
+        """A record's rubric; empty if it has none, or a field of its own by that name."""
+        return dict(source[self.name]) if is_rubric(source.get(self.name)) else {}
+
+    def is_taken(self, source: Source) -> bool:
+        """An earlier rubric may be replaced; a user's own field of that name, or under it, may not."""
+        within = self.part("")
+        if any(isinstance(name, str) and name.startswith(within) for name in source):
+            return True
+        return (present := source.get(self.name)) not in (None, {}) and not is_rubric(present)
+
+    def check_free(self, source: Source) -> None:
+        if self.is_taken(source):
+            raise InputError(f'the record has a field "{self.name}" of its own, which would be overwritten: rename it')
+
+    def check_unread(self, paths: Iterable[str]) -> None:
+        """Refuse fields to read from that this one would overwrite."""
+        if read := next(filter(self.holds, paths), None):
+            raise InputError(
+                f'"{read}" cannot both be read and hold the rubric: predictions never become text or examples',
+                Hint("name another field for either", options=("rubric-field",)),
+            )
 
 
-def rubric_in(source: Source) -> Rubric:
-    """A record's rubric; empty if it has none, or a field of its own by that name."""
-    present = source.get(RUBRIC)
-    is_ours = isinstance(present, Mapping) and present.get("status") in get_args(Status) and "fingerprint" in present
-    return dict(source[RUBRIC]) if is_ours else {}
+def rubrics_in(source: Source) -> dict[str, Rubric]:
+    """The rubrics of all projects in a record, by their fields' names."""
+    return {name: value for name, value in source.items() if is_rubric(value)}
 
 
-def has_foreign_rubric(source: Source) -> bool:
-    """An earlier rubric of ours may be replaced; a user's own field of that name, or under it, may not."""
-    if any(isinstance(name, str) and name.startswith(rubric_field("")) for name in source):
-        return True
-    return source.get(RUBRIC) not in (None, {}) and not rubric_in(source)
-
-
-def check_no_foreign_rubric(source: Source) -> None:
-    if has_foreign_rubric(source):
-        raise InputError(f'the record has a field "{RUBRIC}" of its own, which would be overwritten: rename it')
+def ingest_mark(source: Source) -> bool | None:
+    """What a record's rubrics say under INGESTED. It is true of the document, so any project's word counts."""
+    return next((each[INGESTED] for each in rubrics_in(source).values() if each.get(INGESTED) is not None), None)
 
 
 def concepts_of(rubric: Rubric) -> tuple[str, ...]:

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field, fields
 
-from rubricator.core.documents import Fields
+from rubricator.core.documents import RUBRIC, Fields
 from rubricator.core.links.settings import LinkSettings
+from rubricator.core.rubric import RubricField
 from rubricator.errors import InputError
 
 FILES = "files:"
@@ -26,6 +27,7 @@ class Settings:
     links: LinkSettings = field(default_factory=LinkSettings)
     encoder: str = "none"
     unlabelled: str = "indices"
+    rubric_field: str = RUBRIC
     evidence_fields: tuple[str, ...] = ()
 
     @property
@@ -39,6 +41,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_error_rate(self.error_rate)
+        RubricField(self.rubric_field)
         if self.unlabelled not in ("indices", "none") and not self.unlabelled_asset:
             raise InputError(f'unlabelled documents come from "indices", files or "none", not "{self.unlabelled}"')
         if self.max_concepts < 1:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from rubricator.core.documents import RUBRIC, Fields, Source
+from rubricator.core.documents import RUBRIC, Fields, Source, is_rubric
 from rubricator.core.limits import MAX_NESTING
 from rubricator.formats.grid import column_key, heading_words
 from rubricator.formats.records import Record
@@ -126,7 +126,7 @@ class UnreadText:
 
     def _prose(self, source: Source, above: str) -> Iterator[str]:
         for name, value in source.items():
-            if (path := f"{above}{name}") in self._settled:
+            if (path := f"{above}{name}") in self._settled or is_rubric(value):
                 continue
             for item in value if isinstance(value, list) else [value]:
                 if isinstance(item, str):

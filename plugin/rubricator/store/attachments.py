@@ -21,5 +21,9 @@ class Attachment:
     versioning: Versioning | None = None
     proxied: bool = False
 
+    @property
+    def is_external(self) -> bool:
+        return self.versioning == "external"
+
 
 ATTACHMENTS = Kind("attachments", Attachment, lambda attachment: attachment.index)

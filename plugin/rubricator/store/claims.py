@@ -1,15 +1,16 @@
-"""Which project files an index. It is noted for all to see in the mapping of `rubric.model`.
+"""Which project files each rubric field of an index. It is noted for all to see in the mapping of the part `model`.
 
 An index that we made also notes the fields that it is read by, so that they outlive detaching it.
 """
 
 from contextlib import suppress
+from dataclasses import dataclass
 
 import msgspec
 from elasticsearch import Elasticsearch
 
-from rubricator.core.documents import RUBRIC, Fields
-from rubricator.core.rubric import rubric_field
+from rubricator.core.documents import Fields
+from rubricator.core.rubric import RubricField
 from rubricator.errors import ConflictError, EngineError, Hint
 from rubricator.store import mappings
 from rubricator.store.attachments import ATTACHMENTS
@@ -21,50 +22,81 @@ _LONGEST_VALUE = 50
 """The engine's limit on one value in a field's `meta`."""
 
 
-def claim_on(target: Target) -> str | None:
-    """The name of the project that files an index."""
-    meta = target.fields.get(rubric_field("model"), {}).get("meta", {})
-    return str(meta["project"] + meta.get("continued", "")) if "project" in meta else None
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """With `external`, the project's worker was told that the index has external versions."""
+
+    project: str
+    external: bool = False
 
 
-def check_unclaimed(indices: ProjectIndices, target: Target) -> None:
-    """Refuse an index that another project files. The claim of a project that was deleted has lapsed."""
-    claim = claim_on(target)
-    if claim is None or claim == indices.project:
-        return
-    theirs = ProjectIndices(indices.client, claim).name(ATTACHMENTS.name)
-    with engine_errors(indices.client):
-        lapsed = indices.client.options(ignore_status=403).indices.exists(index=theirs).meta.status == 404
-    if not lapsed:
+def claims_on(target: Target) -> dict[str, Claim]:
+    """By the name of the field."""
+    metas = {
+        name: target.fields.get(f"{name}.model", {}).get("meta", {}) for name in target.mapping.get("properties", ())
+    }
+    return {
+        name: Claim(meta["project"] + meta.get("continued", ""), meta.get("versioning") == "external")
+        for name, meta in metas.items()
+        if "project" in meta
+    }
+
+
+def other_claims(indices: ProjectIndices, target: Target) -> dict[str, Claim]:
+    """Those of other projects. The claim of a project that was deleted has lapsed."""
+    return {
+        name: claim
+        for name, claim in claims_on(target).items()
+        if claim.project != indices.project and _exists(indices.client, claim.project)
+    }
+
+
+def _exists(client: Elasticsearch, project: str) -> bool:
+    theirs = ProjectIndices(client, project).name(ATTACHMENTS.name)
+    with engine_errors(client):
+        return client.options(ignore_status=403).indices.exists(index=theirs).meta.status != 404
+
+
+def check_available(indices: ProjectIndices, target: Target, field: RubricField) -> None:
+    """Refuse an index where the field is its owner's own, or another project's."""
+    mappings.check_mappable(target.name, target.mapping, field)
+    claim = claims_on(target).get(field.name)
+    if claim and claim.project != indices.project and _exists(indices.client, claim.project):
         raise ConflictError(
-            f'the index "{target.name}" is filed by the project "{claim}"',
+            f'the index "{target.name}" is filed by the project "{claim.project}", in the field "{field.name}"',
             Hint(
-                "to hand it over, detach it there",
-                command=f"detach --project {claim} --index {target.name} --keep-rubrics",
+                "detach it there to hand it over; or, to keep both, give this project another field",
+                command=mappings.ANOTHER_FIELD.command,
             ),
         )
 
 
-def stake(client: Elasticsearch, target: Target, project: str) -> None:
+def stake(client: Elasticsearch, target: Target, field: RubricField, claim: Claim) -> None:
     """Note the claim, and map whatever part of the rubric is not mapped yet."""
     rubric = mappings.load("rubric")
-    lacking = {name: field for name, field in rubric["properties"].items() if rubric_field(name) not in target.fields}
-    if not lacking and claim_on(target) == project:
+    lacking = {name: part for name, part in rubric["properties"].items() if field.part(name) not in target.fields}
+    if not lacking and claims_on(target).get(field.name) == claim:
         return
-    meta = {"project": project[:_LONGEST_VALUE], "continued": project[_LONGEST_VALUE:]}
+    meta = {
+        "project": claim.project[:_LONGEST_VALUE],
+        "continued": claim.project[_LONGEST_VALUE:],
+        "versioning": "external" if claim.external else "",
+    }
     model = rubric["properties"]["model"] | {"meta": {key: value for key, value in meta.items() if value}}
     with engine_errors(client):
         client.indices.put_mapping(
-            index=target.name, properties={RUBRIC: rubric | {"properties": lacking | {"model": model}}}
+            index=target.name, properties={field.name: rubric | {"properties": lacking | {"model": model}}}
         )
 
 
 def release(indices: ProjectIndices, target: Target) -> None:
-    claim = claim_on(target)
-    if claim == indices.project:
-        model = mappings.load("rubric")["properties"]["model"] | {"meta": {}}
-        with engine_errors(indices.client):
-            indices.client.indices.put_mapping(index=target.name, properties={RUBRIC: {"properties": {"model": model}}})
+    model = mappings.load("rubric")["properties"]["model"] | {"meta": {}}
+    for name, claim in claims_on(target).items():
+        if claim.project == indices.project:
+            with engine_errors(indices.client):
+                indices.client.indices.put_mapping(
+                    index=target.name, properties={name: {"properties": {"model": model}}}
+                )
 
 
 def noted_fields(target: Target) -> Fields | None:

@@ -1,15 +1,16 @@
 """An index of the user's documents."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 from elasticsearch import BadRequestError, Elasticsearch
 from elasticsearch import NotFoundError as MissingError
 
-from rubricator.core.documents import RUBRIC, Fields
+from rubricator.core.documents import Fields
 from rubricator.core.paging import Page
-from rubricator.core.rubric import rubric_field
+from rubricator.core.rubric import RubricField
 from rubricator.errors import EngineError, Hint, InputError, NotFoundError
 from rubricator.store import mappings
 from rubricator.store.connection import engine_errors
@@ -27,9 +28,9 @@ _ANALYSERS = {
 }  # fmt: skip
 
 
-def shown_fields(fields: Fields) -> list[str]:
+def shown_fields(fields: Fields, rubric: RubricField) -> list[str]:
     """What a page needs of a document."""
-    return [fields.title, *fields.text, fields.date, RUBRIC]
+    return [fields.title, *fields.text, fields.date, rubric.name]
 
 
 def stamp(hit: Json) -> Hashable:
@@ -37,16 +38,29 @@ def stamp(hit: Json) -> Hashable:
     return hit["_index"], hit["_id"], hit["_seq_no"], hit["_primary_term"], repr(sorted(hit.get("fields", {}).items()))
 
 
-class DocumentIndex:
-    """`name` may be an index, an alias, a pattern or a data stream."""
+def page_request(query: Query | None, source: Sequence[str], size: int) -> Json:
+    return {"query": query or everything(), "size": size, "_source": list(source) or False, "track_total_hits": True}
 
-    def __init__(self, client: Elasticsearch, name: str) -> None:
+
+def read_page(reply: Json) -> Page[Json]:
+    return Page(reply["hits"]["total"]["value"], tuple(reply["hits"]["hits"]))
+
+
+class DocumentIndex:
+    """`name` may be an index, an alias, a pattern or a data stream. `rubric` is asked once, and only if needed."""
+
+    def __init__(self, client: Elasticsearch, name: str, rubric: Callable[[], RubricField] = RubricField) -> None:
         if not name.strip():
             raise InputError("the index's name is empty")
         if name.startswith(PREFIX):
             raise InputError(f'"{name}" cannot hold documents: names that begin with "{PREFIX}" are Rubricator\'s own')
         self.client = client
         self.name = name
+        self._rubric = rubric
+
+    @cached_property
+    def rubric(self) -> RubricField:
+        return self._rubric()
 
     @property
     def is_pattern(self) -> bool:
@@ -102,26 +116,22 @@ class DocumentIndex:
             fields.id: standard["id"],
             fields.date: standard["date"],
             **dict.fromkeys((fields.title, *fields.text), text),
-            RUBRIC: mappings.load("rubric"),
+            self.rubric.name: mappings.load("rubric"),
         }
         return mapping
 
     def add_rubric_mapping(self) -> None:
-        """Map `rubric` wherever it is missing. A field of that name that is not ours is refused, not overwritten."""
+        """Map the rubric wherever it is missing. A field of that name that is not ours is refused, not overwritten."""
         with self._errors():
             for name in self._lacking_rubric():
-                self.client.indices.put_mapping(index=name, properties={RUBRIC: mappings.load("rubric")})
+                self.client.indices.put_mapping(index=name, body=mappings.for_users_index(self.rubric))
 
     def _lacking_rubric(self) -> list[str]:
         ours = mappings.load("rubric")
         lacking = []
         for name, mapping in self.mappings().items():
-            present = mapping.get("properties", {}).get(RUBRIC)
-            if mappings.maps_foreign_rubric(mapping):
-                raise InputError(
-                    f'the index "{name}" already has a field "{RUBRIC}" with another mapping: '
-                    "copy its documents to a new index, under another field name if the field is your own"
-                )
+            present = mapping.get("properties", {}).get(self.rubric.name)
+            mappings.check_mappable(name, mapping, self.rubric)
             if present is None or ours["properties"].keys() - present.get("properties", {}).keys():
                 lacking.append(name)
         return lacking
@@ -136,7 +146,7 @@ class DocumentIndex:
                     index=self.name, body=body, allow_partial_search_results=False, allow_no_indices=False
                 )
             except BadRequestError as error:
-                if "[rubric." in str(error.body):
+                if f"[{self.rubric.name}." in str(error.body):
                     self._lacking_rubric()
                 raise
         return dict(response.body)
@@ -157,21 +167,16 @@ class DocumentIndex:
 
     def page(self, query: Query | None, source: Sequence[str] = (), *, size: int, offset: int = 0) -> Page[Json]:
         """The best hits, with these fields of their source. `shown_fields` names the usual ones."""
-        request = {"query": query or everything(), "size": size, "from": offset, "_source": list(source) or False}
-        hits = self.search(request | {"track_total_hits": True})["hits"]
-        return Page(hits["total"]["value"], tuple(hits["hits"]))
+        return read_page(self.search(page_request(query, source, size) | {"from": offset}))
 
     def best(self, query: Query, source: Sequence[str], *, size: int) -> list[Json]:
         """The first hits of a `page`, sooner, since the rest are not counted."""
-        request = {"query": query, "size": size, "_source": list(source), "track_total_hits": False}
-        return list(self.search(request)["hits"]["hits"])
+        return list(self.search(page_request(query, source, size) | {"track_total_hits": False})["hits"]["hits"])
 
     def stamped(self, query: Query, source: Sequence[str] = (), *, size: int = MAX_WINDOW) -> Page[Json]:
         """A page whose hits have a `stamp`."""
-        request = {"query": query, "size": size, "_source": list(source) or False, "track_total_hits": True}
-        parts = [rubric_field("fingerprint"), rubric_field("model")]
-        hits = self.search(request | {"seq_no_primary_term": True, "docvalue_fields": parts})["hits"]
-        return Page(hits["total"]["value"], tuple(hits["hits"]))
+        stamps = {"seq_no_primary_term": True, "docvalue_fields": [*map(self.rubric.part, ("fingerprint", "model"))]}
+        return read_page(self.search(page_request(query, source, size) | stamps))
 
     def count(self, query: Query | None = None) -> int:
         return self.page(query, size=0).total
@@ -185,7 +190,7 @@ class DocumentIndex:
         self, part: str, query: Query | None = None, *, among: Sequence[str] | None = None, size: int = MAX_WINDOW
     ) -> dict[str, int]:
         """How many documents have each of the commonest values of a part of the rubric."""
-        terms = {"field": rubric_field(part), "size": size} | ({} if among is None else {"include": among[:50_000]})
+        terms = {"field": self.rubric.part(part), "size": size} | ({} if among is None else {"include": among[:50_000]})
         response = self.search({"query": query or everything(), "size": 0, "aggs": {"values": {"terms": terms}}})
         return {bucket["key"]: bucket["doc_count"] for bucket in response["aggregations"]["values"]["buckets"]}
 
@@ -193,11 +198,15 @@ class DocumentIndex:
         patiently(self.client, lambda: self.client.indices.refresh(index=self.name))
 
     def _is_blank(self) -> bool:
-        """Whether nothing says how its fields are mapped or analysed. Another process may have mapped the rubric."""
+        """Whether nothing says how its fields are mapped or analysed. Another process may have mapped a rubric."""
         with self._errors():
             (about,) = self.client.indices.get(index=self.name, flat_settings=True).body.values()
         mapping = about["mappings"]
-        said = (mapping.keys() - {"properties"}) | (mapping.get("properties", {}).keys() - {RUBRIC})
+        said = (mapping.keys() - {"properties"}) | {
+            name
+            for name, field in mapping.get("properties", {}).items()
+            if "fingerprint" not in field.get("properties", ())
+        }
         return not (said or any(name.startswith("index.analysis.analyzer.default") for name in about["settings"]))
 
     def _has_analyser(self, name: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from elasticsearch.dsl import A, Search
 from elasticsearch.dsl.response import Response
 
-from rubricator.core.rubric import rubric_field
+from rubricator.core.rubric import RubricField
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.drift import Drift
 from rubricator.errors import EngineError
@@ -31,8 +31,9 @@ class PublishedTree:
     One whose concept has gone without an heir counts as unfiled.
     """
 
-    def __init__(self, taxonomy: Taxonomy, drift: Drift) -> None:
+    def __init__(self, taxonomy: Taxonomy, drift: Drift, rubric: RubricField) -> None:
         self.taxonomy = taxonomy
+        self.rubric = rubric
         self._regrouped = {concept for concept in drift.regrouped if concept in taxonomy}
         self._attributes = drift.attributes
 
@@ -46,8 +47,8 @@ class PublishedTree:
             elif concept not in own:
                 own.update([concept], self.taxonomy[concept].replaces)
                 waiting += self.taxonomy.children(concept)
-        by_path = rubric_is("path", sorted(paths))
-        return any_of(by_path, rubric_is("concept", sorted(own))) if own else by_path
+        by_path = rubric_is(self.rubric, "path", sorted(paths))
+        return any_of(by_path, rubric_is(self.rubric, "concept", sorted(own))) if own else by_path
 
     def attribute(self, name: str) -> str:
         """The published model's name for one that a rubric has."""
@@ -56,14 +57,19 @@ class PublishedTree:
     def treating(self, attributes: Iterable[str]) -> Query:
         """The documents with any of the attributes, under its published name or an earlier one."""
         wanted = set(map(self.attribute, attributes))
-        return rubric_is("attribute", sorted(wanted | {old for old, new in self._attributes.items() if new in wanted}))
+        return rubric_is(
+            self.rubric, "attribute", sorted(wanted | {old for old, new in self._attributes.items() if new in wanted})
+        )
 
     def faceted(self, search: S, concepts: Sequence[str], attributes: Sequence[str]) -> S:
         """A copy of the search with filters and facets. Each facet is counted under every filter but its own."""
         theirs = search.to_dict().get("post_filter")
         under = self.under(concepts) if concepts else None
         treating = self.treating(attributes) if attributes else None
-        facets = [(_CONCEPTS, _terms("path"), treating), (_ATTRIBUTES, _terms("attribute"), under)]
+        facets = [
+            (_CONCEPTS, _terms(self.rubric.part("path")), treating),
+            (_ATTRIBUTES, _terms(self.rubric.part("attribute")), under),
+        ]
         if self._regrouped:
             facets.append((_REGROUPED, {"filters": {"filters": self._regrouped_filters}}, treating))
         search = search.extra()
@@ -104,8 +110,8 @@ class PublishedTree:
         return {concept: self.under([concept]) for concept in sorted(self._regrouped)}
 
 
-def _terms(part: str) -> Json:
-    return {"terms": {"field": rubric_field(part), "size": MAX_FACET_VALUES}}
+def _terms(field: str) -> Json:
+    return {"terms": {"field": field, "size": MAX_FACET_VALUES}}
 
 
 def _counts(aggregation: Json) -> dict[str, int]:

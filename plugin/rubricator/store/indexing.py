@@ -1,15 +1,15 @@
 """Indexing whole documents, without replacing one that another program wrote."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 
 import msgspec
 from elasticsearch import Elasticsearch
 
-from rubricator.core.documents import RUBRIC, Fields, Source, digest, values_at
-from rubricator.core.rubric import INGESTED, Rubric, rubric_in
+from rubricator.core.documents import Fields, Source, digest, values_at, without_rubrics
+from rubricator.core.rubric import INGESTED, Rubric, ingest_mark, rubrics_in
 from rubricator.errors import NotFoundError
 from rubricator.store import bulk
 from rubricator.store.bulk import BulkOutcome
@@ -28,18 +28,25 @@ _NO_TEXT = digest("", "")
 
 @dataclass(frozen=True, slots=True)
 class FiledRecord:
+    """`rubrics` are by their fields' names."""
+
     id: str
     source: Source
-    rubric: Rubric
+    rubrics: Mapping[str, Rubric]
+
+    @property
+    def fingerprints(self) -> set[str]:
+        return {each["fingerprint"] for each in self.rubrics.values()}
 
 
 @dataclass(frozen=True, slots=True)
 class _Write:
-    """With `ours`, the document counts as ingest's own from then on."""
+    """With `ours`, the document counts as ingest's own from then on. `carried` are other projects' rubrics."""
 
     action: str
     condition: Json
     ours: bool = True
+    carried: Mapping[str, Rubric] = field(default_factory=dict)
 
 
 class Indexer:
@@ -97,38 +104,50 @@ class Indexer:
             return _Write("index" if conflicts > 1 and self._overwrite and not self._is_stream else "create", {})
         source = present.body.source or {}
         if self._is_stream:
-            if rubric_in(source).get("fingerprint") == entry.rubric["fingerprint"] or self._is_same(source, entry):
+            fingerprints = {each["fingerprint"] for each in rubrics_in(source).values()}
+            if fingerprints & entry.fingerprints or self._is_same(source, entry):
                 return BulkOutcome(200)
             return BulkOutcome(
                 _CONFLICT, f'the data stream has another document with the id "{entry.id}", and keeps it'
             )
+        carried = self._still_true(source, entry)
         if self._is_ours(source, entry):
-            return _Write("index", {"if_seq_no": present.seq_no, "if_primary_term": present.primary_term})
+            return _Write(
+                "index", {"if_seq_no": present.seq_no, "if_primary_term": present.primary_term}, True, carried
+            )
         # Under the same version, its owner's next write is taken even if that counts versions itself.
         same_version = {"version": present.version, "version_type": "external_gte"}
         if self._overwrite or self._is_same(source, entry):
-            return _Write("index", same_version, ours=self._overwrite and not self._external)
+            return _Write("index", same_version, self._overwrite and not self._external, carried)
         reason = f'the id "{entry.id}" is taken by a document that Rubricator did not write, which stays as it is'
         return BulkOutcome(_CONFLICT, reason, NOT_OURS)
 
     def _is_ours(self, source: Source, entry: FiledRecord) -> bool:
-        rubric = rubric_in(source)
-        if self._is_shared or not rubric or rubric.get(INGESTED) is not None:
-            return bool(rubric.get(INGESTED))
+        rubrics, mark = rubrics_in(source), ingest_mark(source)
+        if self._is_shared or not rubrics or mark is not None:
+            return bool(mark)
         # A program may have brought the rubric itself, and the worker of format 1 left no marks.
         old_id, new_id = (list(map(str, values_at(each, self._fields.id))) for each in (source, entry.source))
-        has_text = rubric["fingerprint"] not in (_NO_TEXT, "")
-        return old_id == new_id and (has_text or source.keys() <= {*entry.source, RUBRIC})
+        has_text = any(each["fingerprint"] not in (_NO_TEXT, "") for each in rubrics.values())
+        return old_id == new_id and (has_text or source.keys() <= {*entry.source, *rubrics})
+
+    def _still_true(self, source: Source, entry: FiledRecord) -> dict[str, Rubric]:
+        """Other projects' rubrics, if what they were made from is unchanged. The rest go, as in any full write."""
+        others = {name: each for name, each in rubrics_in(source).items() if name not in entry.rubrics}
+        if not others or self._is_same(source, entry):
+            return others
+        return {name: each for name, each in others.items() if each["fingerprint"] in entry.fingerprints}
 
     def _is_same(self, source: Source, entry: FiledRecord) -> bool:
-        """Whether the entry would change nothing but the rubric."""
+        """Whether the entry would change nothing but rubrics."""
         if self._holder is None or self._holder.source_hazard():
             return False
         try:
             as_stored = msgspec.json.decode(bulk.encode(dict(entry.source)))
         except (TypeError, ValueError, RecursionError):
             return False
-        return bool({**source, RUBRIC: None} == {**as_stored, RUBRIC: None})
+        ours = dict.fromkeys(entry.rubrics)
+        return {**without_rubrics(source), **ours} == {**without_rubrics(as_stored), **ours}
 
     def _look_up(self, ids: set[str]) -> dict[str, Hit]:
         if self._holder is None or not ids:
@@ -150,10 +169,17 @@ class Indexer:
         for position, write in writes.items():
             entry = entries[position]
             marked = write.ours == self._is_shared and not self._is_stream
-            source = {**entry.source, RUBRIC: entry.rubric | {INGESTED: write.ours} if marked else entry.rubric}
+            rubrics = {**write.carried, **entry.rubrics}
+            if marked or write.carried:
+                rubrics = {name: _marked(each, write.ours if marked else None) for name, each in rubrics.items()}
+            source = {**entry.source, **rubrics}
             try:
                 operations[position] = bulk.operation(write.action, {"_id": entry.id, **write.condition}, source)
             except (TypeError, ValueError, RecursionError) as error:
                 outcomes[position] = BulkOutcome(400, f"the record cannot be written as JSON: {error}")
         sent = bulk.send(self._client, operations.values(), index=self._name)
         return outcomes | dict(zip(operations, sent, strict=True))
+
+
+def _marked(rubric: Rubric, ingested: bool | None) -> Rubric:
+    return {part: value for part, value in (rubric | {INGESTED: ingested}).items() if value is not None}

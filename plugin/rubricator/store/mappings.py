@@ -7,10 +7,13 @@ from typing import Any
 
 import msgspec
 
-from rubricator.core.documents import RUBRIC
+from rubricator.core.rubric import RubricField
+from rubricator.errors import Hint, InputError
 
 FORMAT = 2
 """The version of what we store. Every index of ours records it in its mapping's `_meta`."""
+
+ANOTHER_FIELD = Hint("give the project's rubrics another field", command="train --rubric-field NAME")
 
 _FOLDER = files("rubricator.mappings")
 
@@ -19,9 +22,9 @@ def load(name: str) -> dict[str, Any]:
     return msgspec.json.decode(_FOLDER.joinpath(f"{name}.json").read_bytes(), type=dict[str, Any])
 
 
-def for_users_index() -> dict[str, Any]:
+def for_users_index(field: RubricField) -> dict[str, Any]:
     """All that an index of documents needs of ours."""
-    return {"properties": {RUBRIC: load("rubric")}}
+    return {"properties": {field.name: load("rubric")}}
 
 
 @cache
@@ -46,11 +49,12 @@ def fields_in(mapping: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
         yield from fields_in(field, f"{prefix}{name}.")
 
 
-def maps_foreign_rubric(mapping: dict[str, Any]) -> bool:
-    """Whether `rubric` holds anything but fields of ours, with our types."""
-    ours = dict(fields_in(for_users_index()))
-    return any(
+def check_mappable(index: str, mapping: dict[str, Any], rubric: RubricField) -> None:
+    """Refuse an index where the rubric's field holds anything but fields of ours, with our types."""
+    ours = dict(fields_in(for_users_index(rubric)))
+    if any(
         path not in ours or field.get("type", "object") != ours[path].get("type", "object")
         for path, field in (*fields_in(mapping), *mapping.get("runtime", {}).items())
-        if path.partition(".")[0] == RUBRIC
-    )
+        if rubric.holds(path)
+    ):
+        raise InputError(f'the index "{index}" already has a field "{rubric.name}" with another mapping', ANOTHER_FIELD)

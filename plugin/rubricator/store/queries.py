@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from rubricator.core.documents import Fields, digest
-from rubricator.core.rubric import rubric_field
+from rubricator.core.rubric import RubricField
 from rubricator.errors import InputError
 
 Query = dict[str, Any]
@@ -27,9 +27,9 @@ def field_is(field: str, values: Values) -> Query:
     return {"term": {field: values}} if isinstance(values, str) else {"terms": {field: list(values)}}
 
 
-def rubric_is(part: str, values: Values) -> Query:
+def rubric_is(field: RubricField, part: str, values: Values) -> Query:
     """`field_is` for a part of the rubric, such as "status"; "path" selects subtrees."""
-    return field_is(rubric_field(part), values)
+    return field_is(field.part(part), values)
 
 
 def has(field: str) -> Query:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from rubricator.core.documents import Fields
 from rubricator.core.queries.categorization import GUESS_WEIGHT, Category
 from rubricator.core.queries.completion import SLIPS_FROM
-from rubricator.core.rubric import rubric_field
 from rubricator.store.facets import PublishedTree
 from rubricator.store.queries import Query, all_of, any_of, any_words, has, none_of, rubric_is, weighted, worth
 from rubricator.store.scrolling import Json
@@ -32,8 +31,8 @@ def concept_boosts(tree: PublishedTree, categories: Sequence[Category], best_sco
         concepts = taxonomy.subtree(each.concept)[:_MOST_GUESSES] if each.whole else [each.concept]
         ids = [known for concept in concepts for known in (concept, *taxonomy[concept].replaces)]
         ways = [
-            (1, tree.under([each.concept]) if each.whole else rubric_is("concept", ids)),
-            (GUESS_WEIGHT, all_of(rubric_is("guess", ids), rubric_is("status", _UNSURE))),
+            (1, tree.under([each.concept]) if each.whole else rubric_is(tree.rubric, "concept", ids)),
+            (GUESS_WEIGHT, all_of(rubric_is(tree.rubric, "guess", ids), rubric_is(tree.rubric, "status", _UNSURE))),
             (_ABOVE, None if clauses else _stopped_above(tree, each.concept)),
         ]
         lift = _STRENGTH * best_score * each.probability
@@ -47,13 +46,17 @@ def attribute_boost(tree: PublishedTree, attribute: str, best_score: float) -> Q
 
 def branch_filter(tree: PublishedTree, concept: str) -> Query:
     """It hides only what is filed elsewhere: a document that stopped above the concept, or has none, may belong."""
-    maybe = _stopped_above(tree, concept), none_of(has(rubric_field("concept")))
+    maybe = _stopped_above(tree, concept), none_of(has(tree.rubric.part("concept")))
     return any_of(tree.under([concept]), *filter(None, maybe))
 
 
 def _stopped_above(tree: PublishedTree, concept: str) -> Query | None:
     ancestors = [step for step in tree.taxonomy.lineage(concept) if step != concept]
-    return all_of(rubric_is("status", "backed-off"), rubric_is("concept", ancestors)) if ancestors else None
+    return (
+        all_of(rubric_is(tree.rubric, "status", "backed-off"), rubric_is(tree.rubric, "concept", ancestors))
+        if ancestors
+        else None
+    )
 
 
 def probe(text: str, words: Sequence[str], fields: Fields) -> Query:

@@ -8,7 +8,7 @@ from datetime import datetime
 from elasticsearch import BadRequestError, Elasticsearch
 
 from rubricator.core.documents import digest
-from rubricator.core.rubric import concepts_of, rubric_field, rubric_in
+from rubricator.core.rubric import RubricField, concepts_of
 from rubricator.store.collection import Kind
 from rubricator.store.connection import engine_errors
 from rubricator.store.queries import Query, all_of, has, latest_first, rubric_is, shuffled
@@ -37,11 +37,11 @@ Tallied = tuple[int, int, dict[str, int]]
 """How many documents there are, how many of them are unfiled, and how many are at each concept."""
 
 
-def tally_filings(client: Elasticsearch, index: str, query: Query) -> Tallied:
+def tally_filings(client: Elasticsearch, index: str, field: RubricField, query: Query) -> Tallied:
     """Closed indices behind the name are passed over."""
     parts = {
-        "unfiled": {"filter": rubric_is("status", "unfiled")},
-        "concepts": {"terms": {"field": rubric_field("concept"), "size": _MOST_CONCEPTS}},
+        "unfiled": {"filter": rubric_is(field, "status", "unfiled")},
+        "concepts": {"terms": {"field": field.part("concept"), "size": _MOST_CONCEPTS}},
     }
     with engine_errors(client):
         found = client.search(
@@ -56,20 +56,22 @@ def tally_filings(client: Elasticsearch, index: str, query: Query) -> Tallied:
     return total, found["aggregations"]["unfiled"]["doc_count"], concepts
 
 
-def tally_newest(client: Elasticsearch, index: str, query: Query, date_field: str, size: int) -> Tallied:
+def tally_newest(
+    client: Elasticsearch, index: str, field: RubricField, query: Query, date_field: str, size: int
+) -> Tallied:
     """The same for the newest documents. There are none if the dates cannot be sorted, as when they are text."""
     body = {
         "query": all_of(query, has(date_field)),
         "sort": latest_first(date_field),
         "size": size,
-        "_source": [rubric_field(part) for part in ("status", "concept", "fingerprint")],
+        "_source": [field.part(part) for part in ("status", "concept", "fingerprint")],
     }
     with engine_errors(client):
         try:
             found = client.search(index=index, body=body, ignore_unavailable=True, allow_partial_search_results=False)
         except BadRequestError:
             return 0, 0, {}
-    filings = [concepts_of(rubric_in(hit.get("_source", {}))) for hit in found["hits"]["hits"]]
+    filings = [concepts_of(field.read(hit.get("_source", {}))) for hit in found["hits"]["hits"]]
     return len(filings), filings.count(()), Counter(concept for concepts in filings for concept in concepts)
 
 

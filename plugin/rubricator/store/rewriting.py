@@ -3,13 +3,12 @@
 import secrets
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import msgspec
 from elasticsearch import Elasticsearch
 
-from rubricator.core.documents import RUBRIC
-from rubricator.core.rubric import INGESTED, Rubric
+from rubricator.core.rubric import INGESTED, Rubric, ingest_mark, rubrics_in
 from rubricator.errors import ConflictError, EngineError, RubricatorError, UnavailableError
 from rubricator.store import bulk, refusals
 from rubricator.store.attachments import Versioning
@@ -61,15 +60,15 @@ class Rewriter:
                 f"use a role that may write and sees whole documents, or {ANNOTATE_FIRST}"
             )
 
-    def write(self, rubrics: Sequence[tuple[Hit, Rubric | None]]) -> list[BulkOutcome]:
-        """Set each rubric, or with None remove it. An outcome with an error concerns that one document alone."""
+    def write(self, rubrics: Sequence[tuple[Hit, Mapping[str, Rubric | None]]]) -> list[BulkOutcome]:
+        """Set each document's rubrics, by field; None removes one. An error concerns that one document alone."""
         outcomes: dict[int, BulkOutcome] = {}
         operations = {}
-        for position, (hit, rubric) in enumerate(rubrics):
+        for position, (hit, own) in enumerate(rubrics):
             if reason := rounding(self._target, hit):
                 outcomes[position] = BulkOutcome(400, reason)
             else:
-                operations[position] = self._operation(hit, rubric)
+                operations[position] = self._operation(hit, own)
 
         tries: Counter[int] = Counter()
 
@@ -90,22 +89,23 @@ class Rewriter:
         patiently(self._client, attempt, _PATIENCE_SECONDS)
         return [outcomes[position] for position in range(len(rubrics))]
 
-    def _operation(self, hit: Hit, rubric: Rubric | None) -> bytes:
+    def _operation(self, hit: Hit, rubrics: Mapping[str, Rubric | None]) -> bytes:
         where: Json = {"_id": hit.id} if hit.routing is None else {"_id": hit.id, "routing": hit.routing}
         if self._external:
             where |= {"version": hit.version, "version_type": "external_gte"}
         else:
             where |= {"if_seq_no": hit.seq_no, "if_primary_term": hit.primary_term}
-        old = (hit.body.source or {}).get(RUBRIC) or {}
+        source = hit.body.source or {}
         # Ingest's documents arrive with a rubric, so one that needs its first is another program's.
-        ingested = False if self._target.made_for_ingest and not old else old.get(INGESTED)
-        if rubric and ingested is not None:
-            rubric = rubric | {INGESTED: ingested}
+        ingested = False if self._target.made_for_ingest and not rubrics_in(source) else ingest_mark(source)
+        if ingested is not None:
+            rubrics = {name: each and each | {INGESTED: ingested} for name, each in rubrics.items()}
         # A partial update can neither remove a field nor keep the spelling of a number.
-        if self._external or (self._may_replace and (rubric is None or hit.body.respelt)):
-            return bulk.operation("index", where, msgspec.Raw(hit.body.with_rubric(rubric)))
+        if self._external or (self._may_replace and (None in rubrics.values() or hit.body.respelt)):
+            return bulk.operation("index", where, msgspec.Raw(hit.body.with_rubrics(rubrics)))
         # It merges objects, so what the old rubric has and the new one lacks must be cleared.
-        return bulk.operation("update", where, {"doc": {RUBRIC: rubric and dict.fromkeys(old) | rubric}})
+        merged = {name: each and dict.fromkeys(source.get(name) or ()) | each for name, each in rubrics.items()}
+        return bulk.operation("update", where, {"doc": merged})
 
     def _send(self, hits: Sequence[Hit], operations: Sequence[bytes]) -> list[BulkOutcome]:
         started = time.monotonic()

@@ -2,13 +2,14 @@
 
 import json
 import re
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
 import msgspec
 
-from rubricator.core.documents import RUBRIC, Source
+from rubricator.core.documents import Source
 from rubricator.core.rubric import Rubric
 
 _TOKEN = re.compile(r"[^\s,:]")
@@ -53,22 +54,22 @@ class Verbatim:
         """A number that a partial update would round."""
         return next((text for text in self.respelt if Decimal(repr(float(text))) != Decimal(text)), None)
 
-    def with_rubric(self, rubric: Rubric | None) -> bytes:
-        """The source on one line, with this rubric or with none."""
+    def with_rubrics(self, rubrics: Mapping[str, Rubric | None]) -> bytes:
+        """The source on one line, with these rubrics by their fields' names. None takes one out."""
         # In JSON, a line break can only be white space.
         text = self.raw.decode().replace("\n", " ").replace("\r", " ").strip()
-        members = _members_but_rubric(text) if RUBRIC in (self.source or ()) else [text[1:-1].strip()]
-        if rubric is not None:
-            members.append(msgspec.json.encode({RUBRIC: rubric}).decode()[1:-1])
+        is_new = rubrics.keys().isdisjoint(self.source or ())
+        members = [text[1:-1].strip()] if is_new else _members_but(text, rubrics)
+        members.append(msgspec.json.encode({name: each for name, each in rubrics.items() if each}).decode()[1:-1])
         return ("{" + ",".join(filter(None, members)) + "}").encode()
 
 
-def _members_but_rubric(text: str) -> list[str]:
+def _members_but(text: str, names: Container[str]) -> list[str]:
     members, end = [], 1
     while (start := _next_token(text, end)) < len(text) - 1:
         name, end = _scan(text, start)
         _, end = _scan(text, _next_token(text, end))
-        if name != RUBRIC:
+        if name not in names:
             members.append(text[start:end])
     return members
 

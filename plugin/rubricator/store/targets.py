@@ -8,13 +8,13 @@ from functools import cached_property
 
 from elasticsearch import Elasticsearch
 
-from rubricator.core.documents import RUBRIC
 from rubricator.core.paging import Page
-from rubricator.core.rubric import rubric_field
+from rubricator.core.rubric import RubricField
 from rubricator.errors import NotFoundError
 from rubricator.store import mappings
 from rubricator.store.attachments import Versioning
 from rubricator.store.connection import engine_errors, is_opensearch
+from rubricator.store.documents import page_request, read_page
 from rubricator.store.indices import PREFIX
 from rubricator.store.queries import Query
 from rubricator.store.scrolling import Json
@@ -61,9 +61,8 @@ class Target:
     def made_for_ingest(self) -> bool:
         return self.made_by_us and not self.mapping["_meta"]["rubricator"].get("shared")
 
-    @property
-    def maps_rubric(self) -> bool:
-        return rubric_field("status") in self.fields
+    def maps(self, field: RubricField) -> bool:
+        return field.part("status") in self.fields
 
     @property
     def gc_deletes(self) -> float:
@@ -104,10 +103,6 @@ class Target:
             return f"{why}: {ANNOTATE_FIRST}"
         if self._is_on("index.disable_sequence_numbers"):
             return f"has no sequence numbers, so a concurrent write could be lost: {ANNOTATE_FIRST}"
-        if mappings.maps_foreign_rubric(self.mapping):
-            return (
-                f'already has a field "{RUBRIC}" with another mapping: copy it to an index where that has another name'
-            )
         return self._external_hazard() if versioning == "external" else None
 
     def source_hazard(self) -> str | None:
@@ -171,10 +166,10 @@ def page_of_open(
     client: Elasticsearch, name: str, query: Query, source: Sequence[str] = (), *, size: int
 ) -> Page[Json]:
     """Like `DocumentIndex.page`, but it passes over any closed index behind the name."""
-    body = {"query": query, "size": size, "_source": list(source) or False, "track_total_hits": True}
+    body = page_request(query, source, size)
     with engine_errors(client):
-        hits = client.search(index=name, body=body, ignore_unavailable=True, allow_partial_search_results=False)["hits"]
-    return Page(hits["total"]["value"], tuple(hits["hits"]))
+        reply = client.search(index=name, body=body, ignore_unavailable=True, allow_partial_search_results=False)
+    return read_page(reply.body)
 
 
 class IndexNames:

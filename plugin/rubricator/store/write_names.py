@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from elasticsearch import Elasticsearch
 
-from rubricator.core.documents import RUBRIC
 from rubricator.store.connection import engine_errors
 
 _STAMPED = (
@@ -13,7 +12,7 @@ _STAMPED = (
     "*.settings.index.blocks",
     "*.settings.index.verified_before_close",
     "*.mappings._meta.rubricator",
-    f"*.mappings.properties.{RUBRIC}.properties.model",
+    "*.mappings.properties.*.properties.model",
 )
 
 

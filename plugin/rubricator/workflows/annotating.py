@@ -36,6 +36,7 @@ class Annotator:
         self._patience = patience
         self._workspace = workspace
         self.model = model or workspace.model()
+        self.field = workspace.rubric_field()
         self._write = RubricWriter(self.model.taxonomy, self.model.id)
         self._links = LinkAnnotator(self.model.settings.links)
         self._strategy = strategy

@@ -7,8 +7,8 @@ from typing import Any
 
 from elasticsearch.helpers import expand_action
 
-from rubricator.core.documents import RUBRIC, Document, Fields
-from rubricator.core.rubric import Rubric, check_no_foreign_rubric
+from rubricator.core.documents import Document, Fields
+from rubricator.core.rubric import Rubric, RubricField
 from rubricator.errors import InputError
 from rubricator.store import claims
 from rubricator.store.targets import find_targets
@@ -26,12 +26,15 @@ def annotate_actions(
     """The same actions in the same order. The caller's own dictionaries are left as they are."""
     mapped: set[str] = set()
     disowned: set[str] = set()
+    field = annotator.field
 
     @cache
     def fields_of(name: str | None) -> Fields:
         return fields or (workspace.fields(name) if name else workspace.settings().fields)
 
-    pairs = ((action, _document(action, fields_of(action.get("_index", index)))) for action in map(_checked, actions))
+    pairs = (
+        (action, _document(action, fields_of(action.get("_index", index)), field)) for action in map(_checked, actions)
+    )
     for batch in batches(pairs, lambda pair: pair[1]):
         result = [action for action, _ in batch]
         by_index: dict[str | None, dict[int, Document]] = defaultdict(dict)
@@ -43,7 +46,7 @@ def annotate_actions(
                 prepare(workspace, name, fields_of(name), annotator.model.settings.language, shared=True)
                 mapped.add(name)
             for position, rubric in zip(documents, annotator.rubrics(list(documents.values()), name), strict=True):
-                result[position] = _with_rubric(result[position], rubric)
+                result[position] = _with_rubric(result[position], field, rubric)
         for name in {action.get("_index", index) for action in result if _is_external(action)} - {None, *disowned}:
             for target in find_targets(workspace.client, name):
                 claims.disown(workspace.client, target)
@@ -57,7 +60,7 @@ def _checked(action: object) -> Action:
     return action
 
 
-def _document(action: Action, fields: Fields) -> Document | None:
+def _document(action: Action, fields: Fields, field: RubricField) -> Document | None:
     """The document that an action writes whole. Deletes and partial updates have none: those are the worker's."""
     header, source = expand_action(dict(action))
     ((operation, metadata),) = header.items()
@@ -65,7 +68,7 @@ def _document(action: Action, fields: Fields) -> Document | None:
         return None
     if not isinstance(source, Mapping):
         raise InputError("an action's _source must be a dictionary to gain a rubric")
-    check_no_foreign_rubric(source)
+    field.check_free(source)
     return fields.document(source, str(metadata["_id"]) if "_id" in metadata else None)
 
 
@@ -73,7 +76,7 @@ def _is_external(action: Action) -> bool:
     return str(action.get("version_type") or action.get("_version_type")).startswith("external")
 
 
-def _with_rubric(action: Action, rubric: Rubric) -> Action:
+def _with_rubric(action: Action, field: RubricField, rubric: Rubric) -> Action:
     if "_source" in action:
-        return {**action, "_source": {**action["_source"], RUBRIC: rubric}}
-    return {**action, RUBRIC: rubric}
+        return {**action, "_source": {**action["_source"], field.name: rubric}}
+    return {**action, field.name: rubric}

@@ -1,7 +1,7 @@
 """Documents that are added through the pages, and the indices that take them."""
 
 from rubricator.core.documents import Fields
-from rubricator.core.rubric import INGESTED, rubric_in
+from rubricator.core.rubric import ingest_mark
 from rubricator.errors import InputError
 from rubricator.store.attachments import ATTACHMENTS, Attachment
 from rubricator.store.contents import Contents
@@ -40,4 +40,4 @@ def _takes_uploads(workspace: Workspace, index: str, attached: Attachment | None
     contents = Contents(workspace.client, index)
     if contents.targets and all(target.made_by_us for target in contents.targets):
         return True
-    return bool(contents.sample) and all(rubric_in(source).get(INGESTED) for source in contents.sample)
+    return bool(contents.sample) and all(map(ingest_mark, contents.sample))

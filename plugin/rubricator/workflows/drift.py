@@ -52,10 +52,13 @@ def measure_drift(workspace: Workspace, attachment: Attachment, current: Query |
     model, index = workspace.model(), attachment.index
     live = newest = None
     if current:
-        current = all_of(current, rubric_is("status", _BY_THE_MODEL))
-        live = Coverage.of(model, *tally_filings(workspace.client, index, current))
+        field = workspace.rubric_field()
+        current = all_of(current, rubric_is(field, "status", _BY_THE_MODEL))
+        live = Coverage.of(model, *tally_filings(workspace.client, index, field, current))
         if live and live.documents > 2 * NEWEST:
-            newest = Coverage.of(model, *tally_newest(workspace.client, index, current, attachment.fields.date, NEWEST))
+            newest = Coverage.of(
+                model, *tally_newest(workspace.client, index, field, current, attachment.fields.date, NEWEST)
+            )
     expected, measured = Coverage.expected(model), live_rate(workspace, index)
     gap = _gap(live, expected, "documents") or _gap(newest, expected, "newest documents")
     shorter = None

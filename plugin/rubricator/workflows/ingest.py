@@ -13,7 +13,7 @@ from rubricator.core.documents import Fields
 from rubricator.core.evaluation.data_drift import FEWEST_DOCUMENTS
 from rubricator.core.field_choice import conformed, quoted
 from rubricator.core.limits import MAX_ID_BYTES
-from rubricator.core.rubric import Rubric, check_no_foreign_rubric
+from rubricator.core.rubric import Rubric, RubricField
 from rubricator.errors import EngineError, InputError, RubricatorError
 from rubricator.formats.records import Rejection
 from rubricator.formats.understanding import Understanding
@@ -68,7 +68,9 @@ def ingest(
     """
     annotator = Annotator(workspace)
     kept = index_fields.after_adding(workspace, index, fields)
-    records = _once_a_run(_writable(read(inputs, fields, tally), fields, kept, tally, need_text=need_text), tally)
+    records = _once_a_run(
+        _writable(read(inputs, fields, tally), fields, kept, annotator.field, tally, need_text=need_text), tally
+    )
     writer = None
     with ThreadPoolExecutor(_IN_FLIGHT) as sender:
         try:
@@ -108,8 +110,9 @@ def ingest(
 def prepare(workspace: Workspace, index: str, fields: Fields, language: str, *, shared: bool = False) -> None:
     """Make an index ready for documents that come with their rubric, unless another project files it."""
     documents = workspace.index(index)
+    documents.rubric.check_unread(fields.paths)
     for target in find_targets(workspace.client, index):
-        claims.check_unclaimed(workspace.indices, target)
+        claims.check_available(workspace.indices, target, documents.rubric)
     documents.prepare(fields, language, shared=shared)
 
 
@@ -119,23 +122,24 @@ def attach(workspace: Workspace, index: str, fields: Fields) -> Attachment:
     attachment = replace(index_fields.remembered(workspace, index) or Attachment(index, fields), fields=fields)
     if attachment != attachments.get(index):
         attachments.put(attachment)
+    claim = claims.Claim(workspace.indices.project, attachment.is_external)
     for target in find_targets(workspace.client, index):
         claims.note_fields(workspace.client, target, fields)
         # A user who may add documents but not change mappings can still ingest.
         with suppress(EngineError):
-            claims.stake(workspace.client, target, workspace.indices.project)
+            claims.stake(workspace.client, target, workspace.rubric_field(), claim)
     return attachment
 
 
 def _writable(
-    found: Iterator[Found], read_by: Fields, kept: Fields, tally: Tally, *, need_text: bool
+    found: Iterator[Found], read_by: Fields, kept: Fields, field: RubricField, tally: Tally, *, need_text: bool
 ) -> Iterator[Found]:
     """The records as the index is to hold them. One id that is too long would make the engine refuse a whole batch."""
     same_fields = read_by == kept
     for each in found:
         document = each.document
         try:
-            check_no_foreign_rubric(document.source)
+            field.check_free(document.source)
             if len(document.id.encode(errors="replace")) > MAX_ID_BYTES:
                 raise InputError(f"the id is longer than {MAX_ID_BYTES} bytes")
             if need_text and not (document.title.strip() or document.text.strip()):
@@ -188,7 +192,8 @@ class _Writer:
 
     def send(self, batch: list[Found], rubrics: list[Rubric]) -> None:
         entries = [
-            FiledRecord(f.document.id, f.document.source, rubric) for f, rubric in zip(batch, rubrics, strict=True)
+            FiledRecord(f.document.id, f.document.source, {self._index.rubric.name: rubric})
+            for f, rubric in zip(batch, rubrics, strict=True)
         ]
         ids = {found.document.id for found in batch}
         # Of two records with one id the later must win, and the first batch alone shapes a dynamic mapping.

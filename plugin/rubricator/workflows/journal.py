@@ -17,6 +17,7 @@ from rubricator.core.settings import Settings, setting_changes
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Concept
 from rubricator.errors import ConflictError, Hint, InputError, NotFoundError
+from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.collection import Kind, plain_kind
 from rubricator.store.kinds import CONCEPTS, SETTINGS
 from rubricator.store.locks import locked
@@ -161,8 +162,9 @@ class Journal:
         edits = [Edit(*name, current.get(name), after) for name, after in zip(change.writes, wanted, strict=True)]
         if not (edits := [edit for edit in edits if edit.before != edit.after]):
             return
-        if settings := _setting_changes(edits):
+        if (versions := _settings_in(edits)) and (settings := setting_changes(*versions)):
             check_may_set(self._workspace.role, settings, published=self._workspace.models.publication() is not None)
+            check_field_change(self._workspace, *versions)
             if not change.is_undo:
                 change.summary += f" ({', '.join(f'{name} {values}' for name, values in settings.items())})"
         check_regex_budget(self._workspace, {(edit.kind, edit.key): edit.after for edit in edits})
@@ -211,8 +213,20 @@ class Journal:
         return Entry(secrets.token_hex(6), datetime.now(UTC), self._workspace.author, summary)
 
 
-def _setting_changes(edits: Iterable[Edit]) -> dict[str, str]:
-    for edit in edits:
-        if edit.kind == SETTINGS.name:
-            return setting_changes(*(msgspec.convert(each or {}, Settings) for each in (edit.before, edit.after)))
-    return {}
+def _settings_in(edits: Iterable[Edit]) -> list[Settings]:
+    """Those before and after, if the edits change them."""
+    changed = (edit for edit in edits if edit.kind == SETTINGS.name)
+    return [msgspec.convert(each or {}, Settings) for edit in changed for each in (edit.before, edit.after)]
+
+
+def check_field_change(workspace: Workspace, old: Settings, new: Settings) -> None:
+    """Rubrics that were left in the old field would go stale, and searches would find none in the new."""
+    if old.rubric_field != new.rubric_field and (attached := workspace.collection(ATTACHMENTS).page(size=1).items):
+        index = attached[0].index
+        raise ConflictError(
+            f'the documents of "{index}" have this project\'s rubrics in the field "{old.rubric_field}"',
+            Hint(
+                "take them out before changing the field",
+                command=f"detach --project {workspace.indices.project} --index {index}",
+            ),
+        )

@@ -7,7 +7,7 @@ from typing import Any
 from elasticsearch.dsl import Search
 
 from rubricator.core.documents import Fields
-from rubricator.core.rubric import Rubric, rubric_in
+from rubricator.core.rubric import Rubric, RubricField
 from rubricator.core.taxonomy.concepts import fold_label, listed
 from rubricator.core.text import Analyzer
 from rubricator.core.text.excerpts import Excerpt, excerpt, marked
@@ -71,17 +71,22 @@ def search(
     lifted_by = lifts(context, query, pinned) if boost and size and query.strip() else []
     request: Search[Any] = Search().query(all_of(*filters, ranked_by=words, lifted_by=lifted_by))
     request = request.extra(size=size, from_=offset, track_total_hits=True)
-    request = request.source([*shown_fields(fields)])
+    request = request.source([*shown_fields(fields, context.tree.rubric)])
     response = workspace.index(index).search(facets.apply(request).to_dict())
     if query.strip() and not response["hits"]["total"]["value"]:
         workspace.index(index).check_has_text(fields)
     terms = set(analyzer.terms(query))
-    hits = tuple(read_hit(hit, fields, analyzer, terms) for hit in response["hits"]["hits"])
+    hits = tuple(read_hit(hit, fields, context.tree.rubric, analyzer, terms) for hit in response["hits"]["hits"])
     return Results(response["hits"]["total"]["value"], hits, facets.read(response))
 
 
 def read_hit(
-    hit: Json, fields: Fields, analyzer: Analyzer, terms: Collection[str], snippet: Excerpt | None = None
+    hit: Json,
+    fields: Fields,
+    rubric: RubricField,
+    analyzer: Analyzer,
+    terms: Collection[str],
+    snippet: Excerpt | None = None,
 ) -> SearchHit:
     document = hit_document(hit, fields)
     title = marked(analyzer, " ".join(document.title.split())[:1000], terms)
@@ -95,7 +100,7 @@ def read_hit(
         snippet=snippet.text,
         snippet_marks=snippet.marks,
         date=fields.date_of(document.source),
-        rubric=rubric_in(document.source),
+        rubric=rubric.read(document.source),
     )
 
 

@@ -10,6 +10,7 @@ from rubricator.core.learning.training_set import TrainingSet
 from rubricator.core.links.finder import LinkFinder
 from rubricator.core.model import Model, Quality
 from rubricator.core.questions.lexicon import learn_lexicon
+from rubricator.core.rubric import RubricField
 from rubricator.core.settings import Settings
 from rubricator.core.training import check_settings
 from rubricator.encoders import setting_for
@@ -21,7 +22,7 @@ from rubricator.store.locks import locked
 from rubricator.workflows.drift import sample_drift
 from rubricator.workflows.editing.renames import renamings
 from rubricator.workflows.examples import Examples
-from rubricator.workflows.journal import Journal
+from rubricator.workflows.journal import Journal, check_field_change
 from rubricator.workflows.milestones import record_milestone
 from rubricator.workflows.models import Models
 from rubricator.workflows.reading import Input, Tally
@@ -85,7 +86,7 @@ def train(
     options = dict(options or {})
     if "encoder" in options:
         options["encoder"] = setting_for(options["encoder"])
-    checked(replace(began, **options))
+    check_field_change(workspace, began, checked(replace(began, **options)))
     apart = replace(tally)
     asset = None
     if unlabelled:
@@ -152,6 +153,7 @@ def train(
 def checked(settings: Settings) -> Settings:
     check_settings(settings)
     LinkFinder(settings.links)
+    RubricField(settings.rubric_field).check_unread(settings.fields.paths)
     return settings
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from rubricator.core.documents import RUBRIC, Example, Fields, Origin, Source
+from rubricator.core.documents import RUBRIC, Example, Fields, Origin, Source, is_rubric
 from rubricator.core.editing.linkage import Linkage, text_key
 from rubricator.core.settings import Settings
 from rubricator.core.taxonomy import Taxonomy
@@ -154,10 +154,17 @@ def _with_labels(
     origin: Origin = "data",
     named: Collection[str] = (),
 ) -> Iterator[Labelled]:
-    if RUBRIC in (fields.categories.split(".")[0], fields.attribute.split(".")[0]):
-        raise InputError(
-            f'"{RUBRIC}" holds predictions, which never become examples: name a field that people filled in'
-        )
+    holders = {path.partition(".")[0] for path in (fields.categories, fields.attribute)}
+
+    def checked(each: Found) -> Found:
+        for name in holders:
+            if name == RUBRIC or is_rubric(each.document.source.get(name)):
+                raise InputError(
+                    f'"{name}" holds predictions, which never become examples: name a field that people filled in'
+                )
+        return each
+
+    found = map(checked, found)
     for each, labels in read_labelled(found, fields, taxonomy, tally):
         document, paths, attribute = each.document, labels.paths, labels.attribute
         name = document.id if each.has_id else document.fingerprint

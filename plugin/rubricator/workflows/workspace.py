@@ -14,6 +14,7 @@ from rubricator.core.documents import Fields
 from rubricator.core.encoder import Encoder, EncoderInfo
 from rubricator.core.model import Model
 from rubricator.core.roles import Role
+from rubricator.core.rubric import RubricField
 from rubricator.core.rules.syntax import fields_named
 from rubricator.core.settings import Settings
 from rubricator.core.taxonomy import Taxonomy
@@ -55,7 +56,12 @@ class Workspace:
         return Collection(self.indices, kind, self.role)
 
     def index(self, name: str) -> DocumentIndex:
-        return DocumentIndex(self.client, name)
+        return DocumentIndex(self.client, name, self.rubric_field)
+
+    def rubric_field(self) -> RubricField:
+        """Where the project's rubrics lie, in all its indices. It cannot change while one is attached."""
+        stored = self.collection(SETTINGS).get(SETTINGS_KEY)
+        return RubricField(stored.rubric_field) if stored else RubricField()
 
     def settings(self) -> Settings:
         return self.collection(SETTINGS).get(SETTINGS_KEY) or Settings(encoder=self._unstated_encoder())
@@ -110,10 +116,11 @@ class Workspace:
 
     def published_tree(self) -> "store.PublishedTree":
         """The filters and facets of the concepts that readers see."""
+        field = self.rubric_field()
         return self.cached(
             "published tree",
-            self.models.publication(),
-            lambda: store.PublishedTree(self.published_taxonomy(), self.models.drift()),
+            (self.models.publication(), field),
+            lambda: store.PublishedTree(self.published_taxonomy(), self.models.drift(), field),
         )
 
     def model(self, model_id: str | None = None) -> Model:

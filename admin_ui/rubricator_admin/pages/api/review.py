@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 from flask import Response
 from msgspec import Meta, json, structs
 
-from rubricator.core.documents import RUBRIC
 from rubricator.core.editing.shortlist import Shortlist
 from rubricator.core.evaluation.live_rate import LiveRate
 from rubricator.core.model import Explanation
@@ -17,7 +16,7 @@ from rubricator.workflows.editing.progress import LoopProgress
 from rubricator.workflows.editing.queue import MAX_SIZE, Only
 from rubricator.workflows.editing.review import AnswerCounts, Decision, Queued, Review
 from rubricator.workflows.editing.spot_checks import SpotChecks, Verdicts
-from rubricator_admin.access import project
+from rubricator_admin.access import project, workspace
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import (
     ConceptName,
@@ -154,7 +153,8 @@ def export_judgements(query: InIndex) -> Response:
 def list_unsure_documents(query: UnsureOptions) -> Page[UnsureDocument]:
     """The backed-off and unfiled documents, in an order of your own."""
     page = _review(query).unsure(status=query.status, concept=query.concept, **query.window())
-    return Page(page.total, tuple(shown(UnsureDocument, each, rubric=each.source[RUBRIC]) for each in page.items))
+    field = workspace().rubric_field()
+    return Page(page.total, tuple(shown(UnsureDocument, each, rubric=field.read(each.source)) for each in page.items))
 
 
 @routes.get("/review/case", "editor")

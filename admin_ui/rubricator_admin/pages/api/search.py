@@ -5,7 +5,7 @@ from msgspec import Meta
 
 from rubricator.core.dossiers.dossier import Query
 from rubricator.core.paging import Page
-from rubricator.core.rubric import Rubric, rubric_in
+from rubricator.core.rubric import Rubric
 from rubricator.workflows.queries.suggesting import MAX_SUGGESTIONS, QuerySuggestion
 from rubricator.workflows.queries.understanding import UnderstoodQuery
 from rubricator.workflows.questions.asking import MAX_ANSWERS, Answer
@@ -93,5 +93,6 @@ def ask(query: Question) -> Answer:
 @routes.get("/document", "reader")
 def get_document(query: OneDocument) -> ShownDocument:
     """A document's text and rubric."""
-    found = Shelf(workspace(), query.attached()).document(query.document)
-    return shown(ShownDocument, found, rubric=rubric_in(found.source))
+    shelf = Shelf(workspace(), query.attached())
+    found = shelf.document(query.document)
+    return shown(ShownDocument, found, rubric=shelf.rubric.read(found.source))

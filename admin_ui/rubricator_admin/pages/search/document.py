@@ -7,7 +7,6 @@ from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
 from rubricator.core.links.link import Link, Relation
-from rubricator.core.rubric import rubric_in
 from rubricator.core.text import plain_text
 from rubricator.core.text.excerpts import marked
 from rubricator.errors import InputError
@@ -38,7 +37,7 @@ def document() -> ResponseReturnValue:
         "search/document.html",
         index=index,
         document=shelf.require([found.id])[0],
-        rubric=rubric_in(found.source),
+        rubric=shelf.rubric.read(found.source),
         text=marked(analyzer, shown, set() if answer else set(analyzer.terms(state.query.text))),
         answer=answer,
         state=state,

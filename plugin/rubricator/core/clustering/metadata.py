@@ -8,15 +8,15 @@ import numpy as np
 
 from rubricator.core.clustering.results import AnalyzedResults, Draft
 from rubricator.core.documents import Source, values_at
-from rubricator.core.rubric import deepest, rubric_field
+from rubricator.core.rubric import RubricField, deepest
 from rubricator.core.taxonomy.concepts import SEPARATOR, fold_label
 
 
-def keywords_of(source: Source, field: str | None = None) -> list[str]:
+def keywords_of(source: Source, field: str | None, rubric: RubricField) -> list[str]:
     """The values of a field, or else the paths of the deepest concepts of the rubric."""
     if field:
         return [str(value) for value in values_at(source, field) if not isinstance(value, Mapping)]
-    levels = takewhile(bool, (list(values_at(source, rubric_field(f"lvl{depth}"))) for depth in count()))
+    levels = takewhile(bool, (list(values_at(source, rubric.part(f"lvl{depth}"))) for depth in count()))
     return deepest([str(path) for level in levels for path in level])
 
 

@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.documents import Status
 from rubricator.core.filing.calibration import stops
 from rubricator.core.filing.evidence import Evidence
 from rubricator.core.filing.filer import Filer
 from rubricator.core.filing.strategies import UNFILED, Ranking, strategy_named
-from rubricator.core.rubric import Status
 
 _STATUSES: tuple[Status, ...] = ("unfiled", "backed-off", "filed")
 

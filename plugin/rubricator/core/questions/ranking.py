@@ -14,7 +14,7 @@ from rubricator.core.encoder import Encoder, text_of
 from rubricator.core.model import Model
 from rubricator.core.questions.cues import Asked, diminishing_sum
 from rubricator.core.questions.reader import CLEAR_CUE, Reading, Topic
-from rubricator.core.rubric import Rubric, concepts_of, rubric_in
+from rubricator.core.rubric import Rubric, RubricField, concepts_of
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Tokens
 
@@ -92,12 +92,12 @@ def classified(model: Model, question: str, reading: Reading) -> Reading:
     return replace(reading, topics=(Topic(filed[:1]),) if filed else (), guesses=guesses)
 
 
-def rank(model: Model, documents: Sequence[Document], reading: Reading) -> list[Candidate]:
+def rank(model: Model, documents: Sequence[Document], reading: Reading, field: RubricField) -> list[Candidate]:
     """The best first. A document that was too unsure for an attribute of its own counts with the model's guess."""
     if not documents:
         return []
     documents = [replace(each, text=each.text[:_CHARACTERS_READ]) for each in documents]
-    taxonomy, rubrics = model.taxonomy, [rubric_in(document.source) for document in documents]
+    taxonomy, rubrics = model.taxonomy, [field.read(document.source) for document in documents]
     tokens, titles = model.analyzer.documents(documents), model.analyzer.texts(each.title for each in documents)
     attributes, matches = _attributes(model, documents, tokens, rubrics, reading), _matches(tokens, titles, reading)
     named = {concept for topic in reading.topics[:1] if topic.words for concept in topic.concepts}

@@ -109,8 +109,9 @@ class ConceptPages:
             return []
         fields, analyzer = self._workspace.fields(self._index), self._workspace.analyzer()
         wanted = with_ids(pin.document for pin in pins)
-        found = self._workspace.index(self._index).page(wanted, shown_fields(fields), size=min(len(pins), 1000)).items
-        hits = {hit["_id"]: read_hit(hit, fields, analyzer, ()) for hit in found}
+        index = self._workspace.index(self._index)
+        found = index.page(wanted, shown_fields(fields, index.rubric), size=min(len(pins), 1000)).items
+        hits = {hit["_id"]: read_hit(hit, fields, index.rubric, analyzer, ()) for hit in found}
         return [PinnedAnswer(pin, hits.get(pin.document)) for pin in pins]
 
     def _documents(self, ids: list[str]) -> dict[str, int] | None:

@@ -40,8 +40,9 @@ class Shuffled:
         """A document's `source` has its rubric."""
         fields = self.workspace.fields(self.index)
         order = shuffled(self.query, self.seed)
-        source = [*shown_fields(fields), *self.workspace.value_paths()]
-        hits = self.workspace.index(self.index).page(order, source, size=size, offset=offset)
+        index = self.workspace.index(self.index)
+        source = [*shown_fields(fields, index.rubric), *self.workspace.value_paths()]
+        hits = index.page(order, source, size=size, offset=offset)
         return Page(hits.total, tuple(hit_document(hit, fields) for hit in hits.items))
 
 

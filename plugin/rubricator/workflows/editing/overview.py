@@ -5,7 +5,6 @@ from itertools import islice
 from typing import Any
 
 from rubricator.core.editing.changes import Difference, Snapshot, differences
-from rubricator.core.rubric import rubric_field
 from rubricator.store.collection import Kind
 from rubricator.store.kinds import CONCEPTS, EXAMPLES, GROUPS, JUDGEMENTS, RULES, SETTINGS
 from rubricator.store.models import Publication
@@ -63,7 +62,7 @@ def spread(workspace: Workspace, index: str) -> Spread:
     documents = workspace.index(index)
     return Spread(
         total=documents.count(),
-        waiting=documents.count(none_of(has(rubric_field("status")))),
+        waiting=documents.count(none_of(has(documents.rubric.part("status")))),
         statuses=documents.tally("status"),
         branches=dict(islice(workspace.published_tree().tally(documents, branches).items(), SHOWN_VALUES)),
         attributes=documents.tally("attribute", size=SHOWN_VALUES),

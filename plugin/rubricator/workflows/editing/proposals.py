@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from rubricator.core.discovery.proposals import Proposal, Sampled, propose
-from rubricator.core.documents import RUBRIC, Document, Fields
+from rubricator.core.documents import Document, Fields
 from rubricator.core.model import Model
-from rubricator.core.rubric import Filing, rubric_field, rubric_in
+from rubricator.core.rubric import Filing, RubricField, rubrics_in
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Concept, format_path, listed
 from rubricator.core.taxonomy.importing import TaxonomyBuilder, clean_path
@@ -26,7 +26,6 @@ UNPLACED_READ, FILED_READ = 3000, 1500
 MOST_CONFIRMED = 1000
 _PAGE = 500
 _CHARACTERS = 20_000
-_FILED = all_of(rubric_is("status", ("filed", "editor")), has(rubric_field("concept")))
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,11 +93,13 @@ class ConceptProposals:
         index_fields.check_has_text(workspace, self._index, fields)
         encoder = Teachers(workspace, settings, tally).encoder
         tally.step("Sampling the documents")
-        sample = self._sample(none_of(_FILED) if model else None, UNPLACED_READ, fields)
+        field = self._documents.rubric
+        filed = all_of(rubric_is(field, "status", ("filed", "editor")), has(field.part("concept")))
+        sample = self._sample(none_of(filed) if model else None, UNPLACED_READ, fields)
         if model:
             if encoder and model.encoder and encoder.info == model.encoder.info:
                 model = replace(model, encoder=encoder)
-            sample = _filed_by(model, sample) + self._sample(_FILED, FILED_READ, fields, Filing("filed"))
+            sample = _filed_by(model, sample, field) + self._sample(filed, FILED_READ, fields, Filing("filed"))
         proposals = propose(sample, model.taxonomy if model else Taxonomy(), settings.language, encoder)
         unplaced = round(sum(each.weight for each in sample if not each.is_placed))
         return Proposals(self._index, not model, encoder.info.name if encoder else None, unplaced, tuple(proposals))
@@ -107,10 +108,11 @@ class ConceptProposals:
         """A text that is repeated is taken once, or it would make a topic by itself."""
         total, order = self._documents.count(query), shuffled(query, "proposals")
         distinct, named = dict[str, Document](), self._workspace.value_paths()
+        shown = [*shown_fields(fields, self._documents.rubric), *named]
         for offset in range(0, min(total, size), _PAGE):
-            for hit in self._documents.page(order, [*shown_fields(fields), *named], size=_PAGE, offset=offset).items:
+            for hit in self._documents.page(order, shown, size=_PAGE, offset=offset).items:
                 whole = hit_document(hit, fields)
-                source = {**dict(whole.values(named)), RUBRIC: rubric_in(whole.source)}
+                source = {**dict(whole.values(named)), **rubrics_in(whole.source)}
                 distinct[whole.fingerprint] = Document(whole.id, whole.title, whole.text[:_CHARACTERS], source)
         return [Sampled(document, filing, max(total / size, 1)) for document in distinct.values()]
 
@@ -133,18 +135,24 @@ class ConceptProposals:
         if len(ids) > MOST_CONFIRMED:
             raise InputError(f"at most {MOST_CONFIRMED:,} documents can be confirmed at once")
         fields = index_fields.suggested(self._workspace, self._index)
-        hits = self._documents.page(with_ids(ids), shown_fields(fields), size=MAX_WINDOW).items if ids else ()
+        hits = (
+            self._documents.page(with_ids(ids), shown_fields(fields, self._documents.rubric), size=MAX_WINDOW).items
+            if ids
+            else ()
+        )
         found = {hit["_id"]: hit_document(hit, fields) for hit in hits}
         if missing := [each for each in ids if each not in found]:
             raise NotFoundError(f'the index "{self._index}" has no document "{missing[0]}"')
         return list(found.values())
 
 
-def _filed_by(model: Model, sample: Sequence[Sampled]) -> list[Sampled]:
+def _filed_by(model: Model, sample: Sequence[Sampled], field: RubricField) -> list[Sampled]:
     """Rubrics may be missing or older than the model. An editor's "belongs nowhere" stands."""
     filings = model.classify([each.document for each in sample])
     return [
-        replace(each, filing=Filing("unfiled") if each.document.source[RUBRIC].get("status") == "editor" else filing)
+        replace(
+            each, filing=Filing("unfiled") if field.read(each.document.source).get("status") == "editor" else filing
+        )
         for each, filing in zip(sample, filings, strict=True)
     ]
 

@@ -95,7 +95,7 @@ class Releases:
         """The documents that the other model would file differently. Those that editors filed are left out."""
         workspace = self._workspace
         old, new = workspace.model(), workspace.model(model_id)
-        order = Shuffled(workspace, index, "", none_of(rubric_is("status", "editor")))
+        order = Shuffled(workspace, index, "", none_of(rubric_is(workspace.rubric_field(), "status", "editor")))
         total = order.page(0).total
 
         def compare() -> Movement:

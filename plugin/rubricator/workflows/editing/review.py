@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from rubricator.core.documents import RUBRIC, Document
+from rubricator.core.documents import Document
 from rubricator.core.editing.judgements import Chosen, Judgement
 from rubricator.core.editing.queue import Reason
 from rubricator.core.editing.shortlist import Shortlist, shortlist
@@ -164,8 +164,9 @@ class Review:
             raise InputError(f'"{status}" is no status to review: choose {" or ".join(UNSURE)}')
         if min(size, offset) < 0 or size + offset > MAX_WINDOW:
             raise InputError(f"the list shows only its first {MAX_WINDOW:,} documents: narrow it to a concept")
-        under = rubric_is("path", self._workspace.published_taxonomy().find(concept).id) if concept else None
-        waiting = all_of(rubric_is("status", status or UNSURE), under)
+        field = self._workspace.rubric_field()
+        under = rubric_is(field, "path", self._workspace.published_taxonomy().find(concept).id) if concept else None
+        waiting = all_of(rubric_is(field, "status", status or UNSURE), under)
         order = Shuffled(self._workspace, self._index, self._workspace.author, waiting)
         return order.page(size, offset)
 
@@ -190,7 +191,7 @@ class Review:
             document_id,
             title,
             text,
-            document.source.get(RUBRIC) or {},
+            self._workspace.rubric_field().read(document.source),
             filing,
             explanation,
             shortlist(model.taxonomy, self._queue.follower().chances(document), under or None),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from rubricator.core.attributes.discovery import MAX_DISCOVERY_DOCUMENTS, discover
 from rubricator.core.attributes.overview import SeedCandidate, rank_seeds
-from rubricator.core.documents import RUBRIC, Document, Example
+from rubricator.core.documents import Document, Example
 from rubricator.core.editing.judgements import Judgement
 from rubricator.core.rubric import concepts_of
 from rubricator.core.taxonomy.concepts import listed
@@ -125,11 +125,11 @@ class Seeds:
             examples = [each for each in Examples(self._workspace).all() if not subtree.isdisjoint(each.concepts)]
             del examples[MAX_DISCOVERY_DOCUMENTS:]
             return [each.document for each in examples], [each.concepts[0] for each in examples]
-        fields = self._workspace.fields(index)
-        under, shown = rubric_is("path", [found.id, *found.replaces]), shown_fields(fields)
+        fields, field = self._workspace.fields(index), self._workspace.rubric_field()
+        under, shown = rubric_is(field, "path", [found.id, *found.replaces]), shown_fields(fields, field)
         page = self._workspace.index(index).page(under, shown, size=MAX_DISCOVERY_DOCUMENTS)
         hits = sorted(page.items, key=lambda hit: hit["_id"])
-        concepts = [next(iter(concepts_of(hit["_source"].get(RUBRIC, {}))), None) for hit in hits]
+        concepts = [next(iter(concepts_of(field.read(hit["_source"]))), None) for hit in hits]
         return [hit_document(hit, fields) for hit in hits], concepts
 
     def _shown(self, documents: Sequence[Document], index: str | None) -> list[SeedDocument]:
@@ -151,7 +151,8 @@ class Seeds:
 
     def _from_index(self, index: str, ids: Sequence[str]) -> list[tuple[str, Document]]:
         fields = self._workspace.fields(index)
-        hits = self._workspace.index(index).page(with_ids(ids), shown_fields(fields), size=MAX_WINDOW).items
+        source = [*fields.text_paths, *self._workspace.value_paths()]
+        hits = self._workspace.index(index).page(with_ids(ids), source, size=MAX_WINDOW).items
         documents = [hit_document(hit, fields) for hit in hits]
         if missing := set(ids).difference(each.id for each in documents if each.title or each.text):
             raise NotFoundError(f'the index "{index}" has no document "{min(missing)}" with text')

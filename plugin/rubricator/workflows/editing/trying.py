@@ -10,7 +10,6 @@ from rubricator.core.rubric import Rubric
 from rubricator.core.text import plain_text
 from rubricator.core.text.excerpts import Excerpt, marked
 from rubricator.errors import NotFoundError
-from rubricator.store.documents import shown_fields
 from rubricator.store.queries import (
     shuffled,
 )
@@ -71,7 +70,7 @@ def _tried(annotator: Annotator, document: Document) -> Tried:
 
 def any_document(workspace: Workspace, index: str) -> Document:
     fields = workspace.fields(index)
-    source = [*shown_fields(fields), *workspace.value_paths()]
+    source = [*fields.text_paths, *workspace.value_paths()]
     for hit in workspace.index(index).page(shuffled(None, secrets.token_hex()), source, size=1).items:
         return hit_document(hit, fields)
     raise NotFoundError(f'the index "{index}" has no documents yet: paste a text instead')

@@ -3,23 +3,13 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from rubricator.core.documents import RUBRIC
 from rubricator.errors import InputError, UnavailableError
-from rubricator.store import claims, mappings
+from rubricator.store import claims
 from rubricator.store.targets import Target, find_targets
 from rubricator.store.write_names import mapping_stamp
 from rubricator.workflows.workspace import Workspace
 
 _NAMES_KEPT = 1000
-
-
-def check_mappable(workspace: Workspace, target: Target) -> None:
-    if mappings.maps_foreign_rubric(target.mapping):
-        raise InputError(
-            f'the index "{target.name}" already has a field "{RUBRIC}" with another mapping: '
-            "copy its documents to a new index, under another field name if the field is your own"
-        )
-    claims.check_unclaimed(workspace.indices, target)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +30,7 @@ class Admission:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self._field = workspace.rubric_field()
         self._state = lru_cache(_NAMES_KEPT)(self._examine)
         self._last_stamp = lru_cache(_NAMES_KEPT)(lambda name: [""])
 
@@ -56,15 +47,15 @@ class Admission:
     def admit(self, name: str, named: str, *, external: bool) -> None:
         """Change the mappings. Call it only for a caller whom the cluster lets write to the name."""
         for target in self._targets(name, named):
-            if not target.maps_rubric:
-                claims.stake(self._workspace.client, target, self._workspace.indices.project)
+            if not target.maps(self._field):
+                claims.stake(self._workspace.client, target, self._field, claims.Claim(self._workspace.indices.project))
             if external:
                 claims.disown(self._workspace.client, target)
         self._state.cache_clear()
 
     def _examine(self, name: str, named: str, stamp: str) -> MappingState:
         targets = self._targets(name, named)
-        mapped = bool(targets) and all(each.maps_rubric for each in targets)
+        mapped = bool(targets) and all(each.maps(self._field) for each in targets)
         return MappingState(
             mapped, any(each.made_by_us for each in targets), any(each.made_for_ingest for each in targets)
         )
@@ -72,9 +63,9 @@ class Admission:
     def _targets(self, name: str, named: str) -> list[Target]:
         found = find_targets(self._workspace.client, name)
         # A blocked index takes no mapping, but one that has ours may be open again by the time of the write.
-        targets = [each for each in found if each.maps_rubric or not each.closed_to_writes()]
+        targets = [each for each in found if each.maps(self._field) or not each.closed_to_writes()]
         for target in targets:
             if not target.goes_by(named):
                 raise InputError(f'"{name}" also leads to "{target.name}", which the proxy was not told to file')
-            check_mappable(self._workspace, target)
+            claims.check_available(self._workspace.indices, target, self._field)
         return targets

@@ -15,8 +15,7 @@ from rubricator.store.targets import find_targets
 from rubricator.store.write_names import other_names
 from rubricator.workflows import index_fields
 from rubricator.workflows.annotating import Annotator
-from rubricator.workflows.proxy.admission import check_mappable
-from rubricator.workflows.worker.admission import check_agreed, check_no_own_rubrics
+from rubricator.workflows.worker.admission import check_agreed, check_no_own_rubrics, stake
 from rubricator.workflows.worker.events import note, warn
 from rubricator.workflows.workspace import Workspace
 
@@ -28,16 +27,17 @@ _LOOKUP_PATIENCE = 2.0
 def attach(workspace: Workspace, names: Sequence[str], fields: Callable[[Fields], Fields]) -> list[Attachment]:
     """Check all the names, and only then remember them and map the rubric. A missing index is left to its writer."""
     workspace.published_id()
-    found = []
+    field, found = workspace.rubric_field(), []
     for name in dict.fromkeys(names):
         if "," in name or name.startswith(("-", "_")):
             raise InputError(f'"{name}" is not one index, alias, data stream or pattern: name each by itself')
         known = index_fields.remembered(workspace, name) or Attachment(name, workspace.settings().fields)
         stored = workspace.collection(ATTACHMENTS).get(name)
         attachment = replace(known, fields=fields(known.fields), proxied=stored.proxied if stored else True)
+        field.check_unread(attachment.fields.paths)
         targets = [each for each in find_targets(workspace.client, name) if not each.closed_to_writes()]
         for target in targets:
-            check_mappable(workspace, target)
+            claims.check_available(workspace.indices, target, field)
             check_agreed(workspace, attachment, target)
             check_no_own_rubrics(workspace, target)
         is_news = attachment != stored
@@ -48,8 +48,7 @@ def attach(workspace: Workspace, names: Sequence[str], fields: Callable[[Fields]
         if is_news:
             workspace.collection(ATTACHMENTS).put(attachment)
         for target in targets:
-            claims.stake(workspace.client, target, workspace.indices.project)
-            claims.note_fields(workspace.client, target, attachment.fields)
+            stake(workspace, attachment, target)
     return [attachment for attachment, _, _ in found]
 
 
@@ -62,6 +61,7 @@ class ProjectWatcher:
     def __init__(self, workspace: Workspace, attachments: Sequence[Attachment]) -> None:
         self._workspace = workspace
         self._attachments = {each.index: each for each in attachments}
+        self.field = workspace.rubric_field()
         self._other_names: dict[str, str] = {}
         self._damaged = self._problem = ""
         self.annotator: Annotator | None = None

@@ -8,9 +8,9 @@ from typing import IO, Literal
 
 import msgspec
 
-from rubricator.core.documents import RUBRIC, Document, Fields
+from rubricator.core.documents import Document, Fields
 from rubricator.core.limits import MAX_RECORD_BYTES, MAX_UNPACKED_BYTES
-from rubricator.core.rubric import INGESTED, Rubric, has_foreign_rubric
+from rubricator.core.rubric import INGESTED, Rubric
 from rubricator.errors import EngineError, InputError, RubricatorError
 from rubricator.store.attachments import Attachment
 from rubricator.store.sources import Verbatim
@@ -24,7 +24,6 @@ Cause = Literal["unreadable", "own_rubric", "not_mapped", "not_classified"]
 
 _NO_ID = secrets.token_hex(8)
 """For documents whose id the engine will choose. No correction has it."""
-_MEMBER = b'"%b":' % RUBRIC.encode()
 _UNPROVEN = "the index does not map the rubric, and the cluster has not shown that the caller may write to it"
 
 
@@ -52,6 +51,7 @@ class Splicer:
     ) -> None:
         self._follower = follower
         self._annotator = follower.annotator
+        self._field = follower.field
         self._admission = admission
         self._may_write = may_write
         self._states: dict[tuple[str, bool], MappingState | Exception] = {}
@@ -87,15 +87,15 @@ class Splicer:
             if rubric:
                 # In its own index, ingest takes a document with a rubric for its own unless it says otherwise.
                 marked = rubric | {INGESTED: False} if state.made_for_ingest else rubric
-                pieces[at] = _with_rubric(pieces[at], document, marked)
+                pieces[at] = _with_rubrics(pieces[at], document, {self._field.name: marked})
                 self.outcome.with_rubric += 1
 
     def _document(self, raw: bytes, action: WriteAction, fields: Fields) -> Document | None:
         try:
             source = _source(raw)
-            if not has_foreign_rubric(source):
+            if not self._field.is_taken(source):
                 return fields.document(source, action.id or _NO_ID)
-            self.outcome.pass_over("own_rubric", action.name, f'a document has a field "{RUBRIC}" of its own')
+            self.outcome.pass_over("own_rubric", action.name, f'a document has a field "{self._field.name}" of its own')
         except (InputError, RecursionError) as error:
             self.outcome.pass_over("unreadable", action.name, error)
         return None
@@ -160,8 +160,8 @@ def _source(raw: bytes) -> dict[str, object]:
     return source
 
 
-def _with_rubric(raw: bytes, document: Document, rubric: Rubric) -> bytes:
+def _with_rubrics(raw: bytes, document: Document, rubrics: dict[str, Rubric]) -> bytes:
     end = raw.rindex(b"}")
-    if RUBRIC in document.source:
-        return Verbatim(raw, document.source).with_rubric(rubric) + raw[end + 1 :]
-    return b"".join((raw[:end], b"," * bool(document.source), _MEMBER, msgspec.json.encode(rubric), raw[end:]))
+    if not rubrics.keys().isdisjoint(document.source):
+        return Verbatim(raw, document.source).with_rubrics(rubrics) + raw[end + 1 :]
+    return b"".join((raw[:end], b"," * bool(document.source), msgspec.json.encode(rubrics)[1:-1], raw[end:]))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from rubricator.core.queries.completion import complete, is_stop_word, plain_words
-from rubricator.core.rubric import concepts_of, rubric_in
+from rubricator.core.rubric import concepts_of
 from rubricator.errors import InputError
 from rubricator.store.documents import shown_fields
 from rubricator.store.queries import Query, all_of, all_words, any_of, check_query
@@ -65,15 +65,17 @@ def suggest(workspace: Workspace, index: str, text: str, size: int) -> list[Quer
 
 def _worded(context: SearchContext, typed: Sequence[str], telling: Sequence[str]) -> Iterator[_Search]:
     """Each completion, and after the first the concepts where it is found. Slips are tried only as a last resort."""
-    fields = context.fields
+    fields, field = context.fields, context.tree.rubric
     attempts = [([all_words(" ".join(telling[:-1]), fields), begun_word(telling[-1], fields)], set(typed))]
     if len(telling) <= _MOST_WORDS_WITH_SLIPS and len("".join(telling)) <= _MOST_LETTERS_WITH_SLIPS:
         attempts.append(([begun_word(word, fields, slips=True) for word in telling], set(typed) - set(telling)))
     for clauses, kept in attempts:
-        hits = context.index.best(all_of(*clauses, lifted_by=clauses), shown_fields(fields), size=_DOCUMENTS_READ)
+        hits = context.index.best(
+            all_of(*clauses, lifted_by=clauses), shown_fields(fields, field), size=_DOCUMENTS_READ
+        )
         completions = complete(context.vocabulary, typed, kept, [hit_document(hit, fields) for hit in hits])
         for number, (words, holders) in enumerate(completions.items()):
-            filed = (concept for at in holders for concept in concepts_of(rubric_in(hits[at]["_source"])))
+            filed = (concept for at in holders for concept in concepts_of(field.read(hits[at]["_source"])))
             places = Counter(filter(None, map(context.tree.taxonomy.current, filed)))
             yield words, None
             yield from ((words, concept) for concept, _ in places.most_common(1 if number else _PLACES))

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rubricator.core.documents import RUBRIC, Fields
+from rubricator.core.documents import Fields
 from rubricator.core.queries.categorization import BEST_HITS, BestHit, Category, categorize, sure_branch
-from rubricator.core.rubric import concepts_of, rubric_in
+from rubricator.core.rubric import concepts_of
 from rubricator.errors import DamagedModelError, InputError
 from rubricator.formats.records import Rejection
 from rubricator.store.queries import Query, check_query
@@ -94,7 +94,7 @@ def _categorized(context: SearchContext, query: str, pinned: str | None) -> tupl
     reading = context.reader.read(query)
     words = [word[:_LONGEST_WORD] for word in (*reading.name, *reading.words)][:_MOST_WORDS]
     spelt = " ".join([query[:_MOST_CHARACTERS], *list(reading.corrections.values())[:_MOST_WORDS]])
-    found = context.index.best(probe(spelt, words, context.fields), [RUBRIC], size=BEST_HITS)
+    found = context.index.best(probe(spelt, words, context.fields), [context.tree.rubric.name], size=BEST_HITS)
     hits = [_best_hit(context, hit, min(len(words), _ENOUGH_WORDS)) for hit in found]
     if pinned:
         return [Category(pinned, 1.0, whole=True)], hits
@@ -104,7 +104,7 @@ def _categorized(context: SearchContext, query: str, pinned: str | None) -> tupl
 
 
 def _best_hit(context: SearchContext, hit: Json, words: int) -> BestHit:
-    rubric, current = rubric_in(hit.get("_source", {})), context.tree.taxonomy.current
+    rubric, current = context.tree.rubric.read(hit.get("_source", {})), context.tree.taxonomy.current
     guess = rubric.get("guess") if rubric.get("status") in ("backed-off", "unfiled") else None
     concepts = tuple(filter(None, map(current, concepts_of(rubric))))
     return BestHit(hit["_score"], concepts, guess and current(guess), words_found(hit) / max(words, 1))

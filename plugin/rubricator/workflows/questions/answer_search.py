@@ -59,7 +59,7 @@ class AnswerSearch:
 
     def _attribute_boosts(self, scale: float) -> list[Json]:
         asked = self.reading.attributes[:5]
-        return [worth(each.score * scale, rubric_is("attribute", each.attribute)) for each in asked]
+        return [worth(each.score * scale, rubric_is(self.tree.rubric, "attribute", each.attribute)) for each in asked]
 
     def _search(self, query: Json, size: int, offset: int = 0) -> list[Json]:
-        return list(self.index.page(query, shown_fields(self.fields), size=size, offset=offset).items)
+        return list(self.index.page(query, shown_fields(self.fields, self.tree.rubric), size=size, offset=offset).items)

@@ -176,7 +176,7 @@ class Asker:
     def _rank(self, question: str, reading: Reading, found: Sequence[Json]) -> _Ranked:
         hits = list({(hit["_index"], hit["_id"]): hit for hit in found}.values())
         documents = [hit_document(hit, self._fields) for hit in hits]
-        ranked = rank(self._model, documents, reading)
+        ranked = rank(self._model, documents, reading, self._index.rubric)
         if self._encoder and ranked:
             ranked = with_meaning(ranked, documents, question, reading, self._encoder)
         return [(hits[each.place], each) for each in ranked]
@@ -192,7 +192,7 @@ class Asker:
         if len(page) < size and ranked:
             shown = [*edited, *(hit["_id"] for hit, _ in ranked)]
             rest = searching.rest(within, shown, size=size - len(page), offset=max(offset - len(best), 0))
-            unranked = rank(self._model, [hit_document(hit, self._fields) for hit in rest], reading)
+            unranked = rank(self._model, [hit_document(hit, self._fields) for hit in rest], reading, self._index.rubric)
             page += [(rest[each.place], self._scope(question, each)) for each in sorted(unranked, key=_place)]
         weights, marks = self._weights(reading)
         return [self._hit(hit, scope, weights, marks) for hit, scope in page]
@@ -239,7 +239,9 @@ class Asker:
     def _hit(self, raw: Json, scope: Scope, weights: dict[str, float], marks: set[str]) -> AnswerHit:
         analyzer = self._model.analyzer
         paragraph = answering_paragraph(analyzer, hit_document(raw, self._fields).text, weights, marks)
-        return AnswerHit(**asdict(read_hit(raw, self._fields, analyzer, marks, paragraph)), scope=scope)
+        return AnswerHit(
+            **asdict(read_hit(raw, self._fields, self._index.rubric, analyzer, marks, paragraph)), scope=scope
+        )
 
 
 def _place(candidate: Candidate) -> int:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from rubricator.core.dossiers.dossier import Query
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.errors import InputError
+from rubricator.store.facets import PublishedTree
 from rubricator.store.queries import (
     all_of,
     none_of,
@@ -69,9 +70,9 @@ def browse(
             above, concepts = concepts, ()
         if not above:
             raise InputError('"broader" needs a "concept"')
-        taxonomy = workspace.published_taxonomy()
-        ids = tuple(taxonomy.find(name).id for name in above)
-        filters.append(_backed_off_filter(taxonomy, ids, likely=broader == "likely"))
+        tree = workspace.published_tree()
+        ids = tuple(tree.taxonomy.find(name).id for name in above)
+        filters.append(_backed_off_filter(tree, ids, likely=broader == "likely"))
     return search(
         workspace,
         index,
@@ -84,20 +85,19 @@ def browse(
     )
 
 
-def _backed_off_filter(taxonomy: Taxonomy, concepts: tuple[str, ...], *, likely: bool = False) -> Json:
+def _backed_off_filter(tree: PublishedTree, concepts: tuple[str, ...], *, likely: bool = False) -> Json:
+    taxonomy, field = tree.taxonomy, tree.rubric
     ancestors = {step for concept in concepts for step in taxonomy.lineage(concept)} - set(concepts)
     return all_of(
-        rubric_is("status", "backed-off"),
-        rubric_is("concept", sorted(ancestors)),
-        none_of(rubric_is("path", concepts)),
-        rubric_is("guess", [each for one in concepts for each in taxonomy.subtree(one)]) if likely else None,
+        rubric_is(field, "status", "backed-off"),
+        rubric_is(field, "concept", sorted(ancestors)),
+        none_of(rubric_is(field, "path", concepts)),
+        rubric_is(field, "guess", [each for one in concepts for each in taxonomy.subtree(one)]) if likely else None,
     )
 
 
 def backed_off(workspace: Workspace, index: str, query: Query) -> BackedOff:
-    taxonomy = workspace.published_taxonomy()
-    kinds = {
-        kind: _backed_off_filter(taxonomy, query.concepts, likely=kind == "likely") for kind in ("total", "likely")
-    }
-    matches = engine_query(replace(query, concepts=()), workspace.fields(index), workspace.published_tree())
+    tree = workspace.published_tree()
+    kinds = {kind: _backed_off_filter(tree, query.concepts, likely=kind == "likely") for kind in ("total", "likely")}
+    matches = engine_query(replace(query, concepts=()), workspace.fields(index), tree)
     return BackedOff(**workspace.index(index).counts(matches, kinds))

@@ -6,8 +6,8 @@ from rubricator.core.clustering.clusterers import Clustering, cluster
 from rubricator.core.clustering.metadata import concept_labels, keywords_of
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.clustering.results import ResultList
-from rubricator.core.documents import Document, Fields, Source, values_at
-from rubricator.core.rubric import deepest
+from rubricator.core.documents import RUBRIC, Document, Fields, Source, values_at
+from rubricator.core.rubric import RubricField, deepest, rubrics_in
 from rubricator.core.taxonomy.concepts import SEPARATOR
 from rubricator.core.text import language_code
 from rubricator.errors import InputError
@@ -60,7 +60,8 @@ def _result_list(record: Document, fields: Fields, keyword_field: str | None) ->
 
 
 def _keywords(source: Source, fields: Fields, keyword_field: str | None) -> list[str]:
-    if (keywords := keywords_of(source, keyword_field)) or keyword_field:
+    rubric = RubricField(RUBRIC if RUBRIC in source else next(iter(rubrics_in(source)), RUBRIC))
+    if (keywords := keywords_of(source, keyword_field, rubric)) or keyword_field:
         return keywords
     listed = categories if isinstance(categories := source.get(fields.categories), list) else [categories]
     paths = [SEPARATOR.join(label for label in values_at(path, "") if isinstance(label, str)) for path in listed]

@@ -6,7 +6,7 @@ from itertools import islice
 from rubricator.core.documents import Document, values_at
 from rubricator.core.dossiers.extracts import Extract, extract
 from rubricator.core.links.stored import stored_links
-from rubricator.core.rubric import rubric_field, rubric_in
+from rubricator.core.rubric import RubricField
 from rubricator.errors import InputError, NotFoundError
 from rubricator.store.documents import shown_fields, stamp
 from rubricator.store.queries import (
@@ -31,6 +31,10 @@ class Shelf:
         self._index = workspace.index(index)
         self.fields = workspace.fields(index)
         self._kept: dict[Hashable, Extract] = workspace.cached("extracts", None, dict)
+
+    @property
+    def rubric(self) -> RubricField:
+        return self._index.rubric
 
     def document(self, document_id: str) -> Document:
         if found := self.documents([document_id]):
@@ -64,7 +68,7 @@ class Shelf:
         while batch := list(islice(waiting, _BATCH)):
             for hit in self._whole(batch):
                 document = hit_document(hit, self.fields)
-                links = stored_links(rubric_in(document.source))
+                links = stored_links(self.rubric.read(document.source))
                 found[document.id] = extract(document, self.fields.date_of(document.source), links, analyzer)
                 self._kept[stamp(hit), self.fields] = found[document.id]
         return found
@@ -75,14 +79,16 @@ class Shelf:
         by_id: dict[str, str] = {}
         by_celex: dict[str, str] = {}
         while batch := list(islice(wanted, MAX_WINDOW // 4)):
-            hits = self._all(any_of(with_ids(batch), rubric_is("celex", batch)), [rubric_field("celex")])
+            hits = self._all(
+                any_of(with_ids(batch), rubric_is(self.rubric, "celex", batch)), [self.rubric.part("celex")]
+            )
             for hit in sorted(hits, key=lambda hit: str(hit["_id"]), reverse=True):
                 by_id[hit["_id"]] = hit["_id"]
-                by_celex.update(dict.fromkeys(values_at(hit.get("_source", {}), rubric_field("celex")), hit["_id"]))
+                by_celex.update(dict.fromkeys(values_at(hit.get("_source", {}), self.rubric.part("celex")), hit["_id"]))
         return by_celex | by_id
 
     def _whole(self, ids: Sequence[str], more_fields: Sequence[str] = ()) -> list[Json]:
-        return self._all(with_ids(ids), [*shown_fields(self.fields), *more_fields])
+        return self._all(with_ids(ids), [*shown_fields(self.fields, self.rubric), *more_fields])
 
     def _all(self, query: Json, source: Sequence[str] = ()) -> list[Json]:
         hits = self._index.stamped(query, source)

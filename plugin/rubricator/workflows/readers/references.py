@@ -76,11 +76,11 @@ class LinkedShelf(Shelf):
         if not (names := list({name for act in acts for name in (act.id, act.name)})):
             return {}
         edges = [edge(relation, name) for relation in relations for name in names]
-        return self.matching(any_of(rubric_is("links.edge", edges), with_ids(self._edited_towards(names))))
+        return self.matching(any_of(rubric_is(self.rubric, "links.edge", edges), with_ids(self._edited_towards(names))))
 
     def citing(self, act: Extract) -> tuple[int, dict[str, Extract]]:
         """How many documents have a stored citation of an act, and some of them."""
-        query = rubric_is("links.edge", [edge("cites", act.id), edge("cites", act.name)])
+        query = rubric_is(self.rubric, "links.edge", [edge("cites", act.id), edge("cites", act.name)])
         hits = self._index.page(query, size=MAX_CITING)
         return hits.total, self.extracts(hit["_id"] for hit in hits.items)
 

@@ -12,7 +12,6 @@ from rubricator.core.clustering.results import MAX_HITS, ResultList
 from rubricator.core.documents import Document, digest
 from rubricator.core.dossiers.dossier import Query
 from rubricator.core.dossiers.notes import Reader
-from rubricator.core.rubric import rubric_field
 from rubricator.core.taxonomy.concepts import clean_label, fold_label
 from rubricator.errors import InputError, NotFoundError
 from rubricator.store import mappings
@@ -121,8 +120,11 @@ class Viewpoints:
         """The fields by which `metadata` can cluster, besides the concepts."""
         fields = self._workspace.fields(index)
         found = {path for mapping in self._workspace.index(index).mappings().values() for path in _keywords_in(mapping)}
-        own = {path for path in found if path.startswith(rubric_field("")) and path != rubric_field("attribute")}
-        return sorted(found - own - {fields.id, fields.title, *fields.text})
+        rubrics = [path.removesuffix("fingerprint") for path in found if path.endswith(".fingerprint")]
+        rubrics = [each for each in rubrics if f"{each}guess" in found]
+        parts = {path for path in found if path.startswith(tuple(rubrics))}
+        parts.discard(self._workspace.rubric_field().part("attribute"))
+        return sorted(found - parts - {fields.id, fields.title, *fields.text})
 
     def _read(
         self, shelf: Shelf, ids: list[str], query: str, keyword_field: str | None
@@ -130,7 +132,7 @@ class Viewpoints:
         for start in range(0, len(ids), _BATCH):
             whole = shelf.documents(ids[start : start + _BATCH], *filter(None, [keyword_field]))
             for document, passages in zip(whole, best_passages(whole, self._workspace.analyzer(), query), strict=True):
-                keywords = keywords_of(document.source, keyword_field)
+                keywords = keywords_of(document.source, keyword_field, shelf.rubric)
                 yield Document(document.id, document.title, "\n".join(passages)), keywords
 
 

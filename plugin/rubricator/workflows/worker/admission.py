@@ -2,12 +2,11 @@
 
 from functools import partial
 
-from rubricator.core.documents import RUBRIC
-from rubricator.core.rubric import has_foreign_rubric
 from rubricator.errors import ConflictError, EngineError, Hint, InputError
 from rubricator.store import claims
 from rubricator.store.attachments import Attachment, Versioning
 from rubricator.store.hits import HitReader
+from rubricator.store.mappings import ANOTHER_FIELD
 from rubricator.store.rewriting import Rewriter
 from rubricator.store.targets import Target
 from rubricator.workflows.index_fields import other_attachments
@@ -34,11 +33,22 @@ def versioning_of(attachment: Attachment, target: Target) -> Versioning:
 
 
 def check_safe(workspace: Workspace, attachment: Attachment, target: Target) -> None:
-    """Refuse an index that rubrics would harm, or that another project files."""
+    """Refuse an index that rubrics would harm, or whose field another project files."""
+    field = workspace.rubric_field()
+    field.check_unread(attachment.fields.paths)
+    claims.check_available(workspace.indices, target, field)
     # A hazard under either versioning is named first, to spare the user a question whose answer will not help.
     if hazard := target.hazard("internal") or target.hazard(versioning_of(attachment, target)):
         raise InputError(f'the index "{target.name}" {hazard}')
-    claims.check_unclaimed(workspace.indices, target)
+    if versioning_of(attachment, target) == "internal" and any(
+        each.external for each in claims.claims_on(target).values()
+    ):
+        for claim in claims.other_claims(workspace.indices, target).values():
+            if claim.external:
+                raise ConflictError(
+                    f'the project "{claim.project}" files the index "{target.name}" with external versioning',
+                    Hint("give both the same versioning", options=("versioning",)),
+                )
 
 
 def check_writable(workspace: Workspace, attachment: Attachment, target: Target) -> None:
@@ -89,19 +99,20 @@ def try_out(workspace: Workspace, attachment: Attachment, target: Target) -> Non
 
 
 def check_no_own_rubrics(workspace: Workspace, target: Target) -> None:
-    """Where fields are not mapped by themselves, our mapping would make the engine reject the owner's own `rubric`."""
-    if target.maps_rubric:
+    """Where fields are not mapped by themselves, our mapping would make the engine reject the owner's namesake."""
+    field = workspace.rubric_field()
+    if target.maps(field):
         return
     sample = HitReader(workspace.client).sample(target, _SAMPLE)
-    if hit := next((hit for hit in sample if has_foreign_rubric(hit.body.source or {})), None):
+    if hit := next((hit for hit in sample if field.is_taken(hit.body.source or {})), None):
         raise InputError(
-            f'the document "{hit.id}" in "{target.name}" has a field "{RUBRIC}" of its own: '
-            "copy the index to one where that has another name"
+            f'the document "{hit.id}" in "{target.name}" has a field "{field.name}" of its own', ANOTHER_FIELD
         )
 
 
 def stake(workspace: Workspace, attachment: Attachment, target: Target) -> None:
-    claims.stake(workspace.client, target, workspace.indices.project)
+    claim = claims.Claim(workspace.indices.project, attachment.is_external)
+    claims.stake(workspace.client, target, workspace.rubric_field(), claim)
     claims.note_fields(workspace.client, target, attachment.fields)
 
 

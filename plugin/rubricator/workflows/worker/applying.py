@@ -75,7 +75,9 @@ def in_batches(ids: Sequence[str]) -> list[Sequence[str]]:
 
 
 def _write(rewriter: Rewriter, revisions: Sequence[Revision]) -> list[tuple[Revision, BulkOutcome]]:
-    return list(zip(revisions, rewriter.write([(each.hit, each.after) for each in revisions]), strict=True))
+    return list(
+        zip(revisions, rewriter.write([(each.hit, {each.field.name: each.after}) for each in revisions]), strict=True)
+    )
 
 
 def _mark_rejected(

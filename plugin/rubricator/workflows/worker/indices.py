@@ -114,14 +114,15 @@ class Indices:
         self._check_no_worker(index)
         attachment = self._attachment(index, versioning)
         found = find_targets(self._workspace.client, index) if self._attachments.get(index) else self.targets(index)
-        targets = [target for target in found if target.maps_rubric]
+        field = self._workspace.rubric_field()
+        targets = [target for target in found if target.maps(field)]
         for target in targets:
             admission.check_writable(self._workspace, attachment, target)
             admission.try_out(self._workspace, attachment, target)
         counts, throttle = Counts(), Throttle(max_rate, Event())
         for target in targets:
             counts += passes.strip(
-                self._workspace.client, target, admission.rewriter(self._workspace, attachment, target), throttle
+                self._workspace.client, target, field, admission.rewriter(self._workspace, attachment, target), throttle
             )
         if not counts.overtaken:
             self._forget(index)

@@ -6,7 +6,7 @@ from functools import partial
 
 from elasticsearch import Elasticsearch
 
-from rubricator.core.rubric import rubric_field
+from rubricator.core.rubric import RubricField
 from rubricator.store.hits import Hit
 from rubricator.store.progress import Counts
 from rubricator.store.retrying import patiently
@@ -32,15 +32,15 @@ def pages(client: Elasticsearch, target: Target, throttle: Throttle, having: str
             yield hits
 
 
-def strip(client: Elasticsearch, target: Target, rewriter: Rewriter, throttle: Throttle) -> Counts:
+def strip(client: Elasticsearch, target: Target, field: RubricField, rewriter: Rewriter, throttle: Throttle) -> Counts:
     """A partial update by the owner carries the rubric along, past where a pass is reading; so passes are repeated."""
     written, last = 0, Counts()
     left_alone: dict[str, str] = {}
     for _ in range(_MOST_PASSES):
         patiently(client, partial(refresh, client, target))
         last = Counts()
-        for hits in pages(client, target, throttle, having=rubric_field("status")):
-            result = patiently(client, partial(apply, rewriter, _removal(hits)))
+        for hits in pages(client, target, throttle, having=field.part("status")):
+            result = patiently(client, partial(apply, rewriter, _removal(hits, field)))
             last += result.counts
             left_alone |= result.left_alone
         written += last.written
@@ -51,7 +51,7 @@ def strip(client: Elasticsearch, target: Target, rewriter: Rewriter, throttle: T
     return replace(last, read=written + last.overtaken + last.left_alone, written=written)
 
 
-def _removal(hits: list[Hit]) -> BatchPlan:
-    ours = [(hit, rubric) for hit in hits if (rubric := stored_rubric(hit))]
-    unreadable = {hit.id: reason for hit in hits if hit.body.source is None and (reason := obstacle(hit))}
-    return BatchPlan(hits, [Revision(hit, rubric, None) for hit, rubric in ours], left_alone=unreadable)
+def _removal(hits: list[Hit], field: RubricField) -> BatchPlan:
+    ours = [(hit, rubric) for hit in hits if (rubric := stored_rubric(hit, field))]
+    unreadable = {hit.id: reason for hit in hits if hit.body.source is None and (reason := obstacle(hit, field))}
+    return BatchPlan(hits, [Revision(hit, field, rubric, None) for hit, rubric in ours], left_alone=unreadable)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from rubricator.core.documents import RUBRIC, Document, digest
+from rubricator.core.documents import Document, digest, without_rubrics
 from rubricator.core.limits import MAX_RECORD_BYTES
-from rubricator.core.rubric import INGESTED, Rubric, has_foreign_rubric, rubric_in
+from rubricator.core.rubric import INGESTED, Rubric, RubricField
 from rubricator.errors import EngineError, InputError
 from rubricator.store.attachments import Attachment
 from rubricator.store.hits import Hit
@@ -24,6 +24,7 @@ class Revision:
     """The rubric that a document has, and the one that it should have; None is no rubric."""
 
     hit: Hit
+    field: RubricField
     before: Rubric | None
     after: Rubric | None
 
@@ -44,16 +45,16 @@ def basis(model: str, attachment: Attachment, target: Target) -> str:
     return digest(model, msgspec.json.encode(read_as).decode(), target.filters)
 
 
-def stored_rubric(hit: Hit) -> Rubric | None:
+def stored_rubric(hit: Hit, field: RubricField) -> Rubric | None:
     """The rubric that we gave a document, without the nulls of cleared fields."""
-    return {name: value for name, value in rubric_in(hit.body.source or {}).items() if value is not None} or None
+    return {name: value for name, value in field.read(hit.body.source or {}).items() if value is not None} or None
 
 
-def obstacle(hit: Hit) -> str | None:
+def obstacle(hit: Hit, field: RubricField) -> str | None:
     """Why not even `failed` may be written into a document."""
     if hit.body.source is None:
         return "its source is not standard JSON"
-    return f'it has a field "{RUBRIC}" of its own' if has_foreign_rubric(hit.body.source) else None
+    return f'it has a field "{field.name}" of its own' if field.is_taken(hit.body.source) else None
 
 
 class Reviser:
@@ -62,6 +63,7 @@ class Reviser:
     def __init__(self, annotator: Annotator, attachment: Attachment, newer: str | None = None) -> None:
         self._newer = newer
         self.model = annotator.model
+        self.field = annotator.field
         self.attachment = attachment
         self._annotator = annotator
 
@@ -70,7 +72,7 @@ class Reviser:
         plan = BatchPlan(hits)
         readable: list[tuple[Hit, Document]] = []
         for hit in hits:
-            if reason := obstacle(hit):
+            if reason := obstacle(hit, self.field):
                 plan.left_alone[hit.id] = reason
                 continue
             try:
@@ -103,16 +105,16 @@ class Reviser:
         return isinstance(guess, str) and guess not in self.model.taxonomy
 
     def _decide(self, plan: BatchPlan, hit: Hit, rubric: Rubric) -> None:
-        before = stored_rubric(hit)
+        before = stored_rubric(hit, self.field)
         if self.differs(before, rubric):
-            plan.revisions.append(Revision(hit, before, rubric))
+            plan.revisions.append(Revision(hit, self.field, before, rubric))
         else:
             plan.kept.append(rubric)
 
     def _document(self, hit: Hit) -> Document:
         if len(hit.body.raw) > MAX_RECORD_BYTES:
             raise InputError(f"the document is larger than {MAX_RECORD_BYTES >> 20} MB")
-        return self.attachment.fields.document(hit.body.source or {}, hit.id)
+        return self.attachment.fields.document(without_rubrics(hit.body.source or {}), hit.id)
 
     def _rubrics(self, documents: Sequence[Document], concrete: str) -> list[Rubric]:
         """A batch that fails is halved until the document at fault stands alone."""

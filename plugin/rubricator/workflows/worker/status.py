@@ -3,8 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from rubricator.core.documents import RUBRIC
-from rubricator.core.rubric import rubric_field
+from rubricator.core.rubric import RubricField
 from rubricator.errors import RubricatorError, UnavailableError
 from rubricator.store.attachments import Attachment, Versioning
 from rubricator.store.progress import CURSORS, Cursor, Heartbeat, cursor_key
@@ -70,7 +69,9 @@ def index_status(workspace: Workspace, attachment: Attachment, model: str) -> In
             status = _with_documents(workspace, attachment, model, cursors, status)
             check_has_text(workspace, attachment.index, attachment.fields)
             if model:
-                drift = measure_drift(workspace, attachment, _current(cursors, model, attachment))
+                drift = measure_drift(
+                    workspace, attachment, _current(cursors, model, attachment, workspace.rubric_field())
+                )
                 status, problems = replace(status, drift=drift), [*problems, *drift.problems]
     except RubricatorError as error:
         problems.append(error.plain)
@@ -102,20 +103,23 @@ def _cursors(workspace: Workspace, attachment: Attachment, targets: list[Target]
 def _with_documents(
     workspace: Workspace, attachment: Attachment, model: str, cursors: _Cursors, status: IndexStatus
 ) -> IndexStatus:
+    field = workspace.rubric_field()
     failed = page_of_open(
-        workspace.client, attachment.index, rubric_is("status", "failed"), [rubric_field("error")], size=_SAMPLE
+        workspace.client, attachment.index, rubric_is(field, "status", "failed"), [field.part("error")], size=_SAMPLE
     )
     return replace(
         status,
         documents=page_of_open(workspace.client, attachment.index, everything(), size=0).total,
-        backlog=sum(_backlog(shard, cursor, model, attachment) for shard, cursor in cursors),
+        backlog=sum(_backlog(shard, cursor, model, attachment, field) for shard, cursor in cursors),
         failed=failed.total,
-        failures=tuple(Failure(hit["_id"], hit["_source"].get(RUBRIC, {}).get("error", "")) for hit in failed.items),
+        failures=tuple(
+            Failure(hit["_id"], hit["_source"].get(field.name, {}).get("error", "")) for hit in failed.items
+        ),
         left_alone=tuple(Failure(*entry) for _, cursor in cursors if cursor for entry in cursor.left_alone.items()),
     )
 
 
-def _current(cursors: _Cursors, model: str, attachment: Attachment) -> Query | None:
+def _current(cursors: _Cursors, model: str, attachment: Attachment, field: RubricField) -> Query | None:
     """The documents that are known to be filed as the model files them, if they are a fair sample.
 
     A worker rewrites only the rubrics that change, so part of the way through, those that name the model are not.
@@ -123,15 +127,15 @@ def _current(cursors: _Cursors, model: str, attachment: Attachment) -> Query | N
     """
     begun = [each for shard, each in cursors if each and each.basis == basis(model, attachment, shard.target)]
     if not begun:
-        return rubric_is("model", model)
+        return rubric_is(field, "model", model)
     if any(cursor.history and cursor.swept < cursor.sweep_end for cursor in begun):
         return None
     return everything()
 
 
-def _backlog(shard: Shard, cursor: Cursor | None, model: str, attachment: Attachment) -> int:
+def _backlog(shard: Shard, cursor: Cursor | None, model: str, attachment: Attachment, field: RubricField) -> int:
     if cursor is None:
-        return shard.count((-1, None), unless=rubric_is("model", model))
+        return shard.count((-1, None), unless=rubric_is(field, "model", model))
     if cursor.basis != basis(model, attachment, shard.target):
         return shard.count((-1, None))
     return shard.count((cursor.position, None), (cursor.swept, cursor.sweep_end))
