@@ -46,6 +46,11 @@ class Analyzer:
         """Like `texts`, for those that have passed through `plain_text` already."""
         return self._stemmed.read(cut(part for text in texts for part in ("", text)))
 
+    def plain_parts(self, parts: Iterable[str]) -> Tokens:
+        """Like `documents`, for titles and texts in turn that have passed through `plain_text` already."""
+        chunks = cut(parts)
+        return self._stemmed.read(chunks, lambda: self._whole.read(chunks))
+
     def terms(self, text: str) -> tuple[str, ...]:
         return tuple(term for term, _, _ in self._words.find(plain_text(text)))
 
@@ -62,5 +67,4 @@ class Analyzer:
         return self.texts([*stopwords.safe_get_stopwords(self.language), _UNLISTED.get(self.language, "")])
 
     def _tokens(self, parts: Iterable[str]) -> Tokens:
-        chunks = cut(map(plain_text, parts))
-        return self._stemmed.read(chunks, lambda: self._whole.read(chunks))
+        return self.plain_parts(map(plain_text, parts))

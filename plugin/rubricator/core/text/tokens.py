@@ -96,6 +96,11 @@ class Tokens:
         ids = self.ids[ranges(starts, lengths)]
         return Tokens(self.strings, ids, offsets, title_ends, lambda: self.unstemmed.take(documents))
 
+    def joined(self, firsts: Ints) -> "Tokens":
+        """Runs of the documents as one each, under the title of their first. `firsts` rise from 0."""
+        offsets = np.append(self.offsets[firsts], self.offsets[-1])
+        return Tokens(self.strings, self.ids, offsets, self.title_ends[firsts], lambda: self.unstemmed.joined(firsts))
+
     def followed_by(self, other: "Tokens") -> "Tokens":
         """These documents and then another batch's."""
         table = StringTable(self.strings.size + other.strings.size)
