@@ -112,7 +112,10 @@ class Fields:
     def document(self, source: Source, document_id: str | None = None) -> Document:
         """Read a record. One without an id is named by its content, so that reading it again gives the same id."""
         title = text_at(source, self.title)
-        text = "\n\n".join([part for path in self.text if (part := text_at(source, path))])
+        if len(self.text) == 1:
+            text = text_at(source, self.text[0])
+        else:
+            text = "\n\n".join([part for path in self.text if (part := text_at(source, path))])
         return Document(document_id or self._id(source), title, text, source)
 
     def date_of(self, source: Source) -> str | None:
@@ -124,6 +127,8 @@ class Fields:
     def _id(self, source: Source) -> str:
         if plain := _plain(source, self.id):
             return plain
+        if type(number := source.get(self.id)) is int and "." not in self.id:
+            return str(number)
         values = [value for value in values_at(source, self.id) if value != ""]
         if not values:
             return digest(repr(sorted(item for item in without_rubrics(source).items() if item[0] != RUBRIC)))
@@ -167,6 +172,8 @@ def _value(value: object) -> Value:
 def text_at(source: Source, path: str) -> str:
     if (plain := _plain(source, path)) is not None:
         return plain
+    if path not in source and "." not in path:
+        return ""
     values = list(values_at(source, path))
     if any(isinstance(value, Mapping) for value in values):
         raise InputError(f'"{path}" holds an object, not text: name the field inside it, as in "{path}.body"')

@@ -82,6 +82,12 @@ class Model:
         weights = (*self.filer.hybrid.weights, *self.attributes.hybrid.weights)
         return self.settings.value_paths | fields_named(weight.rule for weight in weights)
 
+    @property
+    def may_encode(self) -> bool:
+        """Whether classifying runs the encoder on any document."""
+        cascade = self.filer.calibration.cascade
+        return bool(self.filer.meaning and cascade and cascade.sure_from > 0)
+
     @cached_property
     def quality(self) -> Quality:
         rate, filer = self.settings.error_rate, self.filer

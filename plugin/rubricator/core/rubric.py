@@ -49,7 +49,7 @@ class RubricWriter:
         if filing.attribute is not None:
             rubric["attribute"] = filing.attribute
         if filing.confidence is not None:
-            rubric["confidence"] = round(filing.confidence, 3)
+            rubric["confidence"] = round(filing.confidence * 1000) / 1000
         if filing.guess is not None:
             rubric["guess"] = filing.guess
         rubric["status"] = filing.status
@@ -107,10 +107,9 @@ class RubricField:
 
     def is_taken(self, source: Source) -> bool:
         """An earlier rubric may be replaced; a user's own field of that name, or under it, may not."""
-        within = self.part("")
-        if any(isinstance(name, str) and name.startswith(within) for name in source):
+        if _names_lie_under(self.name, tuple(source)):
             return True
-        return (present := source.get(self.name)) not in (None, {}) and not is_rubric(present)
+        return (present := source.get(self.name)) is not None and present != {} and not is_rubric(present)
 
     def check_free(self, source: Source) -> None:
         if self.is_taken(source):
@@ -123,6 +122,12 @@ class RubricField:
                 f'"{read}" cannot both be read and hold the rubric: predictions never become text or examples',
                 Hint("name another field for either", options=("rubric-field",)),
             )
+
+
+@lru_cache(maxsize=256)
+def _names_lie_under(field: str, names: tuple[object, ...]) -> bool:
+    """Cached, since the records of a run have few shapes."""
+    return any(isinstance(name, str) and name.startswith(f"{field}.") for name in names)
 
 
 def rubrics_in(source: Source) -> dict[str, Rubric]:

@@ -69,13 +69,13 @@ class FieldFinder:
 
     def complete(self, record: Record) -> Record:
         """A title or text under another name is copied to its field, so that the index is searched by it."""
-        source = _with_metadata(record.source)
+        source = _with_metadata(record.source) if "metadata" in record.source else record.source
         if (shape := tuple(source)) not in self._by_shape:
             if len(self._by_shape) > 1000:
                 self._by_shape.clear()
             self._by_shape[shape] = self._find(source, has_id=record.id is not None)
         copied, fields = self._by_shape[shape]
-        texts = {path: source[name] for path, name in copied.items() if _is_text(source[name])}
+        texts = copied and {path: source[name] for path, name in copied.items() if _is_text(source[name])}
         return Record({**record.source, **texts} if texts else record.source, record.location, record.id, fields)
 
     def _find(self, source: Source, *, has_id: bool) -> tuple[dict[str, str], Fields]:
@@ -119,6 +119,8 @@ class UnreadText:
         self._settled = {*(path for _, path in parts_of(fields)), *_OUR_FIELDS}
 
     def check(self, source: Source) -> None:
+        if self._settled.issuperset(source):
+            return
         for path in self._prose(source, ""):
             self._settled.add(path)
             if not any(path in names for names in self._understood.used.values()):
@@ -126,7 +128,7 @@ class UnreadText:
 
     def _prose(self, source: Source, above: str) -> Iterator[str]:
         for name, value in source.items():
-            if (path := f"{above}{name}") in self._settled or is_rubric(value):
+            if (path := f"{above}{name}") in self._settled or (type(value) is dict and is_rubric(value)):
                 continue
             for item in value if isinstance(value, list) else [value]:
                 if isinstance(item, str):

@@ -1,7 +1,6 @@
 """Bulk requests that shrink to the size allowed, send again whatever is throttled, and account for every item."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -22,8 +21,7 @@ _WANTED = "items.*.status,items.*.error,items.*._seq_no,items.*._index"
 encode = msgspec.json.Encoder(decimal_format="number").encode
 
 
-@dataclass(frozen=True, slots=True)
-class BulkOutcome:
+class BulkOutcome(msgspec.Struct, frozen=True, gc=False):
     """What became of one item: its HTTP status, and the engine's reason, type of error and index if it was refused."""
 
     status: int

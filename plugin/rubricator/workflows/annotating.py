@@ -9,6 +9,7 @@ from rubricator.core.links.annotator import LinkAnnotator
 from rubricator.core.model import Explanation, Model
 from rubricator.core.rubric import Filing, Rubric, RubricWriter
 from rubricator.core.taxonomy.reshaping import union
+from rubricator.parallel import usable_cores
 from rubricator.store.kinds import JUDGEMENTS
 from rubricator.store.links import link_edits
 from rubricator.store.queries import (
@@ -19,6 +20,9 @@ from rubricator.store.retrying import PATIENCE_SECONDS, patiently
 from rubricator.store.targets import IndexNames
 from rubricator.workflows.editing.renames import AttributeNames
 from rubricator.workflows.workspace import Workspace
+
+_MOST_THREADS = 4
+"""More would only wait for the interpreter's lock."""
 
 
 class Annotator:
@@ -41,6 +45,11 @@ class Annotator:
         self._links = LinkAnnotator(self.model.settings.links)
         self._strategy = strategy
         self._error_rate = error_rate
+
+    @property
+    def threads(self) -> int:
+        """How many batches to annotate at once. An encoder spreads each batch over the cores by itself."""
+        return 1 if self.model.may_encode else min(usable_cores(), _MOST_THREADS)
 
     def rubrics(
         self, documents: Sequence[Document], index: str | None = None, *, concrete: str | None = None
@@ -68,7 +77,7 @@ class Annotator:
             )
             named = {attribute: names.in_model(attribute) for attribute in attributes}
             judgements = [each and replace(each, attribute=named.get(each.attribute or "")) for each in judgements]
-        return list(map(self.corrected, documents, filings, judgements))
+        return list(map(self.corrected, documents, filings, judgements) if any(judgements) else filings)
 
     def explanations(self, documents: Sequence[Document]) -> list[Explanation]:
         return self.model.explain(documents, strategy=self._strategy, error_rate=self._error_rate)

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import repeat
+from operator import attrgetter
 
-from rubricator.core.documents import Fields
+from rubricator.core.documents import Document, Fields
 from rubricator.core.model import Explanation
 from rubricator.core.rubric import Rubric
+from rubricator.parallel import ordered_map
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.reading import Input, Tally, batches, read
 
@@ -20,7 +23,10 @@ class Classified:
 def classify(
     annotator: Annotator, inputs: Input, fields: Fields, tally: Tally, *, explain: bool, index: str | None = None
 ) -> Iterator[Classified]:
-    for batch in batches((found.document for found in read(inputs, fields, tally)), lambda document: document):
-        explanations = annotator.explanations(batch) if explain else [None] * len(batch)
-        for document, rubric, explanation in zip(batch, annotator.rubrics(batch, index), explanations, strict=True):
-            yield Classified(document.id, rubric, explanation)
+    def classified(batch: list[Document]) -> list[Classified]:
+        explanations = annotator.explanations(batch) if explain else repeat(None)
+        return list(map(Classified, [each.id for each in batch], annotator.rubrics(batch, index), explanations))
+
+    documents = map(attrgetter("document"), read(inputs, fields, tally))
+    for _, results in ordered_map(classified, batches(documents, lambda document: document), annotator.threads):
+        yield from results

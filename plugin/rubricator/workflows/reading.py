@@ -108,7 +108,8 @@ def _read_file(path: FilePath, fields: Fields, tally: Tally) -> Iterator[Found]:
     read_from = "" if path == "-" else digest(os.path.realpath(path))
     understood = tally.begin(name_of(path))
     for record in read_records(path, fields, tally.advance, encoding=tally.options.encoding, understood=understood):
-        yield from _documents(record, fields, tally, understood, read_from)
+        if found := _found(record, fields, tally, understood, read_from):
+            yield found
 
 
 def _read_records(items: Iterable[tuple[int, object]], fields: Fields, tally: Tally) -> Iterator[Found]:
@@ -122,7 +123,8 @@ def _read_records(items: Iterable[tuple[int, object]], fields: Fields, tally: Ta
             unread.check(record.source)
         else:
             record = Rejection(Location("record", number), f"a record must be a dictionary, not {type(item).__name__}")
-        yield from _documents(record, fields, tally, understood)
+        if found := _found(record, fields, tally, understood):
+            yield found
 
 
 def read_index(index: DocumentIndex, fields: Fields, tally: Tally, also: Iterable[str] = ()) -> Iterator[Found]:
@@ -131,7 +133,8 @@ def read_index(index: DocumentIndex, fields: Fields, tally: Tally, also: Iterabl
     understood.layout = "an index"
     for number, hit in enumerate(index.scan(_source=[fields.title, *fields.text, *also])):
         record = Record(hit.get("_source", {}), Location(f"{index.name}/{hit['_id']}"), hit["_id"])
-        yield from _documents(record, fields, tally, understood, index.name)
+        if found := _found(record, fields, tally, understood, index.name):
+            yield found
         if number % 200 == 0:
             tally.advance(number, total)
 
@@ -164,19 +167,19 @@ def batches(items: Iterable[T], document: Callable[[T], Document | None]) -> Ite
         yield batch
 
 
-def _documents(
+def _found(
     record: Record | Rejection, fields: Fields, tally: Tally, understood: Understanding, read_from: str = ""
-) -> Iterator[Found]:
+) -> Found | None:
     tally.read += 1
     if isinstance(record, Rejection):
         tally.reject(record)
-        return
+        return None
     try:
         document = fields.document(record.source, record.id)
     except InputError as error:
         tally.reject(Rejection(record.location, error.plain))
-        return
+        return None
     has_id = bool(record.id) or fields.has_id(record.source)
     tally.without_id += not has_id
     tally.without_text += not (document.title or document.text)
-    yield Found(document, record.location, read_from, has_id, record.fields, understood)
+    return Found(document, record.location, read_from, has_id, record.fields, understood)
