@@ -6,7 +6,7 @@ A workflow is named as `workflows.X`, which imports it when it is first used.
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from copy import copy
 from typing import Any, Self
 
@@ -19,7 +19,7 @@ from rubricator.core.evaluation.judge import Evaluation, Judge
 from rubricator.core.learning.training_set import silent
 from rubricator.core.roles import Role
 from rubricator.core.rubric import Rubric
-from rubricator.core.settings import Settings
+from rubricator.core.settings import Settings, named_paths
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import listed
 from rubricator.core.text import language_code
@@ -174,6 +174,7 @@ class Project:
         strategy: str | None = None,
         error_rate: float | None = None,
         max_concepts: int | None = None,
+        evidence_fields: str | Sequence[str] | None = None,
         rubric_field: str | None = None,
         replace_examples: bool = False,
         publish: bool = True,
@@ -193,6 +194,7 @@ class Project:
             "strategy": strategy,
             "error_rate": error_rate,
             "max_concepts": max_concepts,
+            "evidence_fields": None if evidence_fields is None else named_paths(evidence_fields),
             "rubric_field": rubric_field,
         }
         return workflows.training.train(

@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from rubricator.core import attributes
 from rubricator.core.model import LEARNERS, STRATEGIES
+from rubricator.core.settings import named_paths
 from rubricator_admin.access import allow, project
 from rubricator_admin.pages.fields import RELATIONS, error_rate, link_settings, named_fields
 from rubricator_admin.replies import done, number
@@ -34,6 +35,7 @@ def save() -> ResponseReturnValue:
         seen=form["seen"],
         fields=named_fields(project().settings.fields),
         links=link_settings(),
+        evidence_fields=named_paths(form.get("evidence_fields", "")),
         error_rate=error_rate(),
         max_concepts=int(number("max_concepts", "the number of concepts")),
         **{name: form[name] for name in ("language", "learner", "attribute_learner", "strategy")},

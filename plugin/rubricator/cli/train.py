@@ -53,6 +53,9 @@ from rubricator.workflows.training import TrainingReport
     metavar="NAME",
     help='The field that holds the rubric; "rubric" at first. Projects that share an index each need their own.',
 )
+@click.option(
+    "--evidence-fields", metavar="PATH,...", help='Fields whose values are evidence, such as a brand; or "none".'
+)
 @click.option("--replace", "replace_examples", is_flag=True, help="Drop earlier examples, except editors' own.")
 @click.option("--publish/--no-publish", default=True, help="Whether the model goes live at once.")
 @force_option

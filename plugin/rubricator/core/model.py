@@ -168,7 +168,7 @@ class Model:
         """Whether other settings change what is learned, and not only how it is used."""
         return any(
             getattr(settings, name) != getattr(self.settings, name)
-            for name in ("language", "learner", "attribute_learner")
+            for name in ("language", "learner", "attribute_learner", "evidence_fields")
         )
 
     def with_settings(self, settings: Settings) -> "Model":

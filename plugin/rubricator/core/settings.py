@@ -1,5 +1,6 @@
 """The options that a project remembers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 
 from rubricator.core.documents import RUBRIC, Fields
@@ -8,6 +9,7 @@ from rubricator.core.rubric import RubricField
 from rubricator.errors import InputError
 
 FILES = "files:"
+MAX_EVIDENCE_FIELDS = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +46,18 @@ class Settings:
         RubricField(self.rubric_field)
         if self.unlabelled not in ("indices", "none") and not self.unlabelled_asset:
             raise InputError(f'unlabelled documents come from "indices", files or "none", not "{self.unlabelled}"')
+        if labels := {self.fields.categories, self.fields.attribute}.intersection(self.evidence_fields):
+            raise InputError(f'"{min(labels)}" holds the labels of examples, so it cannot be evidence as well')
+        if len(self.evidence_fields) > MAX_EVIDENCE_FIELDS:
+            raise InputError(f"at most {MAX_EVIDENCE_FIELDS} fields can be evidence, not {len(self.evidence_fields)}")
         if self.max_concepts < 1:
             raise InputError(f"the number of concepts a document may get must be 1 or more, not {self.max_concepts}")
+
+
+def named_paths(paths: str | Iterable[str]) -> tuple[str, ...]:
+    """Fields in order and each once, from a list or from text with commas. "none" names none."""
+    listed = {path.strip() for each in ([paths] if isinstance(paths, str) else paths) for path in each.split(",")}
+    return () if listed == {"none"} else tuple(sorted(listed - {""}))
 
 
 def check_error_rate(rate: float) -> None:

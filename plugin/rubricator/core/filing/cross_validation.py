@@ -13,6 +13,7 @@ from rubricator.core.filing.empty_concepts import classes_to_empty
 from rubricator.core.filing.label_noise import far_off_the_list
 from rubricator.core.filing.sources import Scores
 from rubricator.core.filing.sources.centroids import CentroidSource
+from rubricator.core.filing.sources.fields import FieldSource
 from rubricator.core.filing.sources.names import NameSource
 from rubricator.core.learning.folds import CROSS_VALIDATED, assign_folds, repeat_groups
 from rubricator.core.learning.hierarchy import Tree
@@ -74,6 +75,7 @@ class CrossValidation:
         self.names = NameSource(self.tree, analyzer)
         self.rules = [rule for rule in training_set.rules if rule.kind == "concept"]
         self.fired = RuleSet(self.rules, analyzer).match([example.document for example in examples], tokens)
+        self._evidence = training_set.settings.evidence_fields
         self._groups = repeat_groups(tokens)
         self.reach = concept_reach(self.rules, self.tree.taxonomy, self.tree.class_ids)
         ruled = (self.fired @ np.diff(self.reach.indptr)).sum() / max(len(examples), 1)
@@ -90,24 +92,40 @@ class CrossValidation:
         self, fit: Callable[[Fold], Fitted], score: Callable[[Fitted, Ints], Scores], progress: Progress, subject: str
     ) -> tuple[Fitted, OutOfFold]:
         """Fit and score each fold, and then fit on all the examples."""
+
+        def scored(fitted: Fitted, fields: FieldSource | None, rows: Ints) -> tuple[Ints, Scores]:
+            by_fields = fields.score([self.examples[row].document for row in rows]) if fields else None
+            return rows, replace(score(fitted, rows), fields=by_fields)
+
         concepts, attributes = [], []
         for number, fold in enumerate(self.folds, start=1):
             progress(f"Trying held-out examples, part {number}")
-            fitted = fit(fold)
+            fitted, fields = fit(fold), self.fit_fields(self.fitted & ~fold.withheld)
             kinds = self.drawn[fold.tested] + 2 * np.isin(fold.tested, fold.emptied)
             batches = (fold.tested[kinds == kind] for kind in np.unique(kinds))
-            concepts += [(rows, score(fitted, rows)) for rows in batches]
-            attributes += (
-                [(fold.with_attribute, score(fitted, fold.with_attribute))] if len(fold.with_attribute) else []
-            )
+            concepts += [scored(fitted, fields, rows) for rows in batches]
+            attributes += [scored(fitted, fields, fold.with_attribute)] if len(fold.with_attribute) else []
             del fitted  # Or two fits would be in memory at once.
         progress(f"Learning {subject}")
         fitted = fit(Fold(np.zeros_like(self.fitted), self.supplied, self.supplied, self.supplied[:0]))
-        supplied = [(self.supplied, score(fitted, self.supplied))] if len(self.supplied) else []
+        supplied = [scored(fitted, self.fields, self.supplied)] if len(self.supplied) else []
         return fitted, OutOfFold(supplied + concepts, attributes + supplied)
 
     def fit(self, fold: Fold) -> CentroidSource:
         return self.fitter.fit(self.fitted & ~fold.withheld, fold.tested)
+
+    def fit_fields(self, taught: Flags) -> FieldSource | None:
+        if not (self._evidence and taught.any()):
+            return None
+        rows = np.flatnonzero(taught)
+        return FieldSource.fit(
+            self.tree, self._evidence, [self.examples[row].document for row in rows], self.truth[rows]
+        )
+
+    @cached_property
+    def fields(self) -> FieldSource | None:
+        """As all the fitted examples teach them."""
+        return self.fit_fields(self.fitted)
 
     def score(self, source: CentroidSource, rows: Ints) -> Scores:
         tokens = self.tokens.take(rows)

@@ -36,7 +36,7 @@ class Evidence:
     in_title: Floats  # How strongly the title calls the guess by name.
     in_text: Floats
     forced: Flags  # By an `always` rule.
-    vouched_for: Flags  # By a rule or a name, so that the document need not resemble any example.
+    vouched_for: Flags  # By a rule, a name or a field, so that the text need not resemble any example.
     silent: Flags  # No learned feature, name, rule or meaning, or every candidate ruled out.
 
     def guess_ids(self) -> list[str | None]:
@@ -63,6 +63,7 @@ def gather_evidence(scores: Scores, stacked: Shortlists, rules: Hybrid) -> Evide
     paths = tree.paths(guesses, masses)
     title, text = (strengths[:, 0] for strengths in scores.names.at(guesses[:, None]))
     vouched_for = rules.supported(scores.rules) | (title > 0) | ((scores.examples[guesses] == 0) & (text > 0))
+    vouched_for |= scores.fields.vouch_for(guesses) if scores.fields else False
     learned = vectors @ (source.vectorizer.kinds != CONSTANT).astype(np.float32) > 0
     consulted = scores.meaning.consulted if scores.meaning else np.zeros(len(rows), dtype=bool)
     return Evidence(

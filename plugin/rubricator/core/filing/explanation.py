@@ -9,16 +9,19 @@ from rubricator.core.arrays import Floats
 from rubricator.core.documents import Document
 from rubricator.core.filing.filer import Filer
 from rubricator.core.filing.placement import ConceptPrediction
+from rubricator.core.filing.sources import Scores
 from rubricator.core.filing.sources.centroids import CentroidScores
 from rubricator.core.filing.sources.meaning import MeaningSource
 from rubricator.core.filing.strategies import UNFILED
 from rubricator.core.learning.features.ngrams import CHARS, PAIR, WORD
 from rubricator.core.rules import RuleWeight
 from rubricator.core.text import Tokens
+from rubricator.core.values import as_text
 
 Stop = Literal["sure", "unsure", "unfamiliar", "no-evidence", "rule", "strategy"]
 _RUNNERS_UP = 4
 _WORDS = 10
+_LONGEST_VALUE = 200
 _NEAREST_CONCEPTS, _NEAREST_EXAMPLES = 5, 3
 
 
@@ -37,6 +40,15 @@ class DecidingWord:
     """What a word adds to the guess's score, over what it adds to the runners-up. Below 0 it speaks against."""
 
     word: str
+    weight: float
+
+
+@dataclass(frozen=True, slots=True)
+class DecidingValue:
+    """What a field of evidence adds to the guess's log-odds, over what it adds to the runners-up."""
+
+    field: str
+    value: str
     weight: float
 
 
@@ -79,6 +91,7 @@ class Reasons:
     names: tuple[str, ...] = ()
     rules: tuple[RuleWeight, ...] = ()
     meaning: Meaning | None = None
+    values: tuple[DecidingValue, ...] = ()
 
 
 def give_reasons(
@@ -110,6 +123,7 @@ def give_reasons(
         _deciding_words(evidence.scores.centroids, tokens, guess, list(rivals)),
         tuple(dict.fromkeys(filer.names.texts[name] for name in found[filer.names.classes[found] == guess])),
         rules,
+        values=_deciding_values(filer, evidence.scores, document, guess, rivals),
     )
 
 
@@ -157,6 +171,22 @@ def _why_it_stopped(prediction: ConceptPrediction, strategy: str, threshold: flo
     if step:
         return "unsure", f"{told(step)}, but {told(step - 1)}, short of {needed}."
     return "sure", f"{told(0)}, which reaches {needed}."
+
+
+def _deciding_values(
+    filer: Filer, scores: Scores, document: Document, guess: int, rivals: list[int]
+) -> tuple[DecidingValue, ...]:
+    if scores.fields is None:
+        return ()
+    cascade = filer.calibration.cascade
+    stacker = cascade.stacker if cascade and scores.meaning else filer.calibration.stacker
+    added = scores.fields.by_field(np.array([guess, *rivals]), stacker.by_source(scores)[-1])
+    weights = {path: float(own[0] - own[1:].sum() / max(len(rivals), 1)) for path, own in added.items()}
+    values = (
+        DecidingValue(path, ", ".join(map(as_text, found))[:_LONGEST_VALUE], round(weights[path], 4))
+        for path, found in document.values(weights)
+    )
+    return tuple(sorted(values, key=lambda each: -each.weight))
 
 
 def _deciding_words(scores: CentroidScores, tokens: Tokens, guess: int, rivals: list[int]) -> tuple[DecidingWord, ...]:

@@ -12,6 +12,7 @@ from rubricator.core.filing.length import Length
 from rubricator.core.filing.record import TrainingRecord
 from rubricator.core.filing.sources import Sources
 from rubricator.core.filing.sources.centroids import CentroidSource
+from rubricator.core.filing.sources.fields import FieldSource
 from rubricator.core.filing.sources.meaning import MeaningSource
 from rubricator.core.filing.sources.names import NameSource
 from rubricator.core.learning.hierarchy import Tree
@@ -45,6 +46,7 @@ class Filer:
     """One for each example whose vector `meaning` holds."""
     length: Length | None = None
     """Of the held-out examples that set the threshold."""
+    fields: FieldSource | None = None
 
     @property
     def tree(self) -> Tree:
@@ -61,7 +63,7 @@ class Filer:
 
     @cached_property
     def sources(self) -> Sources:
-        return Sources(self.centroids, self.names, self.hybrid.rule_set(self.analyzer))
+        return Sources(self.centroids, self.names, self.hybrid.rule_set(self.analyzer), self.fields)
 
     def threshold(self, error_rate: float) -> float:
         by_name = not (self.has_examples or self.meaning)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -27,9 +27,10 @@ class Stacker:
     @classmethod
     def fit(cls, batches: Sequence[tuple[Scores, csr_array]], priors: Priors = PRIORS) -> "Stacker":
         """Fit on held-out examples, given with their true classes."""
-        prior = cls(prior_means(priors))
         if not batches:
-            return prior
+            return cls(prior_means(priors))
+        priors = {**priors, **(fields.priors if (fields := batches[0][0].fields) else {})}
+        prior = cls(prior_means(priors))
         options = [prior._options(scores, truth) for scores, truth in batches]
         signals, offsets, right = (np.concatenate(part) for part in zip(*options, strict=True))
         *weights, remainder = fit_softmax(signals, offsets, right > 0, {**priors, **_REMAINDER})
@@ -45,12 +46,17 @@ class Stacker:
         return self.logits(scores).softmax()
 
     def logits(self, scores: Scores) -> Shortlists:
-        # A model that was stored before a signal existed gives it its prior weight.
-        logits, weights = scores.candidates(), iter(self.weights + _PRIOR[len(self.weights) :])
-        for source in scores.stacked:
-            source.add_logits(logits, tuple(islice(weights, len(source.priors))), scores.examples)
+        logits = scores.candidates()
+        for source, weights in zip(scores.stacked, self.by_source(scores), strict=True):
+            source.add_logits(logits, weights, scores.examples)
         logits.rest[:] += self.remainder
         return logits
+
+    def by_source(self, scores: Scores) -> list[Weights]:
+        """The weights of each stacked source. A signal that was not fitted has its prior weight."""
+        means = [prior_means(source.priors) for source in scores.stacked]
+        weights = chain(self.weights, islice(chain.from_iterable(means), len(self.weights), None))
+        return [tuple(islice(weights, len(own))) for own in means]
 
     def _options(self, scores: Scores, truth: csr_array) -> tuple[Floats, Floats, Flags]:
         """A sampled softmax: the true classes, their closest rivals, an even sample of the others, and the unlisted."""

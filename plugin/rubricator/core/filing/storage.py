@@ -12,6 +12,7 @@ from rubricator.core.filing.filer import ExampleExcerpt, Filer
 from rubricator.core.filing.length import Length
 from rubricator.core.filing.record import TrainingRecord
 from rubricator.core.filing.sources.centroids import CentroidSource
+from rubricator.core.filing.sources.fields import FieldSource, ValueCounts
 from rubricator.core.filing.sources.meaning import MeaningSource
 from rubricator.core.filing.sources.names import NameSource
 from rubricator.core.learning.features.ngrams import PAIR, NgramOptions, NgramVectorizer
@@ -45,6 +46,12 @@ def pack_filer(filer: Filer) -> PackedModel:
         by_class = np.array([meaning.prototypes, meaning.corrections], np.float16)
         parts["meaning"] = pack_arrays(meaning.centre, by_class, meaning.examples, *truth)
         parts["neighbours"] = msgspec.json.encode(filer.neighbours)
+    if filer.fields:
+        tables = filer.fields.tables
+        parts["fields"] = msgspec.json.encode([(each.path, each.reading, each.features) for each in tables])
+        parts["field counts"] = pack_arrays(
+            *(a for t in tables for a in (t.counts.data, t.counts.indices, t.counts.indptr))
+        )
     if filer.length:
         parts["length"] = msgspec.json.encode(filer.length)
     return PackedModel(parts, list(_centroids(source)))
@@ -61,8 +68,17 @@ def unpack_filer(packed: PackedModel, taxonomy: Taxonomy, analyzer: Analyzer, le
     meaning = _meaning(packed.parts["meaning"], tree) if "meaning" in packed.parts else None
     neighbours = msgspec.json.decode(packed.parts.get("neighbours", b"[]"), type=list[ExampleExcerpt])
     length = msgspec.json.decode(packed.parts.get("length", b"null"), type=Length | None)
-    names = NameSource(tree, analyzer)
-    return Filer(analyzer, source, names, header.calibration, header.record, meaning, neighbours, length)
+    names, fields = NameSource(tree, analyzer), _fields(packed, tree) if "fields" in packed.parts else None
+    return Filer(analyzer, source, names, header.calibration, header.record, meaning, neighbours, length, fields)
+
+
+def _fields(packed: PackedModel, tree: Tree) -> FieldSource:
+    heads = msgspec.json.decode(packed.parts["fields"], type=list[tuple[str, str, list[str]]])
+    arrays, tables = iter(unpack_arrays(packed.parts["field counts"])), []
+    for path, reading, features in heads:
+        counts = csr_array((next(arrays), next(arrays), next(arrays)), shape=(len(features), len(tree.classes)))
+        tables.append(ValueCounts(path, reading, features, counts))
+    return FieldSource(tree, tables)
 
 
 def _meaning(part: bytes, tree: Tree) -> MeaningSource:

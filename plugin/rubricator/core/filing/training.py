@@ -76,7 +76,7 @@ def _outliers(
     rows = np.union1d(np.flatnonzero(drawn), thin(np.flatnonzero(~drawn), MOST_OUTLIERS))
     documents = [examples[row].document for row in rows]
     tokens = analyzer.documents(documents)
-    scores = Sources(centroids, data.names, RuleSet(data.rules, analyzer)).score(documents, tokens)
+    scores = Sources(centroids, data.names, RuleSet(data.rules, analyzer), data.fields).score(documents, tokens)
     if meaning and training_set.encoder:
         scores = replace(scores, meaning=meaning.score(training_set.encoder.encode(list(map(text_of, documents)))))
     return _Outliers(scores, tokens, drawn[rows])
@@ -125,7 +125,9 @@ def _calibrate(
         for row, guess in zip(rows, gather_evidence(*stack(scores), rules).guess_ids(), strict=True)
     }
     length = Length.of(each.document for each in examples_of([b for b in validation.deciding if not b.emptied]))
-    return Filer(analyzer, centroids, data.names, calibration, _record(data, validation), length=length), guesses
+    return Filer(
+        analyzer, centroids, data.names, calibration, _record(data, validation), length=length, fields=data.fields
+    ), guesses
 
 
 def _weigh_rules(data: CrossValidation, scored: Scored, probabilities: list[Shortlists]) -> Hybrid:

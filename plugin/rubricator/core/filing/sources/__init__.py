@@ -11,6 +11,7 @@ from rubricator.core.arrays import Flags, Floats, Ints
 from rubricator.core.arrays.shortlists import Shortlists
 from rubricator.core.documents import Document
 from rubricator.core.filing.sources.centroids import CentroidScores, CentroidSource
+from rubricator.core.filing.sources.fields import FieldScores, FieldSource
 from rubricator.core.filing.sources.meaning import MeaningScores
 from rubricator.core.filing.sources.names import Mentions, NameSource
 from rubricator.core.learning.logistic import Priors, Weights
@@ -47,16 +48,18 @@ class Scores:
     rules: csr_array
     meaning: MeaningScores | None = None
     far: Flags | None = None
+    fields: FieldScores | None = None
 
     @property
     def stacked(self) -> Sequence[Stacked]:
-        """In the order of `PRIORS`. Rules are applied afterwards."""
-        return (self.centroids, self.names, self.meaning) if self.meaning else (self.centroids, self.names)
+        """In the order of the stacker's weights. Rules are applied afterwards."""
+        return [each for each in (self.centroids, self.names, self.meaning, self.fields) if each]
 
     def candidates(self) -> Shortlists:
         """Zeros, at the classes that any of the stacked sources speaks for."""
         cells = [(self.names.documents, self.names.classes)]
         cells += [(self.meaning.cosines.rows, self.meaning.cosines.columns)] if self.meaning else []
+        cells += self.fields.cells() if self.fields else []
         listed = self.centroids.classes.including(cells)
         return listed.with_values(np.zeros_like(listed.values), np.zeros_like(listed.rest))
 
@@ -70,8 +73,12 @@ class Sources:
     centroids: CentroidSource
     names: NameSource
     rules: RuleSet
+    fields: FieldSource | None = None
 
     def score(self, documents: Sequence[Document], tokens: Tokens) -> Scores:
         return Scores(
-            self.centroids.score(tokens), self.names.score(documents, tokens), self.rules.match(documents, tokens)
+            self.centroids.score(tokens),
+            self.names.score(documents, tokens),
+            self.rules.match(documents, tokens),
+            fields=self.fields.score(documents) if self.fields else None,
         )
