@@ -10,13 +10,12 @@ from heroicons.jinja import heroicon_outline
 from jinja2 import StrictUndefined
 from markupsafe import Markup
 
-from rubricator.core.rubric import label_paths
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import format_path
 from rubricator.core.text.excerpts import Excerpt
 from rubricator.workflows.figures import counted, percent
 from rubricator.workflows.journal import revision
-from rubricator_admin import access, charts, failures, replies, wording
+from rubricator_admin import access, charts, failures, reader_language, replies, wording
 from rubricator_admin.pages import NAVIGATION
 from rubricator_admin.pages.fields import LANGUAGE_OPTIONS
 
@@ -48,7 +47,8 @@ def install(app: Flask) -> None:
         hinted=wording.hinted,
         icon=icon,
         is_section=is_section,
-        label_paths=label_paths,
+        label_paths=reader_language.label_paths,
+        reader_language=reader_language,
         latest_job=lambda: access.project().jobs.latest(),
         may=access.may,
         may_set_up=access.may_set_up,

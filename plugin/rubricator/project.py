@@ -19,10 +19,9 @@ from rubricator.core.evaluation.judge import Evaluation, Judge
 from rubricator.core.learning.training_set import silent
 from rubricator.core.roles import Role
 from rubricator.core.rubric import Rubric
-from rubricator.core.settings import Settings, named_paths
+from rubricator.core.settings import Settings, language_options, named_paths
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import listed
-from rubricator.core.text import language_code
 from rubricator.errors import UnavailableError
 from rubricator.store.connection import Connection, connect
 from rubricator.store.transport import waiting
@@ -169,6 +168,7 @@ class Project:
         encoder: str | os.PathLike[str] | None = None,
         fields: Fields | None = None,
         language: str | None = None,
+        language_field: str | None = None,
         learner: str | None = None,
         attribute_learner: str | None = None,
         strategy: str | None = None,
@@ -187,7 +187,8 @@ class Project:
         """
         options = {
             "fields": fields or self.workspace.example_fields(None if inputs else index),
-            "language": language and language_code(language),
+            **(language_options(language) if language else {}),
+            "language_field": language_field,
             "encoder": encoder and os.fspath(encoder),
             "learner": learner,
             "attribute_learner": attribute_learner,
@@ -282,8 +283,12 @@ class Project:
         size: int = 10,
         offset: int = 0,
         boost: bool = True,
+        language: str | None = None,
     ) -> workflows.search.Results:
-        """Without the `boost` of the concepts that the query is after, hits are ranked by their words alone."""
+        """Without the `boost` of the concepts that the query is after, hits are ranked by their words alone.
+
+        The facets' labels are in the `language`, where concepts have one.
+        """
         return workflows.search.search(
             self.workspace,
             index,
@@ -293,6 +298,7 @@ class Project:
             size=size,
             offset=offset,
             boost=boost,
+            language=language,
         )
 
     def understand(self, index: str, query: str) -> workflows.UnderstoodQuery:
@@ -305,9 +311,11 @@ class Project:
         """Understand each record's "query", in order."""
         return workflows.understand_all(self.workspace, index, inputs, tally or Tally.strict())
 
-    def suggest(self, index: str, text: str, *, size: int = 8) -> list[workflows.QuerySuggestion]:
+    def suggest(
+        self, index: str, text: str, *, size: int = 8, language: str | None = None
+    ) -> list[workflows.QuerySuggestion]:
         """Concepts and words for what has been typed so far, each with the number of results that it would give."""
-        return workflows.suggest(self.workspace, index, text, size)
+        return workflows.suggest(self.workspace, index, text, size, language)
 
     def ask(self, index: str, question: str, *, size: int = 5, ignore: Collection[str] = ()) -> workflows.Answer:
         """Read a question as a concept and an attribute, and find their documents. `ignore` drops either by name."""

@@ -5,6 +5,7 @@ from io import BytesIO
 from flask import Blueprint, flash, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from rubricator.core.taxonomy.translations import Translation
 from rubricator.errors import InputError
 from rubricator.formats.understanding import Understanding
 from rubricator.workflows.editing.concepts import ImportReport
@@ -39,6 +40,7 @@ def edit() -> ResponseReturnValue:
         synonyms=synonyms,
         related=related,
         definition=form.get("definition"),
+        translations={code: _translation(code) for code in form.getlist("translated")},
         seen=form["seen"],
     )
     return done("Saved. It reaches documents when the next model is published")
@@ -116,6 +118,11 @@ def export() -> ResponseReturnValue:
     form = request.args.get("format", "csv")
     project().concepts.export(stream := BytesIO(), form)
     return download(stream.getvalue(), f"{project().name}-concepts.{_SUFFIXES.get(form, form)}")
+
+
+def _translation(language: str) -> Translation:
+    label, synonyms, definition = (request.form[f"{part}_{language}"] for part in ("label", "synonyms", "definition"))
+    return Translation(label, tuple(synonyms.splitlines()), definition)
 
 
 def _import(upload: Upload, understood: Understanding, *, dry_run: bool) -> ImportReport:

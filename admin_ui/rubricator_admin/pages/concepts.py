@@ -5,6 +5,8 @@ from flask.typing import ResponseReturnValue
 
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Concept
+from rubricator.core.taxonomy.translations import other_translations
+from rubricator.core.text.languages import english_name
 from rubricator.errors import NotFoundError
 from rubricator.workflows.editing.concept_lookup import suggest
 from rubricator.workflows.editing.concept_pages import ConceptPages
@@ -61,10 +63,13 @@ def show() -> ResponseReturnValue:
     pages = ConceptPages(workspace(), name)
     concept = requested(pages.taxonomy)
     examples = current.examples.of(concept.id, size=paging.size, offset=paging.offset)
+    settings = current.settings
+    translated = other_translations(concept, settings.languages)
     return render_template(
         "concepts/show.html",
         concept=concept,
-        definition=concept.explained_in(current.settings.language),
+        definition=concept.explained_in(settings.language),
+        translations=[(code, english_name(code), each) for code, each in translated.items()],
         taxonomy=pages.taxonomy,
         row=pages.rows([concept.id])[0],
         learned=pages.learned(concept.id),

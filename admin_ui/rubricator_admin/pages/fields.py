@@ -9,22 +9,15 @@ from flask import request
 from rubricator.core.documents import Fields
 from rubricator.core.links.link import Relation
 from rubricator.core.links.settings import LinkField, LinkPattern, LinkSettings
-from rubricator.core.text import LANGUAGES
+from rubricator.core.text import LANGUAGES, NO_STEMMING
+from rubricator.core.text.languages import english_name
 from rubricator.formats.records import ConceptFields, ReadingOptions
 from rubricator.workflows.figures import read_error_rate
 
-_LANGUAGE_NAMES = {
-    "ar": "Arabic", "ca": "Catalan", "da": "Danish", "de": "German", "el": "Greek", "en": "English", "es": "Spanish",
-    "et": "Estonian", "eu": "Basque", "fa": "Persian", "fi": "Finnish", "fr": "French", "ga": "Irish", "hi": "Hindi",
-    "hu": "Hungarian", "hy": "Armenian", "id": "Indonesian", "it": "Italian", "ja": "Japanese", "km": "Khmer",
-    "ko": "Korean", "lo": "Lao", "lt": "Lithuanian", "my": "Burmese", "ne": "Nepali", "nl": "Dutch", "no": "Norwegian",
-    "pt": "Portuguese", "ro": "Romanian", "ru": "Russian", "sr": "Serbian", "sv": "Swedish", "ta": "Tamil",
-    "th": "Thai", "tr": "Turkish", "vi": "Vietnamese", "yi": "Yiddish", "zh": "Chinese", "none": "Other, or several",
-}  # fmt: skip
-
-LANGUAGE_OPTIONS = sorted(
-    ((code, _LANGUAGE_NAMES.get(code, code)) for code in LANGUAGES), key=lambda option: (option[0] == "none", option[1])
-)
+LANGUAGE_OPTIONS = [
+    *sorted(((code, english_name(code)) for code in LANGUAGES if code != NO_STEMMING), key=lambda option: option[1]),
+    (NO_STEMMING, "Other"),
+]
 
 RELATIONS: dict[str, Relation] = {relation: relation for relation in get_args(Relation)}
 

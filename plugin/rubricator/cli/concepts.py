@@ -40,7 +40,12 @@ def concepts() -> None:
 
 @concepts.command("import")
 @click.argument("file", type=FILE)
-@click.option("--language", metavar="CODE", help="The language of the labels to take; the project remembers it.")
+@click.option(
+    "--language",
+    metavar="CODE,...",
+    help="The languages of the labels to take, such as en,de, which the project remembers. "
+    "One of a project's further languages takes the file as a translation.",
+)
 @click.option("--id-field", metavar="COLUMN", help='The column of ids, by heading or number, or "none".')
 @click.option("--label-field", multiple=True, metavar="COLUMN", help="The column of labels; repeat it for each level.")
 @click.option("--parent-field", metavar="COLUMN", help='The column of parents, or "none" where there is no tree.')

@@ -20,9 +20,17 @@ from rubricator.workflows.search import Results, SearchHit
 @click.option("--size", default=10, show_default=True, type=click.IntRange(0), help="How many hits to show.")
 @click.option("--offset", default=0, type=click.IntRange(0), help="How many hits to pass over.")
 @click.option("--no-boost", is_flag=True, help="Rank by words alone, without the boost of the query's concepts.")
+@click.option("--language", metavar="CODE", help="The language of the facets' labels, where concepts have one.")
 @json_option
 def search(
-    query: tuple[str, ...], index: str, narrowed: Narrowed, size: int, offset: int, no_boost: bool, as_json: bool
+    query: tuple[str, ...],
+    index: str,
+    narrowed: Narrowed,
+    size: int,
+    offset: int,
+    no_boost: bool,
+    language: str | None,
+    as_json: bool,
 ) -> None:
     """Search by words, concepts and attributes, with facets.
 
@@ -42,6 +50,7 @@ def search(
         size=size,
         offset=offset,
         boost=not no_boost,
+        language=language,
     )
     (show_json if as_json else _show_results)(results)
 

@@ -43,7 +43,14 @@ from rubricator.workflows.training import TrainingReport
     "of the attached ones.",
 )
 @click.option("--error-rate", type=ERROR_RATE, help="The share of filed documents that may be wrong; 0.05 at first.")
-@click.option("--language", metavar="CODE", help='The language to stem, such as de or fi, or "none"; en at first.')
+@click.option(
+    "--language", metavar="CODE,...", help='The documents\' languages, such as fi or en,de, or "none"; en at first.'
+)
+@click.option(
+    "--language-field",
+    metavar="PATH",
+    help='The field that says which of several languages a document is in; at first "none", and its text tells.',
+)
 @click.option("--learner", type=click.Choice(list(LEARNERS)), help="How concepts' centroids are learned.")
 @click.option("--attribute-learner", type=click.Choice(list(attributes.LEARNERS)), help="How attributes are learned.")
 @strategy_option

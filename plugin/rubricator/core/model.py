@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import repeat
+from itertools import groupby, repeat
 
 import msgspec
+import numpy as np
 
 from rubricator.core.attributes import AttributeExplanation, AttributeModel
 from rubricator.core.attributes.model import AttributePrediction
@@ -17,6 +18,7 @@ from rubricator.core.filing.filer import Filer
 from rubricator.core.filing.placement import ConceptPrediction, place
 from rubricator.core.filing.storage import pack_filer, unpack_filer
 from rubricator.core.filing.strategies import STRATEGIES, strategy_named
+from rubricator.core.languages import analyzer_for
 from rubricator.core.learning.learners import LEARNERS, learner_named
 from rubricator.core.learning.packing import PackedModel
 from rubricator.core.quality import Quality
@@ -52,6 +54,8 @@ class Prediction:
     guesses: Sequence[str | None]
     concepts: ConceptPrediction
     attributes: AttributePrediction | None
+    filer: Filer
+    """That of the batch's language."""
 
 
 @dataclass(eq=False, repr=False)
@@ -85,26 +89,30 @@ class Model:
     @property
     def may_encode(self) -> bool:
         """Whether classifying runs the encoder on any document."""
-        cascade = self.filer.calibration.cascade
-        return bool(self.filer.meaning and cascade and cascade.sure_from > 0)
+        cascades = (each.cascade for each in (self.filer.calibration, *self.filer.calibrations.values()))
+        return bool(self.filer.meaning) and any(each and each.sure_from > 0 for each in cascades)
 
     @cached_property
     def quality(self) -> Quality:
         rate, filer = self.settings.error_rate, self.filer
-        return Quality.of(
+        quality = Quality.of(
             filer.record, filer.calibration.curve, rate, self.attributes.quality(rate), filer.hybrid.worst
         )
+        return quality.by_language(filer, rate) if filer.calibrations else quality
 
     def classify(
         self, documents: Sequence[Document], *, strategy: str | None = None, error_rate: float | None = None
     ) -> list[Filing]:
         choices = self.choices(strategy, error_rate)
-        return [filing for batch in self.batches(documents) for filing in self.decide(self.predict(batch), *choices)]
+        order = self.in_order_of_language(documents)
+        batches = self.batches([documents[row] for row in order])
+        filings = [filing for batch in batches for filing in self.decide(self.predict(batch), *choices)]
+        return [filings[place] for place in np.argsort(order).tolist()]
 
     def predict(self, documents: Sequence[Document], *, thorough: bool = False) -> Prediction:
-        """All the work on one batch that no strategy or error rate changes. `thorough` encodes every document."""
-        filer, calibration = self.filer, self.filer.calibration
-        tokens = self.analyzer.documents(documents)
+        """All the work on one of the `batches` that no strategy or rate changes. `thorough` encodes every document."""
+        filer = self.filer.for_batch(documents)  # by language
+        tokens, calibration = filer.analyzer.documents(documents), filer.calibration
         scores = filer.sources.score(documents, tokens)  # centroids, names, rules
         probabilities = calibration.stacker.probabilities(scores)
         if filer.meaning and (cascade := calibration.cascade):
@@ -118,17 +126,19 @@ class Model:
         novel = calibration.novelty.detect(evidence) | calibration.nowhere.detect(evidence, tokens)
         runners_up = calibration.multilabel.candidates(evidence) if self.settings.max_concepts > 1 else None
         guesses = evidence.guess_ids()
-        # Novelty holds attributes back only where there were examples enough to measure it.
-        held_back = novel & bool(calibration.novelty.limits)
+        # Novelty holds attributes back only where there were examples enough to measure it. They are told by words.
+        held_back = (novel & bool(calibration.novelty.limits)) | calibration.transferred
         attributes = (
             self.attributes.predict(documents, tokens, guesses, held_back) if self.attributes.attributes else None
         )
-        return Prediction(tokens, guesses, ConceptPrediction(evidence, confidence, novel, runners_up), attributes)
+        return Prediction(
+            tokens, guesses, ConceptPrediction(evidence, confidence, novel, runners_up), attributes, filer
+        )
 
     def decide(self, prediction: Prediction, strategy: str, error_rate: float) -> list[Filing]:
         """Stop where sure. It costs little, so one prediction can be decided in many ways."""
         statuses, concepts, confidences = place(
-            self.filer, prediction.concepts, strategy, error_rate, self.settings.max_concepts
+            prediction.filer, prediction.concepts, strategy, error_rate, self.settings.max_concepts
         )
         rate = _rate_for_attributes(strategy, error_rate)
         attributes = self.attributes.decide(prediction.attributes, rate) if prediction.attributes else repeat(None)
@@ -146,8 +156,17 @@ class Model:
             raise InputError("this model has no encoder")
         return self.encoder.encode([text_of(document) for document in documents])
 
+    def in_order_of_language(self, documents: Sequence[Document]) -> list[int]:
+        """The order that makes the fewest `batches`."""
+        return [row for rows in self.analyzer.by_language(documents).values() for row in rows.tolist()]
+
     def batches(self, documents: Sequence[Document]) -> Iterator[Sequence[Document]]:
-        """The documents in order, in batches small enough for memory."""
+        """The documents in order, in batches of one language that are small enough for memory."""
+        if not self.filer.calibrations:
+            return self._cut(documents)
+        return (batch for _, run in groupby(documents, self.analyzer.language_of) for batch in self._cut(list(run)))
+
+    def _cut(self, documents: Sequence[Document]) -> Iterator[Sequence[Document]]:
         most = max(min(_DOCUMENTS_AT_ONCE, _SCORES_AT_ONCE // (self.filer.hybrid.widest + 1)), 1)
         start = size = 0
         for end, document in enumerate(documents, start=1):
@@ -168,7 +187,7 @@ class Model:
         """Whether other settings change what is learned, and not only how it is used."""
         return any(
             getattr(settings, name) != getattr(self.settings, name)
-            for name in ("language", "learner", "attribute_learner", "evidence_fields")
+            for name in ("languages", "language_field", "learner", "attribute_learner", "evidence_fields")
         )
 
     def with_settings(self, settings: Settings) -> "Model":
@@ -201,7 +220,8 @@ class Model:
         if packed.encoder != (encoder.info if encoder else None):
             raise ValueError("a model runs only with the encoder that it was trained with")
         settings = msgspec.json.decode(packed.parts["settings"], type=Settings)
-        taxonomy, analyzer = unpack_taxonomy(packed.parts["taxonomy"]), Analyzer(settings.language)
+        taxonomy = unpack_taxonomy(packed.parts["taxonomy"])
+        analyzer = analyzer_for(settings, taxonomy)
         analysis = msgspec.json.decode(packed.parts.get("analysis", b"{}"), type=Analysis)
         if not analysis.holds_for(analyzer):
             problem = f'the model "{packed.digest()}" was trained with a stemmer or tokenizer that gives other terms'
@@ -214,7 +234,7 @@ class Model:
     def _explain(self, document: Document, strategy: str, error_rate: float) -> Explanation:
         prediction = self.predict([document])
         (filing,) = self.decide(prediction, strategy, error_rate)
-        reasons = give_reasons(self.filer, prediction.concepts, document, prediction.tokens, strategy, error_rate)
+        reasons = give_reasons(prediction.filer, prediction.concepts, document, prediction.tokens, strategy, error_rate)
         if (source := self.filer.meaning) and text_of(document):
             consulted = bool(prediction.concepts.evidence.consulted[0])
             meaning = nearest_in_meaning(self.filer, source, self.vectors([document])[0], consulted)

@@ -1,15 +1,34 @@
 """A model's quality report: what the held-out examples say of it, and whether its error rate is promised."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from rubricator.core.attributes import AttributeQuality
 from rubricator.core.filing.cross_validation import ENOUGH_ANSWERS
+from rubricator.core.filing.filer import Filer
 from rubricator.core.filing.record import ConceptQuality, HeldOutSource, MeaningRecord, Suspect, TrainingRecord
 from rubricator.core.learning.forecast import answers_needed
 from rubricator.core.learning.risk_coverage import OperatingPoint, Point, RiskCoverage, examples_needed
 from rubricator.core.rules import RuleWeight
+from rubricator.core.text.detection import OTHER
+from rubricator.core.text.languages import english_name
 
 ERROR_RATES = (0.02, 0.05, 0.1, 0.2)
+
+
+@dataclass(frozen=True, slots=True)
+class LanguageQuality:
+    """One of a project's several languages, with its own held-out examples at the project's error rate.
+
+    A `transferred` one has too few of the examples for words to count, and is filed by meaning, names and rules.
+    """
+
+    language: str
+    fitted: int
+    held_out: int
+    outcome: OperatingPoint
+    answers_needed: int | None
+    transferred: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +40,9 @@ class Quality:
     `caveat` says why the rate is not promised, and `basis` what it presumes of the concepts without examples.
     `answers_needed` forecasts how many more random answers the promise takes: none where it is made, and None where
     answers alone would not bring it. The fields after that are those of `TrainingRecord`.
+
+    In a project of several `languages` all that is of the first of them, which has the most examples, and `scope` says
+    for which the rate is promised.
     """
 
     fitted: int
@@ -42,6 +64,23 @@ class Quality:
     empty_share: float = 0.0
     wrong_labels: float = 0.0
     suspects: tuple[Suspect, ...] = ()
+    languages: tuple[LanguageQuality, ...] = ()
+    scope: str | None = None
+
+    @property
+    def promised_languages(self) -> tuple[str, ...]:
+        return tuple(each.language for each in self.languages if each.outcome.supported)
+
+    def by_language(self, filer: Filer, error_rate: float) -> "Quality":
+        languages = []
+        for code, fitted in filer.record.languages.items():
+            calibration = filer.calibrations.get(code, filer.calibration)
+            curve, outcome = calibration.curve, OperatingPoint.at(error_rate, calibration.curve)
+            needed = 0 if outcome.supported else answers_needed(curve, error_rate)
+            outcome = replace(outcome, threshold=filer.threshold(error_rate)) if not filer.has_examples else outcome
+            languages.append(LanguageQuality(code, fitted, curve.held_out, outcome, needed, calibration.transferred))
+        shown = tuple(each for each in languages if each.language != OTHER)
+        return replace(self, languages=shown, scope=_scope(shown, bool(filer.meaning)) if filer.has_examples else None)
 
     @classmethod
     def of(
@@ -85,6 +124,29 @@ def _forecast(record: TrainingRecord, curve: RiskCoverage, error_rate: float) ->
         # Once answers alone set the threshold, what is wrong with the files' examples no longer holds it back.
         return min(needed or ENOUGH_ANSWERS, ENOUGH_ANSWERS - record.answers)
     return needed
+
+
+def _scope(languages: Sequence[LanguageQuality], by_meaning: bool) -> str:
+    def listed(chosen: Sequence[LanguageQuality]) -> str:
+        *others, last = (english_name(each.language) for each in chosen)
+        return f"{', '.join(others)} and {last}" if others else last
+
+    promised = [each for each in languages if each.outcome.supported]
+    wanting = [each for each in languages[1:] if not each.outcome.supported]
+    sentences = [f"These figures are for {listed(languages[:1])}, which has the most examples."]
+    if promised:
+        only = " only" * (len(promised) < len(languages))
+        sentences.append(f"The error rate is promised for {listed(promised)}{only}.")
+    for each in wanting:
+        held_out = f"{each.held_out:,} held-out example{'s' * (each.held_out != 1)}" if each.held_out else "no examples"
+        means = ("by meaning, " if by_meaning else "by names and rules alone, ") * each.transferred
+        sentences.append(
+            f"{english_name(each.language)} has {held_out}, so no rate is promised for it: its documents are filed "
+            f"{means}from a confidence of {each.outcome.threshold:.0%}."
+        )
+    if wanting:
+        sentences.append(f"Examples in {listed(wanting)}, or answers for random documents, would measure it.")
+    return " ".join(sentences)
 
 
 def _basis(record: TrainingRecord) -> str | None:

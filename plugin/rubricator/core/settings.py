@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
+from typing import Any
 
 from rubricator.core.documents import RUBRIC, Fields
 from rubricator.core.links.settings import LinkSettings
 from rubricator.core.rubric import RubricField
+from rubricator.core.text.languages import language_codes
 from rubricator.errors import InputError
 
 FILES = "files:"
@@ -30,12 +32,19 @@ class Settings:
     encoder: str = "none"
     unlabelled: str = "indices"
     rubric_field: str = RUBRIC
+    other_languages: tuple[str, ...] = ()
+    language_field: str = ""
     evidence_fields: tuple[str, ...] = ()
 
     @property
     def value_paths(self) -> frozenset[str]:
         """The fields that a model reads beside the text, apart from those that its rules name."""
-        return frozenset(self.evidence_fields)
+        return frozenset(filter(None, (*self.evidence_fields, self.language_field)))
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """The first is that of the concepts' own labels."""
+        return self.language, *self.other_languages
 
     @property
     def unlabelled_asset(self) -> str | None:
@@ -60,6 +69,12 @@ def named_paths(paths: str | Iterable[str]) -> tuple[str, ...]:
     return () if listed == {"none"} else tuple(sorted(listed - {""}))
 
 
+def language_options(written: str) -> dict[str, Any]:
+    """The settings that a list such as "en,de" stands for."""
+    first, *others = language_codes(written)
+    return {"language": first, "other_languages": tuple(others)}
+
+
 def check_error_rate(rate: float) -> None:
     if not 0 < rate < 1:
         raise InputError(f"the error rate must lie between 0 and 1, as in 0.05 for 5%, not {rate:g}")
@@ -73,10 +88,11 @@ def setting_changes(old: Settings, new: Settings) -> dict[str, str]:
 
 def _by_name(settings: Settings) -> dict[str, object]:
     values = {each.name: getattr(settings, each.name) for each in fields(settings)}
-    del values["fields"], values["links"]
+    del values["fields"], values["links"], values["other_languages"]
     values |= {f"{each.name} field": getattr(settings.fields, each.name) for each in fields(settings.fields)}
     links = settings.links
     values |= {
+        "language": settings.languages,
         "error_rate": f"{settings.error_rate * 100:.12g}%",
         "EU citations": "on" if links.eu_citations else "off",
         "link patterns": tuple(" ".join(filter(None, (p.pattern, p.target, p.relation))) for p in links.patterns),

@@ -5,12 +5,13 @@ from dataclasses import replace
 from rubricator.core.attributes import AttributeModel
 from rubricator.core.filing.strategies import strategy_named
 from rubricator.core.filing.training import fit_filer
+from rubricator.core.languages import analyzer_for
 from rubricator.core.learning.learners import ATTRIBUTE_LEARNERS, LEARNERS, learner_named
 from rubricator.core.learning.training_set import Progress, TrainingSet, silent, subsample
 from rubricator.core.model import Model
 from rubricator.core.settings import Settings
-from rubricator.core.text import Analyzer, language_code
 from rubricator.core.text.analysis import Analysis
+from rubricator.core.text.languages import language_codes
 from rubricator.errors import InputError
 
 _SAMPLED_EXAMPLES = 2000
@@ -18,7 +19,7 @@ _SAMPLED_EXAMPLES = 2000
 
 def check_settings(settings: Settings) -> None:
     """Refuse a language, learner or strategy that does not exist."""
-    language_code(settings.language)
+    language_codes(",".join(settings.languages))
     learner_named(settings.learner, LEARNERS)
     learner_named(settings.attribute_learner, ATTRIBUTE_LEARNERS, "attribute learner")
     strategy_named(settings.strategy)
@@ -31,7 +32,7 @@ def fit_model(training_set: TrainingSet, progress: Progress = silent) -> Model:
         raise InputError("there are no concepts to file under: import some, or train on labelled documents")
     progress("Reading the examples")
     taken = replace(training_set, examples=subsample(training_set.examples))
-    analyzer = Analyzer(training_set.settings.language)
+    analyzer = analyzer_for(training_set.settings, training_set.taxonomy)
     tokens = analyzer.documents(example.document for example in taken.examples)
     filer, guesses = fit_filer(taken, analyzer, tokens, progress)
     left_out = filer.record.left_out + len(training_set.examples) - len(taken.examples)

@@ -38,7 +38,7 @@ def setting_for(given: str) -> str:
 
 def source_for(settings: Settings) -> str | None:
     if settings.encoder == "auto":
-        return ENGLISH if settings.language == "en" else MULTILINGUAL
+        return ENGLISH if settings.languages == ("en",) else MULTILINGUAL
     return None if settings.encoder == "none" else settings.encoder
 
 

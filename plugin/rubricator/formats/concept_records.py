@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, BinaryIO
 
@@ -11,6 +11,8 @@ import msgspec
 from rubricator.core.documents import Source
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import ConceptRecord, clean_label, fold_label
+from rubricator.core.taxonomy.translations import Translation, split_off
+from rubricator.core.text.languages import language_named
 from rubricator.errors import InputError
 from rubricator.formats import json_stream
 from rubricator.formats.files import Input
@@ -19,7 +21,7 @@ from rubricator.formats.records import ConceptFields, ConceptReading, Location, 
 from rubricator.formats.trees.nesting import sheet_of
 from rubricator.formats.trees.rows import read_sheet
 
-_FIELDS = ConceptRecord.__dataclass_fields__.keys()
+_FIELDS = {*ConceptRecord.__dataclass_fields__, "translations"}
 
 
 def read(file: Input, reading: ConceptReading) -> tuple[ConceptRecord, ...]:
@@ -58,10 +60,17 @@ def _is_own(source: Source) -> bool:
     return isinstance(source.get("path"), list) or ("path" in source and source.keys() <= _FIELDS)
 
 
-def write(taxonomy: Taxonomy, stream: BinaryIO, language: str) -> None:
-    for record in records_of(taxonomy):
-        fields = {name: value for name, value in msgspec.to_builtins(record).items() if value}
+def write(taxonomy: Taxonomy, stream: BinaryIO, languages: Sequence[str]) -> None:
+    for concept, record in zip(taxonomy, records_of(taxonomy), strict=True):
+        known, notes = split_off(concept, languages)
+        fields = _filled(replace(record, annotations=notes))
+        if known:
+            fields["translations"] = {language: _filled(each) for language, each in known.items()}
         stream.write(msgspec.json.encode(fields) + b"\n")
+
+
+def _filled(value: ConceptRecord | Translation) -> dict[str, Any]:
+    return {name: part for name, part in msgspec.to_builtins(value).items() if part}
 
 
 def records_of(taxonomy: Taxonomy) -> Iterator[ConceptRecord]:
@@ -94,6 +103,18 @@ def _concept(source: dict[str, Any], syntax: PathSyntax) -> ConceptRecord:
         raise InputError('a concept record needs a path, as in {"path": ["Kitchen", "Ovens"]}')
     try:
         record = msgspec.convert(fields, ConceptRecord)
+        given = msgspec.convert(fields.get("translations", {}), dict[str, str | Translation])
     except msgspec.ValidationError as error:
         raise InputError(f"not a concept record: {error}") from None
-    return replace(record, path=tuple(map(clean_label, record.path[-1:] if record.parents else record.path)))
+    path = tuple(map(clean_label, record.path[-1:] if record.parents else record.path))
+    return translated(replace(record, path=path), given)
+
+
+def translated(record: ConceptRecord, translations: Mapping[str, str | Translation]) -> ConceptRecord:
+    """With some translations by language, each of which may be a label alone."""
+    notes = record.annotations
+    for language, each in translations.items():
+        if not (code := language_named(language)) and not re.fullmatch("[a-z]{2,3}", code := language.lower()):
+            raise InputError(f'"{language[:40]}" is no language: translations are keyed by codes such as "de"')
+        notes += (Translation(each) if isinstance(each, str) else each).cleaned().annotations(code)
+    return replace(record, annotations=notes)

@@ -7,6 +7,7 @@ import msgspec
 
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import ConceptRecord, format_path
+from rubricator.core.taxonomy.translations import Translation, split_off
 from rubricator.errors import InputError
 from rubricator.formats.files import Input
 from rubricator.formats.grid import HEADER_ROWS, Known, Row, Table, column_key
@@ -39,8 +40,12 @@ def read(file: Input, reading: ConceptReading) -> tuple[ConceptRecord, ...]:
     return tuple(record for headings, rows in alike.items() for record in read_sheet(Sheet.of(headings, rows), reading))
 
 
-def write(format: str, taxonomy: Taxonomy, stream: BinaryIO, language: str) -> None:
-    header = ("id", "label", "parents", "path", "synonyms", "related", "group", "replaces", "annotations", "definition")
+def write(format: str, taxonomy: Taxonomy, stream: BinaryIO, languages: Sequence[str]) -> None:
+    """A project of several languages has further columns, such as "label@de"."""
+    header = ["id", "label", "parents", "path", "synonyms", "related", "group", "replaces", "annotations", "definition"]
+    split = [split_off(concept, languages) for concept in taxonomy]
+    shown = [each for each in languages if each != languages[0] or any(each in translated for translated, _ in split)]
+    header += [f"{part}@{language}" for language in shown for part in ("label", "synonyms", "definition")]
     rows = (
         (
             concept.id,
@@ -51,12 +56,17 @@ def write(format: str, taxonomy: Taxonomy, stream: BinaryIO, language: str) -> N
             joined_values(concept.related),
             concept.group or "",
             joined_values(concept.replaces),
-            msgspec.json.encode(concept.annotations).decode() if concept.annotations else "",
+            msgspec.json.encode(notes).decode() if notes else "",
             concept.definition,
+            *(cell for language in shown for cell in _cells(translated.get(language, Translation()))),
         )
-        for concept in taxonomy
+        for concept, (translated, notes) in zip(taxonomy, split, strict=True)
     )
     write_table(stream, header, rows, format)
+
+
+def _cells(translation: Translation) -> tuple[str, str, str]:
+    return translation.label, joined_values(translation.synonyms), translation.definition
 
 
 def _whole(row: object) -> Row:

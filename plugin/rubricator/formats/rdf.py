@@ -1,7 +1,7 @@
 """SKOS as Turtle, N-Triples and RDF/XML. The parser fetches nothing, whatever a file refers to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO
 from urllib.parse import quote
@@ -11,13 +11,13 @@ from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse, serialize
 from rubricator.core.limits import MAX_NESTING, MAX_UNPACKED_BYTES
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Annotation, Concept, ConceptRecord
+from rubricator.core.taxonomy.translations import LABEL_LANGUAGE, own_language
 from rubricator.errors import InputError
 from rubricator.formats.files import Input
 from rubricator.formats.markup import check_nesting
 from rubricator.formats.records import ConceptReading, Location, located
 from rubricator.formats.skos import (
     DCT,
-    LABEL_LANGUAGE,
     MAPPINGS,
     OWN_IDS,
     OWN_SCHEME,
@@ -56,11 +56,11 @@ class Rdf:
                 reason = " ".join(str(error.args[0]).split())[:300]
                 raise InputError(f"not valid {self.syntax.name}: {reason}") from None
 
-    def write(self, taxonomy: Taxonomy, stream: BinaryIO, language: str) -> None:
+    def write(self, taxonomy: Taxonomy, stream: BinaryIO, languages: Sequence[str]) -> None:
         triples = [Triple(_SCHEME, NamedNode(TYPE), NamedNode(SKOS + "ConceptScheme"))]
         for concept in taxonomy:
             try:
-                triples += [Triple(_uri(concept.id), NamedNode(p), value) for p, value in _facts(concept, language)]
+                triples += [Triple(_uri(concept.id), NamedNode(p), value) for p, value in _facts(concept, languages)]
             except ValueError as error:
                 raise InputError(f'"{concept.label}" has a language code that SKOS does not allow: {error}') from None
         stream.write(serialize(triples, format=self.syntax, prefixes={"skos": SKOS, "dct": DCT}) or b"")
@@ -79,8 +79,9 @@ def _checked_xml(text: str) -> str:
     return re.sub(r"\A\s*<\?xml[^>]*>", "", text)  # the encoding named there no longer holds
 
 
-def _facts(concept: Concept, language: str) -> Iterator[tuple[str, NamedNode | Literal]]:
-    language = next((note.value for note in concept.annotations if note.property == LABEL_LANGUAGE), language)
+def _facts(concept: Concept, languages: Sequence[str]) -> Iterator[tuple[str, NamedNode | Literal]]:
+    stated = (note.value for note in concept.annotations if note.property == LABEL_LANGUAGE)
+    language = next(stated, own_language(concept, languages))
     hidden = {note.value for note in concept.annotations if note.property == "hiddenLabel"}
     yield TYPE, NamedNode(SKOS + "Concept")
     yield SKOS + ("inScheme" if concept.parents else "topConceptOf"), _SCHEME

@@ -80,6 +80,7 @@ class ConceptReading:
     fields: ConceptFields
     options: ReadingOptions
     taxonomy: Taxonomy
+    other_languages: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Quad
 from rubricator.core.limits import MAX_DEFINITION_LENGTH
 from rubricator.core.taxonomy.concepts import Annotation, ConceptRecord, clean_label
 from rubricator.core.taxonomy.reshaping import union
+from rubricator.core.taxonomy.translations import LABEL_LANGUAGE
 from rubricator.errors import InputError
 from rubricator.formats.records import ConceptReading
 from rubricator.formats.trees.cycles import DROPPED, links_to_drop
@@ -23,8 +24,6 @@ OWN_IDS = "urn:rubricator:concept/"
 """Stands before an id that is no URI."""
 
 MAPPINGS = ("exactMatch", "closeMatch", "broadMatch", "narrowMatch", "relatedMatch")
-LABEL_LANGUAGE = "labelLanguage"
-"""The annotation that names the language of a concept's label, where that is not the project's."""
 
 _XL = "http://www.w3.org/2008/05/skos-xl#"
 _RDFS_LABEL = "http://www.w3.org/2000/01/rdf-schema#label"
@@ -45,9 +44,10 @@ def read_triples(triples: Iterable[Quad], reading: ConceptReading) -> tuple[Conc
     names = {uri: graph.names(uri) for uri in graph.concepts}
     counts = Counter(name.language for found in names.values() for name in found)
 
-    def preference(name: Annotation) -> tuple[bool, bool, bool, int, str]:
+    def preference(name: Annotation) -> tuple[bool, bool, bool, bool, int, str]:
         tag = name.language
-        return tag != language.lower(), not _speaks(tag, language), tag is not None, -counts[tag], tag or ""
+        is_foreign = not any(_speaks(tag, other) for other in reading.other_languages)
+        return tag != language.lower(), not _speaks(tag, language), tag is not None, is_foreign, -counts[tag], tag or ""
 
     labels = {uri: min(found, key=preference) for uri, found in names.items()}
     replaced = graph.replaced()

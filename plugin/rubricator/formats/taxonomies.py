@@ -7,7 +7,8 @@ from typing import BinaryIO
 
 from rubricator.core.limits import MAX_DEPTH
 from rubricator.core.taxonomy import Taxonomy
-from rubricator.core.taxonomy.concepts import ConceptRecord, Path
+from rubricator.core.taxonomy.concepts import Annotation, ConceptRecord, Path
+from rubricator.core.taxonomy.translations import LABEL_LANGUAGE, Translation, translations
 from rubricator.errors import InputError
 from rubricator.formats import concept_records, concept_tables, path_lines, rdf
 from rubricator.formats.files import FilePath, Input, open_input
@@ -20,7 +21,7 @@ from rubricator.formats.understanding import Understanding
 __all__ = ["READERS", "WRITERS", "ConceptFile", "read_concepts", "write_concepts"]
 
 Reader = Callable[[Input, ConceptReading], tuple[ConceptRecord, ...]]
-Writer = Callable[[Taxonomy, BinaryIO, str], None]
+Writer = Callable[[Taxonomy, BinaryIO, Sequence[str]], None]
 
 READERS: Mapping[str, Reader] = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), concept_records.read),
@@ -56,16 +57,26 @@ def read_concepts(
 ) -> ConceptFile:
     """One bad record refuses the file: half a taxonomy would look like a release that removed the rest.
 
-    The `taxonomy` that is already there helps to read it. What was `understood` is kept even if it is refused.
+    The `language` may be a list, such as "en,de". The `taxonomy` that is already there helps to read the file.
+    What was `understood` is kept even if it is refused.
     """
     fields, options = fields or ConceptFields(), options or ReadingOptions()
     with open_input(path, encoding=options.encoding) as file:
         understood = understood or Understanding(file.name)
-        reading = ConceptReading(understood, language, fields, options, taxonomy or Taxonomy())
+        first, *others = language.split(",")
+        reading = ConceptReading(understood, first, fields, options, taxonomy or Taxonomy(), tuple(others))
         if not (records := READERS[_suffix(file)](file, reading)):
             raise InputError(f"{file.name} holds no concepts")
     understood.note_paths(_first_paths(records))
+    for other in others:
+        if lacking := sum(not _has_label(record, other) for record in records):
+            understood.note(f'{lacking:,} of {len(records):,} concepts have no label in "{other}" in this file')
     return ConceptFile(records, understood)
+
+
+def _has_label(record: ConceptRecord, language: str) -> bool:
+    is_own = Annotation(LABEL_LANGUAGE, language) in record.annotations
+    return is_own or bool(translations(record).get(language, Translation()).label)
 
 
 def _first_paths(records: Sequence[ConceptRecord]) -> Iterator[Path]:
@@ -84,7 +95,7 @@ def _first_paths(records: Sequence[ConceptRecord]) -> Iterator[Path]:
 def write_concepts(taxonomy: Taxonomy, format: str, stream: BinaryIO, language: str = "en") -> None:
     if format not in WRITERS:
         raise InputError(f'there is no taxonomy format "{format}": choose from {", ".join(WRITERS)}')
-    WRITERS[format](taxonomy, stream, language)
+    WRITERS[format](taxonomy, stream, language.split(","))
 
 
 def _suffix(file: Input) -> str:

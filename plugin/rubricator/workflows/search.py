@@ -24,6 +24,7 @@ from rubricator.workflows.facets import FacetCounts, Facets
 from rubricator.workflows.queries.context import context_and_pin
 from rubricator.workflows.queries.understanding import lifts
 from rubricator.workflows.reading import hit_document
+from rubricator.workflows.translating import Labels
 from rubricator.workflows.workspace import Workspace
 
 
@@ -60,6 +61,7 @@ def search(
     size: int = 10,
     offset: int = 0,
     boost: bool = True,
+    language: str | None = None,
 ) -> Results:
     """`filters` are further queries that hits and facet counts must both pass. The `boost` changes only the order."""
     if min(size, offset) < 0 or size + offset > MAX_WINDOW:
@@ -77,7 +79,7 @@ def search(
         workspace.index(index).check_has_text(fields)
     terms = set(analyzer.terms(query))
     hits = tuple(read_hit(hit, fields, context.tree.rubric, analyzer, terms) for hit in response["hits"]["hits"])
-    return Results(response["hits"]["total"]["value"], hits, facets.read(response))
+    return Results(response["hits"]["total"]["value"], hits, Labels(workspace, language).facets(facets.read(response)))
 
 
 def read_hit(

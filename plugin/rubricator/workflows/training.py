@@ -86,6 +86,8 @@ def train(
     options = dict(options or {})
     if "encoder" in options:
         options["encoder"] = setting_for(options["encoder"])
+    if options.get("language_field") == "none":
+        options["language_field"] = ""
     check_field_change(workspace, began, checked(replace(began, **options)))
     apart = replace(tally)
     asset = None

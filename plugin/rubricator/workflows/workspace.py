@@ -12,6 +12,7 @@ from elasticsearch import Elasticsearch
 from rubricator import store
 from rubricator.core.documents import Fields
 from rubricator.core.encoder import Encoder, EncoderInfo
+from rubricator.core.languages import analyzer_for
 from rubricator.core.model import Model
 from rubricator.core.roles import Role
 from rubricator.core.rubric import RubricField
@@ -94,8 +95,10 @@ class Workspace:
         )
 
     def analyzer(self) -> Analyzer:
-        language = self.settings().language
-        return self.cached("analyzer", language, lambda: Analyzer(language))
+        settings = self.settings()
+        taxonomy = self.taxonomy() if settings.other_languages else None
+        key = settings.languages, settings.language_field, taxonomy
+        return self.cached("analyzer", key, lambda: analyzer_for(settings, taxonomy or Taxonomy()))
 
     def taxonomy(self) -> Taxonomy:
         """The concepts as editors have them now, published or not."""

@@ -10,6 +10,8 @@ from rubricator.core.limits import MAX_DEFINITION_LENGTH
 from rubricator.core.paging import Page
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Annotation, Concept, ConceptRecord
+from rubricator.core.taxonomy.translations import Translation, translations
+from rubricator.formats.concept_records import translated
 from rubricator.formats.taxonomies import WRITERS
 from rubricator.workflows.editing.concept_lookup import suggest
 from rubricator.workflows.editing.concepts import ImportReport
@@ -33,6 +35,7 @@ from rubricator_admin.pages.api.shapes import (
 routes = Resource("Concepts", "Readers see the published taxonomy, and editors their draft.")
 
 Definition = Annotated[str, Meta(max_length=MAX_DEFINITION_LENGTH, description="What belongs under the concept.")]
+Translations = Annotated[dict[str, Translation], Meta(description='By the code of their language, such as "de".')]
 
 
 class ConceptOptions(Paged, kw_only=True):
@@ -69,6 +72,7 @@ class ConceptChanges(OneConcept, kw_only=True):
     synonyms: Names | None = None
     related: Names | None = None
     definition: Definition | None = None
+    translations: Translations | None = None
     revision: Revision
 
 
@@ -86,6 +90,7 @@ class ImportedConcept(Given, kw_only=True):
     replaces: Names = ()
     annotations: tuple[Annotation, ...] = ()
     definition: Definition = ""
+    translations: Translations | None = None
 
 
 class ConceptImport(Given, kw_only=True):
@@ -112,6 +117,7 @@ class ShownConcept:
     related: tuple[str, ...]
     group: str | None
     definition: str
+    translations: dict[str, Translation]
     revision: str
 
 
@@ -146,7 +152,7 @@ def get_concept(query: ConceptVersion) -> ShownConcept:
 
 @routes.patch("/concept", "editor")
 def edit_concept(body: ConceptChanges) -> ShownConcept:
-    """Rename or move a concept, or set its synonyms, related concepts or definition."""
+    """Rename or move a concept, or set its synonyms, related concepts, definition or translations."""
     edited = project().concepts.edit(body.concept, **body.values("concept", "revision"), seen=body.revision)
     return _shown(edited, _taxonomy())
 
@@ -175,7 +181,9 @@ def list_top_terms(query: OneConcept) -> Page[WeightedTerm]:
 @routes.post("/concepts/import", "editor", max_bytes=MAX_BATCH_BYTES)
 def import_concepts(body: ConceptImport) -> ImportReport:
     """Add or update concepts from concept records."""
-    records = [ConceptRecord(**each.values()) for each in body.concepts]
+    records = [
+        translated(ConceptRecord(**each.values("translations")), each.translations or {}) for each in body.concepts
+    ]
     return project().concepts.import_records(
         records, remove_missing=body.remove_missing, overwrite=body.overwrite, dry_run=body.dry_run
     )
@@ -198,4 +206,11 @@ def _taxonomy(published: bool = False) -> Taxonomy:
 
 def _shown(concept: Concept, taxonomy: Taxonomy) -> ShownConcept:
     path, children = taxonomy.labels(concept.id), taxonomy.children(concept.id)
-    return shown(ShownConcept, concept, path=path, children=children, revision=revision(concept))
+    return shown(
+        ShownConcept,
+        concept,
+        path=path,
+        children=children,
+        translations=translations(concept),
+        revision=revision(concept),
+    )

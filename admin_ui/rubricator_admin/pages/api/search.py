@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -12,11 +12,15 @@ from rubricator.workflows.questions.asking import MAX_ANSWERS, Answer
 from rubricator.workflows.readers import browsing
 from rubricator.workflows.readers.extracts import Shelf
 from rubricator.workflows.search import Results
+from rubricator.workflows.translating import Labels
 from rubricator_admin.access import project, workspace
 from rubricator_admin.pages.api.routing import Resource
-from rubricator_admin.pages.api.shapes import InIndex, Names, Offset, OneDocument, Size, Words, shown, whole
+from rubricator_admin.pages.api.shapes import InIndex, Name, Names, Offset, OneDocument, Size, Words, shown, whole
 
 routes = Resource("Searching", "Words, facets and questions, in the attached indices.")
+
+
+Language = Annotated[Name, Meta(description="Of the concepts' labels, where they have one in it.")] | None
 
 
 class SearchOptions(InIndex, kw_only=True):
@@ -26,6 +30,7 @@ class SearchOptions(InIndex, kw_only=True):
     broader: Literal["all", "likely"] | None = None
     size: Size = 10
     offset: Offset = 0
+    language: Language = None
 
 
 class Typed(InIndex, kw_only=True):
@@ -34,6 +39,7 @@ class Typed(InIndex, kw_only=True):
 
 class Begun(Typed, kw_only=True):
     size: Annotated[int, Meta(ge=1, le=MAX_SUGGESTIONS)] = 8
+    language: Language = None
 
 
 class Question(InIndex, kw_only=True):
@@ -58,9 +64,10 @@ def search(query: SearchOptions) -> Results:
     that backed off to an ancestor of the concepts: `all` of them, or the `likely` ones, whose best guess lies within.
     """
     wanted = Query(query.q, query.concept, query.attribute)
-    return browsing.browse(
+    results = browsing.browse(
         workspace(), query.attached(), wanted, broader=query.broader, size=query.size, offset=query.offset
     )
+    return replace(results, facets=Labels(workspace(), query.language).facets(results.facets))
 
 
 @routes.get("/understand", "reader")
@@ -78,7 +85,7 @@ def suggest(query: Begun) -> Page[QuerySuggestion]:
 
     Searching for a suggestion's `words` and `concept` gives `count` results.
     """
-    return whole(project().suggest(query.attached(), query.q, size=query.size))
+    return whole(project().suggest(query.attached(), query.q, size=query.size, language=query.language))
 
 
 @routes.get("/ask", "reader")

@@ -7,14 +7,13 @@ from rubricator.core import attributes
 from rubricator.core.model import LEARNERS, STRATEGIES
 from rubricator.core.roles import Role
 from rubricator.core.settings import Settings
-from rubricator.core.text import language_code
 from rubricator.workflows.editing.overview import Spread, spread
 from rubricator.workflows.journal import revision
 from rubricator.workflows.unlabelled import KEYWORDS
 from rubricator.workflows.worker.status import Status
 from rubricator_admin.access import account, attached_indices, project, workspace
 from rubricator_admin.pages.api.routing import Resource
-from rubricator_admin.pages.api.shapes import Given, InIndex, Name, Rate, Revision, one_of, shown
+from rubricator_admin.pages.api.shapes import Given, InIndex, Name, Names, Rate, Revision, Words, one_of, shown
 
 routes = Resource("Project", "Who you are, how the project stands, and its settings.")
 
@@ -25,6 +24,8 @@ class StatusOptions(Given, kw_only=True):
 
 class SettingChanges(Given, kw_only=True):
     language: Name | None = None
+    other_languages: Names | None = None
+    language_field: Words | None = None
     learner: Annotated[str, one_of(LEARNERS)] | None = None
     attribute_learner: Annotated[str, one_of(attributes.LEARNERS)] | None = None
     strategy: Annotated[Name, Meta(examples=list(STRATEGIES))] | None = None
@@ -78,6 +79,5 @@ def get_settings() -> ShownSettings:
 @routes.patch("/settings", "admin")
 def edit_settings(body: SettingChanges) -> ShownSettings:
     """Change the settings, which go live with the next model."""
-    language = language_code(body.language or project().settings.language)
-    project().change_settings(seen=body.revision, language=language, **body.values("revision", "language"))
+    project().change_settings(seen=body.revision, **body.values("revision"))
     return get_settings()

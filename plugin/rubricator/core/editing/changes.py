@@ -96,4 +96,6 @@ def _changed_settings(old: Settings, new: Settings) -> Iterator[str]:
         before, after = getattr(old, setting.name), getattr(new, setting.name)
         if before != after:
             name = setting.name.replace("_", " ")
+            if setting.name == "other_languages":
+                before, after = (", ".join(each) or "none" for each in (before, after))
             yield f"{name} {before} → {after}" if isinstance(after, str | int | float) else name

@@ -49,7 +49,7 @@ class DocumentPool:
     def read(self, documents: Sequence[Document]) -> list[PoolRow]:
         model, keys = self.model, [each.fingerprint for each in documents]
         new = [each for key, each in zip(keys, documents, strict=True) if key not in self._readings]
-        for batch in model.batches(new):
+        for batch in model.batches([new[row] for row in model.in_order_of_language(new)]):
             prediction = model.predict(batch, thorough=True)
             evidence, filings = prediction.concepts.evidence, model.decide(prediction, *model.choices(None, None))
             vectors = model.vectors(batch) if model.encoder else self._hashed(batch)

@@ -22,7 +22,7 @@ def with_definitions(model: Model, definitions: Mapping[str, str]) -> Model:
         return model
     new = Taxonomy(replace(each, definition=definitions[each.id]) if each.id in definitions else each for each in old)
     ids = [filer.tree.class_ids[row] for row in rows]
-    before, after = (describe(taxonomy, ids, encoder, model.settings.language) for taxonomy in (old, new))
+    before, after = (describe(taxonomy, ids, encoder, model.settings.languages) for taxonomy in (old, new))
     examples = np.bincount(source.truth.indices, minlength=len(source.prototypes))[rows]
     share = DESCRIPTION_AS_EXAMPLES / (DESCRIPTION_AS_EXAMPLES + examples)
     if (record := model.quality.meaning) and record.unlabelled:

@@ -83,7 +83,7 @@ class Judge:
 
     def add(self, cases: Sequence[LabelledDocument]) -> None:
         self._cases += len(cases)
-        done = 0
+        done, cases = 0, [cases[row] for row in self.model.in_order_of_language([case.document for case in cases])]
         for batch in self.model.batches([case.document for case in cases]):
             self._add(self.model.predict(batch), cases[done : (done := done + len(batch))])
 

@@ -26,6 +26,8 @@ class Calibration(msgspec.Struct, frozen=True, rename=_STORED_AS):
     curve: RiskCoverage
     cascade: Cascade | None = None
     nowhere: NowhereDetector = NowhereDetector()
+    transferred: bool = False
+    """It is for a language that has too few of the examples for the learned words to count."""
 
 
 def stops(evidence: Evidence, confidence: Floats, novel: Flags) -> Floats:

@@ -44,13 +44,12 @@ class CentroidFitter:
         self._learner, self._tree, self._tokens, self._truth, self._fitted = learner, tree, tokens, truth, fitted
         read = tokens if fitted.all() else tokens.take(np.flatnonzero(fitted))
         read = read if unlabelled is None else read.followed_by(unlabelled)
-        named = [(names.texts[name], int(names.classes[name])) for name in names.whole()] if names else []
-        spelled = analyzer.texts(text for text, _ in named)
+        spelled, named = names.spelled() if names else (analyzer.texts(()), [])
         options = learner.options((read if len(read) else spelled).lengths)
         read = read.followed_by(spelled)
         self._vectorizer = NgramVectorizer.fit(read, options)
         self._counts = self._vectorizer.count(read)
-        self._named = marks([{column} for _, column in named], len(tree.classes))
+        self._named = marks([{column} for column in named], len(tree.classes))
         self._nb_share = None if learner.mixes_with_nb else 0.0
 
     @property

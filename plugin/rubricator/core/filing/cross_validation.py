@@ -14,19 +14,20 @@ from rubricator.core.filing.label_noise import far_off_the_list
 from rubricator.core.filing.sources import Scores
 from rubricator.core.filing.sources.centroids import CentroidSource
 from rubricator.core.filing.sources.fields import FieldSource
-from rubricator.core.filing.sources.names import NameSource
+from rubricator.core.filing.sources.multilingual_names import names_for
 from rubricator.core.learning.folds import CROSS_VALIDATED, assign_folds, repeat_groups
 from rubricator.core.learning.hierarchy import Tree
 from rubricator.core.learning.learners import LEARNERS
 from rubricator.core.learning.training_set import Progress, TrainingSet
 from rubricator.core.rules import RuleSet, concept_reach
 from rubricator.core.text import Analyzer, Tokens
+from rubricator.core.text.detection import OTHER
 
 Fitted = TypeVar("Fitted")
 Scored = Sequence[tuple[Ints, Scores]]
 """Batches of examples by number, each scored by a fit that did not see it.
 
-All the examples of a batch are alike in being supplied, drawn at random or emptied.
+All the examples of a batch are in one language, and alike in being supplied, drawn at random or emptied.
 """
 
 _ENOUGH_HELD_OUT = ((5e8, 12_000), (4e9, 5_000), (np.inf, 1_700))
@@ -72,7 +73,11 @@ class CrossValidation:
         self.drawn = self._origins == "spot-check"
         self.tree = Tree(training_set.taxonomy, (concept for example in examples for concept in example.concepts))
         self.truth = self.tree.truth(example.concepts for example in examples)
-        self.names = NameSource(self.tree, analyzer)
+        self.names = names_for(self.tree, analyzer)
+        self._languages = np.zeros(len(examples), np.int64)
+        self._codes = (*analyzer.languages, OTHER)
+        if len(analyzer.languages) > 1:
+            self._languages[:] = [self._codes.index(analyzer.language_of(each.document)) for each in examples]
         self.rules = [rule for rule in training_set.rules if rule.kind == "concept"]
         self.fired = RuleSet(self.rules, analyzer).match([example.document for example in examples], tokens)
         self._evidence = training_set.settings.evidence_fields
@@ -102,13 +107,13 @@ class CrossValidation:
             progress(f"Trying held-out examples, part {number}")
             fitted, fields = fit(fold), self.fit_fields(self.fitted & ~fold.withheld)
             kinds = self.drawn[fold.tested] + 2 * np.isin(fold.tested, fold.emptied)
-            batches = (fold.tested[kinds == kind] for kind in np.unique(kinds))
+            batches = (rows for kind in np.unique(kinds) for rows in self._by_language(fold.tested[kinds == kind]))
             concepts += [scored(fitted, fields, rows) for rows in batches]
-            attributes += [scored(fitted, fields, fold.with_attribute)] if len(fold.with_attribute) else []
+            attributes += [scored(fitted, fields, rows) for rows in self._by_language(fold.with_attribute)]
             del fitted  # Or two fits would be in memory at once.
         progress(f"Learning {subject}")
         fitted = fit(Fold(np.zeros_like(self.fitted), self.supplied, self.supplied, self.supplied[:0]))
-        supplied = [scored(fitted, self.fields, self.supplied)] if len(self.supplied) else []
+        supplied = [scored(fitted, self.fields, rows) for rows in self._by_language(self.supplied)]
         return fitted, OutOfFold(supplied + concepts, attributes + supplied)
 
     def fit(self, fold: Fold) -> CentroidSource:
@@ -135,6 +140,12 @@ class CrossValidation:
         centroids = replace(centroids, source=replace(source, centroids=source.centroids[:0]))
         names = self.names.score([self.examples[row].document for row in rows], tokens)
         return Scores(centroids, names, self.fired[rows], far=far)
+
+    def written_in(self, language: str) -> Flags:
+        return np.asarray(self._languages == self._codes.index(language))
+
+    def _by_language(self, rows: Ints) -> list[Ints]:
+        return [rows[self._languages[rows] == each] for each in np.unique(self._languages[rows])]
 
     @cached_property
     def supplied(self) -> Ints:

@@ -1,12 +1,12 @@
 """The fitted concept classifier: its sources of scores, and their calibration."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import msgspec
 
-from rubricator.core.documents import Example
+from rubricator.core.documents import Document, Example
 from rubricator.core.filing.calibration import Calibration
 from rubricator.core.filing.length import Length
 from rubricator.core.filing.record import TrainingRecord
@@ -18,6 +18,7 @@ from rubricator.core.filing.sources.names import NameSource
 from rubricator.core.learning.hierarchy import Tree
 from rubricator.core.rules import Hybrid, RuleWeight, concept_reach
 from rubricator.core.text import Analyzer
+from rubricator.core.text.detection import OTHER
 
 _BY_NAME_THRESHOLD = 0.6
 _OPENING = 80
@@ -47,6 +48,8 @@ class Filer:
     length: Length | None = None
     """Of the held-out examples that set the threshold."""
     fields: FieldSource | None = None
+    calibrations: Mapping[str, Calibration] = field(default_factory=dict)
+    """By language, in a project of several. `calibration` is that of the one with the most examples, left out here."""
 
     @property
     def tree(self) -> Tree:
@@ -64,6 +67,22 @@ class Filer:
     @cached_property
     def sources(self) -> Sources:
         return Sources(self.centroids, self.names, self.hybrid.rule_set(self.analyzer), self.fields)
+
+    def for_batch(self, documents: Sequence[Document]) -> "Filer":
+        """The filer for documents that share a language. It has that language's stemmer, names and calibration."""
+        if not (self.calibrations and documents):
+            return self
+        return self._by_language[self.analyzer.language_of(documents[0])]
+
+    @cached_property
+    def _by_language(self) -> dict[str, "Filer"]:
+        def filer(language: str) -> Filer:
+            own = self.calibrations.get(language, self.calibration)
+            calibration = msgspec.structs.replace(own, rules=self.calibration.rules)
+            analyzer, names = self.analyzer.of(language), self.names.of(language)
+            return replace(self, analyzer=analyzer, names=names, calibration=calibration, calibrations={})
+
+        return {language: filer(language) for language in (*self.analyzer.languages, OTHER)}
 
     def threshold(self, error_rate: float) -> float:
         by_name = not (self.has_examples or self.meaning)

@@ -1,6 +1,6 @@
 """The record of a training: how many examples it took, and how each concept fared in cross-validation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -53,6 +53,8 @@ class TrainingRecord:
     `answers` is how many random answers had a say in the threshold. `empty_share` of the examples that set it were
     tested with their whole concept withheld, to allow for the `empty` leaves. At least `wrong_labels` of the labels
     look wrong; `suspects` has the worst of the `suspected` examples.
+
+    In a project of several `languages`, those count the fitted examples of each.
     """
 
     fitted: int = 0
@@ -67,6 +69,7 @@ class TrainingRecord:
     wrong_labels: float = 0.0
     suspected: int = 0
     suspects: tuple[Suspect, ...] = ()
+    languages: dict[str, int] = field(default_factory=dict)
 
 
 def judge_concepts(held_out: HeldOut, examples: dict[str, int]) -> tuple[float | None, tuple[ConceptQuality, ...]]:

@@ -14,7 +14,7 @@ from rubricator.core.filing.record import TrainingRecord
 from rubricator.core.filing.sources.centroids import CentroidSource
 from rubricator.core.filing.sources.fields import FieldSource, ValueCounts
 from rubricator.core.filing.sources.meaning import MeaningSource
-from rubricator.core.filing.sources.names import NameSource
+from rubricator.core.filing.sources.multilingual_names import names_for
 from rubricator.core.learning.features.ngrams import PAIR, NgramOptions, NgramVectorizer
 from rubricator.core.learning.hierarchy import Tree
 from rubricator.core.learning.learners.base import Learner
@@ -52,6 +52,8 @@ def pack_filer(filer: Filer) -> PackedModel:
         parts["field counts"] = pack_arrays(
             *(a for t in tables for a in (t.counts.data, t.counts.indices, t.counts.indptr))
         )
+    if filer.calibrations:
+        parts["languages"] = msgspec.json.encode(filer.calibrations)
     if filer.length:
         parts["length"] = msgspec.json.encode(filer.length)
     return PackedModel(parts, list(_centroids(source)))
@@ -68,8 +70,11 @@ def unpack_filer(packed: PackedModel, taxonomy: Taxonomy, analyzer: Analyzer, le
     meaning = _meaning(packed.parts["meaning"], tree) if "meaning" in packed.parts else None
     neighbours = msgspec.json.decode(packed.parts.get("neighbours", b"[]"), type=list[ExampleExcerpt])
     length = msgspec.json.decode(packed.parts.get("length", b"null"), type=Length | None)
-    names, fields = NameSource(tree, analyzer), _fields(packed, tree) if "fields" in packed.parts else None
-    return Filer(analyzer, source, names, header.calibration, header.record, meaning, neighbours, length, fields)
+    calibrations = msgspec.json.decode(packed.parts.get("languages", b"{}"), type=dict[str, Calibration])
+    names, fields = names_for(tree, analyzer), _fields(packed, tree) if "fields" in packed.parts else None
+    return Filer(
+        analyzer, source, names, header.calibration, header.record, meaning, neighbours, length, fields, calibrations
+    )
 
 
 def _fields(packed: PackedModel, tree: Tree) -> FieldSource:

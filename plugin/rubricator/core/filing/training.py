@@ -1,12 +1,15 @@
 """Training of the concept classifier: cross-validate, fit on all the examples, and calibrate on the held-out scores."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import msgspec
 import numpy as np
 
-from rubricator.core.arrays import Flags
+from rubricator.core.arrays import Flags, Ints
 from rubricator.core.arrays.shortlists import Shortlists
+from rubricator.core.documents import Example
 from rubricator.core.encoder import text_of
 from rubricator.core.filing.calibration import Calibration
 from rubricator.core.filing.cascade import Cascade
@@ -21,15 +24,17 @@ from rubricator.core.filing.meaning.training import MeaningTraining
 from rubricator.core.filing.multilabel import MultiLabel
 from rubricator.core.filing.novelty import NoveltyDetector
 from rubricator.core.filing.nowhere import MOST_OUTLIERS, NowhereDetector
-from rubricator.core.filing.record import TrainingRecord, judge_concepts
+from rubricator.core.filing.record import Suspect, TrainingRecord, judge_concepts
 from rubricator.core.filing.sources import Scores, Sources
 from rubricator.core.filing.sources.centroids import CentroidSource
 from rubricator.core.filing.sources.meaning import MeaningSource
 from rubricator.core.filing.stacking import Stacker
+from rubricator.core.filing.transfer import Transfer, is_taught
 from rubricator.core.filing.validation import Batch, Strangers, Validation, examples_of, pairs
 from rubricator.core.learning.training_set import Guesses, Progress, TrainingSet
 from rubricator.core.rules import Hybrid, RuleSet
 from rubricator.core.text import Analyzer, Tokens
+from rubricator.core.text.detection import OTHER
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -39,6 +44,22 @@ class _Outliers:
     scores: Scores
     tokens: Tokens
     drawn: Flags
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Language:
+    """A language's `own` examples, and how its scores become probabilities: by `transfer`, if it has too few."""
+
+    code: str
+    own: Flags
+    stacker: Stacker
+    cascade: Cascade | None
+    transfer: Transfer | None = None
+
+    def stack(self, scores: Scores) -> tuple[Scores, Shortlists]:
+        if self.cascade:
+            return self.cascade.replay(scores, self.stacker)
+        return scores, self.stacker.probabilities(scores)
 
 
 def fit_filer(
@@ -69,17 +90,22 @@ def _outliers(
     analyzer: Analyzer,
     centroids: CentroidSource,
     meaning: MeaningSource | None,
-) -> _Outliers | None:
-    if not (examples := [example for example in training_set.examples if example.nowhere]):
-        return None
-    drawn = np.array([example.origin == "spot-check" for example in examples])
-    rows = np.union1d(np.flatnonzero(drawn), thin(np.flatnonzero(~drawn), MOST_OUTLIERS))
-    documents = [examples[row].document for row in rows]
-    tokens = analyzer.documents(documents)
-    scores = Sources(centroids, data.names, RuleSet(data.rules, analyzer), data.fields).score(documents, tokens)
-    if meaning and training_set.encoder:
-        scores = replace(scores, meaning=meaning.score(training_set.encoder.encode(list(map(text_of, documents)))))
-    return _Outliers(scores, tokens, drawn[rows])
+) -> dict[str, _Outliers]:
+    """By language."""
+
+    def scored(examples: Sequence[Example]) -> _Outliers:
+        drawn = np.array([example.origin == "spot-check" for example in examples])
+        rows = np.union1d(np.flatnonzero(drawn), thin(np.flatnonzero(~drawn), MOST_OUTLIERS))
+        documents = [examples[row].document for row in rows]
+        tokens = analyzer.documents(documents)
+        scores = Sources(centroids, data.names, RuleSet(data.rules, analyzer), data.fields).score(documents, tokens)
+        if meaning and training_set.encoder:
+            scores = replace(scores, meaning=meaning.score(training_set.encoder.encode(list(map(text_of, documents)))))
+        return _Outliers(scores, tokens, drawn[rows])
+
+    nowhere = [example for example in training_set.examples if example.nowhere]
+    groups = analyzer.by_language([example.document for example in nowhere])
+    return {language: scored([nowhere[row] for row in rows]) for language, rows in groups.items() if len(rows)}
 
 
 def _calibrate(
@@ -89,26 +115,84 @@ def _calibrate(
     scored: OutOfFold,
     stacker: Stacker,
     cascade: Cascade | None,
-    outliers: _Outliers | None,
+    outliers: Mapping[str, _Outliers],
 ) -> tuple[Filer, Guesses]:
-    """On the held-out scores, as they would be at index time."""
+    """On the held-out scores, as they would be at index time. Each language is calibrated on its own examples."""
+    languages = _languages(data, analyzer, scored.concepts, stacker, cascade)
 
-    def stack(scores: Scores) -> tuple[Scores, Shortlists]:
-        return cascade.replay(scores, stacker) if cascade else (scores, stacker.probabilities(scores))
+    def language_of(rows: Ints) -> _Language:
+        return next(each for each in languages if each.own[rows[0]])
 
-    stacked = [stack(scores) for _, scores in scored.concepts]
+    stacked = [language_of(rows).stack(scores) for rows, scores in scored.concepts]
     rules = _weigh_rules(data, scored.concepts, [probabilities for _, probabilities in stacked])
     batches = [
         Batch.of(data, rows, gather_evidence(*each, rules))
         for (rows, _), each in zip(scored.concepts, stacked, strict=True)
     ]
+    calibrations, validations = {}, []
+    for language in languages:
+        own = [each for each in batches if language.own[each.rows[0]]]
+        function_words = centroids.vectorizer.words_in(analyzer.of(language.code).function_words())
+        calibration, validation = _calibrated(data, language, own, rules, function_words, outliers.get(language.code))
+        calibrations[language.code] = calibration
+        validations.append(validation)
+    guesses = {
+        data.examples[row]: guess
+        for rows, scores in scored.attributes
+        for row, guess in zip(rows, gather_evidence(*language_of(rows).stack(scores), rules).guess_ids(), strict=True)
+    }
+    deciding = [batch for each in validations for batch in each.deciding if not batch.emptied]
+    length, record = Length.of(each.document for each in examples_of(deciding)), _record(data, validations)
+    calibration = msgspec.structs.replace(calibrations.pop(languages[0].code), rules=rules.weights)
+    if calibrations:
+        record = replace(record, languages={each.code: int((each.own & data.fitted).sum()) for each in languages})
+    return Filer(
+        analyzer,
+        centroids,
+        data.names,
+        calibration,
+        record,
+        length=length,
+        fields=data.fields,
+        calibrations=calibrations,
+    ), guesses
+
+
+def _languages(
+    data: CrossValidation, analyzer: Analyzer, scored: Scored, stacker: Stacker, cascade: Cascade | None
+) -> list[_Language]:
+    """The project's language with the most examples comes first."""
+    if len(analyzer.languages) == 1:
+        return [_Language(analyzer.language, data.written_in(analyzer.language), stacker, cascade)]
+    own = {code: data.written_in(code) for code in (*analyzer.languages, OTHER)}
+    counts = {code: int((rows & data.fitted).sum()) for code, rows in own.items()}
+    transfer = Transfer.fit([(scores, data.truth[rows]) for rows, scores in scored], stacker, cascade)
+
+    def language(code: str) -> _Language:
+        if is_taught(code, counts):
+            return _Language(code, own[code], stacker, cascade)
+        held_out = [(scores, data.truth[rows]) for rows, scores in scored if own[code][rows[0]]]
+        return _Language(code, own[code], *transfer.adapted(held_out, stacker), transfer)
+
+    return [language(code) for code in sorted(counts, key=lambda code: (code == OTHER, -counts[code]))]
+
+
+def _calibrated(
+    data: CrossValidation,
+    language: _Language,
+    batches: Sequence[Batch],
+    rules: Hybrid,
+    function_words: Ints,
+    outliers: _Outliers | None,
+) -> tuple[Calibration, Validation]:
+    """All of one language's calibration but the rules' weights, which the languages share."""
     confidence = Confidence.fit(pairs(batches))
     familiar = [each for each in batches if not each.emptied]
-    function_words = centroids.vectorizer.words_in(analyzer.function_words())
     novelty = NoveltyDetector.fit([each.evidence for each in familiar], function_words)
+    novelty = language.transfer.novelty(novelty) if language.transfer else novelty
     nowhere, strangers = NowhereDetector(), None
     if outliers:
-        evidence = gather_evidence(*stack(outliers.scores), rules)
+        evidence = gather_evidence(*language.stack(outliers.scores), rules)
         others = [(each.evidence, data.tokens.take(each.rows)) for each in familiar]
         nowhere, caught = NowhereDetector.fit((evidence, outliers.tokens), others, data.tokens)
         strangers = Strangers(evidence, outliers.drawn, caught | novelty.detect(evidence))
@@ -116,18 +200,12 @@ def _calibrate(
     def is_novel(batch: Batch) -> Flags:
         return novelty.detect(batch.evidence) | nowhere.detect(batch.evidence, data.tokens.take(batch.rows))
 
-    validation = Validation(data, batches, strangers, confidence)
+    validation = Validation(data, language.own, batches, strangers, confidence)
     multilabel, curve = MultiLabel.fit(pairs(batches)), validation.curve(is_novel, rules)
-    calibration = Calibration(stacker, rules.weights, confidence, novelty, multilabel, curve, cascade, nowhere)
-    guesses = {
-        data.examples[row]: guess
-        for rows, scores in scored.attributes
-        for row, guess in zip(rows, gather_evidence(*stack(scores), rules).guess_ids(), strict=True)
-    }
-    length = Length.of(each.document for each in examples_of([b for b in validation.deciding if not b.emptied]))
-    return Filer(
-        analyzer, centroids, data.names, calibration, _record(data, validation), length=length, fields=data.fields
-    ), guesses
+    calibration = Calibration(
+        language.stacker, (), confidence, novelty, multilabel, curve, language.cascade, nowhere, bool(language.transfer)
+    )
+    return calibration, validation
 
 
 def _weigh_rules(data: CrossValidation, scored: Scored, probabilities: list[Shortlists]) -> Hybrid:
@@ -136,13 +214,14 @@ def _weigh_rules(data: CrossValidation, scored: Scored, probabilities: list[Shor
     return Hybrid.fit(data.rules, data.reach, data.fired, data.truth, rows, chances)
 
 
-def _record(data: CrossValidation, validation: Validation) -> TrainingRecord:
+def _record(data: CrossValidation, validations: Sequence[Validation]) -> TrainingRecord:
+    """The facts of the threshold are those of the first language."""
     counts = Counter(concept for row in np.flatnonzero(data.fitted) for concept in set(data.examples[row].concepts))
-    fitted, deciding = int(data.fitted.sum()), validation.deciding
+    fitted, validation = int(data.fitted.sum()), validations[0]
+    deciding = [batch for each in validations for batch in each.deciding]
     exact, concepts = judge_concepts(pairs([each for each in deciding if not each.emptied]), counts)
     emptied = sum(len(each.rows) for each in deciding if each.emptied)
-    familiar = [each for each in validation.batches if not each.emptied]
-    suspects = find_suspects(examples_of(familiar), pairs(familiar), validation.confidence, validation.noise)
+    suspects = tuple(suspect for each in validations for suspect in _suspects(each))
     return TrainingRecord(
         fitted,
         len(data.examples) - fitted - len(data.supplied),
@@ -156,3 +235,8 @@ def _record(data: CrossValidation, validation: Validation) -> TrainingRecord:
         suspected=len(suspects),
         suspects=suspects[:MOST_SUSPECTS],
     )
+
+
+def _suspects(validation: Validation) -> tuple[Suspect, ...]:
+    familiar = [each for each in validation.batches if not each.emptied]
+    return find_suspects(examples_of(familiar), pairs(familiar), validation.confidence, validation.noise)

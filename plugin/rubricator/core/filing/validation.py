@@ -71,9 +71,10 @@ class _Tested:
 
 @dataclass(frozen=True, eq=False)
 class Validation:
-    """The `batches` are all that were held out, and the `confidence` was fitted on them."""
+    """The `batches` are all that were held out of a language's `own` examples; the `confidence` is fitted on them."""
 
     data: CrossValidation
+    own: Flags
     batches: Sequence[Batch]
     strangers: Strangers | None
     confidence: Confidence
@@ -81,13 +82,13 @@ class Validation:
     @cached_property
     def answers(self) -> int:
         """How many random answers have a say."""
-        drawn = self.data.drawn.sum() + (self.strangers.drawn.sum() if self.strangers else 0)
-        return 0 if len(self.data.supplied) else int(drawn)
+        drawn = self.data.drawn[self.own].sum() + (self.strangers.drawn.sum() if self.strangers else 0)
+        return 0 if self.own[self.data.supplied].any() else int(drawn)
 
     @cached_property
     def source(self) -> HeldOutSource:
         """What stands best for the live documents, of which there is enough."""
-        if len(self.data.supplied):
+        if self.own[self.data.supplied].any():
             return "supplied"
         if self.answers >= ENOUGH_ANSWERS or (self.answers and all(each.drawn for each in self.batches)):
             return "answers"

@@ -9,6 +9,7 @@ from rapidfuzz.distance import OSA
 
 from rubricator.core.documents import Document
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.localizing import by_language
 from rubricator.core.text import Analyzer, plain_text
 from rubricator.core.text.stop_words import Role, Vocabulary
 
@@ -44,12 +45,13 @@ def meant_by(typed: str, words: Collection[str]) -> list[str]:
 
 
 class NameCompleter:
-    """Finds concepts by the beginnings of the words in their labels and synonyms, in any order."""
+    """Finds concepts by the beginnings of the words in their labels and synonyms, in any order and language."""
 
     def __init__(self, taxonomy: Taxonomy, analyzer: Analyzer) -> None:
         self._taxonomy, self._analyzer = taxonomy, analyzer
-        self._names = [(each.id, self._words(name)) for each in taxonomy for name in (each.label, *each.synonyms)]
-        self._labels = dict(reversed(self._names))
+        known = {each.id: by_language(each, analyzer.languages).values() for each in taxonomy}
+        self._names = [(key, self._words(name)) for key in known for each in known[key] for name in each.names]
+        self._labels = {key: [self._words(each.label) for each in known[key]] for key in known}
         self._holders: dict[str, list[int]] = defaultdict(list)
         for number, (_, words) in enumerate(self._names):
             for word in words:
@@ -73,7 +75,7 @@ class NameCompleter:
             if any(words.isdisjoint(self._above(concept)) for words in lacking):
                 continue
             is_whole = not lacking and len(name) == len(meant)
-            rank = 0 if is_whole else 3 if name != self._labels[concept] else 1 if name[0] in meant[0] else 2
+            rank = 0 if is_whole else 3 if name not in self._labels[concept] else 1 if name[0] in meant[0] else 2
             ranks[concept] = min(ranks.get(concept, (rank, len(name))), (rank, len(name)))
         return {concept: ranks[concept][0] for concept in sorted(ranks, key=ranks.__getitem__)}
 
@@ -82,7 +84,8 @@ class NameCompleter:
         return {*meant_by(typed, self._by_initial.get(typed[0], ())), *same_stem}
 
     def _above(self, concept: str) -> list[str]:
-        return [word for step in self._taxonomy.lineage(concept) if step != concept for word in self._labels[step]]
+        steps = (step for step in self._taxonomy.lineage(concept) if step != concept)
+        return [word for step in steps for label in self._labels[step] for word in label]
 
     def _words(self, text: str) -> tuple[str, ...]:
         return tuple(filter(None, map(self._analyzer.fold, plain_words(text))))

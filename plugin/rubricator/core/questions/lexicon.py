@@ -1,15 +1,15 @@
 """What the examples teach about questions: the cue words of each attribute, and which words are spelt right."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats
-from rubricator.core.documents import Document
+from rubricator.core.languages import analyzer_for
 from rubricator.core.learning.training_set import TrainingSet
-from rubricator.core.text import Analyzer, Tokens
+from rubricator.core.text import Tokens
 from rubricator.core.text.stop_words import Role, Vocabulary
 
 _CUES_EACH = 200
@@ -43,8 +43,8 @@ def learn_lexicon(material: TrainingSet) -> Lexicon:
     examples = material.examples[:: len(material.examples) // _EXAMPLES_READ + 1]
     if not examples:
         return Lexicon()
-    analyzer = Analyzer(material.settings.language)
-    tokens = analyzer.documents(Document(e.id, e.title, e.text[:_CHARACTERS_READ]) for e in examples)
+    analyzer = analyzer_for(material.settings, material.taxonomy)
+    tokens = analyzer.documents(replace(e.document, text=e.text[:_CHARACTERS_READ]) for e in examples)
     present = tokens.counts().sign()
     by_concept = _membership([example.concepts[0] if example.concepts else example.key for example in examples])[1]
     concepts_using = (by_concept @ present).sign().sum(axis=0)

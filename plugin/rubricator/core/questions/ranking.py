@@ -98,12 +98,13 @@ def rank(model: Model, documents: Sequence[Document], reading: Reading, field: R
         return []
     documents = [replace(each, text=each.text[:_CHARACTERS_READ]) for each in documents]
     taxonomy, rubrics = model.taxonomy, [field.read(document.source) for document in documents]
-    tokens, titles = model.analyzer.documents(documents), model.analyzer.texts(each.title for each in documents)
+    asked_in = model.analyzer.of(reading.language)
+    tokens, titles = model.analyzer.documents(documents), asked_in.texts(each.title for each in documents)
     attributes, matches = _attributes(model, documents, tokens, rubrics, reading), _matches(tokens, titles, reading)
     named = {concept for topic in reading.topics[:1] if topic.words for concept in topic.concepts}
     above = {step for concept in named for step in taxonomy.lineage(concept)} - named
     others = {concept for topic in reading.topics for concept in topic.concepts}.union(reading.guesses) - named
-    name = set(model.analyzer.terms(" ".join(reading.name)))
+    name = set(asked_in.terms(" ".join(reading.name)))
     said = sum(weight for weight, _ in reading.details.values())
     cue_words = {word for each in reading.attributes[:1] if each.score > _SURE_CUE for word in each.words}
     detail = min(sum(weight for weight, written in reading.details.values() if written not in cue_words), 1)

@@ -4,12 +4,15 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from rubricator.core.documents import Document
 from rubricator.core.questions.cues import Asked, CueFinder, edited_cues
 from rubricator.core.questions.lexicon import Lexicon
 from rubricator.core.questions.mentions import Mention, MentionFinder
 from rubricator.core.questions.words import QuestionWord, Speller
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.attributes import Cues
+from rubricator.core.taxonomy.localizing import localized
+from rubricator.core.text import Analyzer
 from rubricator.core.text.stop_words import Role, Vocabulary
 from rubricator.errors import InputError
 
@@ -48,6 +51,7 @@ class Reading:
     words: tuple[str, ...]
     details: dict[str, tuple[float, str]]
     guesses: tuple[str, ...] = ()
+    language: str = ""
 
     @property
     def name(self) -> tuple[str, ...]:
@@ -64,6 +68,7 @@ def check_question(question: str) -> None:
 
 class QuestionReader:
     def __init__(self, taxonomy: Taxonomy, lexicon: Lexicon, language: str, edits: Sequence[Cues] = ()) -> None:
+        self._language = language
         vocabulary = Vocabulary(language, "")
         self.cues = edited_cues(lexicon, edits, vocabulary)
         names = [name for concept in taxonomy for name in (concept.label, *concept.synonyms)]
@@ -96,12 +101,31 @@ class QuestionReader:
             corrections={word.written: word.meant for word in words if word.meant},
             words=tuple(dict.fromkeys(word.meant or word.written for word in telling)),
             details={word.term: (self._says(word), word.written) for word in sorted(telling, key=self._says)},
+            language=self._language,
         )
 
     def _says(self, word: QuestionWord) -> float:
         """Little if it is an everyday word, is used about most concepts, or stands in the story around the question."""
         worth = 1 if word.role in (Role.TELLING, Role.NUMBER) else _EVERYDAY
         return worth * word.stress**2 * max(1 - math.sqrt(self._usage.get(word.term, 0)), _LEAST_SAID)
+
+
+class MultilingualReader(QuestionReader):
+    """Reads each question in its own language."""
+
+    def __init__(self, taxonomy: Taxonomy, lexicon: Lexicon, analyzer: Analyzer, edits: Sequence[Cues] = ()) -> None:
+        first, *others = languages = analyzer.languages
+        super().__init__(localized(taxonomy, first, languages), lexicon, first, edits)
+        self._analyzer = analyzer
+        self._others = {
+            language: QuestionReader(localized(taxonomy, language, languages), lexicon, language, edits)
+            for language in others
+        }
+
+    def read(self, question: str) -> Reading:
+        check_question(question)
+        other = self._others.get(self._analyzer.language_of(Document("", text=question)))
+        return other.read(question) if other else super().read(question)
 
 
 def _topics(mentions: list[Mention], words: list[QuestionWord]) -> tuple[Topic, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from rubricator.core.arrays import Flags
 from rubricator.core.arrays.sparse import incidence
@@ -33,6 +33,7 @@ class RuleSet:
     def __init__(self, rules: Sequence[Rule], analyzer: Analyzer, active: Flags | None = None) -> None:
         self.rules = tuple(rules)
         self._analyzer = analyzer
+        self._others = {each: RuleSet(rules, analyzer.of(each), active) for each in analyzer.languages[1:]}
         self._circuit = Circuit(
             [parse(r.pattern) if active is None or active[n] else None for n, r in enumerate(rules)]
         )
@@ -59,9 +60,19 @@ class RuleSet:
             )
 
     def match(self, documents: Sequence[Document], tokens: Tokens) -> csr_array:
-        """Documents by rules: true where a rule fires."""
+        """Documents by rules: true where a rule fires. Its words are stemmed as each document's are."""
         if not len(self._circuit) or not len(documents):
             return csr_array((len(documents), len(self.rules)), dtype=bool)
+        if not self._others:
+            return self._match(documents, tokens)
+        groups = self._analyzer.by_language(documents)
+        parts = [
+            self._others.get(language, self)._match([documents[row] for row in rows], tokens.take(rows))
+            for language, rows in groups.items()
+        ]
+        return csr_array(vstack(parts, format="csr"))[np.argsort(np.concatenate(list(groups.values())))]
+
+    def _match(self, documents: Sequence[Document], tokens: Tokens) -> csr_array:
         # A product drops the repeats without sorting them.
         holding = self._text.match(documents, lambda: tokens) @ self._leaves
         for matcher, leaves in self._fields:
@@ -70,6 +81,8 @@ class RuleSet:
 
     def highlight(self, document: Document) -> list[Highlight]:
         """What each rule that fires has found, in the order of the text."""
+        if other := self._others.get(self._analyzer.language_of(document)):
+            return other.highlight(document)
         fired = [self.rules[number] for number in self.match([document], self._analyzer.documents([document])).indices]
         highlights = []
         for part, text in zip(PARTS, (document.title, document.text), strict=True):

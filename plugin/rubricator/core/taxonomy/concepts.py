@@ -15,7 +15,7 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u2060\u
 
 @dataclass(frozen=True, slots=True)
 class Annotation:
-    """A label in another language, a note or a notation: not used for filing, but kept for export."""
+    """A name or definition in another language (see `translations`), or a note or notation that is kept for export."""
 
     property: str
     value: str

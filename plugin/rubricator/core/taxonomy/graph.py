@@ -7,7 +7,8 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
 from rubricator.core.limits import MAX_DEPTH, MAX_PATHS_PER_CONCEPT
-from rubricator.core.taxonomy.concepts import Concept, Path, fold_label, format_path, parse_path
+from rubricator.core.taxonomy.concepts import Concept, Path, Place, fold_label, format_path, parse_path
+from rubricator.core.taxonomy.translations import translated_labels
 from rubricator.errors import Hint, InputError, NotFoundError
 
 
@@ -69,7 +70,7 @@ class Taxonomy:
         return concept_id if concept_id in self else self._successors.get(concept_id)
 
     def child(self, parent: str | None, label: str) -> str | None:
-        """The concept that has, or once had, this label under this parent."""
+        """The concept that has, or once had, this label under this parent, in any language."""
         return self._by_place.get((parent, fold_label(label)))
 
     def at(self, labels: Path) -> str | None:
@@ -81,8 +82,9 @@ class Taxonomy:
         return found
 
     def named(self, label: str) -> tuple[str, ...]:
-        """The concepts with this label, wherever they are."""
-        return tuple(self._by_label.get(fold_label(label), ()))
+        """The concepts with this label, wherever they are, or else those that have it in another language."""
+        folded = fold_label(label)
+        return tuple(self._by_label.get(folded) or self._by_translated_label.get(folded, ()))
 
     def meant_by(self, name: str) -> str | None:
         """The concept that has an id or a label, or else once had it. A label that several have is refused."""
@@ -103,7 +105,7 @@ class Taxonomy:
             raise InputError(f'"{name}" names {len(candidates)} concepts, so give a path or an id: {choices}')
         wanted = tuple(map(fold_label, parse_path(name))) if name.strip(" >") else ()
         for each in self.named(wanted[-1]) if wanted else ():
-            if any(tuple(fold_label(self[step].label) for step in path) == wanted for path in self.paths(each)):
+            if any(self._spells(path, wanted) for path in self.paths(each)):
                 return self[each]
         if heir := self.current(name) or self.at(wanted):
             raise NotFoundError(f'there is no concept "{name}" any more: see "{format_path(self.labels(heir))}"')
@@ -112,6 +114,12 @@ class Taxonomy:
         if close:
             hint = Hint(f'did you mean "{format_path(self.labels(self._by_label[close[0]][0]))}"?')
         raise NotFoundError(f'there is no concept "{name}"', hint)
+
+    def _spells(self, path: Path, folded: Path) -> bool:
+        labels = ((self[step].label, *translated_labels(self[step])) for step in path)
+        return len(path) == len(folded) and all(
+            wanted in map(fold_label, own) for wanted, own in zip(folded, labels, strict=True)
+        )
 
     def _paths_through_parents(self, concept: Concept) -> tuple[Path, ...]:
         above = [path for parent in concept.parents for path in self._paths[parent]] or [()]
@@ -129,7 +137,21 @@ class Taxonomy:
     def _by_place(self) -> dict[tuple[str | None, str], str]:
         former = [(place, concept.id) for concept in self for place in concept.former_places]
         present = [(place, concept.id) for concept in self for place in concept.places]
-        return {(place.parent, fold_label(place.label)): concept_id for place, concept_id in former + present}
+        translated = [
+            (Place(place.parent, label), concept.id)
+            for concept in self
+            for label in translated_labels(concept)
+            for place in concept.places
+        ]
+        return {(place.parent, fold_label(place.label)): key for place, key in translated + former + present}
+
+    @cached_property
+    def _by_translated_label(self) -> dict[str, list[str]]:
+        by_label = defaultdict(list)
+        for concept in self:
+            for label in set(map(fold_label, translated_labels(concept))):
+                by_label[label].append(concept.id)
+        return dict(by_label)
 
     @cached_property
     def _by_former_label(self) -> dict[str, set[str]]:

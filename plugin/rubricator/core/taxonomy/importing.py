@@ -19,6 +19,7 @@ from rubricator.core.taxonomy.concepts import (
     fold_label,
 )
 from rubricator.core.taxonomy.reshaping import union
+from rubricator.core.taxonomy.translations import Translation
 from rubricator.errors import InputError
 
 
@@ -26,6 +27,22 @@ def clean_path(labels: Path) -> Path:
     if len(labels) > MAX_DEPTH:
         raise InputError(f"a path has {len(labels)} levels, and the limit is {MAX_DEPTH}")
     return tuple(map(clean_label, labels))
+
+
+def as_translations(taxonomy: Taxonomy, records: Iterable[ConceptRecord], language: str) -> tuple[ConceptRecord, ...]:
+    """Records that only give concepts their names in a further language, from those of an edition in that language."""
+    return tuple(
+        ConceptRecord(
+            (taxonomy[record.id].label,),
+            record.id,
+            taxonomy[record.id].parents,
+            annotations=Translation(record.path[-1], record.synonyms, record.definition)
+            .cleaned()
+            .annotations(language),
+        )
+        for record in records
+        if record.id and record.id in taxonomy
+    )
 
 
 class TaxonomyBuilder:

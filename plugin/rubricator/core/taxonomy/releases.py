@@ -9,10 +9,13 @@ from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Concept, ConceptRecord, Place, format_path
 from rubricator.core.taxonomy.importing import Statements
 from rubricator.core.taxonomy.reshaping import reshape, union
+from rubricator.core.taxonomy.translations import Translation, is_translation, translations, with_translation
 
 Value = tuple[str, ...]
 _SINGLE = ("label", "parents", "group", "definition")
 _SETS = ("synonyms", "related", "replaces")
+_TRANSLATED = "translations"
+"""Among the members, it marks an import that recorded translations. Those of release 0.1 did not."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +23,7 @@ class Imported:
     """What files have said of a concept: the base of the next merge. It outlives an editor's deleting the concept.
 
     `values` has what a file last set each single field to, and any editors' values that an export has repeated since.
-    `members` has what files added to each list.
+    `members` has what files added to each list. A translation's parts are fields too, named as in "label@de".
     """
 
     id: str
@@ -67,7 +70,8 @@ class _Merge:
         self._conflicts: list[str] = []
         # Only a whole release that has such lists withdraws from them: a supplement says nothing of what it lacks.
         is_whole = 2 * len(bases.keys() & file.said.keys()) > len(bases)
-        self._withdraws = {name for name in _SETS if is_whole and any(getattr(e, name) for e in file.said.values())}
+        self._said = {key: _values(concept) for key, concept in file.said.items()}
+        self._withdraws = {name for said in self._said.values() if is_whole for name in said if said[name]}
         self._withdraws.discard("replaces")
 
     def release(self) -> Release:
@@ -93,29 +97,33 @@ class _Merge:
     def _merge(self, said: Concept) -> None:
         base = self._bases.get(said.id, Imported(said.id))
         ours = self._concepts.get(said.id) or Concept(said.id, said.label, self._standing(said.parents))
-        changes: dict[str, Any] = {"annotations": said.annotations or ours.annotations}
+        present, stated = _values(ours), self._said[said.id]
+        merged = {name: present.get(name, ()) for name in (*stated, *present)}
         values, members = dict(base.values), dict(base.members)
-        for name in _SINGLE:
-            theirs = self._stated(said, name)
-            values[name] = accepted = base.values.get(name, (_value(ours, name),))
+        for name in [name for name in merged if name.partition("@")[0] in _SINGLE]:
+            theirs, mine = self._stated(said, name), merged[name]
+            # A translation that no file had when the concept was last imported is an editor's.
+            unknown = () if "@" in name and _TRANSLATED in base.members else mine
+            values[name] = accepted = base.values.get(name, (unknown,))
             if theirs is None:
                 continue
-            wanted, mine = self._today(name, theirs), _value(ours, name)
+            wanted = self._today(name, theirs)
             if wanted == mine:
                 values[name] = union(accepted, [theirs])
             elif theirs in accepted:
                 self._kept.append(self._told(ours, name, theirs))
             elif mine in (self._today(name, each) for each in accepted):
-                values[name], changes[name] = (theirs,), wanted if name == "parents" else wanted[0]
+                values[name], merged[name] = (theirs,), wanted
             else:
                 self._conflicts.append(self._told(ours, name, theirs))
-        for name in _SETS:
-            mine, listed, given = getattr(ours, name), getattr(said, name), base.members.get(name, ())
+        for name in [name for name in merged if name.partition("@")[0] in _SETS]:
+            mine, listed, given = merged[name], stated.get(name, ()), base.members.get(name, ())
             added = [each for each in listed if each not in mine and each not in given]
             withdrawn = {each for each in given if each in mine and each not in listed and name in self._withdraws}
-            changes[name] = tuple(each for each in union(mine, added) if each not in withdrawn)
+            merged[name] = tuple(each for each in union(mine, added) if each not in withdrawn)
             members[name] = tuple(each for each in union(given, added) if each not in withdrawn)
-        self._concepts[said.id] = replace(ours, **changes)
+        members[_TRANSLATED] = ()
+        self._concepts[said.id] = _with_values(ours, said, merged)
         self._imported[said.id] = Imported(said.id, union(self._file.places[said.id]), values, members)
         if said.id not in self._ours and (lost := self._gone.intersection(said.parents)):
             label = self._file.said[min(lost)].label
@@ -146,9 +154,10 @@ class _Merge:
             self._conflicts.append(self._told(ours, "parents", moved[0].parents))
 
     def _stated(self, said: Concept, name: str) -> Value | None:
+        value = self._said[said.id].get(name)
         if name in ("label", "parents"):
-            return _value(said, name) if said.id in self._file.with_ids else None
-        return _value(said, name) or None
+            return value if said.id in self._file.with_ids else None
+        return value or None
 
     def _today(self, name: str, value: Value) -> Value:
         return self._standing(value) if name == "parents" else value
@@ -164,13 +173,30 @@ class _Merge:
             known = (self._concepts.get(each) or self._file.said.get(each) or Concept(each, each) for each in value)
             return " and ".join(f'"{each.label}"' for each in known) or "none"
 
-        what = "parent" if name == "parents" else name
-        return f"{ours.label}: its {what} is {shown(_value(ours, name))} here, and {shown(theirs)} in the file"
+        what = "parent" if name == "parents" else name.replace("@", " in ")
+        return f"{ours.label}: its {what} is {shown(_values(ours).get(name, ()))} here, and {shown(theirs)} in the file"
 
 
-def _value(concept: Concept, name: str) -> Value:
-    value = getattr(concept, name)
-    return value if isinstance(value, tuple) else (value,) if value else ()
+def _values(concept: Concept) -> dict[str, Value]:
+    """The fields that are merged, by name."""
+    found = {name: getattr(concept, name) for name in (*_SINGLE, *_SETS)}
+    for language, each in translations(concept).items():
+        found |= {f"{part}@{language}": getattr(each, part) for part in ("label", "synonyms", "definition")}
+    return {name: value if isinstance(value, tuple) else (value,) if value else () for name, value in found.items()}
+
+
+def _with_values(ours: Concept, said: Concept, values: Mapping[str, Value]) -> Concept:
+    """With the file's notes, unless it has none."""
+    has_notes = not ours.annotations or not all(map(is_translation, said.annotations))
+    changes: dict[str, Any] = {name: values[name] for name in ("parents", *_SETS)}
+    changes |= {name: values[name][0] for name in ("label", "group", "definition") if values[name]}
+    concept = replace(ours, annotations=(said if has_notes else ours).annotations, **changes)
+    present = translations(concept)
+    for language in [name.removeprefix("label@") for name in values if name.startswith("label@")]:
+        label, synonyms, definition = (values[f"{part}@{language}"] for part in ("label", "synonyms", "definition"))
+        if (merged := Translation("".join(label), synonyms, "".join(definition))) != present.get(language):
+            concept = with_translation(concept, language, merged)
+    return replace(concept, annotations=ours.annotations) if {*concept.annotations} == {*ours.annotations} else concept
 
 
 def _cycle(concepts: Mapping[str, Concept]) -> list[str]:

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Concept, Place, fold_label
+from rubricator.core.taxonomy.translations import Translation, translations, with_translation
 from rubricator.errors import InputError
 
 T = TypeVar("T")
@@ -113,6 +114,13 @@ def _standing_in(heir: Concept, gone: Concept) -> Concept:
 
 def _absorbing(target: Concept, source: Concept) -> Concept:
     names = (name for name in (source.label, *source.synonyms) if fold_label(name) != fold_label(target.label))
+    known = translations(target)
+    for language, taken in translations(source).items():
+        own = known.get(language, Translation())
+        synonyms = tuple(name for name in union(own.synonyms, taken.names) if name != own.label)
+        target = with_translation(
+            target, language, Translation(own.label, synonyms, own.definition or taken.definition)
+        )
     return replace(
         _standing_in(target, source),
         synonyms=union(target.synonyms, names),

@@ -37,4 +37,4 @@ class Analysis:
 
 
 def _terms(analyzer: Analyzer, words: str) -> str:
-    return digest(*analyzer.texts([words]).of(0))
+    return digest(*(term for each in analyzer.languages for term in analyzer.of(each).texts([words]).of(0)))

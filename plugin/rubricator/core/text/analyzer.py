@@ -1,12 +1,14 @@
 """The analyzer: markup removal, tokenization, folding and stemming, on whole batches."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from operator import attrgetter
 
+import numpy as np
 import stopwords
 
+from rubricator.core.arrays import Ints
 from rubricator.core.documents import Document
 from rubricator.core.text.markup import plain_text
 from rubricator.core.text.pretokenizer import cut
@@ -34,6 +36,21 @@ class Analyzer:
         self._words = Words(self.language, stemming=True)
         self._stemmed = Tokenizer(self._words)
         self._whole = Tokenizer(Words(self.language, stemming=False))
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return (self.language,)
+
+    def of(self, language: str) -> "Analyzer":
+        """The analyzer for one of its `languages`."""
+        return self
+
+    def language_of(self, document: Document) -> str:
+        return self.language
+
+    def by_language(self, documents: Sequence[Document]) -> dict[str, Ints]:
+        """The rows of each language's documents."""
+        return {self.language: np.arange(len(documents))}
 
     def documents(self, documents: Iterable[Document]) -> Tokens:
         return self._tokens(chain.from_iterable(map(attrgetter("title", "text"), documents)))

@@ -33,21 +33,24 @@ class Roles:
     depth: Column | None = None
     above: Sequence[int | None] = ()
     facts: dict[str, list[Column]] = field(default_factory=dict)
+    translated: dict[tuple[str, str], list[Column]] = field(default_factory=dict)
+    """By language and part."""
 
     def columns(self) -> dict[str, list[Column]]:
         single = {"id": self.id, "label": self.label, "path": self.path, "codes": self.codes, "depth": self.depth}
         several = {"parent": self.parents, "levels": self.levels, "level codes": self.level_codes, **self.facts}
+        several |= {f"{part} in {language}": columns for (language, part), columns in self.translated.items()}
         return {part: [column] for part, column in single.items() if column} | several
 
 
-def find_roles(sheet: Sheet, named: ConceptFields, language: str) -> Roles:
-    return _Finder(sheet, named, language).roles
+def find_roles(sheet: Sheet, named: ConceptFields, language: str, others: Sequence[str] = ()) -> Roles:
+    return _Finder(sheet, named, language, others).roles
 
 
 class _Finder:
-    def __init__(self, sheet: Sheet, named: ConceptFields, language: str) -> None:
+    def __init__(self, sheet: Sheet, named: ConceptFields, language: str, others: Sequence[str]) -> None:
         self._sheet = sheet
-        self._headings = {column: Heading.of(column.name) for column in sheet.columns}
+        self._headings = {column: Heading.of(column.name, others and (language, *others)) for column in sheet.columns}
         self._language = language.partition("-")[0].lower()
         self.roles = roles = Roles()
         self._take_named(named)
@@ -68,7 +71,19 @@ class _Finder:
                 f"no column holds the concepts' labels; {sheet.describe()}", Hint("name it", options=("label-field",))
             )
         for part in _FACTS:
-            roles.facts[part] = self._repeats(next(iter(self._headed(part)), None))
+            own = (each for each in self._headed(part) if self._headings[each].language not in others)
+            roles.facts[part] = self._repeats(next(own, None))
+        self._find_translations()
+
+    def _find_translations(self) -> None:
+        roles = self.roles
+        labelled = next(filter(None, [roles.label, roles.path, *roles.levels]))
+        own = self._headings[labelled].language or self._language
+        for part in ("label", "path", "level", "synonyms", "definition"):
+            for column in self._headed(part):
+                language = self._headings[column].language
+                if language and column.filled and (language != own or self._sheet.is_export):
+                    roles.translated.setdefault((language, part), []).append(column)
 
     def _free(self) -> list[Column]:
         taken = {column for columns in self.roles.columns().values() for column in columns}

@@ -1,9 +1,11 @@
 """What a heading says of its column."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rubricator.core.text import LANGUAGES
+from rubricator.core.text.languages import language_named
 from rubricator.formats.grid import column_key, heading_words, level_of
 
 # The likeliest names first.
@@ -34,6 +36,8 @@ _LAST_WORDS = {
 _ABOUT_OTHER_THINGS = {"file", "icon", "image", "meta", "seo", "url", "root"}
 _LANGUAGE = re.compile(r"(?:^|[\s_.@(\[-])([a-z]{2})(?:[-_][a-z]{2})?[)\]]?$", re.IGNORECASE)
 _NUMBERED_LEVEL = re.compile(r"(?:level|lvl|tier)(\d{1,2})|(?:l|category|cat)(\d{1,2})(?:id|code)$")
+_WORD = re.compile(r"(?<![^\W\d_])[a-z]{2}[-_][A-Z]{2}\b|[^\W\d_]+")
+_NO_LANGUAGES = ("id", "no", "cat")
 GUESSED = 100
 """The rank of a heading that only ends in a word that is known."""
 
@@ -48,9 +52,14 @@ class Heading:
     stem: str = ""
 
     @classmethod
-    def of(cls, name: str) -> "Heading":
+    def of(cls, name: str, languages: Sequence[str] = ()) -> "Heading":
+        """Any language may be named by a code at the end. A project's `languages` may be named in any way, anywhere."""
         language = None
-        if (tag := _LANGUAGE.search(name)) and tag[1].lower() in LANGUAGES and tag[1].lower() not in ("id", "no"):
+        named = (each for each in _WORD.finditer(name[:200]) if each[0].lower() not in _NO_LANGUAGES)
+        if word := next((each for each in named if languages and language_named(each[0]) in languages), None):
+            rest = re.sub(r"\(\)|\[\]", "", name[: word.start()] + name[word.end() :]).strip(" _.@-:")
+            name, language = rest or "label", language_named(word[0])
+        elif (tag := _LANGUAGE.search(name)) and tag[1].lower() in LANGUAGES and tag[1].lower() not in _NO_LANGUAGES:
             name, language = name[: tag.start()] or "label", tag[1].lower()
         words = heading_words(re.sub(r"\(.*?\)", "", name[:200]))
         key, stem = "".join(words), "".join(word for word in words if word not in _LAST_WORDS)

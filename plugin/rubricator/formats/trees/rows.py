@@ -9,6 +9,7 @@ import msgspec
 
 from rubricator.core.limits import MAX_DEFINITION_LENGTH, MAX_DEPTH
 from rubricator.core.taxonomy.concepts import Annotation, ConceptRecord, Path, clean_label, fold_label
+from rubricator.core.taxonomy.translations import Translation
 from rubricator.errors import InputError
 from rubricator.formats.grid import column_key
 from rubricator.formats.paths import PathSyntax, decode_entities, plain_label
@@ -28,7 +29,7 @@ def read_sheet(sheet: Sheet, reading: ConceptReading) -> tuple[ConceptRecord, ..
     shown = (column.name for column in sheet.columns if column.filled or not column.name.startswith("column "))
     reading.understood.note_columns(shown, {})
     with located(Location(reading.understood.file)):
-        roles = find_roles(sheet, reading.fields, reading.language)
+        roles = find_roles(sheet, reading.fields, reading.language, reading.other_languages)
     used = {part: [column.name for column in columns] for part, columns in roles.columns().items()}
     reading.understood.note_columns((), used)
     rows = _Rows(sheet, roles, reading)
@@ -61,6 +62,7 @@ class _Rows:
         self._linked = bool(roles.parents or roles.above or (roles.level_codes and not roles.levels))
         self._ids = [_id(cell) for cell in self._cells(roles.id)]
         self._paths = self._read_paths()
+        self._translated = {language: self._translated_paths(language) for language, _ in roles.translated}
         self._above: dict[int, Path] = {}
         self._parents = self._read_parents() if self._linked else []
 
@@ -68,6 +70,8 @@ class _Rows:
         level_ids = self._level_ids() if self._roles.level_codes and not self._linked else {}
         for codes, (concept_id, label) in level_ids.items():
             yield ConceptRecord((label,), concept_id, (level_ids[codes[:-1]][0],) if codes[:-1] else ())
+        if not (self._linked or level_ids):
+            yield from self._translated_ancestors()
         deepest = self._outline(self._roles.level_codes) if level_ids else []
         for row in self._rows:
             if not self._paths[row]:
@@ -79,6 +83,45 @@ class _Rows:
                 elif record != ConceptRecord(record.path):
                     parents = (level_ids[deepest[row][:-1]][0],) if deepest[row][:-1] else ()
                     yield replace(record, path=record.path[-1:], id=level_ids[deepest[row]][0], parents=parents)
+
+    def _translated_paths(self, language: str) -> list[Path]:
+        """Each row's labels in another language: its own alone, or with those above it."""
+        label, path, levels = (self._roles.translated.get((language, part), []) for part in ("label", "path", "level"))
+        if len(levels) > 1 and len(levels) == len(self._roles.levels):
+            rows = zip(*(column.cells for column in levels), strict=True)
+            return [cells[: len(own)] for cells, own in zip(rows, self._paths, strict=True)]
+        cells = self._cells(next(iter([*label, *path, *levels]), None))
+        if label and (self._linked or self._roles.path or self._roles.levels):
+            return [(cell,) for cell in cells]
+        syntax = self._syntax(cells)
+        return [syntax.path(cell) if cell else () for cell in cells]
+
+    def _translated_ancestors(self) -> Iterator[ConceptRecord]:
+        """The concepts that have no row, and are named only in the paths of others."""
+        labels: dict[Path, dict[str, str]] = defaultdict(dict)
+        for language, paths in self._translated.items():
+            for own, translated in zip(self._paths, paths, strict=True):
+                for depth, label in enumerate(translated if len(translated) == len(own) else (), 1):
+                    if label:
+                        labels[own[:depth]].setdefault(language, self._label(label))
+        with_rows = set(self._paths)
+        for path, found in labels.items():
+            if path not in with_rows:
+                notes = (note for language in found for note in Translation(found[language]).annotations(language))
+                yield ConceptRecord(path, annotations=tuple(notes))
+
+    def _translation(self, row: int, language: str) -> Translation:
+        label = "".join(self._translated[language][row][-1:])
+        synonyms, definitions = (
+            self._texts(row, self._roles.translated.get((language, part), ())) for part in ("synonyms", "definition")
+        )
+        names = tuple(name for cell in synonyms for name in split_values(cell))
+        return Translation(
+            label and self._label(label), names, "\n".join(definitions)[:MAX_DEFINITION_LENGTH]
+        ).cleaned()
+
+    def _texts(self, row: int, columns: Sequence[Column]) -> list[str]:
+        return [cell if self._verbatim else decode_entities(cell) for each in columns if (cell := each.cells[row])]
 
     def _cells(self, column: Column | None) -> Sequence[str]:
         return column.cells if column else [""] * len(self._rows)
@@ -234,16 +277,15 @@ class _Rows:
         return replace(record, path=(*self._above.get(row, ()), *path))
 
     def _record(self, row: int) -> ConceptRecord:
-        cells = {
-            part: [cell if self._verbatim else decode_entities(cell) for each in columns if (cell := each.cells[row])]
-            for part, columns in self._roles.facts.items()
-        }
+        cells = {part: self._texts(row, columns) for part, columns in self._roles.facts.items()}
         values = {part: tuple(value for cell in cells[part] for value in split_values(cell)) for part in cells}
         note = "".join(cells["annotations"])
         try:
             annotations = msgspec.json.decode(note or "[]", type=tuple[Annotation, ...])
         except msgspec.DecodeError:
             annotations = (Annotation("note", note),)
+        for language in self._translated:
+            annotations += self._translation(row, language).annotations(language)
         return ConceptRecord(
             self._paths[row],
             id=self._ids[row] or None,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from rubricator.core.limits import MAX_LABEL_LENGTH
 from rubricator.core.paging import Page
 from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.localizing import every_name
 from rubricator.core.text import Analyzer
 from rubricator.workflows.workspace import Workspace
 
@@ -39,14 +40,15 @@ def suggest(
     if text.strip() in taxonomy:
         found[text.strip()] = None
     if words:
-        names = workspace.cached(f"names, published: {published}", taxonomy, lambda: _names(taxonomy, analyzer))
+        parts = taxonomy, analyzer, workspace.settings().languages
+        names = workspace.cached(f"names, published: {published}", parts, lambda: _names(*parts))
         for name in _matching(names, words):
             found.setdefault(name.concept, name.synonym)
     page = list(found)[offset : offset + size]
     return Page(len(found), tuple(ConceptMatch(each, taxonomy.labels(each), found[each]) for each in page))
 
 
-def _names(taxonomy: Taxonomy, analyzer: Analyzer) -> list[_Name]:
+def _names(taxonomy: Taxonomy, analyzer: Analyzer, languages: tuple[str, ...]) -> list[_Name]:
     """Labels come before synonyms, and short ones before long."""
     names: list[_Name] = []
     paths: dict[str, str] = {}
@@ -54,7 +56,8 @@ def _names(taxonomy: Taxonomy, analyzer: Analyzer) -> list[_Name]:
         above, label = paths[concept.parents[0]] if concept.parents else "", _folded(analyzer, concept.label)
         paths[concept.id] = f"{above} {label}"
         names.append(_Name(label, above, concept.id, None))
-        names.extend(_Name(_folded(analyzer, synonym), above, concept.id, synonym) for synonym in concept.synonyms)
+        others = every_name(concept, languages)[1:]
+        names.extend(_Name(_folded(analyzer, synonym), above, concept.id, synonym) for synonym in others)
     return sorted(names, key=lambda name: (name.synonym is not None, len(name.folded), name.folded))
 
 

@@ -1,15 +1,17 @@
 """Importing, exporting and editing the taxonomy. Edits reach documents when the next model is published."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import BinaryIO
 
 from rubricator.core.editing.changes import Difference, concept_differences
+from rubricator.core.settings import language_options
 from rubricator.core.taxonomy import Taxonomy, reshaping
 from rubricator.core.taxonomy.concepts import Concept, ConceptRecord, clean_definition, clean_label, format_path, listed
-from rubricator.core.taxonomy.importing import TaxonomyBuilder
+from rubricator.core.taxonomy.importing import TaxonomyBuilder, as_translations
 from rubricator.core.taxonomy.releases import read_release
-from rubricator.core.text import language_code
+from rubricator.core.taxonomy.translations import Translation, own_language, with_translation
+from rubricator.core.text.languages import language_codes
 from rubricator.errors import InputError
 from rubricator.formats.records import ConceptFields, ReadingOptions
 from rubricator.formats.taxonomies import ConceptFile, read_concepts, write_concepts
@@ -56,11 +58,26 @@ class Concepts:
         options: ReadingOptions | None = None,
         understood: Understanding | None = None,
     ) -> ConceptFile:
-        """A file's concept records, with their labels in this language or else the project's."""
-        code = language_code(language or self._workspace.settings().language)
-        return read_concepts(
-            path, code, fields=fields, options=options, taxonomy=self.taxonomy(), understood=understood
+        """A file's concept records, with their labels in these languages, such as "en,de", or else the project's.
+
+        Given one of the project's further languages, the file is read as a translation of the concepts that are there.
+        """
+        settings, taxonomy = self._workspace.settings(), self.taxonomy()
+        codes = language_codes(language) if language else ()
+        if codes in ((), (settings.language,)):
+            codes = settings.languages
+        file = read_concepts(
+            path, ",".join(codes), fields=fields, options=options, taxonomy=taxonomy, understood=understood
         )
+        if len(codes) > 1 or codes[0] not in settings.other_languages:
+            return file
+        records = as_translations(taxonomy, file.records, codes[0])
+        if not records:
+            raise InputError(f'no id in the file is that of a concept here, so it gives none its label in "{codes[0]}"')
+        file.understood.note(f'the labels are taken as translations into "{codes[0]}"')
+        if unknown := len(file.records) - len(records):
+            file.understood.note(f"concepts left out because the project lacks their ids: {unknown:,}")
+        return replace(file, records=records)
 
     def import_file(
         self,
@@ -97,13 +114,14 @@ class Concepts:
                 self._replace(change, new, removed={concept.id for concept in whole if concept.id not in new})
                 change.put(IMPORTS, *release.imported)
                 change.delete(IMPORTS, *(concept.id for concept in old if concept.id not in new))
-                if language:
-                    change.put(SETTINGS, replace(self._workspace.settings(), language=language_code(language)))
+                settings = self._workspace.settings()
+                if language and not (settings.other_languages and _is_one_of(language, settings.languages)):
+                    change.put(SETTINGS, replace(settings, **language_options(language)))
         missing = sorted(format_path(new.labels(concept.id)) for concept in new if concept.id not in named)
         return ImportReport(len(new), concept_differences(old, new), tuple(missing), release.kept, release.conflicts)
 
     def export(self, stream: BinaryIO, form: str = "jsonl") -> None:
-        write_concepts(self.taxonomy(), form, stream, self._workspace.settings().language)
+        write_concepts(self.taxonomy(), form, stream, ",".join(self._workspace.settings().languages))
 
     def add(self, label: str, parent: str | None = None, synonyms: Iterable[str] = (), definition: str = "") -> Concept:
         with self._journal.change(f'Added the concept "{(label := clean_label(label))}"') as change:
@@ -125,9 +143,13 @@ class Concepts:
         synonyms: Iterable[str] | None = None,
         related: Iterable[str] | None = None,
         definition: str | None = None,
+        translations: Mapping[str, Translation] | None = None,
         seen: str | None = None,
     ) -> Concept:
-        """Rename or move a concept, or set its synonyms, related concepts or definition. No parents means the top."""
+        """Rename or move a concept, or set its synonyms, related concepts or definition. No parents means the top.
+
+        Each of the `translations`, by language, replaces the one that the concept has.
+        """
         with self._journal.change("") as change:
             taxonomy = self.taxonomy()
             old = taxonomy.find(name)
@@ -140,6 +162,8 @@ class Concepts:
                 related=old.related if related is None else _ids(taxonomy, related),
                 definition=old.definition if definition is None else clean_definition(definition),
             )
+            for language, translation in (translations or {}).items():
+                new = with_translation(new, self._further_language(old, language), translation.cleaned())
             if old.id in new.parents:
                 raise InputError(f'"{old.label}" cannot lie under itself')
             change.summary = _describe(old, new)
@@ -165,6 +189,12 @@ class Concepts:
             change.summary = f'Deleted the concept "{gone.label}"'
             self._replace(change, reshaping.without(taxonomy, gone.id), removed={gone.id})
 
+    def _further_language(self, concept: Concept, language: str) -> str:
+        code = language_codes(language)[0]
+        if code == own_language(concept, self._workspace.settings().languages):
+            raise InputError(f'the label of "{concept.label}" is in "{code}" itself, so change that instead')
+        return code
+
     def _replace(self, change: Change, taxonomy: Taxonomy, removed: Container[str] = ()) -> None:
         """Rules follow a merge, but go with a `removed` concept: "never Dryers" must not become "never Laundry"."""
         change.set_taxonomy(taxonomy)
@@ -175,6 +205,10 @@ class Concepts:
             elif (heir := taxonomy.current(rule.target)) and heir != rule.target:
                 moves.append((rule, replace(rule, target=heir)))
         change.move(RULES, moves)
+
+
+def _is_one_of(language: str, languages: Sequence[str]) -> bool:
+    return any(language_codes(language) == (each,) for each in languages)
 
 
 def _names(names: Iterable[str]) -> tuple[str, ...]:

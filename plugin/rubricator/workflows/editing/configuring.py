@@ -4,6 +4,8 @@ from dataclasses import replace
 from typing import Any, cast, get_args
 
 from rubricator.core.documents import Fields
+from rubricator.core.settings import language_options
+from rubricator.core.taxonomy.concepts import listed
 from rubricator.encoders import setting_for
 from rubricator.errors import ConflictError, InputError
 from rubricator.store.attachments import ATTACHMENTS, Versioning
@@ -25,6 +27,11 @@ def change_settings(workspace: Workspace, *, seen: str | None = None, **values: 
         old = workspace.settings()
         if seen is not None and seen != revision(old):
             raise ConflictError("someone else changed the settings while you were editing: look again, then repeat")
+        if {"language", "other_languages"} & values.keys():
+            others = listed(
+                values.get("other_languages", () if "," in values.get("language", "") else old.other_languages)
+            )
+            values |= language_options(",".join([values.get("language", old.language), *others]))
         if (new := checked(replace(old, **values))) != old:
             change.put(SETTINGS, new)
 

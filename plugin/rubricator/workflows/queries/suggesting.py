@@ -7,12 +7,14 @@ from itertools import islice
 
 from rubricator.core.queries.completion import complete, is_stop_word, plain_words
 from rubricator.core.rubric import concepts_of
+from rubricator.core.taxonomy.localizing import by_language
 from rubricator.errors import InputError
 from rubricator.store.documents import shown_fields
 from rubricator.store.queries import Query, all_of, all_words, any_of, check_query
 from rubricator.store.query_clauses import begun_word
 from rubricator.workflows.queries.context import SearchContext, context_and_pin
 from rubricator.workflows.reading import hit_document
+from rubricator.workflows.translating import Labels
 from rubricator.workflows.workspace import Workspace
 
 MAX_SUGGESTIONS = 20
@@ -41,7 +43,9 @@ class QuerySuggestion:
     count: int
 
 
-def suggest(workspace: Workspace, index: str, text: str, size: int) -> list[QuerySuggestion]:
+def suggest(
+    workspace: Workspace, index: str, text: str, size: int, language: str | None = None
+) -> list[QuerySuggestion]:
     """Concepts come first, and leave half of the places to words if there are that many."""
     check_query(text)
     if not 0 < size <= MAX_SUGGESTIONS:
@@ -60,7 +64,8 @@ def suggest(workspace: Workspace, index: str, text: str, size: int) -> list[Quer
     worded = sorted(filter(counts.get, worded), key=lambda each: (order.index(each[0]), -counts[each]))
     named = sorted((each for each in ranks if counts["", each]), key=lambda each: (ranks[each], -counts["", each]))
     chosen = [*(("", concept) for concept in named[: max(size - len(worded), (size + 1) // 2)]), *worded][:size]
-    return [_suggestion(context, each, counts[each]) for each in chosen]
+    labels = Labels(workspace, language)
+    return [_suggestion(context, each, counts[each], labels) for each in chosen]
 
 
 def _worded(context: SearchContext, typed: Sequence[str], telling: Sequence[str]) -> Iterator[_Search]:
@@ -84,7 +89,8 @@ def _worded(context: SearchContext, typed: Sequence[str], telling: Sequence[str]
 
 
 def _is_name(context: SearchContext, words: str, concept: str) -> bool:
-    return set(context.analyzer.terms(words)) == set(context.analyzer.terms(context.tree.taxonomy[concept].label))
+    terms, known = context.analyzer.terms, by_language(context.tree.taxonomy[concept], context.analyzer.languages)
+    return any(set(terms(words)) == set(terms(each.label)) for each in known.values())
 
 
 def _counts(context: SearchContext, searches: Sequence[_Search]) -> dict[_Search, int]:
@@ -99,7 +105,7 @@ def _counts(context: SearchContext, searches: Sequence[_Search]) -> dict[_Search
     return {each: found[str(number)] for number, each in enumerate(searches)}
 
 
-def _suggestion(context: SearchContext, search: _Search, count: int) -> QuerySuggestion:
+def _suggestion(context: SearchContext, search: _Search, count: int, labels: Labels) -> QuerySuggestion:
     words, concept = search
-    path = context.tree.taxonomy.labels(concept) if concept else ()
+    path = labels.along(context.tree.taxonomy.labels(concept)) if concept else ()
     return QuerySuggestion(" in ".join(filter(None, (words, *path[-1:]))), words, concept, path, count)

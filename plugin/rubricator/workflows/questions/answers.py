@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from rubricator.core.documents import digest
+from rubricator.core.languages import analyzer_for
 from rubricator.core.questions.lexicon import Cue
-from rubricator.core.questions.reader import QuestionReader
+from rubricator.core.questions.reader import MultilingualReader, QuestionReader
 from rubricator.core.taxonomy.attributes import Cues
 from rubricator.core.taxonomy.concepts import clean_label, fold_label, listed
 from rubricator.core.taxonomy.reshaping import union
@@ -62,12 +63,14 @@ class Answers:
         model, edits = workspace.published_id(), workspace.collection(CUES)
 
         def build() -> QuestionReader:
-            language = workspace.models.info(model).settings.language
+            settings, taxonomy = workspace.models.info(model).settings, workspace.published_taxonomy()
             lexicon = workspace.models.lexicon(model)
             current = AttributeNames(workspace, model, lexicon.cues).today
             stored = {each.attribute: each for each in edits.scan()}
             own = [replace(stored[current(name)], attribute=name) for name in lexicon.cues if current(name) in stored]
-            return QuestionReader(workspace.published_taxonomy(), lexicon, language, own)
+            if settings.other_languages:
+                return MultilingualReader(taxonomy, lexicon, analyzer_for(settings, taxonomy), own)
+            return QuestionReader(taxonomy, lexicon, settings.language, own)
 
         return workspace.cached(
             "question reader", (model, edits.stamp(), workspace.collection(RENAMINGS).stamp()), build

@@ -78,7 +78,7 @@ class MeaningTraining:
         encoded = np.unique(np.concatenate([self._kept, data.supplied, *tried]))
         self._places = np.searchsorted(encoded, np.arange(len(data.examples)))
         self._unlabelled = _worth_teaching(data, unlabelled)
-        descriptions = describe(data.tree.taxonomy, data.tree.class_ids, encoder, analyzer.language)
+        descriptions = describe(data.tree.taxonomy, data.tree.class_ids, encoder, analyzer.languages)
         documents = [*(data.examples[row].document for row in encoded), *self._unlabelled]
         vectors = encoder.encode([text_of(document) for document in documents])
         self._vectors, self._unlabelled_vectors = np.split(vectors, [len(encoded)])

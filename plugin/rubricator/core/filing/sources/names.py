@@ -14,6 +14,7 @@ from rubricator.core.arrays.sparse import keep, rows_of
 from rubricator.core.documents import Document
 from rubricator.core.learning.hierarchy import Tree
 from rubricator.core.learning.logistic import Priors, Weights
+from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Concept
 from rubricator.core.text import Analyzer, Matches, PhraseFinder, TermTable, Tokens, plain_text
 from rubricator.core.text.signs import required_signs, signed_words, signs_agree
@@ -80,8 +81,10 @@ def _head_start(examples: Ints) -> float:
 
 
 class NameSource:
-    def __init__(self, tree: Tree, analyzer: Analyzer) -> None:
-        names = [(column, *name) for column, key in enumerate(tree.class_ids) for name in _names(tree.taxonomy[key])]
+    def __init__(self, tree: Tree, analyzer: Analyzer, taxonomy: Taxonomy | None = None) -> None:
+        """A `taxonomy` has the tree's concepts under other names."""
+        taxonomy = taxonomy or tree.taxonomy
+        names = [(column, *name) for column, key in enumerate(tree.class_ids) for name in _names(taxonomy[key])]
         self.texts = [text for _, text, _ in names]
         self.classes = np.array([column for column, _, _ in names], dtype=np.int64)
         self.strengths = np.array([strength for _, _, strength in names])
@@ -98,9 +101,14 @@ class NameSource:
         self._signed_terms = TermTable({term for name in self._signs for term in terms[name]})
         self._needs_signs = np.isin(np.arange(len(terms)), [name for name, own in self._signs.items() if any(own)])
 
-    def whole(self) -> Ints:
-        """The labels and synonyms, without the parts of labels."""
-        return np.flatnonzero(self.strengths > _PART)
+    def of(self, language: str) -> "NameSource":
+        """The one for documents in a language."""
+        return self
+
+    def spelled(self) -> tuple[Tokens, list[int]]:
+        """The labels and synonyms, without the parts of labels, and the class of each."""
+        whole = np.flatnonzero(self.strengths > _PART)
+        return self._analyzer.texts(self.texts[name] for name in whole), self.classes[whole].tolist()
 
     def matches(self, documents: Sequence[Document], tokens: Tokens) -> Matches:
         found = self._finder.find(tokens)
