@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints
-from rubricator.core.arrays.compiled import F32, U32
+from rubricator.core.arrays.compiled import F32, I64, U32, kernel
 
 Precision = type[np.float32] | type[np.float64]
 
@@ -68,6 +68,27 @@ def keep(matrix: csr_array, chosen: Flags) -> csr_array:
 def row_sums(matrix: csr_array, data: Floats, dtype: Precision = np.float32) -> Floats:
     """The sum for each row of some value of its entries."""
     return np.asarray(with_data(matrix, data, dtype) @ np.ones(matrix.shape[1], dtype))
+
+
+def paired_dots(matrix: csr_array, others: csr_array, rows: Ints) -> Floats:
+    """The dot product of each row of a matrix with one of the `rows` of another."""
+    dots, dense = np.empty(len(rows), np.float32), np.zeros(matrix.shape[1], np.float32)
+    _paired_dots(Rows.of(matrix), Rows.of(others), np.ascontiguousarray(rows, np.int64), dense, dots)
+    return dots
+
+
+@kernel
+def _paired_dots(matrix: Rows, others: Rows, rows: I64, dense: F32, dots: F32) -> int:
+    for row in range(len(rows)):
+        first, last, dot = others.starts[rows[row]], others.starts[rows[row] + 1], np.float32(0)
+        for entry in range(first, last):
+            dense[others.columns[entry]] = others.values[entry]
+        for entry in range(matrix.starts[row], matrix.starts[row + 1]):
+            dot += matrix.values[entry] * dense[matrix.columns[entry]]
+        for entry in range(first, last):
+            dense[others.columns[entry]] = 0
+        dots[row] = dot
+    return 0
 
 
 def divide_rows(matrix: csr_array, divisors: Floats, dtype: Precision = np.float32) -> csr_array:

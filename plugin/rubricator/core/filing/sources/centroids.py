@@ -9,18 +9,16 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
-from rubricator.core.arrays.hash_table import KeyTable
-from rubricator.core.arrays.shortlists import Shortlists, blocks, shortlist_size, with_mean
-from rubricator.core.arrays.sparse import divide_rows, keep, marks, row_sums, rows_of, strongest, unit_rows, with_data
+from rubricator.core.arrays.shortlists import Shortlists, shortlist_size, with_mean
+from rubricator.core.arrays.sparse import divide_rows, keep, marks, paired_dots, strongest, unit_rows, with_data
 from rubricator.core.learning.features.ngrams import CHARS, WORD, NgramVectorizer
 from rubricator.core.learning.hierarchy import Tree
+from rubricator.core.learning.inverted_index import InvertedIndex
 from rubricator.core.learning.learners.base import Learner, TrainingMatrix, sharing
 from rubricator.core.learning.logistic import Priors, Weights
 from rubricator.core.text import Tokens
 
 _MOST_WEIGHTS = 12_000_000
-_MOST_DENSE_WEIGHTS = 12_000_000
-_MOST_DENSE_PROFILES = 2_000_000
 _PROFILE_WORDS = 200
 _MOST_WORK_ON_CHARS = 1_000_000_000
 
@@ -83,16 +81,13 @@ class CentroidSource:
         vectors = _vectors(self.learner, counts, self.idf, self.vectorizer.kinds)
         titles = tokens.title_ends - tokens.offsets[:-1]
         counted = tokens.lengths + (self.vectorizer.options.title_weight - 1) * titles
-        known, weight = (counts @ self._word_measures).T
+        known, weight = (counts @ measure for measure in self._word_measures)
         vectors = divide_rows(vectors, self._dilution(weight, counted - known))
-        size, sharpness = shortlist_size(len(self.examples)), self.learner.sharpness
-        nodes = (self.node_scores(vectors[rows]) for rows in blocks(np.arange(len(tokens)), len(self.tree)))
-        by_class = (np.ascontiguousarray((self.shares @ each.T).T) for each in nodes)
-        classes = Shortlists.stacked(Shortlists.of_best(each, size, sharpness) for each in by_class)
+        classes = self._index.best_classes(vectors, shortlist_size(len(self.examples)), self.learner.sharpness)
         return CentroidScores(self, vectors, classes, known / np.maximum(counted, 1), tokens.lengths)
 
     def node_scores(self, vectors: csr_array) -> Floats:
-        return self._weights.times(vectors)
+        return self._index.node_scores(vectors)
 
     def _dilution(self, known: Floats, unknown: Floats) -> Floats:
         """How much longer each vector would be with its unknown words, as the rarest of all, and with half a word more.
@@ -103,28 +98,7 @@ class CentroidSource:
 
     def similarity(self, vectors: csr_array, classes: Ints) -> Floats:
         """The cosine between each document's words and those of one class's examples."""
-        if self._dense_profiles:
-            columns, table = self._dense_profiles
-            cells = np.repeat(classes * table.shape[1], np.diff(vectors.indptr))
-            cells += columns.take(vectors.indices)
-            return row_sums(vectors, vectors.data * table.take(cells))
-        found = self._profile_table.places(np.repeat(classes << 32, np.diff(vectors.indptr)) + vectors.indices)
-        shared = keep(vectors, found >= 0)
-        return row_sums(shared, shared.data * self.profiles.data.take(found[found >= 0]))
-
-    @cached_property
-    def _dense_profiles(self) -> tuple[Ints, Floats] | None:
-        """If it is small: each feature's column in a table of the classes. Features of no profile share the last."""
-        used = np.unique(self.profiles.indices)
-        if len(used) * self.profiles.shape[0] > _MOST_DENSE_PROFILES:
-            return None
-        columns = np.full(self.profiles.shape[1], len(used), np.int32)
-        columns[used] = np.arange(len(used))
-        return columns, np.pad(self.profiles[:, used].toarray(), [(0, 0), (0, 1)])
-
-    @cached_property
-    def _profile_table(self) -> KeyTable:
-        return KeyTable.of((rows_of(self.profiles).astype(np.int64) << 32) + self.profiles.indices)
+        return paired_dots(vectors, self.profiles, classes)
 
     @cached_property
     def shares(self) -> csr_array:
@@ -134,32 +108,11 @@ class CentroidSource:
     def _word_measures(self) -> Floats:
         """For each feature, whether it is a learned word, and if so its squared idf."""
         idf = np.where(self.vectorizer.kinds == WORD, self.idf, np.float32(0))
-        return np.stack([idf > 0, idf**2], axis=1, dtype=np.float32)
+        return np.stack([idf > 0, idf**2], dtype=np.float32)
 
     @cached_property
-    def _weights(self) -> "_SplitWeights":
-        return _SplitWeights(csr_array(self.centroids.T.tocsr()))
-
-
-class _SplitWeights:
-    """Features by nodes. The fullest rows are kept dense, since those are the ones that every document reads."""
-
-    def __init__(self, weights: csr_array) -> None:
-        sizes = np.diff(weights.indptr)
-        features, nodes = weights.shape
-        fullest = np.argsort(-sizes, kind="stable")[: _MOST_DENSE_WEIGHTS // max(nodes, 1)]
-        dense = np.sort(fullest if len(fullest) == features else fullest[sizes[fullest] * 50 > nodes])
-        self._dense = weights[dense].toarray()
-        self._dense_rows = np.full(features, -1, np.int32)
-        self._dense_rows[dense] = np.arange(len(dense))
-        self._sparse = keep(weights, np.repeat(self._dense_rows < 0, sizes))
-
-    def times(self, vectors: csr_array) -> Floats:
-        if len(self._dense) == vectors.shape[1]:
-            return np.asarray(vectors @ self._dense)
-        part = keep(vectors, self._dense_rows[vectors.indices] >= 0)
-        part = csr_array((part.data, self._dense_rows[part.indices], part.indptr), (part.shape[0], len(self._dense)))
-        return np.asarray(part @ self._dense + (vectors @ self._sparse).toarray())
+    def _index(self) -> InvertedIndex:
+        return InvertedIndex(self.tree, self.centroids, self.shares)
 
 
 def training_matrix(

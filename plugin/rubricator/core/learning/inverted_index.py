@@ -1,0 +1,198 @@
+"""A linear classifier's weights by feature, so that scoring a document reads only those of its own features."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rubricator.core.arrays import Floats
+from rubricator.core.arrays.compiled import F32, I32, I64, U32, kernel
+from rubricator.core.arrays.selection import Candidates, sum_of_exponentials, take_best
+from rubricator.core.arrays.shortlists import Shortlists
+from rubricator.core.arrays.sparse import Rows
+from rubricator.core.learning.hierarchy import Tree
+
+_FULL_FROM = 1 / 5
+"""The share of the nodes at which a feature must have weights, to be kept as a full row."""
+_FEW_POSTINGS = 1 / 3
+"""With fewer weights than this for each class, a document looks only at the classes that they are for."""
+
+
+class _Weights(NamedTuple):
+    """A feature has `postings`, or else a row of `width` weights that begins at `full[full_starts[feature]]`.
+
+    Here the nodes are numbered with the leaves first, in the order of their classes.
+    """
+
+    postings: Rows
+    full_starts: I64
+    full: F32
+    width: int
+
+
+class _Families(NamedTuple):
+    """Classes with the same ancestors form a family, and inherit the same shares of their scores."""
+
+    of: U32
+    shares: Rows
+
+
+class _Best(NamedTuple):
+    """`size` classes and scores for each document, and one score for the rest."""
+
+    size: int
+    classes: I32
+    scores: F32
+    rest: F32
+
+
+class InvertedIndex:
+    """`centroids` are nodes by features, and `shares` classes by nodes. Threads may share one."""
+
+    def __init__(self, tree: Tree, centroids: csr_array, shares: csr_array) -> None:
+        order = np.concatenate([tree.leaves, np.flatnonzero(~tree.is_leaf)])
+        self._places = np.argsort(order)
+        self._weights = _by_feature(Rows.of(centroids), centroids.shape[1], self._places)
+        inherited = csr_array(shares[:, order[len(tree.leaves) :]])
+        hashes = inherited.astype(bool) @ np.random.default_rng(0).integers(2**63, size=inherited.shape[1])
+        _, firsts, families = np.unique(hashes, return_index=True, return_inverse=True)
+        self._families = _Families(families.astype(np.uint32), Rows.of(inherited[firsts]))
+
+    def node_scores(self, vectors: csr_array) -> Floats:
+        """Documents by all nodes."""
+        scores = np.zeros((vectors.shape[0], self._weights.width), np.float32)
+        _node_scores(self._weights, Rows.of(vectors), scores)
+        return scores.take(self._places, axis=1)
+
+    def best_classes(self, vectors: csr_array, size: int, sharpness: float) -> Shortlists:
+        """Each document's `size` best. In a softmax of `sharpness` times the scores, the rest weighs what it would."""
+        rows, classes = vectors.shape[0], len(self._families.of)
+        shape = rows, min(size, classes)
+        best = _Best(shape[1], np.empty(shape, np.int32), np.empty(shape, np.float32), np.zeros(rows, np.float32))
+        scratch = *np.zeros((2, self._weights.width), np.float32), Candidates.empty(classes + size, size)
+        _best_classes(self._weights, self._families, Rows.of(vectors), sharpness, *scratch, best)
+        return Shortlists.of_rows(best.classes, best.scores, best.rest, classes)
+
+
+def _by_feature(centroids: Rows, features: int, places: I64) -> _Weights:
+    sizes, width = np.bincount(centroids.columns, minlength=features), -(-len(places) // 8) * 8
+    is_full = sizes > _FULL_FROM * len(places)
+    sizes[is_full] = 0
+    postings = Rows.empty(features, int(sizes.sum()))
+    postings.starts[1:] = np.cumsum(sizes) - sizes
+    full_starts = np.where(is_full, (np.cumsum(is_full) - 1) * width, -1)
+    weights = _Weights(postings, full_starts, np.zeros(is_full.sum() * width, np.float32), width)
+    _transpose(centroids, places, weights)
+    return weights
+
+
+@kernel
+def _transpose(centroids: Rows, places: I64, weights: _Weights) -> int:
+    """Each feature's end in `postings.starts` begins as its start, and moves on with every weight."""
+    postings = weights.postings
+    for node in range(len(places)):
+        for entry in range(centroids.starts[node], centroids.starts[node + 1]):
+            feature, weight = centroids.columns[entry], centroids.values[entry]
+            if weights.full_starts[feature] >= 0:
+                weights.full[weights.full_starts[feature] + places[node]] = weight
+            else:
+                to = postings.starts[feature + 1]
+                postings.columns[to], postings.values[to], postings.starts[feature + 1] = places[node], weight, to + 1
+    return 0
+
+
+@kernel
+def _node_scores(weights: _Weights, vectors: Rows, scores: F32) -> int:
+    for row in range(len(vectors.starts) - 1):
+        _add_weights(weights, vectors, row, scores[row * weights.width : (row + 1) * weights.width])
+    return 0
+
+
+@kernel
+def _best_classes(
+    weights: _Weights,
+    families: _Families,
+    vectors: Rows,
+    sharpness: float,
+    nodes: F32,
+    inherited: F32,
+    candidates: Candidates,
+    best: _Best,
+) -> int:
+    classes = len(families.of)
+    for row in range(len(best.rest)):
+        if _add_weights(weights, vectors, row, nodes) < _FEW_POSTINGS * (classes - best.size):
+            count = _list_met(weights.postings, families, vectors, row, nodes, candidates, best.size)
+        else:
+            count = _list_all(families, nodes, inherited, candidates)
+        columns, scores = best.classes[row * best.size :][: best.size], best.scores[row * best.size :][: best.size]
+        if best.size == classes:
+            for at in range(classes):
+                columns[at], scores[at] = at, candidates.scores[at]
+        else:
+            least = take_best(candidates, count, columns, scores)
+            # A class that none of the document's features has a weight for counts as a score of 0, or the least.
+            total = sum_of_exponentials(candidates, count, least, np.float32(sharpness))
+            total += (classes - count) * math.exp(-sharpness * max(least, 0))
+            best.rest[row] = least + math.log(total / (classes - best.size)) / sharpness
+    return 0
+
+
+def _add_weights(weights: _Weights, vectors: Rows, row: int, nodes: F32) -> int:
+    """Add one document's scores to `nodes`. Gives how many weights it read."""
+    postings, read = weights.postings, 0
+    for at in range(vectors.starts[row], vectors.starts[row + 1]):
+        feature, value = vectors.columns[at], vectors.values[at]
+        if weights.full_starts[feature] >= 0:
+            full = weights.full[weights.full_starts[feature] :]
+            for node in range(len(nodes)):
+                nodes[node] += value * full[node]
+            read += len(nodes)
+        else:
+            for entry in range(postings.starts[feature], postings.starts[feature + 1]):
+                nodes[postings.columns[entry]] += value * postings.values[entry]
+            read += postings.starts[feature + 1] - postings.starts[feature]
+    return read
+
+
+def _list_all(families: _Families, nodes: F32, inherited: F32, candidates: Candidates) -> int:
+    """Make every class a candidate, and clear the nodes' scores."""
+    classes = len(families.of)
+    for family in range(len(families.shares.starts) - 1):
+        inherited[family] = _inherited(families, family, nodes)
+    for column in range(classes):
+        candidates.scores[column] = nodes[column] + inherited[families.of[column]]
+    for column in range(classes):
+        candidates.columns[column] = column
+    for node in range(len(nodes)):
+        nodes[node] = 0
+    return classes
+
+
+def _list_met(
+    postings: Rows, families: _Families, vectors: Rows, row: int, nodes: F32, candidates: Candidates, size: int
+) -> int:
+    """The same for the classes that a document's postings name, and for the first `size`, so that there are enough."""
+    classes, count = len(families.of), size
+    for column in range(size):
+        candidates.columns[column], candidates.scores[column], nodes[column] = column, nodes[column], 0
+    for feature in vectors.columns[vectors.starts[row] : vectors.starts[row + 1]]:
+        for node in postings.columns[postings.starts[feature] : postings.starts[feature + 1]]:
+            if node < classes:
+                candidates.columns[count], candidates.scores[count] = node, nodes[node]
+                count += nodes[node] != 0
+                nodes[node] = 0
+    for at in range(count):
+        candidates.scores[at] += _inherited(families, families.of[candidates.columns[at]], nodes)
+    for feature in vectors.columns[vectors.starts[row] : vectors.starts[row + 1]]:
+        for node in postings.columns[postings.starts[feature] : postings.starts[feature + 1]]:
+            nodes[node] = 0
+    return count
+
+
+def _inherited(families: _Families, family: int, nodes: F32) -> np.float32:
+    shares, score = families.shares, np.float32(0)
+    for entry in range(shares.starts[family], shares.starts[family + 1]):
+        score += shares.values[entry] * nodes[len(families.of) + shares.columns[entry]]
+    return score
