@@ -1,6 +1,5 @@
 """The classifiers that Rubricator is measured against, each on one core. They need the extra `peers`."""
 
-import os
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -31,13 +30,14 @@ def linear_svc(examples: Sequence[Example], save: Path | None = None) -> Classif
 
 
 def fasttext(examples: Sequence[Example], save: Path) -> Classifier:
-    """Single words, with the epochs and the learning rate of its tutorial. It trains on every core."""
+    """Single words, with the epochs and the learning rate of its tutorial."""
     from fasttext import train_supervised
 
     with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
         for example, text in zip(examples, texts(examples), strict=True):
             print(*(f"__label__{concept}" for concept in example.concepts), fasttext_line(text), file=file, flush=True)
-        train_supervised(file.name, epoch=25, lr=1.0, thread=os.cpu_count(), verbose=0).save_model(str(save))
+        # With fewer than ten threads it leaves part of its matrix uninitialised, and may fail.
+        train_supervised(file.name, epoch=25, lr=1.0, thread=12, verbose=0).save_model(str(save))
     predict = load_fasttext(str(save))
     return lambda documents: predict(texts(documents))
 

@@ -165,9 +165,10 @@ def help_time(bench: Bench) -> None:
 def with_encoder(bench: Bench) -> None:
     """Where words alone are sure, the encoder is never run. These two have texts that are short, or few examples."""
     rows = []
-    for corpus, count in (("clinc", 15_000), ("phones", 300)):
+    for corpus, most in (("clinc", 15_000), ("phones", 300)):
         with gzip.open(bench.corpora / corpus / "train.jsonl.gz") as lines:
-            examples = random.Random(0).sample(list(map(json.loads, lines)), count)
+            examples = list(map(json.loads, lines))
+        examples = random.Random(0).sample(examples, count := min(most, len(examples)))
         test = bench.corpus(corpus)[1]
         documents = [example.document for example in test]
         for encoder in ("auto", "none"):
