@@ -1,7 +1,9 @@
 """The classifiers that Rubricator is measured against, each on one core. They need the extra `peers`."""
 
+import os
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import joblib
@@ -42,6 +44,21 @@ def fasttext(examples: Sequence[Example], save: Path) -> Classifier:
     return lambda documents: predict(texts(documents))
 
 
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """Omikuji writes its log and progress bars past Python, into the tables."""
+    kept = {stream: os.dup(stream) for stream in (1, 2)}
+    with tempfile.TemporaryFile() as sink:
+        for stream in kept:
+            os.dup2(sink.fileno(), stream)
+        try:
+            yield
+        finally:
+            for stream, copy in kept.items():
+                os.dup2(copy, stream)
+                os.close(copy)
+
+
 def omikuji_bonsai(examples: Sequence[Example]) -> Classifier:
     """Bonsai: shallow, wide and unbalanced trees."""
     import omikuji
@@ -58,7 +75,8 @@ def omikuji_bonsai(examples: Sequence[Example]) -> Classifier:
             for example, features, values in zip(examples, vectors.rows, vectors.data, strict=True):
                 labels = ",".join(str(numbers[concept]) for concept in sorted(set(example.concepts)))
                 print(labels, *(f"{at}:{value:.5f}" for at, value in zip(features, values, strict=True)), file=file)
-        model = omikuji.Model.train_on_data(str(path), shape, n_threads=1)
+        with _silenced():
+            model = omikuji.Model.train_on_data(str(path), shape, n_threads=1)
 
     def classify(documents: Sequence[Document]) -> list[str]:
         rows = vectorizer.transform(texts(documents)).tolil()
