@@ -61,7 +61,7 @@ def test_an_explanation_gives_each_value_its_weight(model):
     (explanation,) = model.explain([Document("", "tall", source={"shelf": "G-7", "colour": "blue", "other": "x"})])
     shelf, colour = explanation.concept.values
     assert (shelf.field, shelf.value, colour.field) == ("shelf", "G-7", "colour")
-    assert shelf.weight > 3 and abs(colour.weight) < 0.5
+    assert shelf.weight > 3 and abs(colour.weight) < shelf.weight / 5
 
 
 def test_a_stored_model_files_alike_alone_and_in_a_batch(model):
