@@ -17,8 +17,10 @@ from .store.connection import Connection
 from .workflows.readers.clustering import cluster_lists
 from .workflows.readers.linking import find_links
 from .workflows.reading import Tally
+from .workflows.standalone import Classifier
 
 __all__ = [
+    "Classifier",
     "ConceptFields",
     "ConflictError",
     "Connection",

@@ -17,6 +17,7 @@ from rubricator.core.documents import Fields
 from rubricator.core.dossiers.notes import Reader
 from rubricator.core.evaluation.judge import Evaluation, Judge
 from rubricator.core.learning.training_set import silent
+from rubricator.core.model import Model
 from rubricator.core.roles import Role
 from rubricator.core.rubric import Rubric
 from rubricator.core.settings import Settings, language_options, named_paths
@@ -152,6 +153,10 @@ class Project:
 
     def is_published(self) -> bool:
         return self.workspace.models.publication() is not None
+
+    def model(self) -> Model:
+        """The published model."""
+        return self.workspace.model()
 
     def preload(self) -> None:
         """Load the concepts and the published model now, so that the first caller need not wait for them."""

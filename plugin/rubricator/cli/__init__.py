@@ -30,7 +30,7 @@ COMMANDS = {
     "labels": "Ban labels from the clusters of every reader.",
     "links": "Print what each document cites, amends, repeals or corrects, as TSV.",
     "mapping": "Print the mapping of the rubric, for your own indices and templates.",
-    "models": "List the kept models, publish one, or look inside.",
+    "models": "List the kept models, publish one, move one to another project, or look inside.",
     "notes": "Keep keywords with scores on documents, for yourself, your team or everyone.",
     "proxy": "Stand in for the cluster's URL, and give documents their rubric on their way in.",
     "queries": "Steer `understand` and `search`: pin a query to a concept.",

@@ -3,6 +3,7 @@ from collections.abc import Iterable, Iterator
 
 import click
 
+import rubricator
 from rubricator.cli.options import (
     ERROR_RATE,
     FILE,
@@ -22,6 +23,7 @@ from rubricator.workflows.drift import FilingWatch
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=FILE)
+@click.option("--model-file", type=click.Path(dir_okay=False), help="Use this exported model, and no engine.")
 @strategy_option
 @click.option("--error-rate", type=ERROR_RATE, help="The share of filed documents that may be wrong, for this run.")
 @click.option("--explain", is_flag=True, help="Add the probabilities, the deciding words and why it stopped.")
@@ -29,18 +31,24 @@ from rubricator.workflows.drift import FilingWatch
 @field_options
 @encoding_option
 def classify(
-    files: tuple[str, ...], strategy: str | None, error_rate: float | None, explain: bool, fields: FieldOverrides
+    files: tuple[str, ...],
+    model_file: str | None,
+    strategy: str | None,
+    error_rate: float | None,
+    explain: bool,
+    fields: FieldOverrides,
 ) -> None:
     """Print each document's rubric, a JSON line each. Nothing is written.
 
     \b
     Examples:
       rubricator classify articles.jsonl
+      rubricator classify articles.jsonl --model-file help.model
       echo '{"text": "It will not drain"}' | rubricator classify - --explain
     """
-    project = open_project()
+    project = rubricator.Classifier(model_file) if model_file else open_project()
     wanted = fields(project.fields())
-    watch = FilingWatch(project.workspace.model())
+    watch = FilingWatch(project.model())
     with reading("Classifying", quiet=sys.stdout.isatty()) as tally:
         classified = project.classify(
             files, fields=wanted, strategy=strategy, error_rate=error_rate, explain=explain, tally=tally

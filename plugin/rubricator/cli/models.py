@@ -1,19 +1,23 @@
+import sys
+
 import click
 import msgspec
 
-from rubricator.cli.options import force_option, json_option, open_project
-from rubricator.cli.output import show, show_json, show_table
+from rubricator.cli.options import FILE, force_option, json_option, open_project
+from rubricator.cli.output import show, show_differences, show_json, show_table, tell
 
 
 @click.group()
 def models() -> None:
-    """List the kept models, publish one, or look inside.
+    """List the kept models, publish one, move one to another project, or look inside.
 
     \b
     Examples:
       rubricator models list
       rubricator models rollback
       rubricator models terms Dishwashers
+      rubricator models export help.model
+      rubricator models import help.model --no-publish
     """
 
 
@@ -27,7 +31,7 @@ def list_models(as_json: bool) -> None:
         return
     rows = (
         (
-            each.info.id + " (published)" * each.published,
+            each.info.id + " (published)" * each.published + " (imported)" * bool(each.info.imported_from),
             f"{each.info.trained:%Y-%m-%d %H:%M} UTC",
             each.info.settings.learner,
             each.info.settings.strategy,
@@ -53,6 +57,49 @@ def publish(model: str, force: bool) -> None:
 def rollback() -> None:
     """Publish again the model that was published before this one."""
     show(f"Published the model {open_project().models.roll_back()}.")
+
+
+@models.command("export")
+@click.argument("file", type=FILE)
+@click.option("--model", metavar="ID", help="A kept model to export instead of the published one.")
+@json_option
+def export_model(file: str, model: str | None, as_json: bool) -> None:
+    """Write one model to a file, with its encoder: for another project, or to classify with no engine.
+
+    The file quotes no example, but holds their words and vectors.
+    """
+    if file == "-" and (as_json or sys.stdout.isatty()):
+        raise click.UsageError("Standard output cannot take the model here: name a file.")
+    exported = open_project().models.export(file, model)
+    if as_json:
+        show_json({"model": exported, "file": file})
+    elif file != "-":
+        show(f"Wrote the model {exported} to {file}.")
+
+
+@models.command("import")
+@click.argument("file", type=FILE)
+@click.option("--publish/--no-publish", default=True, help="Whether the model goes live.")
+@force_option
+@json_option
+def import_model(file: str, publish: bool, force: bool, as_json: bool) -> None:
+    """Keep and publish the model of a file. Concepts, settings, corrections and users stay as they are."""
+    report = open_project().models.import_file(file, publish=publish, force=force)
+    for problem in report.drift:
+        tell(f"{problem}.")
+    if report.concepts:
+        counts = ", ".join(f"{each.count:,} {each.what.removeprefix('concepts ')}" for each in report.concepts)
+        tell(f"Its concepts differ from the editors' here ({counts}); `rubricator concepts import` updates those.")
+    if as_json:
+        show_json(report)
+        return
+    if report.changes:
+        show("Changes that go live:" if report.published else "Changes that would go live:")
+        show_differences(report.changes, most=3)
+    if report.published:
+        show(f"Published the model {report.model}.")
+    else:
+        show(f"Stored the model {report.model}; `rubricator models publish {report.model}` makes it live.")
 
 
 @models.command()

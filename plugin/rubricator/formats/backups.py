@@ -5,7 +5,6 @@ import os
 import shutil
 import sys
 import tempfile
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from typing import IO, Any
 import msgspec
 
 from rubricator.errors import Hint, InputError
+from rubricator.formats.archives import GZIP_ERRORS, writing_archive
 
 _LONGEST_LINE = 128 * 2**20
 _OPENING = b'{"rubricator_format":'
@@ -37,40 +37,10 @@ class BackupItem:
 
 def write_backup(path: str | os.PathLike[str], header: Header, items: Iterable[BackupItem]) -> None:
     """The file appears only once it is whole, and only its owner can read it: it holds the accounts."""
-    try:
-        if os.fspath(path) == "-":
-            _write(sys.stdout.buffer, header, items)
-            return
-        target = Path(path).resolve()
-        if target.exists() and not _may_be_replaced(target):
-            raise InputError(f"{path} exists and is not a backup: give another name")
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".backup-") as folder:
-            draft = Path(folder) / "draft"
-            draft.touch(0o600)
-            with draft.open("wb") as file:
-                _write(file, header, items)
-            draft.replace(target)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
-
-
-def _write(stream: IO[bytes], header: Header, items: Iterable[BackupItem]) -> None:
-    with gzip.GzipFile("", "wb", compresslevel=6, fileobj=stream) as file:
+    with writing_archive(path, _OPENING, "backup", level=6) as file:
         file.write(msgspec.json.encode(header) + b"\n")
         count = sum(bool(file.write(msgspec.json.encode(item) + b"\n")) for item in items)
         file.write(b"%d\n" % count)
-    stream.flush()
-
-
-def _may_be_replaced(target: Path) -> bool:
-    """Only an earlier backup may, or an empty file."""
-    if not target.is_file():
-        return False
-    try:
-        with gzip.open(target, "rb") as file:
-            return file.read(len(_OPENING)) in (_OPENING, b"")
-    except (gzip.BadGzipFile, zlib.error, EOFError):
-        return False
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +72,7 @@ class Backup:
                     yield item
                 if item != count or file.read(1):
                     raise EOFError
-        except (gzip.BadGzipFile, zlib.error, EOFError, msgspec.DecodeError):
+        except (*GZIP_ERRORS, msgspec.DecodeError):
             raise InputError(f"{self.name} is not a whole backup", Hint("make one", command="backup")) from None
 
 

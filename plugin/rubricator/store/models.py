@@ -34,7 +34,10 @@ _RENAMINGS = ".renamings"
 
 @dataclass(frozen=True, slots=True)
 class ModelInfo:
-    """A stored model. It has `chunks`, the number of documents for each part, only once it is whole."""
+    """A stored model. It has `chunks`, the number of documents for each part, only once it is whole.
+
+    One that was `imported_from` another project counts as `trained` when it arrived.
+    """
 
     id: str
     trained: datetime
@@ -44,6 +47,7 @@ class ModelInfo:
     examples: int
     chunks: Mapping[str, int] = field(default_factory=dict)
     encoder: EncoderInfo | None = None
+    imported_from: str | None = None
 
     @property
     def lacks_encoder(self) -> bool:
@@ -101,6 +105,7 @@ class ModelStore:
         renamings: tuple[Renaming, ...],
         author: str,
         new_assets: Sequence[Parts] = (),
+        imported_from: str | None = None,
     ) -> ModelInfo:
         """Write a model without publishing it; writing it again mends it. Nothing lists it until it is whole."""
         model = packed.digest()
@@ -120,7 +125,7 @@ class ModelStore:
             self._centroids.put(
                 *(_StoredCentroid(c.kind, c.target, c.label, c.top_terms, c.weights, model) for c in packed.centroids)
             )
-            self._infos.put(info := replace(info, chunks=chunks, encoder=packed.encoder))
+            self._infos.put(info := replace(info, chunks=chunks, encoder=packed.encoder, imported_from=imported_from))
         return info
 
     def load(self, model: str) -> PackedModel:

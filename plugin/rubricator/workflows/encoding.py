@@ -1,6 +1,6 @@
 """A project's encoder: loaded from the engine when first needed, and in training with a cache of its vectors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from hashlib import blake2b
 from threading import Lock
 
@@ -10,6 +10,7 @@ from rubricator.core.encoder import MAX_CHARACTERS, Encoder, EncoderInfo, Vector
 from rubricator.encoders import Bundle, OnnxEncoder
 from rubricator.errors import DamagedModelError, EngineError, Hint
 from rubricator.store.assets import AssetStore
+from rubricator.store.parts import Parts
 from rubricator.store.vectors import BLOCK_SIZE, KEY_BYTES, VectorStore
 
 _TEXTS_AT_ONCE = 125
@@ -18,7 +19,7 @@ _TEXTS_AT_ONCE = 125
 class StoredEncoder:
     """Takes no time and no memory until a text needs it."""
 
-    def __init__(self, assets: AssetStore, info: EncoderInfo) -> None:
+    def __init__(self, assets: AssetStore | Mapping[str, Parts], info: EncoderInfo) -> None:
         self.info = info
         self._assets = assets
         self._running: OnnxEncoder | None = None

@@ -36,4 +36,6 @@ def evaluate(workspace: Workspace, judge: Judge, inputs: Input, fields: Fields, 
         raise InputError(
             f'no record has a label in "{fields.categories}"', Hint("name the field", options=("category-field",))
         )
+    if workspace.models.info(judge.model.id).imported_from:
+        return judge.evaluation((each.concept for each in judge.model.filer.record.concepts), seen)
     return judge.evaluation(Examples(workspace).by_concept(), seen)

@@ -1,16 +1,19 @@
-"""Listing, publishing and restoring models."""
+"""Listing, publishing, restoring, exporting and importing models."""
 
 from contextlib import suppress
 from dataclasses import dataclass
 
-from rubricator.core.editing.changes import Difference, Snapshot, differences
+from rubricator.core.editing.changes import Difference, Snapshot, concept_differences, differences
 from rubricator.core.learning.packing import WeightedTerm
 from rubricator.core.model import Model
 from rubricator.core.taxonomy.drift import Drift
 from rubricator.errors import DamagedModelError, Hint, NotFoundError, WorseModelError
 from rubricator.store.models import ModelInfo
+from rubricator.workflows import promoting
+from rubricator.workflows.drift import sample_drift
 from rubricator.workflows.editing.renames import AttributeNames
 from rubricator.workflows.journal import Journal
+from rubricator.workflows.reading import FilePath
 from rubricator.workflows.regressions import regression
 from rubricator.workflows.worker import Indices
 from rubricator.workflows.workspace import Workspace
@@ -20,6 +23,20 @@ from rubricator.workflows.workspace import Workspace
 class Listed:
     info: ModelInfo
     published: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    """`changes` compares the model with the one that was published, and `concepts` its concepts with the editors'.
+
+    `drift` says which indices are unlike its held-out examples.
+    """
+
+    model: str
+    published: bool
+    changes: tuple[Difference, ...]
+    concepts: tuple[Difference, ...]
+    drift: tuple[str, ...]
 
 
 class Models:
@@ -50,9 +67,10 @@ class Models:
     def objection(self, model: Model) -> str | None:
         """Why a model would be published only by force. There is none to going back to an earlier publication."""
         publication = self._store.publication()
-        if publication and model.id not in (publication.model, *publication.earlier) and (live := self._live()):
-            return regression(live, model)
-        return None
+        if publication and model.id in (publication.model, *publication.earlier):
+            return None
+        live = self._live()
+        return promoting.mismatch(self._workspace, live, model) or (live and regression(live, model))
 
     def publish(self, model_id: str, *, seen: str | None = None, force: bool = False) -> None:
         """Make a kept model the one that files documents. Concepts, examples and rules stay as they are.
@@ -75,6 +93,28 @@ class Models:
             )
         self.publish(publication.earlier[0], seen=seen or publication.model)
         return publication.earlier[0]
+
+    def export(self, path: FilePath, model_id: str | None = None) -> str:
+        """Write the published model, or another, to a file with its encoder, and return its id."""
+        model_id = model_id or self._workspace.published_id()
+        promoting.export_model(self._workspace, model_id, path)
+        return model_id
+
+    def import_file(self, path: FilePath, *, publish: bool = True, force: bool = False) -> Imported:
+        """Keep the model of a file, and `publish` it. Concepts, settings, corrections and users stay as they are."""
+        workspace, live, before = self._workspace, self._store.publication(), Snapshot()
+        model = promoting.import_model(workspace, path)
+        with suppress(DamagedModelError):
+            before = self.published_snapshot()
+        changes = differences(before, self._store.snapshot(model.id))
+        is_live = live is not None and live.model == model.id
+        try:
+            if publish and not is_live:
+                self.publish(model.id, force=force)
+        finally:
+            self._store.prune()
+        concepts = concept_differences(workspace.taxonomy(), model.taxonomy)
+        return Imported(model.id, publish or is_live, changes, concepts, sample_drift(workspace, model))
 
     def _drifted(self, drift: Drift, model: Model) -> Drift:
         if (live := self._live()) is None:

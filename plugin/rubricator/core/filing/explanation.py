@@ -139,7 +139,7 @@ def nearest_in_meaning(filer: Filer, source: MeaningSource, vector: Floats, cons
         for column, cosine in nearest(source.score(vector[None]).cosines.toarray()[0], _NEAREST_CONCEPTS)
     ]
     examples = []
-    for row, cosine in nearest(source.example_cosines(vector), _NEAREST_EXAMPLES):
+    for row, cosine in nearest(source.example_cosines(vector), _NEAREST_EXAMPLES) if filer.neighbours else ():
         example, labels = filer.neighbours[row], tuple(map(label, source.truth[[row]].indices.tolist()))
         examples.append(NearExample(example.id, example.opening, labels, min(cosine, 1)))
     return Meaning(consulted, tuple(concepts), tuple(examples))

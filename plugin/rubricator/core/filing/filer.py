@@ -44,7 +44,7 @@ class Filer:
     record: TrainingRecord
     meaning: MeaningSource | None = None
     neighbours: Sequence[ExampleExcerpt] = ()
-    """One for each example whose vector `meaning` holds."""
+    """One for each example whose vector `meaning` holds; none in a model that came from a file."""
     length: Length | None = None
     """Of the held-out examples that set the threshold."""
     fields: FieldSource | None = None

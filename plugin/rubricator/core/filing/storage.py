@@ -45,7 +45,7 @@ def pack_filer(filer: Filer) -> PackedModel:
         truth = meaning.truth.indptr, meaning.truth.indices
         by_class = np.array([meaning.prototypes, meaning.corrections], np.float16)
         parts["meaning"] = pack_arrays(meaning.centre, by_class, meaning.examples, *truth)
-        parts["neighbours"] = msgspec.json.encode(filer.neighbours)
+        parts[".neighbours"] = msgspec.json.encode(filer.neighbours)
     if filer.fields:
         tables = filer.fields.tables
         parts["fields"] = msgspec.json.encode([(each.path, each.reading, each.features) for each in tables])
@@ -68,7 +68,8 @@ def unpack_filer(packed: PackedModel, taxonomy: Taxonomy, analyzer: Analyzer, le
         learner, tree, vectorizer, idf, _matrix(packed.centroids, tree, len(vectorizer)), profiles, examples
     )
     meaning = _meaning(packed.parts["meaning"], tree) if "meaning" in packed.parts else None
-    neighbours = msgspec.json.decode(packed.parts.get("neighbours", b"[]"), type=list[ExampleExcerpt])
+    excerpts = packed.parts.get(".neighbours") or packed.parts.get("neighbours", b"[]")
+    neighbours = msgspec.json.decode(excerpts, type=list[ExampleExcerpt])
     length = msgspec.json.decode(packed.parts.get("length", b"null"), type=Length | None)
     calibrations = msgspec.json.decode(packed.parts.get("languages", b"{}"), type=dict[str, Calibration])
     names, fields = names_for(tree, analyzer), _fields(packed, tree) if "fields" in packed.parts else None

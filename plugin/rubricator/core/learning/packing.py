@@ -1,7 +1,7 @@
 """Serialisation: a model as plain data, ready to be stored."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import blake2b
 from io import BytesIO
 from typing import Any
@@ -33,7 +33,10 @@ class Centroid:
 
 @dataclass(frozen=True, slots=True)
 class PackedModel:
-    """The centroids, and the rest of a model in named parts. Parts are JSON or plain arrays, never pickles."""
+    """The centroids, and the rest of a model in named parts. Parts are JSON or plain arrays, never pickles.
+
+    A part whose name begins with a dot is an extra: it quotes examples, and neither a filing nor the id depends on it.
+    """
 
     parts: Mapping[str, bytes]
     centroids: Sequence[Centroid]
@@ -43,9 +46,12 @@ class PackedModel:
         """The encoder is kept apart, and this part names it, so that the model's id covers its digest."""
         return msgspec.json.decode(self.parts["encoder"], type=EncoderInfo) if "encoder" in self.parts else None
 
+    def without_extras(self) -> "PackedModel":
+        return replace(self, parts={name: part for name, part in self.parts.items() if not name.startswith(".")})
+
     def digest(self) -> str:
         """The model's id: the same content always has the same one."""
-        pieces = [(name, self.parts[name]) for name in self.parts]
+        pieces = list(self.without_extras().parts.items())
         pieces += [(f"{centroid.kind}:{centroid.target}", centroid.weights) for centroid in self.centroids]
         return digest_parts(pieces, size=6)
 
