@@ -107,3 +107,21 @@ def test_an_upload_whose_server_stops_says_what_was_written(site, admin, index, 
     release.set()
     site.finished_job()
     assert "has stopped (last seen: " in told and " written): start it again" in told
+
+
+def test_the_api_attaches_an_index_for_an_admin_who_names_its_versioning(site, client, index):
+    client.index(index=index, id="1", document={"subject": "Cold oven", "body": "The oven stays cold"}, refresh=True)
+    program, asked = site.with_token("admin"), {"name": index, "fields": {"title": "subject", "text": ["body"]}}
+    assert "`versioning`" in program.post("/api/indices", json=asked).json["error"]
+    asked["versioning"] = "external"
+    for name, status in ((f"rubricator.{site.project.name}.accounts", 400), (f"{index}-missing", 404)):
+        assert program.post("/api/indices", json=asked | {"name": name}).status_code == status
+    attached = program.post("/api/indices", json=asked).json
+    assert program.post("/api/indices", json=asked).json == attached in program.get("/api/indices").json["items"]
+    assert site.project.worker(index).catch_up().counts.written == 1
+
+    changed = asked | {"versioning": "internal"}
+    assert program.post("/api/indices", json=changed).status_code == 409
+    assert program.post("/api/indices", json=changed | {"revision": attached["revision"]}).status_code == 200
+    assert program.delete(f"/api/indices?index={index}").status_code == 204
+    assert index not in site.project.index_names()

@@ -18,6 +18,7 @@ from rubricator_admin.pages.api import (
     examples,
     groups,
     history,
+    indices,
     models,
     notes,
     references,
@@ -52,7 +53,7 @@ def _document() -> Json:
 
 
 _READING = (classify, search, clusters, notes, references, dossiers, dossier_contents)
-_CURATING = (concepts, examples, rules, groups, seeds, answers, review, drift, models, history, status)
+_CURATING = (concepts, examples, rules, groups, seeds, answers, review, drift, models, history, indices, status)
 RESOURCES = (*(module.routes for module in (*_READING, *_CURATING)), _description)
 
 for _resource in RESOURCES:

@@ -8,7 +8,7 @@ from rubricator.core.settings import language_options
 from rubricator.core.taxonomy.concepts import listed
 from rubricator.encoders import setting_for
 from rubricator.errors import ConflictError, InputError
-from rubricator.store.attachments import ATTACHMENTS, Versioning
+from rubricator.store.attachments import ATTACHMENTS, Attachment, Versioning
 from rubricator.store.kinds import SETTINGS
 from rubricator.store.locks import locked
 from rubricator.workflows.journal import Journal, revision
@@ -40,7 +40,7 @@ def attached_names(workspace: Workspace) -> list[str]:
     return sorted(each.index for each in workspace.collection(ATTACHMENTS).page(size=1000).items)
 
 
-def attach_index(workspace: Workspace, index: str, versioning: str | None, fields: Fields, *, seen: str) -> None:
+def attach_index(workspace: Workspace, index: str, versioning: str | None, fields: Fields, *, seen: str) -> Attachment:
     """`seen` is the `journal.revision` of the attachment that was edited, or of None for a new one."""
     if versioning not in (None, *get_args(Versioning)):
         raise InputError("the versioning is either internal or external")
@@ -49,7 +49,7 @@ def attach_index(workspace: Workspace, index: str, versioning: str | None, field
             if seen == revision(None):
                 raise ConflictError(f'"{index}" is attached already: edit it under Settings')
             raise ConflictError(f'someone else changed "{index}" meanwhile: look again, then repeat')
-        Indices(workspace).attach(index, cast(Versioning | None, versioning), fields)
+        return Indices(workspace).attach(index, cast(Versioning | None, versioning), fields)
 
 
 def add_examples(
