@@ -9,9 +9,11 @@ from flask import Flask, Response, request
 
 from rubricator.project import Project
 from rubricator.workflows.accounts.access import SESSION_LIFETIME
+from rubricator.workflows.accounts.provider import IdentityProvider
 from rubricator.workflows.health import Probes
 from rubricator.workflows.serving import Supervisor
 from rubricator_admin import access, failures, templating
+from rubricator_admin.openid import OpenIdClient
 from rubricator_admin.pages import PAGES
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
@@ -27,13 +29,23 @@ _HEADERS = {
 }
 
 
-def create_app(project: Project, *, hosts: Sequence[str] | None = LOOPBACK_NAMES, https: bool = False) -> Flask:
-    """A WSGI application that answers to the names in `hosts`, or with None to any. `https` is what browsers use."""
+def create_app(
+    project: Project,
+    *,
+    hosts: Sequence[str] | None = LOOPBACK_NAMES,
+    https: bool = False,
+    provider: IdentityProvider | None = None,
+) -> Flask:
+    """A WSGI application that answers to the names in `hosts`, or with None to any. `https` is what browsers use.
+
+    With a `provider`, people can also sign in by OpenID Connect.
+    """
     app = Flask("rubricator_admin")
     app.config.update(
         PROJECT=project,
         SUPERVISOR=Supervisor(project.workspace),
         HOSTS=hosts,
+        OPENID=provider and OpenIdClient(app, provider),
         SECRET_KEY=project.access.cookie_key(),
         # Browsers share cookies between the ports of a host, and so between projects.
         SESSION_COOKIE_NAME=f"rubricator-{project.name}",

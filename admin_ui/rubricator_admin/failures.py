@@ -37,6 +37,7 @@ _TITLES = {
     404: "Nothing here",
     409: "Someone else was quicker",
     413: "That is too large",
+    424: "Single sign-on is out of reach",
     429: "Too many attempts",
     500: "Something went wrong",
     502: "The search engine refused",

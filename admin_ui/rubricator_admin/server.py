@@ -15,6 +15,7 @@ from waitress.wasyncore import close_all
 
 from rubricator.errors import InputError, RubricatorError
 from rubricator.project import Project
+from rubricator.workflows.accounts.provider import IdentityProvider
 from rubricator_admin.access import MAX_UPLOAD_BYTES
 from rubricator_admin.app import LOOPBACK_NAMES, create_app
 from rubricator_admin.early_refusal import Channel
@@ -34,6 +35,7 @@ class Server:
         *,
         public_url: str | None = None,
         proxy: str | None = None,
+        provider: IdentityProvider | None = None,
     ) -> None:
         public = urlsplit(check_public_url(public_url)) if public_url else None
         listener = _listen(host, port)
@@ -44,7 +46,9 @@ class Server:
         self.url = public.geturl() if public else f"http://{own}:{self.port}"
         hosts = [*LOOPBACK_NAMES, name, *([_host(public.hostname or "")] if public else [])]
         self.https = self.url.startswith("https:")
-        self.app = create_app(project, hosts=hosts if public or self.loopback else None, https=self.https)
+        self.app = create_app(
+            project, hosts=hosts if public or self.loopback else None, https=self.https, provider=provider
+        )
         options: dict[str, Any] = {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for"} if proxy else {}
         if public:
             options |= {"url_scheme": public.scheme, "url_prefix": public.path}

@@ -9,7 +9,7 @@ from rubricator_admin import access
 from rubricator_admin.access import permission
 from support.sites import Site
 
-OPEN = {"static", "entrance.sign_in", "entrance.welcome"}
+OPEN = {"static", "entrance.sign_in", "entrance.to_provider", "entrance.from_provider", "entrance.welcome"}
 
 
 @pytest.fixture(scope="module")

@@ -51,11 +51,11 @@ class Visitor(FlaskClient):
 
 
 class Site:
-    def __init__(self, project):
+    def __init__(self, project, **options):
         self.project = project
         self.access = Access(project.workspace)
         self.accounts = Accounts(project.workspace)
-        self.app = create_app(project)
+        self.app = create_app(project, **options)
         self.app.testing = True
         self.app.jinja_env.bytecode_cache = _COMPILED
         self.app.test_client_class = Visitor

@@ -1,14 +1,19 @@
-"""Signing in and out, and one-time links."""
+"""Signing in and out, single sign-on, and one-time links."""
 
-from flask import Blueprint, render_template, request, session, url_for
+from flask import Blueprint, abort, current_app, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from rubricator.errors import InputError, NotFoundError
 from rubricator.workflows.accounts.users import MIN_PASSWORD_LENGTH
 from rubricator_admin.access import allow, project, start_session, visitor
+from rubricator_admin.openid import OpenIdClient
 from rubricator_admin.replies import done, local_url
 
 blueprint = Blueprint("entrance", __name__)
+
+_CALLBACK = "/sign-in/oidc/callback"
+_LONGEST_NEXT = 1000
+"""It waits in the cookie, which browsers drop whole if it grows past 4 KB."""
 
 
 @blueprint.route("/sign-in", methods=["GET", "POST"])
@@ -18,8 +23,29 @@ def sign_in() -> ResponseReturnValue:
         form = request.form
         _enter(project().access.sign_in(form["name"], form["password"], request.remote_addr or ""))
     elif visitor() is None:
-        return render_template("entrance/sign_in.html")
+        onward = current_app.config["OPENID"] and url_for(".to_provider", next=local_url(request.args.get("next")))
+        # One whose session from the provider ran out is sent there again unasked, but only once.
+        return render_template("entrance/sign_in.html", provider=onward, renewing=session.pop("external", False))
     return done(to=local_url(request.args.get("next")) or url_for("overview.index"))
+
+
+@blueprint.get("/sign-in/oidc")
+@allow("anyone")
+def to_provider() -> ResponseReturnValue:
+    site = current_app.config.get("PUBLIC_URL") or request.url_root.rstrip("/")
+    response = _openid().begin(f"{site}{_CALLBACK}")
+    wanted = request.args.get("next", "")
+    session["next"] = local_url(wanted) if len(wanted) <= _LONGEST_NEXT else None
+    return response
+
+
+@blueprint.get(_CALLBACK)
+@allow("anyone")
+def from_provider() -> ResponseReturnValue:
+    client, wanted = _openid(), session.get("next")
+    _enter(project().access.sign_in_as(client.finish(), client.provider.lifetime))
+    session["external"] = True
+    return done(to=wanted or url_for("overview.index"))
 
 
 @blueprint.post("/sign-out")
@@ -54,6 +80,11 @@ def new_password() -> str:
     if request.form["password"] != request.form["again"]:
         raise InputError("the two passwords differ: type them again")
     return request.form["password"]
+
+
+def _openid() -> OpenIdClient:
+    client: OpenIdClient | None = current_app.config["OPENID"]
+    return client or abort(404)
 
 
 def _enter(secret: str) -> None:

@@ -5,7 +5,9 @@ import click
 
 from rubricator.cli.options import open_project
 from rubricator.cli.output import show, tell
+from rubricator.cli.single_sign_on import provider_options
 from rubricator.cli.worker import logging_events
+from rubricator.workflows.accounts.provider import IdentityProvider
 from rubricator_admin.server import DEFAULT_PORT, Server, link_url
 
 
@@ -27,7 +29,10 @@ from rubricator_admin.server import DEFAULT_PORT, Server, link_url
 )
 @click.option("--proxy", metavar="ADDRESS", help="The IP address of the proxy whose X-Forwarded-For is believed.")
 @click.option("--worker/--no-worker", default=True, help="Whether to follow the attached indices that have no worker.")
-def serve(host: str, port: int, public_url: str | None, proxy: str | None, worker: bool) -> None:
+@provider_options
+def serve(
+    host: str, port: int, public_url: str | None, proxy: str | None, worker: bool, provider: IdentityProvider | None
+) -> None:
     """Serve the admin UI and the HTTP API. Until there is an admin, this prints a link that makes one.
 
     It also runs a worker for each attached index, so that publications and new documents reach readers.
@@ -38,11 +43,12 @@ def serve(host: str, port: int, public_url: str | None, proxy: str | None, worke
       rubricator serve --public-url https://rubricator.example.org --proxy 127.0.0.1
     """
     project = open_project()
-    server = Server(project, host, port, public_url=public_url, proxy=proxy)
+    server = Server(project, host, port, public_url=public_url, proxy=proxy, provider=provider)
     if not (server.loopback or server.https):
         tell("Passwords will cross the network unencrypted: put a TLS proxy in front, and give --public-url.")
     show(f'Serving the project "{project.name}" at {server.url}/')
-    if secret := project.access.setup_link():
+    # Where admins come from a provider, a link in the log would be a way around it.
+    if not (provider and provider.groups.get("admin")) and (secret := project.access.setup_link()):
         show(f"Open this link to make the first admin's account. It works once:\n{link_url(server.url, secret)}")
     server.warm_up()
     # Ending as on Ctrl-C lets the workers sign off, so that their successors need not wait for them.

@@ -1,14 +1,23 @@
-"""The ways in: a password, a one-time link, or a token."""
+"""The ways in: a password, a one-time link, a token, or an identity provider's word."""
 
 from dataclasses import replace
 from datetime import timedelta
 
 from rubricator.core.roles import require_admin
 from rubricator.core.taxonomy.concepts import clean_label
-from rubricator.errors import InputError, NotFoundError
+from rubricator.errors import InputError, NotAllowedError, NotFoundError
 from rubricator.workflows.accounts.credentials import Credential, Credentials, Purpose
+from rubricator.workflows.accounts.provider import Identity
 from rubricator.workflows.accounts.throttle import LoginThrottle
-from rubricator.workflows.accounts.users import Account, Accounts, check_name, check_password, check_role, fold_name
+from rubricator.workflows.accounts.users import (
+    Account,
+    Accounts,
+    check_local,
+    check_name,
+    check_password,
+    check_role,
+    fold_name,
+)
 from rubricator.workflows.workspace import Workspace
 
 SESSION_LIFETIME = timedelta(days=7)
@@ -42,6 +51,15 @@ class Access:
 
     def sign_in(self, name: str, password: str, address: str) -> str:
         return self._session(self._verified(name, password, address, "the name or the password is wrong"))
+
+    def sign_in_as(self, identity: Identity, lifetime: timedelta) -> str:
+        """For someone whose ID token has been verified."""
+        account = self._accounts.recognise(identity)
+        if account is None:
+            raise NotAllowedError("none of your groups has a role here: ask to be added to one that has")
+        if not account.active:
+            raise NotAllowedError(f'the user "{account.name}" is deactivated: ask an admin')
+        return self._credentials.issue("session", account.name, lifetime)
 
     def sign_out(self, session: str) -> None:
         if credential := self._credentials.find(session, "session"):
@@ -82,9 +100,11 @@ class Access:
         name = link.user or check_name(name)
         if link.purpose != "sign-in":
             check_password(password, name)
+        if known := self._accounts.find(name):
+            check_local(known)
         if not self._credentials.use_up(link):
             raise NotFoundError(_SPENT)
-        if link.purpose == "setup" and self._accounts.find(name):
+        if link.purpose == "setup" and known:
             self._accounts.edit(name, role="admin", active=True)
         elif link.purpose == "setup":
             self._accounts.add(name, "admin")
@@ -121,7 +141,7 @@ class Access:
         return account.name
 
     def _active(self, name: str) -> Account:
-        if not (account := self._accounts.get(name)).active:
+        if not (account := check_local(self._accounts.get(name))).active:
             raise InputError(f'the user "{account.name}" is deactivated: activate them first')
         return account
 

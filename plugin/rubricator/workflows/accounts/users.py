@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import chain, count
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
@@ -13,25 +14,34 @@ from rubricator.core.taxonomy.concepts import clean_label, fold_label
 from rubricator.errors import ConflictError, Hint, InputError, NotFoundError
 from rubricator.store.collection import Kind
 from rubricator.store.locks import locked
+from rubricator.store.queries import field_is
 from rubricator.workflows.accounts.credentials import Credentials
+from rubricator.workflows.accounts.provider import Identity
 from rubricator.workflows.journal import revision
 from rubricator.workflows.workspace import Workspace
 
 MIN_PASSWORD_LENGTH = 12
 MAX_PASSWORD_LENGTH = 1000
 
+_EXTERNAL = "sso."
+"""Begins the name of each user from a provider, where people may choose theirs: so none can pass for another."""
+
 _HASHER = PasswordHasher()
 
 
 @dataclass(frozen=True, slots=True)
 class Account:
-    """A user, without any secret. One who is no longer `active` keeps the name, so nobody inherits their notes."""
+    """A user, without any secret. One who is no longer `active` keeps the name, so nobody inherits their notes.
+
+    An `external` one comes from an identity provider, which alone lets them in and gives them their role.
+    """
 
     name: str
     role: Role
     teams: tuple[str, ...] = ()
     active: bool = True
     has_password: bool = False
+    external: bool = False
 
     def can(self, role: Role) -> bool:
         return ROLES.index(self.role) >= ROLES.index(role)
@@ -44,10 +54,11 @@ class _User:
     teams: tuple[str, ...] = ()
     active: bool = True
     password_hash: str | None = None
+    identity: str | None = None
 
     @property
     def account(self) -> Account:
-        return Account(self.name, self.role, self.teams, self.active, self.password_hash is not None)
+        return Account(self.name, self.role, self.teams, self.active, bool(self.password_hash), bool(self.identity))
 
 
 _USERS = Kind("users", _User, lambda user: user.name)
@@ -88,6 +99,23 @@ class Accounts:
             raise ConflictError(f'there is already a user "{user.name}": choose another name') from None
         return user.account
 
+    def recognise(self, identity: Identity) -> Account | None:
+        """The account of someone whom a provider vouches for, made if need be, with the role that it gives now.
+
+        Without a role there is none, and the sessions that they still have end.
+        """
+        user = self._with_identity(identity.key)
+        if identity.role is None:
+            if user:
+                self._credentials.revoke_all(user.name)
+            return None
+        if user is None or user.role != identity.role:
+            with locked(self._indices, "users"):
+                user = self._with_identity(identity.key)
+                user = user or _User(self._free_name(identity.name), identity.role, identity=identity.key)
+                self._users.put(user := replace(user, role=identity.role))
+        return user.account
+
     def edit(
         self,
         name: str,
@@ -103,13 +131,15 @@ class Accounts:
             old = self._get(name)
             if seen is not None and seen != revision(old.account):
                 raise ConflictError(f'someone else changed "{old.name}" meanwhile: look again, then repeat')
+            if old.identity and role not in (None, old.role):
+                raise InputError(f'"{old.name}" has their role from their groups: change those at the provider')
             new = replace(
                 old,
                 role=old.role if role is None else check_role(role),
                 teams=old.teams if teams is None else self._team_names(teams),
                 active=old.active if active is None else active,
             )
-            admins = [each.name for each in self.all() if each.active and each.role == "admin"]
+            admins = [each.name for each in self.all() if each.active and each.role == "admin" and not each.external]
             if admins == [old.name] and not (new.active and new.role == "admin"):
                 raise InputError(f'"{old.name}" is the only admin: make someone else an admin first')
             self._users.put(new)
@@ -123,6 +153,7 @@ class Accounts:
         hashed = _HASHER.hash(_normal(password))
         with locked(self._indices, "users"):
             user = self._get(name)
+            check_local(user.account)
             self._users.put(replace(user, password_hash=hashed))
         self._credentials.revoke_all(user.name, keep="token")
 
@@ -140,6 +171,13 @@ class Accounts:
 
     def _find(self, name: str) -> _User | None:
         return self._users.get(key) if _is_name(key := fold_name(name)) else None
+
+    def _with_identity(self, key: str) -> _User | None:
+        return next(iter(self._users.page(field_is("identity", key), size=1).items), None)
+
+    def _free_name(self, proposal: str) -> str:
+        stem = _EXTERNAL + re.sub(r"[^\w.@+-]+", "-", fold_name(fold_name(proposal)))[:50]
+        return next(name for name in chain([stem], (f"{stem}-{n}" for n in count(2))) if self._find(name) is None)
 
     def _get(self, name: str) -> _User:
         if user := self._find(name):
@@ -161,6 +199,13 @@ def check_name(name: str) -> str:
     if not _is_name(folded := fold_name(name)):
         raise InputError("a user's name has up to 64 letters, digits and . _ - + @, and begins with a letter or digit")
     return folded
+
+
+def check_local(account: Account) -> Account:
+    """A password, a link or a token would outlast what the provider says of the user."""
+    if account.external:
+        raise InputError(f'"{account.name}" gets in only by single sign-on: add another user for a password or token')
+    return account
 
 
 def check_role(role: str) -> Role:
