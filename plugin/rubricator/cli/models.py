@@ -90,6 +90,8 @@ def import_model(file: str, publish: bool, force: bool, as_json: bool) -> None:
     if report.concepts:
         counts = ", ".join(f"{each.count:,} {each.what.removeprefix('concepts ')}" for each in report.concepts)
         tell(f"Its concepts differ from the editors' here ({counts}); `rubricator concepts import` updates those.")
+    if report.settings:
+        tell(f"The project keeps its settings. The model was trained with others: {', '.join(report.settings)}.")
     if as_json:
         show_json(report)
         return

@@ -1,11 +1,12 @@
 """The rubrics of a batch of documents: the model's filing, editors' corrections, and links."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
 from rubricator.core.documents import Document
 from rubricator.core.editing.judgements import Judgement, in_force
 from rubricator.core.links.annotator import LinkAnnotator
+from rubricator.core.links.stored import LinkEdit
 from rubricator.core.model import Explanation, Model
 from rubricator.core.rubric import Filing, Rubric, RubricWriter
 from rubricator.core.taxonomy.reshaping import union
@@ -25,7 +26,44 @@ _MOST_THREADS = 4
 """More would only wait for the interpreter's lock."""
 
 
-class Annotator:
+class ModelAnnotator:
+    """What a model says by itself, with no engine."""
+
+    def __init__(self, model: Model, *, strategy: str | None = None, error_rate: float | None = None) -> None:
+        self.model = model
+        self._write = RubricWriter(model.taxonomy, model.id)
+        self._links = LinkAnnotator(model.settings.links)
+        self._strategy = strategy
+        self._error_rate = error_rate
+
+    @property
+    def threads(self) -> int:
+        """How many batches to annotate at once. An encoder spreads each batch over the cores by itself."""
+        return 1 if self.model.may_encode else min(usable_cores(), _MOST_THREADS)
+
+    def rubrics(self, documents: Sequence[Document], index: str | None = None) -> list[Rubric]:
+        return self._written(documents, self._filings(documents), {}, ())
+
+    def explanations(self, documents: Sequence[Document]) -> list[Explanation]:
+        return self.model.explain(documents, strategy=self._strategy, error_rate=self._error_rate)
+
+    def _filings(self, documents: Sequence[Document]) -> list[Filing]:
+        return self.model.classify(documents, strategy=self._strategy, error_rate=self._error_rate)
+
+    def _written(
+        self,
+        documents: Sequence[Document],
+        filings: Sequence[Filing],
+        edits: Mapping[str, Sequence[LinkEdit]],
+        names: Container[str],
+    ) -> list[Rubric]:
+        rubrics = [self._write(filing, each.fingerprint) for each, filing in zip(documents, filings, strict=True)]
+        for position, links in self._links.annotate(documents, edits, names):
+            rubrics[position] |= links
+        return rubrics
+
+
+class Annotator(ModelAnnotator):
     """Keeps to one model, so that a run is not split by a publication. A busy engine gets `patience` seconds."""
 
     def __init__(
@@ -37,36 +75,21 @@ class Annotator:
         error_rate: float | None = None,
         patience: float = PATIENCE_SECONDS,
     ) -> None:
+        super().__init__(model or workspace.model(), strategy=strategy, error_rate=error_rate)
         self._patience = patience
         self._workspace = workspace
-        self.model = model or workspace.model()
         self.field = workspace.rubric_field()
-        self._write = RubricWriter(self.model.taxonomy, self.model.id)
-        self._links = LinkAnnotator(self.model.settings.links)
-        self._strategy = strategy
-        self._error_rate = error_rate
-
-    @property
-    def threads(self) -> int:
-        """How many batches to annotate at once. An encoder spreads each batch over the cores by itself."""
-        return 1 if self.model.may_encode else min(usable_cores(), _MOST_THREADS)
 
     def rubrics(
         self, documents: Sequence[Document], index: str | None = None, *, concrete: str | None = None
     ) -> list[Rubric]:
         """Corrections apply to documents that are bound for an `index`, or lie in a `concrete` one behind that name."""
-        names = IndexNames(self._workspace.client, index, concrete) if index else ()
-        filings = self.model.classify(documents, strategy=self._strategy, error_rate=self._error_rate)
-        filings = self.judged(documents, filings, names) if index else filings
-        rubrics = [self._write(filing, each.fingerprint) for each, filing in zip(documents, filings, strict=True)]
-        edits = (
-            link_edits(self._workspace.indices, [document.id for document in documents], self._patience)
-            if index
-            else {}
-        )
-        for position, links in self._links.annotate(documents, edits, names):
-            rubrics[position] |= links
-        return rubrics
+        if not index:
+            return super().rubrics(documents)
+        names = IndexNames(self._workspace.client, index, concrete)
+        filings = self.judged(documents, self._filings(documents), names)
+        edits = link_edits(self._workspace.indices, [document.id for document in documents], self._patience)
+        return self._written(documents, filings, edits, names)
 
     def judged(self, documents: Sequence[Document], filings: Sequence[Filing], index: Container[str]) -> list[Filing]:
         """The filings with editors' judgements over them, whose attributes are named as the model names them."""
@@ -78,9 +101,6 @@ class Annotator:
             named = {attribute: names.in_model(attribute) for attribute in attributes}
             judgements = [each and replace(each, attribute=named.get(each.attribute or "")) for each in judgements]
         return list(map(self.corrected, documents, filings, judgements) if any(judgements) else filings)
-
-    def explanations(self, documents: Sequence[Document]) -> list[Explanation]:
-        return self.model.explain(documents, strategy=self._strategy, error_rate=self._error_rate)
 
     def _judgements(self, documents: Sequence[Document], names: Container[str]) -> list[Judgement | None]:
         stored, query = self._workspace.collection(JUDGEMENTS), field_is("id", [each.id for each in documents])

@@ -9,7 +9,7 @@ from rubricator.core.documents import Document, Fields
 from rubricator.core.model import Explanation
 from rubricator.core.rubric import Rubric
 from rubricator.parallel import ordered_map
-from rubricator.workflows.annotating import Annotator
+from rubricator.workflows.annotating import ModelAnnotator
 from rubricator.workflows.reading import Input, Tally, batches, read
 
 
@@ -21,7 +21,7 @@ class Classified:
 
 
 def classify(
-    annotator: Annotator, inputs: Input, fields: Fields, tally: Tally, *, explain: bool, index: str | None = None
+    annotator: ModelAnnotator, inputs: Input, fields: Fields, tally: Tally, *, explain: bool, index: str | None = None
 ) -> Iterator[Classified]:
     def classified(batch: list[Document]) -> list[Classified]:
         explanations = annotator.explanations(batch) if explain else repeat(None)

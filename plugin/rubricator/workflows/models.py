@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rubricator.core.editing.changes import Difference, Snapshot, concept_differences, differences
 from rubricator.core.learning.packing import WeightedTerm
 from rubricator.core.model import Model
+from rubricator.core.settings import setting_changes
 from rubricator.core.taxonomy.drift import Drift
 from rubricator.errors import DamagedModelError, Hint, NotFoundError, WorseModelError
 from rubricator.store.models import ModelInfo
@@ -29,13 +30,14 @@ class Listed:
 class Imported:
     """`changes` compares the model with the one that was published, and `concepts` its concepts with the editors'.
 
-    `drift` says which indices are unlike its held-out examples.
+    `settings` are the project's that differ from the model's. `drift` names the indices unlike its examples.
     """
 
     model: str
     published: bool
     changes: tuple[Difference, ...]
     concepts: tuple[Difference, ...]
+    settings: dict[str, str]
     drift: tuple[str, ...]
 
 
@@ -114,7 +116,8 @@ class Models:
         finally:
             self._store.prune()
         concepts = concept_differences(workspace.taxonomy(), model.taxonomy)
-        return Imported(model.id, publish or is_live, changes, concepts, sample_drift(workspace, model))
+        settings = setting_changes(workspace.settings(), model.settings)
+        return Imported(model.id, publish or is_live, changes, concepts, settings, sample_drift(workspace, model))
 
     def _drifted(self, drift: Drift, model: Model) -> Drift:
         if (live := self._live()) is None:

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import msgspec
 
 from rubricator.core.editing.changes import Snapshot
 from rubricator.core.model import Model
 from rubricator.core.roles import require_admin
+from rubricator.core.settings import Settings
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import fold_label, format_path
-from rubricator.errors import DamagedModelError, Hint, NotFoundError
+from rubricator.errors import ConflictError, DamagedModelError, Hint, NotFoundError
 from rubricator.formats.model_files import ModelFile, read_model_file, write_model_file
-from rubricator.store.kinds import JUDGEMENTS
+from rubricator.store.attachments import ATTACHMENTS
+from rubricator.store.kinds import JUDGEMENTS, SETTINGS
 from rubricator.store.renamings import Renaming
 from rubricator.workflows.editing.renames import attribute_counts, renamings
 from rubricator.workflows.figures import counted
@@ -44,9 +46,18 @@ def import_model(workspace: Workspace, path: FilePath) -> Model:
         if store.load(model.id) and not new_assets:
             return model
     known = tuple(_followed_here(workspace, msgspec.convert(content.renamings, list[Renaming])))
+    with suppress(ConflictError):
+        workspace.collection(SETTINGS).put_if(_first_settings(workspace, model), None)
     store.save(content.packed, content.snapshot, content.lexicon, known, workspace.author, new_assets, content.project)
     Journal(workspace).note(f'Imported the model {model.id} from the project "{content.project}"')
     return model
+
+
+def _first_settings(workspace: Workspace, model: Model) -> Settings:
+    """For a project that has stored none. A new one takes the model's, so that it reads documents as the model did."""
+    if workspace.models.newest() or workspace.collection(ATTACHMENTS).count():
+        return workspace.settings()
+    return replace(model.settings, unlabelled="indices") if model.settings.unlabelled_asset else model.settings
 
 
 def mismatch(workspace: Workspace, live: Model | None, model: Model) -> str | None:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from rubricator.core.documents import Fields
-from rubricator.core.links.annotator import LinkAnnotator
 from rubricator.core.model import Model
-from rubricator.core.rubric import Rubric, RubricWriter
+from rubricator.core.rubric import Rubric
 from rubricator.formats.model_files import ModelFile, model_file_bytes, read_model_file
-from rubricator.workflows.classifying import Classified
+from rubricator.workflows.annotating import ModelAnnotator
+from rubricator.workflows.classifying import Classified, classify
 from rubricator.workflows.encoding import StoredEncoder
-from rubricator.workflows.reading import Input, Tally, batches, read
+from rubricator.workflows.reading import Input, Tally
 
 _received: dict[str, "Classifier"] = {}
 """The last one that was unpickled in this process, by its model's id."""
@@ -53,16 +53,8 @@ class Classifier:
         tally: Tally | None = None,
     ) -> Iterator[Classified]:
         """Each document's rubric, in order, as `Project.classify` gives it."""
-        model = self._model
-        write, links = RubricWriter(model.taxonomy, model.id), LinkAnnotator(model.settings.links)
-        documents = (found.document for found in read(inputs, fields or self.fields(), tally or Tally.strict()))
-        for batch in batches(documents, lambda document: document):
-            filings = model.classify(batch, strategy=strategy, error_rate=error_rate)
-            rubrics = [write(filing, each.fingerprint) for each, filing in zip(batch, filings, strict=True)]
-            for position, found in links.annotate(batch, {}, ()):
-                rubrics[position] |= found
-            reasons = model.explain(batch, strategy=strategy, error_rate=error_rate) if explain else [None] * len(batch)
-            yield from map(Classified, (document.id for document in batch), rubrics, reasons)
+        annotator = ModelAnnotator(self._model, strategy=strategy, error_rate=error_rate)
+        return classify(annotator, inputs, fields or self.fields(), tally or Tally.strict(), explain=explain)
 
     def classify_text(self, text: str, title: str = "") -> Rubric:
         return next(self.classify([{"title": title, "text": text}], fields=Fields())).rubric

@@ -65,15 +65,13 @@ class Workspace:
         return RubricField(stored.rubric_field) if stored else RubricField()
 
     def settings(self) -> Settings:
-        return self.collection(SETTINGS).get(SETTINGS_KEY) or self._unstated_settings()
+        return self.collection(SETTINGS).get(SETTINGS_KEY) or Settings(encoder=self._unstated_encoder())
 
-    def _unstated_settings(self) -> Settings:
-        """Only a project without a model gets an encoder unasked. One with only imported models goes by theirs."""
-        if (newest := self.models.newest()) is None:
-            return Settings(encoder=setting_for(os.environ.get("RUBRICATOR_ENCODER") or "auto"))
-        infos = self.models.infos() if newest.imported_from else [newest]
-        own = next((each for each in infos if not each.imported_from), None)
-        return Settings(encoder=own.settings.encoder) if own else replace(newest.settings, unlabelled="indices")
+    def _unstated_encoder(self) -> str:
+        """Only a project that has never been trained gets an encoder unasked."""
+        if newest := self.models.newest():
+            return newest.settings.encoder
+        return setting_for(os.environ.get("RUBRICATOR_ENCODER") or "auto")
 
     def fields(self, index: str) -> Fields:
         """Where the documents of an index keep their text."""
