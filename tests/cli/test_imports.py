@@ -5,7 +5,11 @@ import sys
 
 import pytest
 
-EDITORS_AND_READERS = {
+HELP = "from rubricator.cli import main; main({}, standalone_mode=False)"
+USED_ELSEWHERE = {
+    "aiohttp",
+    "httpx",
+    "numba",
     "flask",
     "onnxruntime",
     "openpyxl",
@@ -28,7 +32,7 @@ def loaded_by(code):
 
 
 def test_the_list_of_commands_loads_no_command_and_no_large_library():
-    loaded = loaded_by("from rubricator.cli import main; main(['--help'], standalone_mode=False)")
+    loaded = loaded_by(HELP.format(["--help"]))
     assert {name for name in loaded if name.startswith("rubricator.")} == {"rubricator.cli", "rubricator.errors"}
     assert not loaded & {"elasticsearch", "numpy", "rich"}
 
@@ -44,5 +48,5 @@ def test_the_list_of_commands_loads_no_command_and_no_large_library():
     ids=["classify", "ingest", "status", "search"],
 )
 def test_a_command_loads_no_workflow_of_another(command, workflow, needless):
-    loaded = loaded_by(f"import rubricator.cli.{command}, rubricator.workflows; rubricator.workflows.{workflow}")
-    assert not loaded & (needless | EDITORS_AND_READERS)
+    loaded = loaded_by(f"{HELP.format([command, '--help'])}; from rubricator.workflows import {workflow}")
+    assert not loaded & (needless | USED_ELSEWHERE)

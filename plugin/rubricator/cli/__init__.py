@@ -79,11 +79,23 @@ def _with_connection_options(command: click.Command) -> click.Command:
     return command
 
 
+def _import_client() -> None:
+    """The engine's client loads each HTTP library that it finds, which doubles its time. Commands use only urllib3."""
+    hidden: dict[str, Any] = {name: None for name in ("aiohttp", "httpx", "requests") if name not in sys.modules}
+    sys.modules.update(hidden)
+    try:
+        import_module("elasticsearch")
+    finally:
+        for name in hidden:
+            del sys.modules[name]
+
+
 def _imported(module: str) -> ModuleType:
     """What importing makes is there to stay, so the garbage collector need not look at it, now or later."""
     if module not in sys.modules:
         gc.disable()
         try:
+            _import_client()
             import_module(module)
         finally:
             gc.freeze()

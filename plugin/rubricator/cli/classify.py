@@ -15,7 +15,7 @@ from rubricator.cli.options import (
     strategy_option,
 )
 from rubricator.cli.output import show_json_lines, tell
-from rubricator.cli.running import finish, reading
+from rubricator.cli.running import finish, reading, seldom_collecting
 from rubricator.core.rubric import concepts_of
 from rubricator.workflows.classifying import Classified
 from rubricator.workflows.drift import FilingWatch
@@ -49,7 +49,7 @@ def classify(
     project = rubricator.Classifier(model_file) if model_file else open_project()
     wanted = fields(project.fields())
     watch = FilingWatch(project.model())
-    with reading("Classifying", quiet=sys.stdout.isatty()) as tally:
+    with seldom_collecting(), reading("Classifying", quiet=sys.stdout.isatty()) as tally:
         classified = project.classify(
             files, fields=wanted, strategy=strategy, error_rate=error_rate, explain=explain, tally=tally
         )

@@ -10,7 +10,7 @@ from rubricator.cli.options import (
     open_project,
 )
 from rubricator.cli.output import show, show_json, tell
-from rubricator.cli.running import finish, reading
+from rubricator.cli.running import finish, reading, seldom_collecting
 from rubricator.workflows.figures import counted
 from rubricator.workflows.ingest import IngestReport
 
@@ -34,7 +34,7 @@ def ingest(files: tuple[str, ...], index: str, overwrite: bool, fields: FieldOve
     project = open_project()
     wanted = fields(project.indices.fields(index))
     try:
-        with reading("Ingesting", imports=True) as tally:
+        with seldom_collecting(), reading("Ingesting", imports=True) as tally:
             report = project.ingest(files, index, fields=wanted, overwrite=overwrite, tally=tally)
     except KeyboardInterrupt as stop:
         raise click.ClickException(f"interrupted ({str(stop) or 'no count was taken'}): it is safe to repeat") from None

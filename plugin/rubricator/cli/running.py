@@ -1,5 +1,6 @@
 """What the commands that read records have in common: a progress bar, bad records on standard error, the exit code."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -25,6 +26,17 @@ def reading(description: str, *, quiet: bool = False, log: bool = False, imports
     finally:
         for number, understood in enumerate(tally.understood):
             tell_understood(understood, whole=imports and number < _MOST_FILES_DESCRIBED)
+
+
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    """For a stream of batches. Each is freed whole, so looking for garbage while one is built up is time lost."""
+    before = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 def tell_understood(understood: Understanding, *, whole: bool = True) -> None:
