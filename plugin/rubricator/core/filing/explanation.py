@@ -123,7 +123,7 @@ def give_reasons(
         _deciding_words(evidence.scores.centroids, tokens, guess, list(rivals)),
         tuple(dict.fromkeys(filer.names.texts[name] for name in found[filer.names.classes[found] == guess])),
         rules,
-        values=_deciding_values(filer, evidence.scores, document, guess, rivals),
+        values=_deciding_values(filer, evidence.scores, document, guess, list(rivals)),
     )
 
 
