@@ -75,7 +75,7 @@ def measure_drift(workspace: Workspace, attachment: Attachment, current: Query |
     if broken:
         problems.append(
             f"{percent(measured.rate)} of {counted(measured.filed, 'filed document')} judged at random are wrong, "
-            f"which breaks the error rate of {percent(measured.promise)}: judge more, and train again"
+            f"which is clearly above the error rate of {percent(measured.promise)}: judge more, and train again"
         )
     promised = is_promised(model) and not (broken or shorter) and (not gap or measured.standing == "kept")
     return IndexDrift(live, newest, expected, measured, bool(gap or shorter), promised, tuple(problems))
