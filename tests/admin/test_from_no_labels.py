@@ -21,7 +21,7 @@ def test_a_taxonomy_and_an_unlabelled_file_become_a_promised_rate(browse, projec
     page.get_by_role("button", name="Train and publish").click()
     expect(page.get_by_text("Trained and published")).to_be_visible()
     page.get_by_label("Files of documents").set_input_files(table)
-    page.get_by_label("Name of the new index").fill(unique("documents"))
+    page.get_by_label("Name of the new index").fill(index := unique("documents"))
     page.get_by_role("button", name="Upload documents").click()
     page.get_by_role("link", name="See the overview").click()
     advice = page.locator(".next-step")
@@ -29,8 +29,14 @@ def test_a_taxonomy_and_an_unlabelled_file_become_a_promised_rate(browse, projec
 
     for _ in range(3):
         advice.get_by_role("link", name="Review").click()
-        while "new answer" not in progress(page):
+        for _ in range(4):
             answer(page)
+        # A colleague gives the rest of the round's answers, since a page for each would take a minute.
+        colleague = project.acting_as("colleague").review(index)
+        while colleague.progress().step != "learn":
+            leaves = {each.id: TRUTH[each.id] for each in colleague.next(10)}
+            colleague.answer([{"id": name, "categories": [[LEAVES[leaf], leaf]]} for name, leaf in leaves.items()])
+        page.reload()
         page.get_by_role("button", name="Learn from").click()
         expect(page.get_by_text("Trained and published")).to_be_visible()
         is_promised = "the rate is promised" in progress(page)
