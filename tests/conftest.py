@@ -70,8 +70,15 @@ def engine_url():
 
 
 @pytest.fixture(scope="session")
-def client(engine_url):
-    with connect(Connection(engine_url)) as connected:
+def engine_login():
+    """The variables that let a command into a secured engine. Only `client` and `cli` use them."""
+    names = ("USER", "PASSWORD", "CA_FILE")
+    return {f"RUBRICATOR_{name}": value for name in names if (value := os.environ.get(f"RUBRICATOR_TEST_{name}"))}
+
+
+@pytest.fixture(scope="session")
+def client(engine_url, engine_login):
+    with connect(Connection.from_environment(engine_login, url=engine_url)) as connected:
         yield connected
 
 

@@ -34,11 +34,11 @@ def articles(trained, module_unique):
 
 
 @pytest.fixture
-def cli(engine_url):
+def cli(engine_url, engine_login):
     """`cli(project, "search", ...)` runs the command line on a project; an uncaught exception fails the test."""
 
     def run(project, *arguments, input=None):
-        environment = {"RUBRICATOR_URL": engine_url, "RUBRICATOR_PROJECT": project.name}
+        environment = {"RUBRICATOR_URL": engine_url, "RUBRICATOR_PROJECT": project.name, **engine_login}
         return CliRunner().invoke(main, list(map(str, arguments)), input=input, env=environment, catch_exceptions=False)
 
     return run
