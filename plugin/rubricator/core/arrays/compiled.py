@@ -15,12 +15,16 @@ from numpy.typing import NDArray
 
 from rubricator.core.arrays import code_cache
 
-U8, U32, U64 = NDArray[np.uint8], NDArray[np.uint32], NDArray[np.uint64]
-I32, I64 = NDArray[np.int32], NDArray[np.int64]
-F32, F64 = NDArray[np.float32], NDArray[np.float64]
+U8 = NDArray[np.uint8]
+U32 = NDArray[np.uint32]
+U64 = NDArray[np.uint64]
+I32 = NDArray[np.int32]
+I64 = NDArray[np.int64]
+F32 = NDArray[np.float32]
+F64 = NDArray[np.float64]
 
 _Arguments = ParamSpec("_Arguments")
-_SCALARS = {int: ctypes.c_int64, float: ctypes.c_double}
+_SCALARS: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_double}
 _ARRAYS: dict[Any, np.dtype[Any]] = dict(
     zip((U8, U32, U64, I32, I64, F32, F64), map(np.dtype, ("u1", "u4", "u8", "i4", "i8", "f4", "f8")), strict=True)
 )

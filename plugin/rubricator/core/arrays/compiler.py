@@ -8,6 +8,7 @@ from typing import Any
 import llvmlite.binding as llvm
 import numba
 from numba.extending import register_jitable
+from numba.np.numpy_support import carray
 
 # Without Numba's runtime nothing is allocated or reference-counted; under NumPy's error model no division raises.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
@@ -19,7 +20,7 @@ def object_code(
     """The first function, which calls the others, as the C function `kernel`. An array is a pointer and a length."""
     for function in functions:
         _register(function)
-    scope: dict[str, Any] = {"function": functions[0], "carray": numba.carray}
+    scope: dict[str, Any] = {"function": functions[0], "carray": carray}
     types: list[Any] = []
     arguments = ", ".join(_arguments(kinds, dtypes, types, scope))
     parameters = ", ".join(f"p{at}" for at in range(len(types)))
@@ -52,5 +53,5 @@ def _arguments(
             types.append(numba.int64 if kind is int else numba.float64)
             yield f"p{at}"
         else:
-            types += numba.types.CPointer(numba.from_dtype(dtypes[kind])), numba.int64
+            types += numba.types.CPointer(numba.from_dtype(dtypes[kind])), numba.int64  # type: ignore[no-untyped-call]
             yield f"carray(p{at}, p{at + 1})"

@@ -9,7 +9,9 @@ import numpy as np
 from rubricator.core.arrays import Ints, with_room
 from rubricator.core.arrays.compiled import I32, I64, U8, U32, U64, kernel
 
-PADDING = 8
+PADDING = 16
+_HEAD, _WORD = np.uint64(16), np.uint64(8)
+_AT_ONCE = 512
 # It differs between processes, so that no text can be written to fill one slot. No number depends on it.
 _SCATTER = secrets.randbits(62) | 1 << 62 | 1
 _SLOTS_PER_STRING = 4
@@ -27,7 +29,12 @@ class Strings(NamedTuple):
         joined = "\0".join([*strings, ""])
         if joined.count("\0") > len(strings):
             return Strings.of([string.replace("\0", "\ufffd") for string in strings])
-        data = np.frombuffer(joined.encode("utf-8", "surrogatepass") + b"\1" * PADDING, np.uint8)
+        return Strings.split(joined.encode("utf-8", "surrogatepass"))
+
+    @staticmethod
+    def split(joined: bytes) -> "Strings":
+        """Of strings with a zero after each."""
+        data = np.frombuffer(joined + b"\1" * PADDING, np.uint8)
         bounds = np.append(0, np.flatnonzero(data == 0) + 1).view(np.uint64)
         return Strings(data, bounds[:-1], bounds[1:] - 1)
 
@@ -49,7 +56,10 @@ class Strings(NamedTuple):
 
 
 class _Table(NamedTuple):
-    """Open addressing with linear probing. A slot holds a string's number plus 1; `heads` are first eight bytes."""
+    """Open addressing with linear probing. A slot holds a string's number plus 1, or 0 if it is free.
+
+    `heads` has two words for each value of a slot: the string's first sixteen bytes, or zeros after its end.
+    """
 
     slots: U32
     heads: U64
@@ -81,7 +91,7 @@ class StringTable:
     def add(self, strings: Strings) -> I32:
         """The number of each."""
         numbers, size, done = np.empty(strings.size, np.int32), np.array([self._size], np.int64), 0
-        while (done := _add(self._table, size, strings, done, numbers)) < strings.size:
+        while (done := _number(self._table, size, strings, done, _doubtful(), numbers)) < strings.size:
             self._size = int(size[0])
             self._grow(int(strings.ends[done] - strings.starts[done]))
         self._size = int(size[0])
@@ -90,53 +100,46 @@ class StringTable:
     def find(self, strings: Strings) -> I32:
         """The number of each, or -1."""
         numbers = np.empty(strings.size, np.int32)
-        _find(self._table, strings, numbers)
+        _number(self._table, np.zeros(0, np.int64), strings, 0, _doubtful(), numbers)
         return numbers
 
     def _grow(self, length: int) -> None:
-        data = with_room(self._table.data, max(self.bytes + length + PADDING, 16 * len(self._table.heads)))
-        if self._size < len(self._table.heads):
+        data = with_room(self._table.data, max(self.bytes + length + PADDING, 12 * len(self._table.starts)))
+        if self._size < len(self._table.starts):
             self._table = self._table._replace(data=data)
         else:
             table = _empty_table(4 * self._size, np.empty_like(data))
-            _add(table, np.zeros(1, np.int64), self.strings, 0, np.empty(self._size, np.int32))
+            _number(table, np.zeros(1, np.int64), self.strings, 0, _doubtful(), np.empty(self._size, np.int32))
             self._table = table
 
 
 def _empty_table(room: int, data: U8) -> _Table:
     room = 1 << max(room - 1, 63).bit_length()
-    heads, starts, ends = np.empty((3, room), np.uint64)
+    heads, (starts, ends) = np.empty(2 * room + 2, np.uint64), np.empty((2, room), np.uint64)
+    heads[:2] = 0, 1  # No string has this head, so a free slot matches none.
     return _Table(np.zeros(_SLOTS_PER_STRING * room, np.uint32), heads, data, starts, ends, _SCATTER)
 
 
+def _doubtful() -> U64:
+    return np.empty(_AT_ONCE + 1, np.uint64)
+
+
 @kernel
-def _add(table: _Table, size: I64, strings: Strings, first: int, numbers: I32) -> int:
-    """From the `first` string on, until there is no room. Gives the place at which it stopped."""
-    count = size[0]
-    for at in range(max(first, 0), len(numbers)):
-        start, end = strings.starts[at], strings.ends[at]
-        slot = _slot(table, strings.data, start, end)
-        if table.slots[slot] == 0:
-            to = table.ends[count - 1] if count else np.uint64(0)
-            if count == len(table.heads) or np.int64(to + end - start) + PADDING > len(table.data):
-                size[0] = count
-                return at
-            for offset in range(np.uint64(0), end - start):
-                table.data[to + offset] = strings.data[start + offset]
-            table.heads[count] = _word(strings.data, start, end)
-            table.starts[count], table.ends[count] = to, to + end - start
-            count += 1
-            table.slots[slot] = count
-        numbers[at] = table.slots[slot] - 1
-    size[0] = count
+def _number(table: _Table, size: I64, strings: Strings, first: int, doubtful: U64, numbers: I32) -> int:
+    """From the `first` string on. Given the table's `size`, it adds the new ones. Gives where room ran out."""
+    while first < len(numbers):
+        last = min(first + _AT_ONCE, len(numbers))
+        for place in range(_guess(table, strings, first, last, doubtful, numbers)):
+            at = doubtful[place]
+            start, end = strings.starts[at], strings.ends[at]
+            slot = _slot(table, strings.data, start, end)
+            if len(size) and table.slots[slot] == 0:
+                if not _append(table, size[0], strings.data, start, end):
+                    return np.int64(at)  # type: ignore[return-value]
+                size[0] = table.slots[slot] = size[0] + 1
+            numbers[at] = table.slots[slot] - 1
+        first = last
     return len(numbers)
-
-
-@kernel
-def _find(table: _Table, strings: Strings, numbers: I32) -> int:
-    for at in range(len(numbers)):
-        numbers[at] = np.int64(table.slots[_slot(table, strings.data, strings.starts[at], strings.ends[at])]) - 1
-    return 0
 
 
 @kernel
@@ -151,31 +154,69 @@ def _join(strings: Strings, joined: U8) -> int:
     return 0
 
 
+def _guess(table: _Table, strings: Strings, first: int, last: int, doubtful: U64, numbers: I32) -> np.uint64:
+    """Number the short strings that are in their first slot, and list the others.
+
+    Nine words in ten are. Without a branch, the processor waits for the memory of many of them at once.
+    """
+    count = np.uint64(0)
+    for at in range(np.uint64(first), np.uint64(last)):
+        start, end = strings.starts[at], strings.ends[at]
+        one, two = _head(strings.data, start, end)
+        held = table.slots[_first_slot(table, one, two)]
+        numbers[at], doubtful[count] = held - 1, at
+        count += np.uint64((table.heads[2 * held] != one) | (table.heads[2 * held + 1] != two) | (end - start >= _HEAD))
+    return count
+
+
 def _slot(table: _Table, data: U8, start: np.uint64, end: np.uint64) -> np.uint64:
     """The slot that holds a string, or else the free one where it belongs."""
-    eight, scatter, mask = np.uint64(8), np.uint64(table.scatter), np.uint64(len(table.slots) - 1)
-    head = _word(data, start, end)
-    code, at = head * scatter, start + eight
+    one, two = _head(data, start, end)
+    rest, at = two, start + _HEAD
     while at < end:
-        code = (code ^ code >> np.uint64(29) ^ _word(data, at, end)) * scatter
-        at += eight
-    slot = ((code ^ code >> np.uint64(32)) * scatter) >> np.uint64(32) & mask
-    while table.slots[slot] != 0:
-        number = np.uint64(table.slots[slot] - 1)
-        # No string holds a zero, so one of under eight bytes is known by its head.
-        if table.heads[number] == head and (end - start < eight or _same_rest(table, number, data, start, end)):
+        rest = (rest ^ rest >> np.uint64(29)) * np.uint64(table.scatter) + _word(data, at, end)
+        at += _WORD
+    slot = _first_slot(table, one, rest)
+    while table.slots[slot]:
+        held = table.slots[slot]
+        # No string holds a zero, so a short one is known by its head.
+        same_head = table.heads[2 * held] == one and table.heads[2 * held + 1] == two
+        if same_head and (end - start < _HEAD or _same_rest(table, held - 1, data, start, end)):
             break
-        slot = slot + np.uint64(1) & mask
+        slot = slot + np.uint64(1) & np.uint64(len(table.slots) - 1)
     return slot
 
 
-def _same_rest(table: _Table, number: np.uint64, data: U8, start: np.uint64, end: np.uint64) -> bool:
-    own, own_end, offset = table.starts[number], table.ends[number], np.uint64(8)
+def _first_slot(table: _Table, one: np.uint64, rest: np.uint64) -> np.uint64:
+    scatter, half = np.uint64(table.scatter), np.uint64(32)
+    code = one * scatter
+    code = (code ^ code >> half ^ rest) * scatter
+    return ((code ^ code >> half) * scatter) >> half & np.uint64(len(table.slots) - 1)
+
+
+def _same_rest(table: _Table, number: int, data: U8, start: np.uint64, end: np.uint64) -> bool:
+    own, own_end, offset = table.starts[number], table.ends[number], _HEAD
     same = own_end - own == end - start
     while same and start + offset < end:
         same = _word(table.data, own + offset, own_end) == _word(data, start + offset, end)
-        offset += np.uint64(8)
+        offset += _WORD
     return bool(same)
+
+
+def _append(table: _Table, number: int, data: U8, start: np.uint64, end: np.uint64) -> bool:
+    """Store a string, if there is room."""
+    to = table.ends[number - 1] if number else np.uint64(0)
+    if number == len(table.starts) or np.int64(to + end - start) + PADDING > len(table.data):
+        return False
+    for offset in range(np.uint64(0), max(end - start, _HEAD)):
+        table.data[to + offset] = data[start + offset]
+    table.heads[2 * number + 2], table.heads[2 * number + 3] = _head(data, start, end)
+    table.starts[number], table.ends[number] = to, to + end - start
+    return True
+
+
+def _head(data: U8, start: np.uint64, end: np.uint64) -> tuple[np.uint64, np.uint64]:
+    return _word(data, start, end), _word(data, start + _WORD, max(end, start + _WORD))
 
 
 def _word(data: U8, start: np.uint64, end: np.uint64) -> np.uint64:
@@ -183,5 +224,5 @@ def _word(data: U8, start: np.uint64, end: np.uint64) -> np.uint64:
     word = np.uint64(0)
     for offset in range(8):
         word |= np.uint64(data[start + np.uint64(offset)]) << np.uint64(8 * offset)
-    half = np.uint64(4) * min(end - start, np.uint64(8))
+    half = np.uint64(4) * min(end - start, _WORD)
     return word & ((np.uint64(1) << half << half) - np.uint64(1))

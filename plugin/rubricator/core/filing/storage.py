@@ -67,6 +67,7 @@ def unpack_filer(packed: PackedModel, taxonomy: Taxonomy, analyzer: Analyzer, le
     source = CentroidSource(
         learner, tree, vectorizer, idf, _matrix(packed.centroids, tree, len(vectorizer)), profiles, examples
     )
+    source.prepare()
     meaning = _meaning(packed.parts["meaning"], tree) if "meaning" in packed.parts else None
     excerpts = packed.parts.get(".neighbours") or packed.parts.get("neighbours", b"[]")
     neighbours = msgspec.json.decode(excerpts, type=list[ExampleExcerpt])

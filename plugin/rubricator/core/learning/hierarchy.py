@@ -30,7 +30,8 @@ class Masses:
 
     def of_rows(self, rows: Ints) -> Floats:
         """A few of the documents by all nodes."""
-        return np.maximum(self.excess[rows].toarray() + self.rest[rows, None] * self.sizes, 0)
+        masses: Floats = np.maximum(self.excess[rows].toarray() + self.rest[rows, None] * self.sizes, 0)
+        return masses
 
 
 class Tree:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats
-from rubricator.core.arrays.compiled import F32, I32, I64, U32, kernel
+from rubricator.core.arrays.compiled import F32, I32, I64, U32, U64, kernel
 from rubricator.core.arrays.selection import Candidates, sum_of_exponentials, take_best
 from rubricator.core.arrays.shortlists import Shortlists
 from rubricator.core.arrays.sparse import Rows
@@ -26,7 +26,7 @@ class _Weights(NamedTuple):
     """
 
     postings: Rows
-    full_starts: I64
+    full_starts: I32
     full: F32
     width: int
 
@@ -36,6 +36,19 @@ class _Families(NamedTuple):
 
     of: U32
     shares: Rows
+
+
+class _Listed(NamedTuple):
+    """Scratch space for one document: where its full rows begin and with what values, and its other entries."""
+
+    starts: U64
+    values: F32
+    others: U32
+
+    @staticmethod
+    def for_rows(vectors: csr_array) -> "_Listed":
+        room = int(np.diff(vectors.indptr).max(initial=0)) + 4
+        return _Listed(np.empty(room, np.uint64), np.empty(room, np.float32), np.empty(room, np.uint32))
 
 
 class _Best(NamedTuple):
@@ -62,7 +75,7 @@ class InvertedIndex:
     def node_scores(self, vectors: csr_array) -> Floats:
         """Documents by all nodes."""
         scores = np.zeros((vectors.shape[0], self._weights.width), np.float32)
-        _node_scores(self._weights, Rows.of(vectors), scores)
+        _node_scores(self._weights, Rows.of(vectors), _Listed.for_rows(vectors), scores)
         return scores.take(self._places, axis=1)
 
     def best_classes(self, vectors: csr_array, size: int, sharpness: float) -> Shortlists:
@@ -70,8 +83,11 @@ class InvertedIndex:
         rows, classes = vectors.shape[0], len(self._families.of)
         shape = rows, min(size, classes)
         best = _Best(shape[1], np.empty(shape, np.int32), np.empty(shape, np.float32), np.zeros(rows, np.float32))
-        scratch = *np.zeros((2, self._weights.width), np.float32), Candidates.empty(classes + size, size)
-        _best_classes(self._weights, self._families, Rows.of(vectors), sharpness, *scratch, best)
+        nodes, inherited = np.zeros((2, self._weights.width), np.float32)
+        scratch = nodes, inherited, Candidates.empty(classes + size, size)
+        _best_classes(
+            self._weights, self._families, Rows.of(vectors), _Listed.for_rows(vectors), sharpness, *scratch, best
+        )
         return Shortlists.of_rows(best.classes, best.scores, best.rest, classes)
 
 
@@ -81,7 +97,7 @@ def _by_feature(centroids: Rows, features: int, places: I64) -> _Weights:
     sizes[is_full] = 0
     postings = Rows.empty(features, int(sizes.sum()))
     postings.starts[1:] = np.cumsum(sizes) - sizes
-    full_starts = np.where(is_full, (np.cumsum(is_full) - 1) * width, -1)
+    full_starts = np.where(is_full, (np.cumsum(is_full) - 1) * width, -1).astype(np.int32)
     weights = _Weights(postings, full_starts, np.zeros(is_full.sum() * width, np.float32), width)
     _transpose(centroids, places, weights)
     return weights
@@ -103,9 +119,9 @@ def _transpose(centroids: Rows, places: I64, weights: _Weights) -> int:
 
 
 @kernel
-def _node_scores(weights: _Weights, vectors: Rows, scores: F32) -> int:
+def _node_scores(weights: _Weights, vectors: Rows, listed: _Listed, scores: F32) -> int:
     for row in range(len(vectors.starts) - 1):
-        _add_weights(weights, vectors, row, scores[row * weights.width : (row + 1) * weights.width])
+        _add_weights(weights, vectors, row, listed, scores[row * weights.width : (row + 1) * weights.width])
     return 0
 
 
@@ -114,6 +130,7 @@ def _best_classes(
     weights: _Weights,
     families: _Families,
     vectors: Rows,
+    listed: _Listed,
     sharpness: float,
     nodes: F32,
     inherited: F32,
@@ -122,7 +139,7 @@ def _best_classes(
 ) -> int:
     classes = len(families.of)
     for row in range(len(best.rest)):
-        if _add_weights(weights, vectors, row, nodes) < _FEW_POSTINGS * (classes - best.size):
+        if _add_weights(weights, vectors, row, listed, nodes) < _FEW_POSTINGS * (classes - best.size):
             count = _list_met(weights.postings, families, vectors, row, nodes, candidates, best.size)
         else:
             count = _list_all(families, nodes, inherited, candidates)
@@ -134,26 +151,38 @@ def _best_classes(
             least = take_best(candidates, count, columns, scores)
             # A class that none of the document's features has a weight for counts as a score of 0, or the least.
             total = sum_of_exponentials(candidates, count, least, np.float32(sharpness))
-            total += (classes - count) * math.exp(-sharpness * max(least, 0))
+            total += (classes - count) * math.exp(-sharpness * max(float(least), 0.0))
             best.rest[row] = least + math.log(total / (classes - best.size)) / sharpness
     return 0
 
 
-def _add_weights(weights: _Weights, vectors: Rows, row: int, nodes: F32) -> int:
+def _add_weights(weights: _Weights, vectors: Rows, row: int, listed: _Listed, nodes: F32) -> int:
     """Add one document's scores to `nodes`. Gives how many weights it read."""
-    postings, read = weights.postings, 0
+    postings, full, others = weights.postings, 0, 0
+    # Sorted into two lists without a branch, so that the processor fetches many features' memory at once.
     for at in range(vectors.starts[row], vectors.starts[row + 1]):
+        start = weights.full_starts[vectors.columns[at]]
+        listed.starts[full], listed.values[full], listed.others[others] = start, vectors.values[at], at
+        full += start >= 0
+        others += start < 0
+    for at in range(4):
+        listed.starts[full + at], listed.values[full + at] = 0, 0
+    for four in range((full + 3) // 4):
+        _add_four_rows(weights.full, listed.starts[4 * four :], listed.values[4 * four :], nodes)
+    read = full * len(nodes)
+    for at in listed.others[:others]:
         feature, value = vectors.columns[at], vectors.values[at]
-        if weights.full_starts[feature] >= 0:
-            full = weights.full[weights.full_starts[feature] :]
-            for node in range(len(nodes)):
-                nodes[node] += value * full[node]
-            read += len(nodes)
-        else:
-            for entry in range(postings.starts[feature], postings.starts[feature + 1]):
-                nodes[postings.columns[entry]] += value * postings.values[entry]
-            read += postings.starts[feature + 1] - postings.starts[feature]
+        for entry in range(postings.starts[feature], postings.starts[feature + 1]):
+            nodes[postings.columns[entry]] += value * postings.values[entry]
+        read += postings.starts[feature + 1] - postings.starts[feature]
     return read
+
+
+def _add_four_rows(full: F32, starts: U64, values: F32, nodes: F32) -> None:
+    a, b, c, d = starts[0], starts[1], starts[2], starts[3]
+    w, x, y, z = values[0], values[1], values[2], values[3]
+    for node in range(np.uint64(len(nodes))):
+        nodes[node] += w * full[a + node] + x * full[b + node] + (y * full[c + node] + z * full[d + node])
 
 
 def _list_all(families: _Families, nodes: F32, inherited: F32, candidates: Candidates) -> int:

@@ -9,8 +9,10 @@ import numpy as np
 from rubricator.core.arrays.compiled import I32, I64, U8, U64, kernel
 from rubricator.core.arrays.strings import PADDING, Strings, StringTable
 
-_CHARACTERS_AT_ONCE = 65_536
+_CHARACTERS_AT_ONCE = 200_000
 """So that all the work on them stays in the processor's cache."""
+_BLOCK = 64
+_ONE, _LOW_BITS, _GATHER = map(np.uint64, (1, 0x7F7F7F7F7F7F7F7F, 0x0002040810204081))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -31,29 +33,46 @@ def cut(texts: Iterable[str]) -> Chunks:
     pieces = [0, *(np.flatnonzero(np.diff(ends // _CHARACTERS_AT_ONCE)) + 1).tolist(), len(texts)]
     for first, last in pairwise(pieces):
         encoded = [text.encode("utf-8", "replace") for text in texts[first:last]]
-        lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
-        data = np.frombuffer(bytearray(b" ").join([*encoded, bytes(PADDING)]), np.uint8)
-        edges = np.empty((2, len(data) // 2 + 1), np.uint64)
-        count = _split(data, lengths, edges.ravel(), bounds[first : last + 1])
-        numbers.append(table.add(Strings(data, edges[0, :count], edges[1, :count])))
+        data = np.frombuffer(bytearray(b" ").join([*encoded, bytes(_BLOCK + PADDING)]), np.uint8)
+        starts, stops = np.empty((2, len(data) // 2), np.uint64)
+        count = _split(data, data[: len(data) // _BLOCK * _BLOCK].view(np.uint64), starts, stops)
+        numbers.append(table.add(Strings(data, starts[:count], stops[:count])))
+        text_ends = np.cumsum(np.fromiter(map(len, encoded), np.uint64, len(encoded)) + _ONE)
+        bounds[first + 1 : last + 1] = bounds[first] + np.searchsorted(starts[:count], text_ends)
     return Chunks(table.strings, np.concatenate(numbers), bounds)
 
 
 @kernel
-def _split(data: U8, lengths: I64, edges: U64, bounds: I64) -> int:
-    """Lower and blank `data` in place. The first half of `edges` gets the chunks' starts, and the second their ends."""
+def _split(data: U8, words: U64, starts: U64, ends: U64) -> int:
+    """Lower and blank `data` in place, and count the chunks. `words` are the same bytes, in whole blocks.
+
+    A block becomes one bit for each byte, so that the work follows the chunks (Langdale and Lemire's simdjson).
+    """
     for at in range(len(data)):
         byte, lower = data[at], np.uint8(data[at] | 32)
         kept = (byte > 127) | (np.uint8(byte - ord("0")) < 10) | (byte == ord("'"))
         data[at] = lower if np.uint8(lower - ord("a")) < 26 else byte if kept else np.uint8(0)
-    half, count, start = np.uint64(len(edges) // 2), np.uint64(0), np.uint64(0)
-    for text in range(len(lengths)):
-        end, begun = start + np.uint64(lengths[text] + 1), start
-        # Every byte writes a chunk, but only a chunk's end keeps it: a branch here would be mispredicted at each word.
-        for place in range(start, end):
-            edges[count], edges[half + count] = begun, place
-            blank = np.uint64(data[place] == 0)
-            count += blank & np.uint64(begun != place)
-            begun = max(begun, blank * (place + np.uint64(1)))
-        bounds[text + 1], start = bounds[0] + np.int64(count), end
-    return np.int64(count)  # type: ignore[return-value]
+    begun = ended = 0
+    carry = np.uint64(0)
+    for block in range(len(words) // 8):
+        inside = np.uint64(0)
+        for at in range(8):
+            word = words[8 * block + at]
+            high_bits = ((word & _LOW_BITS) + _LOW_BITS | word) & ~_LOW_BITS
+            inside |= high_bits * _GATHER >> np.uint64(56) << np.uint64(8 * at)
+        after, carry = inside << _ONE | carry, inside >> np.uint64(63)
+        begun = _list_bits(inside & ~after, block, starts, begun)
+        ended = _list_bits(after & ~inside, block, ends, ended)
+    return ended
+
+
+def _list_bits(bits: np.uint64, block: int, places: U64, count: int) -> int:
+    while bits:
+        below, place = ~bits & bits - _ONE, _BLOCK * block
+        while below:  # The compiler makes one instruction of this loop.
+            below &= below - _ONE
+            place += 1
+        places[np.uint64(count)] = place
+        bits &= bits - _ONE
+        count += 1
+    return count

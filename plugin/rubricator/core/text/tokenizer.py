@@ -30,9 +30,9 @@ class Tokenizer:
             memory, self._memory = self._memory or _Memory(self._words, chunks.distinct.size), None
             terms, starts, contents = memory.recall(chunks.distinct)
             self._memory = None if memory.is_full else memory
-        bounds = np.empty_like(chunks.bounds)
-        ids = np.empty(_expand(chunks.numbers, chunks.bounds, starts, contents, contents[:0], bounds), np.int32)
-        _expand(chunks.numbers, chunks.bounds, starts, contents, ids, bounds)
+        numbers, bounds = chunks.numbers.view(np.uint32), np.empty_like(chunks.bounds)
+        ids = np.empty(_expand(numbers, chunks.bounds, starts, contents, contents[:0], bounds), np.int32)
+        _expand(numbers, chunks.bounds, starts, contents, ids, bounds)
         return Tokens(terms, ids, bounds[::2].copy(), bounds[1::2].copy(), unstem)
 
 
@@ -59,7 +59,7 @@ class _Memory:
         sizes = self._starts.take(numbers + 1) - firsts
         contents = self._contents.take(ranges(firsts, sizes))
         distinct = np.empty_like(contents)
-        count = _renumber(contents, np.zeros(len(self._terms), np.uint32), distinct)
+        count = _renumber(contents.view(np.uint32), np.zeros(len(self._terms), np.uint32), distinct)
         return self._terms.strings.take(distinct[:count]), np.append(0, np.cumsum(sizes)), contents
 
     def _learn(self, chunks: Strings, known: int) -> None:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from operator import add
 from threading import Lock
+from typing import AnyStr
 
 import numpy as np
 import Stemmer
@@ -97,10 +98,17 @@ class Words:
         plain, odd = np.flatnonzero(~is_odd), np.flatnonzero(is_odd)
         sizes = np.ones(chunks.size, np.int64)
         sizes[odd], odd_terms = self._of_odd_chunks(chunks.take(odd).tolist())
-        terms = Strings.of(self._unaccented_stems(chunks.take(plain).tolist()) + odd_terms)
+        terms = Strings.split(self._of_plain_chunks(chunks.take(plain)) + "\0".join([*odd_terms, ""]).encode())
         firsts, order = np.cumsum(sizes) - sizes, np.empty(terms.size, np.int64)
         order[np.concatenate([firsts[plain], ranges(firsts[odd], sizes[odd])])] = np.arange(terms.size)
         return sizes, terms.take(order)
+
+    def _of_plain_chunks(self, chunks: Strings) -> bytes:
+        """The term of each, followed by a zero. The stemmer works on bytes, so they are never decoded."""
+        joined = chunks.joined().tobytes()
+        if self._stemmer is not None:
+            joined = b"\0".join([*self._stems(joined.split(b"\0")[:-1]), b""])
+        return joined if joined.isascii() else joined.decode().translate(self._unaccented).encode()
 
     def _of_odd_chunks(self, chunks: list[str]) -> tuple[list[int], list[str]]:
         """What `find` gives for each, with every step taken once for them all. A word of one zero ends a chunk."""
@@ -132,11 +140,11 @@ class Words:
         joined = "\0".join(stems)
         return stems if joined.isascii() else joined.translate(self._unaccented).split("\0")
 
-    def _stems(self, words: list[str]) -> list[str]:
+    def _stems(self, words: list[AnyStr]) -> list[AnyStr]:
         if self._stemmer is None:
             return words
         with self._stemming:
-            stems: list[str] = self._stemmer.stemWords(words)
+            stems: list[AnyStr] = self._stemmer.stemWords(words)
         return stems if all(stems) else [stem or word for stem, word in zip(stems, words, strict=True)]
 
     def _without_accent(self, letter: str) -> str:

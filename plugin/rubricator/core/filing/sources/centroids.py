@@ -76,6 +76,14 @@ class CentroidSource:
     def with_centroids(self, centroids: csr_array) -> "CentroidSource":
         return replace(self, centroids=_as_stored(centroids))
 
+    def prepare(self) -> None:
+        """Of a stored model: check the sizes that compiled code relies on, and index it before threads share it."""
+        for matrix in (self.centroids, self.profiles):
+            matrix.check_format(full_check=True)
+        if len(self.idf) != len(self.vectorizer) or len(self.examples) != len(self.tree.classes):
+            raise ValueError("the model's arrays do not fit its features and concepts")
+        _ = self._index, self._word_measures
+
     def score(self, tokens: Tokens) -> CentroidScores:
         counts = self.vectorizer.count(tokens)
         vectors = _vectors(self.learner, counts, self.idf, self.vectorizer.kinds)

@@ -130,7 +130,7 @@ def _count(tokens: Numbered, pairs: _Pairs, spelled: _Spelled, title_weight: int
 def _tally(feature: int, weight: int, tally: F32, counts: Rows, end: int) -> int:
     """Lists a feature when it first occurs, without a branch. Gives the list's new end."""
     counts.columns[np.uint64(end)] = feature
-    end += tally[feature] == 0
+    end += 1 if tally[feature] == 0 else 0
     tally[feature] += np.float32(weight)
     return end
 
