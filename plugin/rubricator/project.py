@@ -258,15 +258,17 @@ class Project:
         *,
         fields: Fields | None = None,
         overwrite: bool = False,
+        also: Iterable[Project] = (),
         tally: Tally | None = None,
     ) -> workflows.ingest.IngestReport:
         """Index documents with their rubric. They are searchable when this returns.
 
         A record with the id of another program's document is a bad one, unless `overwrite` is set.
+        The projects in `also` add their rubrics to the same write, here as for a `worker` and a `proxy`.
         """
         fields = fields or self.indices.fields(index)
         return workflows.ingest.ingest(
-            self.workspace, inputs, index, fields, tally or Tally.strict(), overwrite=overwrite
+            self.workspace, inputs, index, fields, tally or Tally.strict(), overwrite=overwrite, also=_workspaces(also)
         )
 
     def annotate(
@@ -357,10 +359,14 @@ class Project:
         return workflows.Worker(self.workspace, index, pace=pace or workflows.Pace())
 
     def proxy(
-        self, indices: Iterable[str], fields: Callable[[Fields], Fields] = lambda same: same
+        self,
+        indices: Iterable[str],
+        fields: Callable[[Fields], Fields] = lambda same: same,
+        *,
+        also: Iterable[Project] = (),
     ) -> workflows.ProxyServer:
         """Attach the indices, and give a proxy to `run`. `fields` changes those that each is remembered to have."""
-        return workflows.ProxyServer(self.workspace, workflows.attach(self.workspace, listed(indices), fields))
+        return workflows.ProxyServer.attached(self.workspace, listed(indices), fields, _workspaces(also))
 
     def reader(self, name: str, teams: Iterable[str] = ()) -> workflows.Desk:
         """One reader's notes, result clusters and dossiers."""
@@ -380,3 +386,7 @@ class Project:
     def delete(self) -> None:
         """Delete the project's own indices for good. The indices of your documents are not touched."""
         self.workspace.indices.delete()
+
+
+def _workspaces(projects: Iterable[Project]) -> list[Workspace]:
+    return [project.workspace for project in projects]

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import click
 
 from rubricator.cli.options import (
@@ -7,7 +9,7 @@ from rubricator.cli.options import (
     field_options,
     index_option,
     json_option,
-    open_project,
+    open_projects,
 )
 from rubricator.cli.output import show, show_json, tell
 from rubricator.cli.running import finish, reading, seldom_collecting
@@ -30,12 +32,13 @@ def ingest(files: tuple[str, ...], index: str, overwrite: bool, fields: FieldOve
       rubricator ingest articles.jsonl.gz --index articles
       rubricator ingest products.csv --index shop --title-field name --fields description
       rubricator ingest ./manuals --index manuals
+      rubricator ingest products.csv --index shop --project types,audience
     """
-    project = open_project()
+    project, *others = open_projects()
     wanted = fields(project.indices.fields(index))
     try:
         with seldom_collecting(), reading("Ingesting", imports=True) as tally:
-            report = project.ingest(files, index, fields=wanted, overwrite=overwrite, tally=tally)
+            report = project.ingest(files, index, fields=wanted, overwrite=overwrite, also=others, tally=tally)
     except KeyboardInterrupt as stop:
         raise click.ClickException(f"interrupted ({str(stop) or 'no count was taken'}): it is safe to repeat") from None
     (show_json if as_json else show_ingest)(report)
@@ -52,13 +55,9 @@ def ingest(files: tuple[str, ...], index: str, overwrite: bool, fields: FieldOve
 def show_ingest(report: IngestReport) -> None:
     outcome = f'{report.indexed:,} indexed in "{report.index}", {report.rejected:,} rejected'
     show(f"Read {counted(report.read, 'record')}: {outcome}.")
-    if report.statuses:
-        show(
-            "  "
-            + ", ".join(
-                f"{count:,} {status}" for status, count in sorted(report.statuses.items(), key=lambda item: -item[1])
-            )
-        )
+    for whose, statuses in {"": report.statuses, **{f"{name}: ": each for name, each in report.also.items()}}.items():
+        if statuses:
+            show(f"  {whose}" + ", ".join(f"{count:,} {status}" for status, count in Counter(statuses).most_common()))
     if report.replaced:
         show(f"  {report.replaced:,} replaced a document with the same id")
     for problem in report.drift:

@@ -1,5 +1,6 @@
 """The options that commands share."""
 
+import os
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import wraps
@@ -70,11 +71,19 @@ def connection() -> Connection:
     return Connection.from_environment(**{name: value for name, value in given.items() if name != "project"})
 
 
+def open_projects(*, start_engine: bool = True, default: str | None = None, most: int | None = None) -> list[Project]:
+    """Those named, with commas between them. A `default` project yields to --project, but not to the environment."""
+    given = click.get_current_context().meta.get("connection", {}).get("project", default)
+    named = given or os.environ.get("RUBRICATOR_PROJECT") or "default"
+    names = list(dict.fromkeys(name.strip() for name in named.split(",") if name.strip())) or [named]
+    if most and len(names) > most:
+        raise click.UsageError(f"This command works on one project, and {len(names)} are named: {', '.join(names)}.")
+    first = Project.open(names[0], connection=connection(), start_engine=start_engine, say=tell)
+    return [each.acting_as("command line") for each in (first, *(Project(first.client, name) for name in names[1:]))]
+
+
 def open_project(*, start_engine: bool = True, default: str | None = None) -> Project:
-    """A `default` project yields to --project, but not to the environment."""
-    name = click.get_current_context().meta.get("connection", {}).get("project", default)
-    project = Project.open(name, connection=connection(), start_engine=start_engine, say=tell)
-    return project.acting_as("command line")
+    return open_projects(start_engine=start_engine, default=default, most=1)[0]
 
 
 def field_options(command: Command) -> Command:

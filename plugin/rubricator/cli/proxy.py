@@ -1,6 +1,6 @@
 import click
 
-from rubricator.cli.options import FieldOverrides, field_options, open_project
+from rubricator.cli.options import FieldOverrides, field_options, open_projects
 from rubricator.cli.output import show, tell
 from rubricator.cli.worker import logging_events, stopping_on_signals
 from rubricator.core.field_choice import quoted
@@ -35,15 +35,16 @@ def proxy(
     Examples:
       rubricator proxy --index articles --port 9280
       rubricator proxy --index "tickets-*" --title-field subject --fields message
+      rubricator proxy --index shop --project types,audience
     """
     # The HTTP stack is slow to import, and the list of commands imports this module.
     from rubricator.workflows.proxy.server import listening
 
     if tls_key and not tls_cert:
         raise click.UsageError("--tls-key needs --tls-cert.")
-    project = open_project(start_engine=False)
+    project, *others = open_projects(start_engine=False)
     with listening(host, port, tls_cert, tls_key) as listener:
-        server = project.proxy(indices, fields)
+        server = project.proxy(indices, fields, also=others)
         if listener.is_exposed:
             tell("Callers' credentials will cross the network unencrypted: give --tls-cert.")
         with logging_events(), stopping_on_signals() as stop:

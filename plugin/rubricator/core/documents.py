@@ -35,7 +35,7 @@ def is_rubric(value: object) -> bool:
 
 
 def without_rubrics(source: Source) -> Source:
-    """A record as its owner wrote it. Models read only this, so that no filing can depend on another."""
+    """A record as its owner wrote it."""
     return {name: value for name, value in source.items() if not is_rubric(value)}
 
 
@@ -154,8 +154,7 @@ def values_at(value: Any, path: str) -> Iterator[Any]:
 
 def field_values(source: Source, path: str) -> tuple[Value, ...]:
     """The strings and numbers in a field. A rubric has none, or filing by it could refile a document for ever."""
-    top = source.get(path.partition(".")[0])
-    if isinstance(top, Mapping) and "status" in top and "fingerprint" in top:
+    if is_rubric(source.get(path.partition(".")[0])):
         return ()
     found = (_value(each) for each in values_at(source, path) if not isinstance(each, Mapping))
     return tuple(islice((each for each in found if each != ""), MAX_VALUES))

@@ -104,9 +104,13 @@ def noted_fields(target: Target) -> Fields | None:
     return msgspec.convert(noted, Fields) if noted else None
 
 
-def note_fields(client: Elasticsearch, target: Target, fields: Fields) -> None:
-    """The attachment has them too, so a user who may not change mappings does without."""
-    if target.made_by_us and noted_fields(target) != fields:
+def note_fields(indices: ProjectIndices, target: Target, fields: Fields) -> None:
+    """The attachment has them too, so a user who may not change mappings does without.
+
+    Where several projects file the index, the note stays as it is, or each would keep writing its own.
+    """
+    if target.made_by_us and noted_fields(target) != fields and not other_claims(indices, target):
+        client = indices.client
         meta = target.mapping["_meta"]
         ours = meta["rubricator"] | {"fields": msgspec.to_builtins(fields)}
         with suppress(EngineError), engine_errors(client):

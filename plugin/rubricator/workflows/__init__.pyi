@@ -20,7 +20,6 @@ from .facets import Facets
 from .history import History
 from .jobs import Jobs
 from .models import Models
-from .proxy.following import attach
 from .proxy.server import ProxyServer
 from .queries.pins import QueryPins
 from .queries.suggesting import QuerySuggestion, suggest
@@ -66,7 +65,6 @@ __all__ = [
     "UnderstoodQuery",
     "Worker",
     "annotate_actions",
-    "attach",
     "attached_names",
     "backups",
     "change_settings",

@@ -10,6 +10,7 @@ from rubricator.store.attachments import ATTACHMENTS, Attachment
 from rubricator.store.contents import Contents
 from rubricator.store.queries import MAX_WINDOW
 from rubricator.store.targets import Target, find_targets
+from rubricator.workflows import sharing
 from rubricator.workflows.workspace import Workspace
 
 _PROSE = "some words"
@@ -31,7 +32,10 @@ def remembered(workspace: Workspace, index: str) -> Attachment | None:
         versionings = {each.versioning for of_one in others for each in of_one}
         return Attachment(index, others[0][0].fields, versionings.pop() if len(versionings) == 1 else None)
     noted = set(map(claims.noted_fields, targets))
-    return Attachment(index, fields) if len(noted) == 1 and (fields := noted.pop()) else None
+    if len(noted) != 1 or not (fields := noted.pop()):
+        return None
+    is_shared = any(claims.other_claims(workspace.indices, target) for target in targets)
+    return Attachment(index, sharing.with_own_labels(workspace, fields) if is_shared else fields)
 
 
 def suggested(workspace: Workspace, index: str) -> Fields:

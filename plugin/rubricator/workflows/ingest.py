@@ -1,19 +1,19 @@
 """Indexing documents with their rubric."""
 
 import sqlite3
-from collections import Counter, deque
-from collections.abc import Iterator
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from msgspec import structs
 
-from rubricator.core.documents import Fields
+from rubricator.core.documents import Document, Fields
 from rubricator.core.evaluation.data_drift import FEWEST_DOCUMENTS
 from rubricator.core.field_choice import conformed, quoted
 from rubricator.core.limits import MAX_ID_BYTES
-from rubricator.core.rubric import Rubric, RubricField
+from rubricator.core.rubric import Rubric
 from rubricator.errors import EngineError, InputError, RubricatorError
 from rubricator.formats.records import Rejection
 from rubricator.formats.understanding import Understanding
@@ -22,7 +22,7 @@ from rubricator.store.attachments import ATTACHMENTS, Attachment
 from rubricator.store.documents import DocumentIndex
 from rubricator.store.indexing import NOT_OURS, FiledRecord, Indexer
 from rubricator.store.targets import find_targets
-from rubricator.workflows import index_fields
+from rubricator.workflows import index_fields, sharing
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.reading import Found, Input, Tally, batches, read
 from rubricator.workflows.worker import Indices
@@ -37,7 +37,7 @@ class IngestReport:
     """`read` is `indexed` plus `rejected`. Of those indexed, `replaced` had an id that the index already held.
 
     Of those rejected, `not_ours` had the id of a document that another program wrote.
-    `drift` says how the index now differs from the held-out examples.
+    `drift` says how the index now differs from the held-out examples. `also` has the further projects' statuses.
     """
 
     index: str
@@ -50,6 +50,7 @@ class IngestReport:
     not_ours: int = 0
     understood: tuple[Understanding, ...] = ()
     drift: tuple[str, ...] = ()
+    also: dict[str, dict[str, int]] = field(default_factory=dict)
 
 
 def ingest(
@@ -61,26 +62,27 @@ def ingest(
     *,
     overwrite: bool = False,
     need_text: bool = False,
+    also: Iterable[Workspace] = (),
 ) -> IngestReport:
     """The next batch is classified while the engine indexes the last. Whatever stops it says how far it got.
 
     `fields` say where the records have their parts. Where the index has them elsewhere, they are copied there.
+    The projects in `also` add their rubrics to the same write.
     """
-    annotator = Annotator(workspace)
-    kept = index_fields.after_adding(workspace, index, fields)
-    records = _once_a_run(
-        _writable(read(inputs, fields, tally), fields, kept, annotator.field, tally, need_text=need_text), tally
-    )
+    workspace, *others = sharing.together(workspace, also)
+    annotator, kept = Annotator(workspace), index_fields.after_adding(workspace, index, fields)
+    projects = [_Filer(workspace, annotator, kept), *(_Filer.beside(each, index, kept) for each in others)]
+    records = _once_a_run(_writable(read(inputs, fields, tally), fields, projects, tally, need_text=need_text), tally)
     writer = None
     with ThreadPoolExecutor(_IN_FLIGHT) as sender:
         try:
             for batch in batches(records, lambda found: found.document):
                 if writer is None:
-                    prepare(workspace, index, kept, annotator.model.settings.language)
-                    external = attach(workspace, index, kept).versioning == "external"
-                    indexer = Indexer(workspace.client, index, kept, external=external, overwrite=overwrite)
+                    indexer = Indexer(
+                        workspace.client, index, kept, external=_make_ready(projects, index), overwrite=overwrite
+                    )
                     writer = _Writer(workspace.index(index), indexer, sender, tally)
-                writer.send(batch, annotator.rubrics([found.document for found in batch], index))
+                writer.send(batch, _rubrics(projects, [found.document for found in batch], index))
             if writer:
                 writer.finish()
         except (RubricatorError, KeyboardInterrupt) as error:
@@ -104,7 +106,50 @@ def ingest(
         not_ours,
         understood=tuple(tally.understood),
         drift=drift.problems if drift else (),
+        also={
+            each.workspace.indices.project: dict(writer.by_field[each.annotator.field.name]) if writer else {}
+            for each in projects[1:]
+        },
     )
+
+
+@dataclass(frozen=True, slots=True)
+class _Filer:
+    """A project, and the fields by which it reads the index."""
+
+    workspace: Workspace
+    annotator: Annotator
+    fields: Fields
+
+    @classmethod
+    def beside(cls, workspace: Workspace, index: str, first: Fields) -> "_Filer":
+        """One that has not attached the index reads it as the first project does."""
+        known = workspace.collection(ATTACHMENTS).get(index)
+        return cls(
+            workspace, Annotator(workspace), known.fields if known else sharing.with_own_labels(workspace, first)
+        )
+
+
+def _make_ready(projects: Sequence[_Filer], index: str) -> bool:
+    """Returns whether the index is known to have external versions."""
+    for each in projects:
+        prepare(each.workspace, index, each.fields, each.annotator.model.settings.language)
+    attachments = [attach(each.workspace, index, each.fields) for each in projects]
+    targets = find_targets(projects[0].workspace.client, index)
+    return any(each.is_external for each in attachments) or any(
+        claim.external for target in targets for claim in claims.claims_on(target).values()
+    )
+
+
+def _rubrics(projects: Sequence[_Filer], documents: list[Document], index: str) -> list[dict[str, Rubric]]:
+    """Each document's rubrics by their fields. The documents are as the first project reads them."""
+    rubrics: list[dict[str, Rubric]] = [{} for _ in documents]
+    for each in projects:
+        is_same = each.fields.text_paths == projects[0].fields.text_paths
+        own = documents if is_same else [each.fields.document(one.source, one.id) for one in documents]
+        for of_one, rubric in zip(rubrics, each.annotator.rubrics(own, index), strict=True):
+            of_one[each.annotator.field.name] = rubric
+    return rubrics
 
 
 def prepare(workspace: Workspace, index: str, fields: Fields, language: str, *, shared: bool = False) -> None:
@@ -112,7 +157,7 @@ def prepare(workspace: Workspace, index: str, fields: Fields, language: str, *, 
     documents = workspace.index(index)
     documents.rubric.check_unread(fields.paths)
     for target in find_targets(workspace.client, index):
-        claims.check_available(workspace.indices, target, documents.rubric)
+        sharing.check_fits(workspace, target, documents.rubric, fields)
     documents.prepare(fields, language, shared=shared)
 
 
@@ -124,7 +169,7 @@ def attach(workspace: Workspace, index: str, fields: Fields) -> Attachment:
         attachments.put(attachment)
     claim = claims.Claim(workspace.indices.project, attachment.is_external)
     for target in find_targets(workspace.client, index):
-        claims.note_fields(workspace.client, target, fields)
+        claims.note_fields(workspace.indices, target, fields)
         # A user who may add documents but not change mappings can still ingest.
         with suppress(EngineError):
             claims.stake(workspace.client, target, workspace.rubric_field(), claim)
@@ -132,19 +177,25 @@ def attach(workspace: Workspace, index: str, fields: Fields) -> Attachment:
 
 
 def _writable(
-    found: Iterator[Found], read_by: Fields, kept: Fields, field: RubricField, tally: Tally, *, need_text: bool
+    found: Iterator[Found], read_by: Fields, projects: Sequence[_Filer], tally: Tally, *, need_text: bool
 ) -> Iterator[Found]:
     """The records as the index is to hold them. One id that is too long would make the engine refuse a whole batch."""
+    kept = projects[0].fields
     same_fields = read_by == kept
+    taken = [project.annotator.field for project in projects]
+    otherwise = [project.fields for project in projects if project.fields.text_paths != kept.text_paths]
     for each in found:
         document = each.document
         try:
-            field.check_free(document.source)
+            for rubric_field in taken:
+                rubric_field.check_free(document.source)
             if len(document.id.encode(errors="replace")) > MAX_ID_BYTES:
                 raise InputError(f"the id is longer than {MAX_ID_BYTES} bytes")
             if need_text and not (document.title.strip() or document.text.strip()):
                 raise InputError(f"the record has no text in {quoted(read_by.text_paths, ' or ')}")
             fitted = each if same_fields else structs.replace(each, document=conformed(document, read_by, kept))
+            for fields in otherwise:
+                fields.document(fitted.document.source, document.id)
         except InputError as error:
             tally.reject(Rejection(each.location, error.plain))
         else:
@@ -173,7 +224,7 @@ def _once_a_run(found: Iterator[Found], tally: Tally) -> Iterator[Found]:
 @dataclass(frozen=True, slots=True)
 class _Sent:
     batch: list[Found]
-    rubrics: list[Rubric]
+    rubrics: list[dict[str, Rubric]]
     ids: set[str]
     outcomes: Future[list[bulk.BulkOutcome]]
 
@@ -187,14 +238,12 @@ class _Writer:
         self._sender = sender
         self._tally = tally
         self._in_flight: deque[_Sent] = deque()
-        self.statuses: Counter[str] = Counter()
+        self.by_field: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.statuses = self.by_field[index.rubric.name]
         self.replaced = self.not_ours = 0
 
-    def send(self, batch: list[Found], rubrics: list[Rubric]) -> None:
-        entries = [
-            FiledRecord(f.document.id, f.document.source, {self._index.rubric.name: rubric})
-            for f, rubric in zip(batch, rubrics, strict=True)
-        ]
+    def send(self, batch: list[Found], rubrics: list[dict[str, Rubric]]) -> None:
+        entries = [FiledRecord(f.document.id, f.document.source, own) for f, own in zip(batch, rubrics, strict=True)]
         ids = {found.document.id for found in batch}
         # Of two records with one id the later must win, and the first batch alone shapes a dynamic mapping.
         may_overtake = self.statuses and all(ids.isdisjoint(sent.ids) for sent in self._in_flight)
@@ -222,12 +271,13 @@ class _Writer:
 
     def _count(self, sent: _Sent) -> None:
         refused = []
-        for found, rubric, outcome in zip(sent.batch, sent.rubrics, sent.outcomes.result(), strict=True):
+        for found, rubrics, outcome in zip(sent.batch, sent.rubrics, sent.outcomes.result(), strict=True):
             if outcome.error:
                 self.not_ours += outcome.error_type == NOT_OURS
                 refused.append((outcome.status, Rejection(found.location, outcome.error)))
             else:
-                self.statuses[rubric["status"]] += 1
+                for name, rubric in rubrics.items():
+                    self.by_field[name][rubric["status"]] += 1
                 self.replaced += outcome.status != 201
         self._tally.wrote(self.statuses.total())
         for status, rejection in refused:

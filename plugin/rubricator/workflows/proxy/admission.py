@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+from rubricator.core.rubric import RubricField
 from rubricator.errors import InputError, UnavailableError
 from rubricator.store import claims
 from rubricator.store.targets import Target, find_targets
@@ -28,9 +29,9 @@ class MappingState:
 class Admission:
     """`name` is the one that a write goes to, and `named` the one that the proxy was given."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, field: RubricField) -> None:
         self._workspace = workspace
-        self._field = workspace.rubric_field()
+        self._field = field
         self._state = lru_cache(_NAMES_KEPT)(self._examine)
         self._last_stamp = lru_cache(_NAMES_KEPT)(lambda name: [""])
 

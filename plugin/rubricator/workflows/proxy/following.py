@@ -8,13 +8,13 @@ from threading import Event, Thread
 
 from rubricator.core.documents import Document, Fields
 from rubricator.errors import DamagedModelError, InputError
-from rubricator.store import claims
 from rubricator.store.attachments import ATTACHMENTS, Attachment
 from rubricator.store.indices import PREFIX
 from rubricator.store.targets import find_targets
 from rubricator.store.write_names import other_names
-from rubricator.workflows import index_fields
+from rubricator.workflows import index_fields, sharing
 from rubricator.workflows.annotating import Annotator
+from rubricator.workflows.proxy.admission import Admission
 from rubricator.workflows.worker.admission import check_agreed, check_no_own_rubrics, stake
 from rubricator.workflows.worker.events import note, warn
 from rubricator.workflows.workspace import Workspace
@@ -37,7 +37,7 @@ def attach(workspace: Workspace, names: Sequence[str], fields: Callable[[Fields]
         field.check_unread(attachment.fields.paths)
         targets = [each for each in find_targets(workspace.client, name) if not each.closed_to_writes()]
         for target in targets:
-            claims.check_available(workspace.indices, target, field)
+            sharing.check_fits(workspace, target, field, attachment.fields)
             check_agreed(workspace, attachment, target)
             check_no_own_rubrics(workspace, target)
         is_news = attachment != stored
@@ -62,6 +62,7 @@ class ProjectWatcher:
         self._workspace = workspace
         self._attachments = {each.index: each for each in attachments}
         self.field = workspace.rubric_field()
+        self.admission = Admission(workspace, self.field)
         self._other_names: dict[str, str] = {}
         self._damaged = self._problem = ""
         self.annotator: Annotator | None = None

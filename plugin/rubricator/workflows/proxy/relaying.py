@@ -4,7 +4,7 @@ import asyncio
 import gzip
 import re
 import zlib
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, suppress
 from tempfile import SpooledTemporaryFile
@@ -16,10 +16,9 @@ from rubricator.core.limits import MAX_UNPACKED_BYTES
 from rubricator.errors import RubricatorError
 from rubricator.store.forwarding import Forwarder, end_to_end
 from rubricator.store.write_requests import WriteAction, WriteRequest, reached_index
-from rubricator.workflows.proxy.admission import Admission
 from rubricator.workflows.proxy.counts import ProxyCounts
 from rubricator.workflows.proxy.following import ProjectWatcher
-from rubricator.workflows.proxy.splicing import Splicer, Splices
+from rubricator.workflows.proxy.splicing import Splices, splice_rubrics
 
 _IN_MEMORY = 2 * 2**20
 """A larger body waits in a temporary file without a name."""
@@ -30,17 +29,16 @@ _SNIFFING = re.compile(r"/_nodes/(?:_all/)?http\b")
 class Relay:
     """Bodies are read and classified on the `threads`, whose number bounds the memory that this takes."""
 
-    def __init__(self, forwarder: Forwarder, follower: ProjectWatcher, admission: Admission, threads: Executor) -> None:
+    def __init__(self, forwarder: Forwarder, projects: Sequence[ProjectWatcher], threads: Executor) -> None:
         self._forwarder = forwarder
-        self._follower = follower
-        self._admission = admission
+        self._projects = projects
         self._threads = threads
         self.counts = ProxyCounts()
 
     async def relay(self, request: web.Request) -> web.StreamResponse:
         headers = end_to_end(request.headers)
         write = WriteRequest.of(request.method, request.raw_path) if request.body_exists else None
-        if write and (write.is_bulk or self._follower.attachment_for(write.index)):
+        if write and (write.is_bulk or any(each.attachment_for(write.index) for each in self._projects)):
             if not (why := _why_unreadable(request)):
                 return await self._relay_write(request, write)
             self.counts.add_unread(why)
@@ -83,7 +81,7 @@ class Relay:
                 if _is_gzip(headers):
                     source = cast(IO[bytes], stack.enter_context(gzip.open(received)))
                     out = cast(IO[bytes], stack.enter_context(gzip.open(spliced, "wb", compresslevel=1)))
-                return Splicer(self._follower, self._admission, may_write).splice(write.parts(source), out)
+                return splice_rubrics(self._projects, may_write, write.parts(source), out)
 
         try:
             return await loop.run_in_executor(self._threads, splice)
@@ -106,11 +104,11 @@ class Relay:
         return bytes(start)
 
     def _admit(self, outcome: Splices, status: int, reply: bytes) -> None:
-        for action, named in outcome.unproven.values():
+        for (admission, _), (action, named) in outcome.unproven.items():
             # What fails here fails again for the next write, and is logged then.
             with suppress(RubricatorError):
                 if reached_index(status, reply, action.position):
-                    self._admission.admit(action.name, named, external=action.external)
+                    admission.admit(action.name, named, external=action.external)
 
 
 def _is_gzip(headers: Mapping[str, str]) -> bool:

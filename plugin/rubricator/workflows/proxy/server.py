@@ -4,20 +4,21 @@ import asyncio
 import ipaddress
 import socket
 import ssl
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from typing import Self
 
 from aiohttp import web
 
+from rubricator.core.documents import Fields
 from rubricator.engine.gatekeeping import gatekeeper
 from rubricator.errors import Hint, InputError, UnavailableError
-from rubricator.store.attachments import Attachment
 from rubricator.store.forwarding import LONGEST_HEADER, Forwarder
+from rubricator.workflows import sharing
 from rubricator.workflows.health import HEALTH, READY, Probes
-from rubricator.workflows.proxy.admission import Admission
-from rubricator.workflows.proxy.following import ProjectWatcher
+from rubricator.workflows.proxy.following import ProjectWatcher, attach
 from rubricator.workflows.proxy.relaying import Relay
 from rubricator.workflows.workspace import Workspace
 
@@ -61,18 +62,32 @@ def listening(host: str, port: int, certificate: str | None = None, key: str | N
 
 
 class ProxyServer:
-    def __init__(self, workspace: Workspace, attachments: Sequence[Attachment]) -> None:
+    def __init__(self, workspace: Workspace, projects: Sequence[ProjectWatcher]) -> None:
         self._forwarder = Forwarder(workspace.client)
-        self._follower = ProjectWatcher(workspace, attachments)
+        self._projects = projects
         self._threads = ThreadPoolExecutor(_THREADS, "rubricator-proxy")
-        self._relay = Relay(self._forwarder, self._follower, Admission(workspace), self._threads)
-        self._probes = Probes(workspace, lambda: {"model": self._follower.annotator is not None})
+        self._relay = Relay(self._forwarder, projects, self._threads)
+        self._probes = Probes(workspace, lambda: {"model": all(each.annotator for each in projects)})
         self.cluster = self._forwarder.url
         self._welcomes = gatekeeper(self.cluster)
 
+    @classmethod
+    def attached(
+        cls,
+        first: Workspace,
+        indices: Sequence[str],
+        fields: Callable[[Fields], Fields],
+        also: Iterable[Workspace] = (),
+    ) -> Self:
+        """Attach the indices to each project, and give the one proxy for all."""
+        projects = [ProjectWatcher(each, attach(each, indices, fields)) for each in sharing.together(first, also)]
+        return cls(first, projects)
+
     def run(self, listener: Listener, until: Callable[[], object]) -> None:
         """`until` is called, on another thread, once the proxy answers. When it returns, open requests are finished."""
-        with self._follower.following(), self._threads:
+        with ExitStack() as stack, self._threads:
+            for project in self._projects:
+                stack.enter_context(project.following())
             asyncio.run(self._serve(listener, until))
 
     async def _serve(self, listener: Listener, until: Callable[[], object]) -> None:
@@ -113,7 +128,7 @@ class ProxyServer:
             return _refusal(503, f"the proxy cannot hold the request: {error.strerror}")
 
     async def _health(self, request: web.Request) -> web.Response:
-        counts, annotator = self._relay.counts, self._follower.annotator
+        counts, annotator = self._relay.counts, self._projects[0].annotator
         return web.json_response(
             {
                 **self._probes.answer(HEALTH)[1],

@@ -2,7 +2,7 @@
 
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import IO, Literal
 
@@ -29,12 +29,15 @@ _UNPROVEN = "the index does not map the rubric, and the cluster has not shown th
 
 @dataclass(slots=True)
 class Splices:
-    """What became of one request's documents. `unproven` has a write for each name that is still to be mapped."""
+    """What became of one request's documents, counted once for each project.
+
+    `unproven` has a write for each name that is still to be mapped.
+    """
 
     with_rubric: int = 0
     without: Counter[Cause] = field(default_factory=Counter)
     reasons: dict[Cause, tuple[str, str]] = field(default_factory=dict)
-    unproven: dict[str, tuple[WriteAction, str]] = field(default_factory=dict)
+    unproven: dict[tuple[Admission, str], tuple[WriteAction, str]] = field(default_factory=dict)
 
     def pass_over(self, cause: Cause, index: str, why: Exception | str, count: int = 1) -> None:
         """An error that is not ours might quote a document."""
@@ -43,34 +46,43 @@ class Splices:
         self.reasons[cause] = index, said
 
 
-class Splicer:
-    """For one request, under one model. `may_write` asks the cluster whether the caller may make a write."""
+def splice_rubrics(
+    projects: Sequence[ProjectWatcher],
+    may_write: Callable[[WriteAction], bool],
+    parts: Iterable[BodyPart],
+    out: IO[bytes],
+) -> Splices:
+    """Copy one request's body, with each project's rubrics. `may_write` asks the cluster about the caller."""
+    outcome = Splices()
+    splicers = [_Splicer(project, may_write, outcome) for project in projects]
+    for batch in _batches(parts):
+        pieces = [part.raw for part in batch]
+        by_name: dict[str, dict[int, WriteAction]] = defaultdict(dict)
+        for position, (_, action) in enumerate(batch):
+            if action:
+                by_name[action.name][position] = action
+        for name, actions in by_name.items():
+            for splicer in splicers:
+                splicer.file(name, actions, pieces)
+        out.write(b"".join(pieces))
+    return outcome
 
-    def __init__(
-        self, follower: ProjectWatcher, admission: Admission, may_write: Callable[[WriteAction], bool]
-    ) -> None:
-        self._follower = follower
-        self._annotator = follower.annotator
-        self._field = follower.field
-        self._admission = admission
+
+class _Splicer:
+    """For one request, under one model of one project."""
+
+    def __init__(self, project: ProjectWatcher, may_write: Callable[[WriteAction], bool], outcome: Splices) -> None:
+        self._project = project
+        self._annotator = project.annotator
+        self._field = project.field
+        self._admission = project.admission
         self._may_write = may_write
         self._states: dict[tuple[str, bool], MappingState | Exception] = {}
-        self.outcome = Splices()
+        self.outcome = outcome
 
-    def splice(self, parts: Iterable[BodyPart], out: IO[bytes]) -> Splices:
-        for batch in _batches(parts):
-            pieces = [part.raw for part in batch]
-            by_name: dict[str, dict[int, WriteAction]] = defaultdict(dict)
-            for position, (_, action) in enumerate(batch):
-                if action:
-                    by_name[action.name][position] = action
-            for name, actions in by_name.items():
-                if attachment := self._follower.attachment_for(name):
-                    self._file(name, attachment, actions, pieces)
-            out.write(b"".join(pieces))
-        return self.outcome
-
-    def _file(self, name: str, attachment: Attachment, actions: dict[int, WriteAction], pieces: list[bytes]) -> None:
+    def file(self, name: str, actions: dict[int, WriteAction], pieces: list[bytes]) -> None:
+        if not (attachment := self._project.attachment_for(name)):
+            return
         read = {at: self._document(pieces[at], action, attachment.fields) for at, action in actions.items()}
         documents = {at: document for at, document in read.items() if document}
         if not documents:
@@ -116,7 +128,7 @@ class Splicer:
                 self._admission.admit(action.name, named, external=action.external)
                 state = self._admission.state(action.name, named)
             else:
-                self.outcome.unproven[action.name] = action, named
+                self.outcome.unproven[self._admission, action.name] = action, named
         if not state.mapped:
             raise EngineError(_UNPROVEN)
         return state

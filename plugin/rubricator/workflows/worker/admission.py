@@ -9,6 +9,7 @@ from rubricator.store.hits import HitReader
 from rubricator.store.mappings import ANOTHER_FIELD
 from rubricator.store.rewriting import Rewriter
 from rubricator.store.targets import Target
+from rubricator.workflows import sharing
 from rubricator.workflows.index_fields import other_attachments
 from rubricator.workflows.workspace import Workspace
 
@@ -34,9 +35,7 @@ def versioning_of(attachment: Attachment, target: Target) -> Versioning:
 
 def check_safe(workspace: Workspace, attachment: Attachment, target: Target) -> None:
     """Refuse an index that rubrics would harm, or whose field another project files."""
-    field = workspace.rubric_field()
-    field.check_unread(attachment.fields.paths)
-    claims.check_available(workspace.indices, target, field)
+    sharing.check_fits(workspace, target, workspace.rubric_field(), attachment.fields)
     # A hazard under either versioning is named first, to spare the user a question whose answer will not help.
     if hazard := target.hazard("internal") or target.hazard(versioning_of(attachment, target)):
         raise InputError(f'the index "{target.name}" {hazard}')
@@ -113,7 +112,7 @@ def check_no_own_rubrics(workspace: Workspace, target: Target) -> None:
 def stake(workspace: Workspace, attachment: Attachment, target: Target) -> None:
     claim = claims.Claim(workspace.indices.project, attachment.is_external)
     claims.stake(workspace.client, target, workspace.rubric_field(), claim)
-    claims.note_fields(workspace.client, target, attachment.fields)
+    claims.note_fields(workspace.indices, target, attachment.fields)
 
 
 def admit(workspace: Workspace, attachment: Attachment, target: Target) -> None:

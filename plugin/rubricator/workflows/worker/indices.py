@@ -190,7 +190,7 @@ class Indices:
         for target in find_targets(self._workspace.client, index):
             claims.release(self._workspace.indices, target)
             if attachment:
-                claims.note_fields(self._workspace.client, target, attachment.fields)
+                claims.note_fields(self._workspace.indices, target, attachment.fields)
         if attachment:
             self._attachments.delete(index)
         for stored in (self._workspace.collection(kind) for kind in _PROGRESS):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from rubricator.core.documents import Document, digest, without_rubrics
+from rubricator.core.documents import Document, digest
 from rubricator.core.limits import MAX_RECORD_BYTES
 from rubricator.core.rubric import INGESTED, Rubric, RubricField
 from rubricator.errors import EngineError, InputError
@@ -114,7 +114,7 @@ class Reviser:
     def _document(self, hit: Hit) -> Document:
         if len(hit.body.raw) > MAX_RECORD_BYTES:
             raise InputError(f"the document is larger than {MAX_RECORD_BYTES >> 20} MB")
-        return self.attachment.fields.document(without_rubrics(hit.body.source or {}), hit.id)
+        return self.attachment.fields.document(hit.body.source or {}, hit.id)
 
     def _rubrics(self, documents: Sequence[Document], concrete: str) -> list[Rubric]:
         """A batch that fails is halved until the document at fault stands alone."""
