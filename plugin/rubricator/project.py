@@ -354,9 +354,11 @@ class Project:
         """New concepts for the documents of an index that have no place; without a model, a draft of a taxonomy."""
         return workflows.ConceptProposals(self.workspace, index)
 
-    def worker(self, index: str, pace: workflows.Pace | None = None) -> workflows.Worker:
+    def worker(
+        self, index: str, pace: workflows.Pace | None = None, *, also: Iterable[Project] = ()
+    ) -> workflows.Worker:
         """Annotates what other programs write to an index: `run` it, or `catch_up` once."""
-        return workflows.Worker(self.workspace, index, pace=pace or workflows.Pace())
+        return workflows.Worker(self.workspace, index, pace, _workspaces(also))
 
     def proxy(
         self,

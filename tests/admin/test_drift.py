@@ -65,7 +65,7 @@ def test_much_shorter_documents_lose_the_promise_though_they_are_filed_as_deep(p
 
 def test_the_metrics_have_the_unfiled_share_and_the_expected_one(drifted):
     project, index, _ = drifted
-    with serving_aside(metrics_application(project.worker(index), project.indices), "127.0.0.1", 0) as port:
+    with serving_aside(metrics_application(project.worker(index)), "127.0.0.1", 0) as port:
         lines = urlopen(f"http://127.0.0.1:{port}").read().decode().splitlines()
     values = {line.partition("{")[0]: float(line.split()[-1]) for line in lines if line.startswith("rubricator_")}
     assert values["rubricator_unfiled_share"] > values["rubricator_expected_unfiled_share"] + 0.25

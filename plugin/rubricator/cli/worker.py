@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import click
 
-from rubricator.cli.options import FieldOverrides, field_options, index_option, json_option, open_project
+from rubricator.cli.options import FieldOverrides, field_options, index_option, json_option, open_projects
 from rubricator.cli.output import show, show_json, tell
 from rubricator.core.rubric import Rubric, label_paths
 from rubricator.store.attachments import Versioning
@@ -69,20 +69,21 @@ def worker(
       rubricator worker --index articles --dry-run
       rubricator worker --index articles --versioning internal
       rubricator worker --index "tickets-*" --versioning external --once --max-rate 500
+      rubricator worker --index shop --project types,audience
     """
-    project = open_project(start_engine=False)
-    indices, wanted = project.indices, fields(project.indices.fields(index))
+    project, *others = open_projects(start_engine=False, most=1 if dry_run else None)
     if dry_run:
-        _show_changes(indices.preview(index, versioning, wanted, max_rate=max_rate), as_json)
+        wanted = fields(project.indices.fields(index))
+        _show_changes(project.indices.preview(index, versioning, wanted, max_rate=max_rate), as_json)
         return
-    job = project.worker(index, Pace(max_rate))
+    job = project.worker(index, Pace(max_rate), also=others)
     with ExitStack() as stack:
         probes = job.probes
         if metrics_port:
-            stack.enter_context(serving_aside(probes.before(metrics_application(job, indices)), host, metrics_port))
+            stack.enter_context(serving_aside(probes.before(metrics_application(job)), host, metrics_port))
         if port and port != metrics_port:
             stack.enter_context(serving_aside(probes.before(nothing_else), host, port))
-        asking_for_versioning(lambda chosen: job.attach(chosen, wanted), versioning)
+        asking_for_versioning(lambda chosen: job.attach(chosen, fields), versioning)
         stack.enter_context(logging_events())
         stop = stack.enter_context(stopping_on_signals())
         report = stack.enter_context(running(job, stop, once=once))

@@ -34,7 +34,7 @@ def homes() -> dict[str, str]:
     A cluster has room for only so many shards, so small kinds share an index, whose `_meta` lists them.
     """
     names = {entry.name.removesuffix(".json") for entry in _FOLDER.iterdir() if entry.name.endswith(".json")}
-    ours = sorted(names - {"documents", "rubric"})
+    ours = sorted(names - {"documents", "rubric", "turns"})
     return {kind: name for name in ours for kind in load(name).get("_meta", {}).get("kinds", [name])}
 
 

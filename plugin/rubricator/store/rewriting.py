@@ -13,11 +13,13 @@ from rubricator.errors import ConflictError, EngineError, RubricatorError, Unava
 from rubricator.store import bulk, refusals
 from rubricator.store.attachments import Versioning
 from rubricator.store.bulk import BulkOutcome
+from rubricator.store.claims import claims_on
 from rubricator.store.connection import engine_errors
 from rubricator.store.hits import OF_THE_CLUSTER, REQUEST_SECONDS, Hit
 from rubricator.store.retrying import patiently
 from rubricator.store.scrolling import Json
 from rubricator.store.targets import ANNOTATE_FIRST, Target, as_it_is_now
+from rubricator.store.turns import turn
 
 OVERTAKEN = (404, 409)
 """The statuses of a write that came after the owner's delete or write."""
@@ -44,6 +46,7 @@ class Rewriter:
         self._target = target
         self._check = check
         self._external = versioning == "external"
+        self._takes_turns = self._must_take_turns(target)
         self._may_replace = target.replacing_hazard() is None
 
     def probe(self) -> None:
@@ -108,10 +111,22 @@ class Rewriter:
         return bulk.operation("update", where, {"doc": merged})
 
     def _send(self, hits: Sequence[Hit], operations: Sequence[bytes]) -> list[BulkOutcome]:
+        if not self._takes_turns and (outcomes := self._send_if_current(hits, operations)) is not None:
+            return outcomes
+        self._takes_turns = True
+        with turn(self._client, self._target, 2 * FRESH_SECONDS):
+            return self._send_if_current(hits, operations) or []
+
+    def _must_take_turns(self, target: Target) -> bool:
+        return self._external and len(claims_on(target)) > 1
+
+    def _send_if_current(self, hits: Sequence[Hit], operations: Sequence[bytes]) -> list[BulkOutcome] | None:
+        """None if another project has come to file the index, so that a turn is needed first."""
         started = time.monotonic()
         current = self._still_current(hits) if self._external else [True] * len(hits)
         wanted = [operation for operation, keep in zip(operations, current, strict=True) if keep]
-        self._recheck_index()
+        if self._must_take_turns(self._recheck_index()) and not self._takes_turns:
+            return None
         if self._external and time.monotonic() - started > FRESH_SECONDS:
             raise UnavailableError("the engine answers too slowly to write with external versions safely")
         options: Json = {"index": self._target.name, "pipeline": "_none", "timeout": f"{FRESH_SECONDS}s"}
@@ -123,7 +138,7 @@ class Rewriter:
         sent = iter(outcomes)
         return [next(sent) if keep else BulkOutcome(409) for keep in current]
 
-    def _recheck_index(self) -> None:
+    def _recheck_index(self) -> Target:
         """Asked after the documents were read, so that it sees every change which they were written under."""
         now = as_it_is_now(self._client, self._target)
         try:
@@ -134,6 +149,7 @@ class Rewriter:
             raise IndexChangedError(error.message, error.hint) from None
         if now.handling != self._target.handling:
             raise IndexChangedError(f'the index "{now.name}" was changed while its documents were being read: repeat')
+        return now
 
     def _still_current(self, hits: Sequence[Hit]) -> list[bool]:
         """Asked in real time. A delete from now on leaves a higher version behind, which our write cannot pass."""

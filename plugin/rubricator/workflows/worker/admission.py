@@ -1,6 +1,6 @@
 """Deciding whether an index may be written to, before anything in it is touched."""
 
-from functools import partial
+from collections.abc import Sequence
 
 from rubricator.errors import ConflictError, EngineError, Hint, InputError
 from rubricator.store import claims
@@ -18,6 +18,8 @@ VERSIONING_HELP = (
     'and change-data-capture tools often do; otherwise "internal".'
 )
 _SAMPLE = 200
+
+Attached = tuple[Workspace, Attachment]
 
 
 class VersioningNeededError(InputError):
@@ -80,10 +82,15 @@ def check_agreed(workspace: Workspace, attachment: Attachment, target: Target) -
             )
 
 
-def rewriter(workspace: Workspace, attachment: Attachment, target: Target) -> Rewriter:
-    """One that puts the index through `check_writable` again before each request."""
-    check = partial(check_writable, workspace, attachment)
-    return Rewriter(workspace.client, target, versioning_of(attachment, target), check)
+def rewriter(attached: Sequence[Attached], target: Target) -> Rewriter:
+    """One that puts the index through each project's `check_writable` again before each request."""
+
+    def check(now: Target) -> None:
+        for workspace, attachment in attached:
+            check_writable(workspace, attachment, now)
+
+    external = "external" in [versioning_of(attachment, target) for _, attachment in attached]
+    return Rewriter(attached[0][0].client, target, "external" if external else "internal", check)
 
 
 def check_open(target: Target) -> None:
@@ -93,7 +100,7 @@ def check_open(target: Target) -> None:
 
 def try_out(workspace: Workspace, attachment: Attachment, target: Target) -> None:
     """Find out what only the engine or the documents can tell. Nothing changes."""
-    rewriter(workspace, attachment, target).probe()
+    rewriter([(workspace, attachment)], target).probe()
     check_no_own_rubrics(workspace, target)
 
 

@@ -4,7 +4,6 @@ Two workers on one shard only waste effort, since every write is conditional. So
 """
 
 import os
-import secrets
 import socket
 import time
 from collections import deque
@@ -41,9 +40,11 @@ def live_workers(workspace: Workspace, index: str) -> tuple[Heartbeat, ...]:
 class Crew:
     """Beats in a thread of its own, so that loading a model does not look like death. `fill` adds the news."""
 
-    def __init__(self, workspace: Workspace, index: str, pace: Pace, fill: Callable[[Heartbeat], Heartbeat]) -> None:
+    def __init__(
+        self, workspace: Workspace, index: str, worker: str, pace: Pace, fill: Callable[[Heartbeat], Heartbeat]
+    ) -> None:
         now = datetime.now(UTC)
-        self._own = Heartbeat(secrets.token_hex(4), index, socket.gethostname(), os.getpid(), now, now)
+        self._own = Heartbeat(worker, index, socket.gethostname(), os.getpid(), now, now)
         self._workspace = workspace
         self._stored = workspace.collection(HEARTBEATS)
         self._pace = pace
@@ -96,3 +97,8 @@ class Crew:
             return other.seen, time.monotonic() - max(0.0, (now - other.seen).total_seconds())
         known = self._last_heard[other.id]
         return known if known[0] == other.seen else (other.seen, time.monotonic())
+
+
+def share_in(crews: Sequence[Crew], shards: Sequence[T]) -> list[T]:
+    """What falls to a worker in any of its projects. Workers that serve the same projects have the same in each."""
+    return [shards[place] for place in sorted({place for crew in crews for place in crew.share(range(len(shards)))})]

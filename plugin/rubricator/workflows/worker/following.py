@@ -3,33 +3,26 @@
 import time
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, wait
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import dataclass
 
-from rubricator.errors import ConflictError
-from rubricator.store.attachments import Attachment
-from rubricator.store.collection import Collection, Revision
-from rubricator.store.progress import Counts, Cursor, cursor_key
-from rubricator.store.rewriting import Rewriter
+from rubricator.store.collection import Collection
+from rubricator.store.progress import Counts, Cursor
 from rubricator.store.shards import Head, Shard
-from rubricator.store.targets import Target
 from rubricator.workflows.worker.applying import Result, apply
+from rubricator.workflows.worker.bookmarks import Bookmark
 from rubricator.workflows.worker.events import warn
+from rubricator.workflows.worker.joint import JointReviser
 from rubricator.workflows.worker.pace import Backoff, Pace, Throttle
-from rubricator.workflows.worker.revising import BatchPlan, Reviser
-
-MOST_LEFT_ALONE = 100
-"""How many of the documents that were left alone a cursor lists. The log names them all."""
+from rubricator.workflows.worker.revising import BatchPlan
 
 
 @dataclass(frozen=True, slots=True)
 class Tools:
     """What the followers of one worker share. `sender` writes one batch while the next is read and classified."""
 
-    cursors: Collection[Cursor]
-    rewriter: Callable[[Attachment, Target], Rewriter]
+    cursors: Sequence[Collection[Cursor]]
     pace: Pace
     throttle: Throttle
     sender: Executor
@@ -37,85 +30,61 @@ class Tools:
 
 
 class ShardFollower:
+    """Each project has its own cursor. Reading starts at the hindmost, and all that is read is revised for all."""
+
     def __init__(self, tools: Tools, index: str, shard: Shard) -> None:
         self.shard = shard
         self.backoff = Backoff(tools.pace)
         self.searchable: Head | None = None
         self._tools = tools
-        self._cursors = tools.cursors
-        self._key = cursor_key(index, shard.target.uuid, shard.number)
-        self._saved, self._revision = self._stored()
-        self.cursor = self._saved or Cursor(index, shard.target.uuid, shard.number, "", "", -1, -1, -1)
+        self._bookmarks = [Bookmark(cursors, index, shard, tools.pace) for cursors in tools.cursors]
         self._own_writes = array("q")
-        self._overlaps = (-1, -1)
-        self._next_overlap = self._next_full_sweep = 0.0
+
+    @property
+    def position(self) -> int:
+        return min(each.cursor.position for each in self._bookmarks)
 
     @property
     def is_behind(self) -> bool:
-        return self.searchable is not None and self.cursor.position < self.searchable.checkpoint
+        return self.searchable is not None and self.position < self.searchable.checkpoint
 
     @property
     def is_sweeping(self) -> bool:
-        return self.searchable is not None and self.cursor.swept < self.cursor.sweep_end
+        return self.searchable is not None and any(each.is_sweeping for each in self._bookmarks)
 
-    def aim(self, head: Head, basis: str) -> None:
+    def aim(self, head: Head, bases: Sequence[str]) -> None:
         """`head` must have been read before a complete refresh, or else have no history."""
         self.searchable = head
-        if head.history != self.cursor.history or not self.cursor.basis:
-            self.cursor = replace(self.cursor, history=head.history, position=head.checkpoint, basis="")
-        if basis != self.cursor.basis:
-            self._sweep_all(basis)
-        if not head.history:
-            self._sweep_for_latecomers()
+        for bookmark, basis in zip(self._bookmarks, bases, strict=True):
+            if bookmark.aim(head, basis):
+                self.forget_own_writes()
 
-    def follow(self, reviser: Reviser, seconds: float) -> None:
+    def follow(self, reviser: JointReviser, seconds: float) -> None:
         assert self.searchable is not None
-        for reached in self._work(reviser, self.cursor.position, self.searchable.checkpoint, seconds):
-            self.cursor = replace(self.cursor, position=reached)
-        del self._own_writes[: bisect_right(self._own_writes, self.cursor.position)]
+        for reached in self._work(reviser, self.position, self.searchable.checkpoint, seconds):
+            for bookmark in self._bookmarks:
+                bookmark.followed(reached)
+        del self._own_writes[: bisect_right(self._own_writes, self.position)]
 
-    def sweep(self, reviser: Reviser, seconds: float) -> None:
-        for reached in self._work(reviser, self.cursor.swept, self.cursor.sweep_end, seconds):
-            self.cursor = replace(self.cursor, swept=reached)
+    def sweep(self, reviser: JointReviser, seconds: float) -> None:
+        sweeping = [each for each in self._bookmarks if each.is_sweeping]
+        after, until = min(each.cursor.swept for each in sweeping), max(each.cursor.sweep_end for each in sweeping)
+        for reached in self._work(reviser, after, until, seconds):
+            for bookmark in sweeping:
+                bookmark.swept(reached)
 
     def save(self) -> None:
-        """Unlike a plain `put`, this does not sit out an outage, which the worker must notice and report."""
-        if self.cursor != self._saved and self.cursor.basis:
-            try:
-                self._revision = self._cursors.put_if(self.cursor, self._revision, refresh=False)
-                self._saved = self.cursor
-            except ConflictError:
-                self._saved, self._revision = self._stored()
+        for bookmark in self._bookmarks:
+            bookmark.save()
 
     def forget_own_writes(self) -> None:
         """After a crash, the engine may give the numbers of writes that it lost to other documents."""
         del self._own_writes[:]
 
-    def _stored(self) -> tuple[Cursor | None, Revision | None]:
-        return self._cursors.get_versioned([self._key]).get(self._key, (None, None))
-
-    def _sweep_all(self, basis: str) -> None:
-        self.cursor = replace(self.cursor, basis=basis, swept=-1, sweep_end=self.cursor.position, left_alone={})
-        self.forget_own_writes()
-        self._next_full_sweep = time.monotonic() + self._tools.pace.full_sweep
-
-    def _sweep_for_latecomers(self) -> None:
-        """Without a checkpoint, a write may become searchable after one with a higher number has been passed."""
-        now = time.monotonic()
-        if now >= self._next_full_sweep:
-            self._sweep_all(self.cursor.basis)
-        elif now >= self._next_overlap and not self.is_sweeping:
-            # Each stretch is read in two sweeps, so the second comes at least `overlap` after the first reading.
-            self.cursor = replace(self.cursor, swept=self._overlaps[0], sweep_end=self.cursor.position)
-            self._overlaps = self._overlaps[1], self.cursor.position
-        else:
-            return
-        self._next_overlap = now + self._tools.pace.overlap
-
-    def _work(self, reviser: Reviser, after: int, until: int, seconds: float) -> Iterator[int]:
+    def _work(self, reviser: JointReviser, after: int, until: int, seconds: float) -> Iterator[int]:
         """Gives each number up to which all is written. It reads at least one page, and leaves no write in flight."""
         tools = self._tools
-        rewriter = tools.rewriter(reviser.attachment, self.shard.target)
+        rewriter = reviser.rewriter(self.shard.target)
         deadline = time.monotonic() + seconds
         in_flight: tuple[BatchPlan, Future[Result], int] | None = None
         try:
@@ -137,13 +106,12 @@ class ShardFollower:
     def _settle(self, plan: BatchPlan, writing: Future[Result], reached: int) -> int:
         result = writing.result()
         self._tools.count(result.counts)
-        if self.cursor.history:
-            newest = self._own_writes[-1] if self._own_writes else self.cursor.position
+        if self.searchable and self.searchable.history:
+            newest = self._own_writes[-1] if self._own_writes else self.position
             self._own_writes.extend(number for number in result.seq_nos if number > newest)
         for document, reason in result.left_alone.items():
             warn("document left alone", index=self.shard.target.name, id=document, reason=reason)
-        if result.left_alone or self.cursor.left_alone:
-            seen = {hit.id for hit in plan.hits}
-            listed = {id_: why for id_, why in self.cursor.left_alone.items() if id_ not in seen} | result.left_alone
-            self.cursor = replace(self.cursor, left_alone=dict(islice(listed.items(), MOST_LEFT_ALONE)))
+        for bookmark in self._bookmarks:
+            if result.left_alone or bookmark.cursor.left_alone:
+                bookmark.note_left_alone({hit.id for hit in plan.hits}, result.left_alone)
         return reached

@@ -122,7 +122,11 @@ class Indices:
         counts, throttle = Counts(), Throttle(max_rate, Event())
         for target in targets:
             counts += passes.strip(
-                self._workspace.client, target, field, admission.rewriter(self._workspace, attachment, target), throttle
+                self._workspace.client,
+                target,
+                field,
+                admission.rewriter([(self._workspace, attachment)], target),
+                throttle,
             )
         if not counts.overtaken:
             self._forget(index)

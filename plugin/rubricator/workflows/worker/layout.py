@@ -1,25 +1,27 @@
 """The indices behind a name come and go while a worker runs. This keeps track of those that it may write to."""
 
 import time
+from collections.abc import Sequence
+
+from elasticsearch import Elasticsearch
 
 from rubricator.errors import RubricatorError, UnavailableError
-from rubricator.store.attachments import Attachment
 from rubricator.store.shards import Heads
 from rubricator.store.targets import Target, find_targets
 from rubricator.workflows.worker import admission
+from rubricator.workflows.worker.admission import Attached
 from rubricator.workflows.worker.events import note, warn
 from rubricator.workflows.worker.pace import Pace
-from rubricator.workflows.workspace import Workspace
 
 
 class Layout:
     """`problems` says, by name, why an index is skipped. That holds up none of the others."""
 
-    def __init__(self, workspace: Workspace, pace: Pace) -> None:
+    def __init__(self, client: Elasticsearch, pace: Pace) -> None:
         self.targets: list[Target] = []
         self.usable: list[Target] = []
         self.problems: dict[str, str] = {}
-        self._workspace = workspace
+        self._client = client
         self._pace = pace
         self._seen: object = None
         self._skipped_since: dict[str, float] = {}
@@ -28,18 +30,19 @@ class Layout:
     def expire(self) -> None:
         self._due = 0.0
 
-    def update(self, attachment: Attachment, heads: Heads | None) -> None:
+    def update(self, attached: Sequence[Attached], heads: Heads | None) -> None:
         """Costs nothing unless an index has come or gone, or it is time to look at the settings again."""
-        seen = attachment, set(heads or ())
+        seen = [attachment for _, attachment in attached], set(heads or ())
         if seen == self._seen and time.monotonic() < self._due:
             return
-        targets = find_targets(self._workspace.client, attachment.index)
-        problems = {} if targets else {attachment.index: f'there is no index "{attachment.index}" at present'}
+        index = attached[0][1].index
+        targets = find_targets(self._client, index)
+        problems = {} if targets else {index: f'there is no index "{index}" at present'}
         admitted = {target.uuid for target in self.usable}
         pause = self._pace.inspect
         for target in targets:
             try:
-                self._admit(attachment, target, known=target.uuid in admitted)
+                self._admit(attached, target, known=target.uuid in admitted)
             except RubricatorError as error:
                 problems[target.name] = error.plain
                 if isinstance(error, UnavailableError):
@@ -55,10 +58,12 @@ class Layout:
         self.usable = [target for target in targets if target.name not in problems]
         self._seen, self._due = seen, time.monotonic() + pause
 
-    def _admit(self, attachment: Attachment, target: Target, *, known: bool) -> None:
-        if known:
-            admission.check_usable(self._workspace, attachment, target)
-            admission.stake(self._workspace, attachment, target)
-        else:
-            admission.admit(self._workspace, attachment, target)
+    def _admit(self, attached: Sequence[Attached], target: Target, *, known: bool) -> None:
+        for workspace, attachment in attached:
+            if known:
+                admission.check_usable(workspace, attachment, target)
+                admission.stake(workspace, attachment, target)
+            else:
+                admission.admit(workspace, attachment, target)
+        if not known:
             note("index followed", index=target.name, shards=target.shards)

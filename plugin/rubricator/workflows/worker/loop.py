@@ -1,8 +1,10 @@
 """The worker: round after round, it looks for new writes, a new model and new corrections."""
 
+import secrets
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from threading import Event
@@ -10,34 +12,28 @@ from threading import Event
 from rubricator.core.documents import Fields
 from rubricator.errors import NotFoundError, RubricatorError, UnavailableError
 from rubricator.store.attachments import ATTACHMENTS, Versioning
+from rubricator.store.claims import claims_on
 from rubricator.store.progress import CURSORS, Counts, Heartbeat
 from rubricator.store.retrying import patiently
 from rubricator.store.rewriting import IndexChangedError
 from rubricator.store.shards import Heads, read_heads, refresh
 from rubricator.store.targets import find_targets
-from rubricator.workflows.annotating import Annotator
+from rubricator.workflows import sharing
 from rubricator.workflows.health import Probes
-from rubricator.workflows.worker import admission
-from rubricator.workflows.worker.corrections import CorrectionWatch
-from rubricator.workflows.worker.crew import Crew
+from rubricator.workflows.worker.crew import Crew, share_in
 from rubricator.workflows.worker.events import note, warn
 from rubricator.workflows.worker.following import Tools
 from rubricator.workflows.worker.indices import Indices
+from rubricator.workflows.worker.joint import JointReviser
 from rubricator.workflows.worker.layout import Layout
 from rubricator.workflows.worker.pace import Backoff, Pace, Throttle
-from rubricator.workflows.worker.revising import Reviser
+from rubricator.workflows.worker.served import DetachedError, ServedProject
 from rubricator.workflows.worker.shares import Goals, Share, Shares
 from rubricator.workflows.workspace import Workspace
 
 _PROGRESS_SECONDS = 10.0
-_READING_SECONDS = {True: 3600, False: 60}
-"""Until the next reading, by whether the last had anything to read."""
 _RESTING_POLLS = 4
 """While nothing is written to the index, the project is looked at only once in so many polls."""
-
-
-class _DetachedError(Exception):
-    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,63 +48,81 @@ class Report:
 
 
 class Worker:
-    """Runs once. `counts`, `setbacks`, `model` and `problems` may be read from other threads meanwhile."""
+    """Runs once. `counts`, `setbacks`, `model` and `problems` may be read from other threads meanwhile.
 
-    def __init__(self, workspace: Workspace, index: str, pace: Pace | None = None) -> None:
+    It serves the projects in `also` too, with one write a document.
+    """
+
+    def __init__(
+        self, workspace: Workspace, index: str, pace: Pace | None = None, also: Iterable[Workspace] = ()
+    ) -> None:
         self.index = index
         self.counts = Counts()
         self.setbacks = 0
-        self._workspace = workspace
+        self._workspaces = sharing.together(workspace, also)
+        self._client = workspace.client
         self._pace = pace or Pace()
-        self._annotator = Annotator(workspace)
-        self._layout = Layout(workspace, self._pace)
+        self.projects = [ServedProject(each, index, self._pace) for each in self._workspaces]
+        self._layout = Layout(self._client, self._pace)
         self._backoff = Backoff(self._pace)
-        self._corrections = CorrectionWatch(workspace, index)
         self._idle: tuple[Heads | None, float] = None, 0.0
         self._correcting = Backoff(self._pace)
         self._shares: Shares | None = None
-        self._unloadable: tuple[str, str, float] | None = None
         self._logged = Counts(), time.monotonic()
-        self._reading = "", 0.0
         self._once = False
 
     @property
     def model(self) -> str:
-        return self._annotator.model.id
+        """That of the first project."""
+        return self.projects[0].model
 
     @property
     def probes(self) -> Probes:
         """It is `following` once it has started, unless all of its work is held up."""
-        return Probes(self._workspace, lambda: {"following": self._shares is not None and not self._backoff.problem})
+        return Probes(
+            self._workspaces[0], lambda: {"following": self._shares is not None and not self._backoff.problem}
+        )
 
     @property
     def problems(self) -> tuple[str, ...]:
         followers = self._shares.followers if self._shares else ()
         backoffs = [self._backoff, self._correcting, *(follower.backoff for follower in followers)]
         found = [*self._layout.problems.values(), *(each.problem for each in backoffs)]
-        return tuple(dict.fromkeys(filter(None, [*found, self._unloadable and self._unloadable[1]])))
+        return tuple(dict.fromkeys(filter(None, [*found, *(each.problem for each in self.projects)])))
 
-    def attach(self, versioning: Versioning | None = None, fields: Fields | None = None) -> None:
-        """`Indices.attach`, waiting out a busy engine."""
-        self._patiently(lambda: Indices(self._workspace).attach(self.index, versioning, fields))
+    def attach(
+        self, versioning: Versioning | None = None, fields: Fields | Callable[[Fields], Fields] | None = None
+    ) -> None:
+        """`Indices.attach` for each project, waiting out a busy engine. A function changes the remembered `fields`."""
+
+        def attach(indices: Indices) -> None:
+            indices.attach(self.index, versioning, fields(indices.fields(self.index)) if callable(fields) else fields)
+
+        for project in self.projects:
+            self._patiently(partial(attach, project.indices))
 
     def run(self, stop: Event) -> Report:
         """Follow the index until told to stop, or until it is detached."""
-        attachments = self._workspace.collection(ATTACHMENTS)
-        is_attached = patiently(self._workspace.client, partial(attachments.get, self.index), self._pace.patience)
+        reads = (partial(each.collection(ATTACHMENTS).get, self.index) for each in self._workspaces)
+        is_attached = all(patiently(self._client, read, self._pace.patience) for read in reads)
         # An attached index is checked in every round, where a block that happens to be there now is waited out.
         if self._once or not is_attached:
             self.attach()
         if self._once:
             # Where checkpoints cannot be read, only what is searchable is followed.
             self._patiently(self._refresh)
-        crew = Crew(self._workspace, self.index, self._pace, self._fill)
-        with crew, ThreadPoolExecutor(1, "rubricator-writer") as sender:
-            cursors, rewriter = self._workspace.collection(CURSORS), partial(admission.rewriter, self._workspace)
-            tools = Tools(cursors, rewriter, self._pace, Throttle(self._pace.max_rate, stop), sender, self._count)
-            self._shares = Shares(self._workspace.client, tools, self.index, self._failed)
+        with ExitStack() as stack:
+            name = secrets.token_hex(4)
+            crews = [
+                stack.enter_context(Crew(workspace, self.index, name, self._pace, partial(self._fill, project)))
+                for workspace, project in zip(self._workspaces, self.projects, strict=True)
+            ]
+            sender = stack.enter_context(ThreadPoolExecutor(1, "rubricator-writer"))
+            cursors = [each.collection(CURSORS) for each in self._workspaces]
+            tools = Tools(cursors, self._pace, Throttle(self._pace.max_rate, stop), sender, self._count)
+            self._shares = Shares(self._client, tools, self.index, self._failed)
             note("started", index=self.index, model=self.model)
-            complete = self._rounds(self._shares, crew, stop)
+            complete = self._rounds(self._shares, crews, stop)
         note("stopped", index=self.index, **asdict(self.counts))
         return Report(self.index, self.model, self.counts, self.problems, complete)
 
@@ -117,12 +131,12 @@ class Worker:
         self._once = True
         return self.run(stop or Event())
 
-    def _rounds(self, shares: Shares, crew: Crew, stop: Event) -> bool:
+    def _rounds(self, shares: Shares, crews: Sequence[Crew], stop: Event) -> bool:
         goals = Goals()
         while not stop.is_set():
             try:
-                busy = self._round(shares, (lambda every: every) if goals.reached else crew.share)
-            except _DetachedError:
+                busy = self._round(shares, (lambda every: every) if goals.reached else partial(share_in, crews))
+            except DetachedError:
                 note("detached", index=self.index)
                 break
             except RubricatorError as error:
@@ -132,24 +146,24 @@ class Worker:
                 continue
             self._backoff.succeeded()
             if self._once and not stop.is_set() and not self._correcting.problem and goals.check(shares):
-                if goals.reached > 1:
+                if goals.reached > 1 and goals.reached > 1 + self._other_projects():
                     self._patiently(self._refresh)
-                    self._take_reading()
+                    self._take_readings()
                     return True
             elif not busy:
                 if not self._once:
-                    self._take_reading()
+                    self._take_readings()
                 stop.wait(self._pace.poll)
         return False
 
     def _round(self, shares: Shares, choose: Callable[[Sequence[Share]], Sequence[Share]]) -> bool:
         """Returns whether work is left."""
         # Read first, so that a correction is seen no later than the write that an editor made with it.
-        heads = read_heads(self._workspace.client, self.index)
+        heads = read_heads(self._client, self.index)
         if heads == self._idle[0] and time.monotonic() < self._idle[1]:
             return False
-        reviser = self._reviser()
-        self._layout.update(reviser.attachment, heads)
+        reviser = JointReviser(self._workspaces, [each.reviser() for each in self.projects])
+        self._layout.update(reviser.attached, heads)
         self._correct(reviser)
         shares.take(choose([(target, number) for target in self._layout.usable for number in range(target.shards)]))
         busy = shares.advance(reviser, heads)
@@ -157,53 +171,33 @@ class Worker:
         self._idle = heads, time.monotonic() + _RESTING_POLLS * self._pace.poll * may_rest
         return busy
 
-    def _take_reading(self) -> None:
-        """Once the documents have followed a new model, and then every hour."""
-        model, due = self._reading
-        if (model != self.model or time.monotonic() >= due) and not self._unloadable:
-            drift = Indices(self._workspace).take_reading(self.index)
-            self._reading = self.model, time.monotonic() + _READING_SECONDS[bool(drift and drift.live)]
-            for problem in drift.problems if drift else ():
-                warn("drift", index=self.index, reason=problem)
+    def _take_readings(self) -> None:
+        for project in self.projects:
+            project.take_reading()
 
-    def _correct(self, reviser: Reviser) -> None:
+    def _correct(self, reviser: JointReviser) -> None:
         if not self._correcting.is_due:
             return
         try:
-            self._count(self._corrections.catch_up(reviser, self._layout))
+            for project, own in zip(self.projects, reviser.revisers, strict=True):
+                self._count(project.correct(own, self._layout))
             self._correcting.succeeded()
         except RubricatorError as error:
             self._failed(self._correcting, error)
 
+    def _other_projects(self) -> int:
+        """How many file the index besides those that are served here."""
+        targets = patiently(self._client, partial(find_targets, self._client, self.index), self._pace.patience)
+        filing = {claim.project for target in targets for claim in claims_on(target).values()}
+        return len(filing - {each.name for each in self.projects})
+
     def _refresh(self) -> None:
-        for target in find_targets(self._workspace.client, self.index):
+        for target in find_targets(self._client, self.index):
             if not target.closed_to_writes():
-                refresh(self._workspace.client, target)
+                refresh(self._client, target)
 
     def _patiently(self, step: Callable[[], object]) -> None:
-        patiently(self._workspace.client, step, self._pace.patience)
-
-    def _reviser(self) -> Reviser:
-        attachment = self._workspace.collection(ATTACHMENTS).get(self.index)
-        if attachment is None:
-            raise _DetachedError
-        published = self._workspace.published_id()
-        if published == self.model:
-            self._unloadable = None
-        elif not (self._unloadable and self._unloadable[0] == published and time.monotonic() < self._unloadable[2]):
-            self._load(published)
-        return Reviser(self._annotator, attachment, None if published == self.model else published)
-
-    def _load(self, published: str) -> None:
-        try:
-            self._annotator, self._unloadable = Annotator(self._workspace), None
-            note("model loaded", index=self.index, model=self.model)
-        except UnavailableError:
-            raise
-        except Exception as error:
-            problem = f"the model {published} cannot be loaded, so {self.model} stays in use: {error}"
-            warn("model not loaded", index=self.index, model=published, reason=str(error))
-            self._unloadable = published, problem, time.monotonic() + self._pace.inspect
+        patiently(self._client, step, self._pace.patience)
 
     def _failed(self, backoff: Backoff, error: RubricatorError) -> float:
         may_pass = isinstance(error, UnavailableError | NotFoundError | IndexChangedError)
@@ -223,5 +217,5 @@ class Worker:
             note("progress", index=self.index, model=self.model, **asdict(self.counts))
             self._logged = self.counts, time.monotonic()
 
-    def _fill(self, heartbeat: Heartbeat) -> Heartbeat:
-        return replace(heartbeat, model=self.model, counts=self.counts, problems=self.problems)
+    def _fill(self, project: ServedProject, heartbeat: Heartbeat) -> Heartbeat:
+        return replace(heartbeat, model=project.model, counts=self.counts, problems=self.problems)

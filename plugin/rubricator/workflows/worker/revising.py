@@ -31,11 +31,11 @@ class Revision:
 
 @dataclass(frozen=True, slots=True)
 class BatchPlan:
-    """What to do about a batch. `kept` holds the rubrics that stay, and `left_alone` a reason for each id."""
+    """What to do about a batch. The `failing` hits stay marked as failed, and `left_alone` has a reason for each id."""
 
     hits: Sequence[Hit]
     revisions: list[Revision] = field(default_factory=list)
-    kept: list[Rubric] = field(default_factory=list)
+    failing: list[Hit] = field(default_factory=list)
     left_alone: dict[str, str] = field(default_factory=dict)
 
 
@@ -108,8 +108,8 @@ class Reviser:
         before = stored_rubric(hit, self.field)
         if self.differs(before, rubric):
             plan.revisions.append(Revision(hit, self.field, before, rubric))
-        else:
-            plan.kept.append(rubric)
+        elif rubric["status"] == "failed":
+            plan.failing.append(hit)
 
     def _document(self, hit: Hit) -> Document:
         if len(hit.body.raw) > MAX_RECORD_BYTES:

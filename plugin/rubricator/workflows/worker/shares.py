@@ -9,8 +9,8 @@ from rubricator.errors import RubricatorError, UnavailableError
 from rubricator.store.shards import Head, Heads, Shard, refresh
 from rubricator.store.targets import Target
 from rubricator.workflows.worker.following import ShardFollower, Tools
+from rubricator.workflows.worker.joint import JointReviser
 from rubricator.workflows.worker.pace import Backoff
-from rubricator.workflows.worker.revising import Reviser, basis
 
 Share = tuple[Target, int]
 
@@ -36,7 +36,7 @@ class Shares:
             followers.append(follower)
         self.followers = followers
 
-    def advance(self, reviser: Reviser, heads: Heads | None) -> bool:
+    def advance(self, reviser: JointReviser, heads: Heads | None) -> bool:
         """New writes come first, on every shard; then one shard is swept for a turn. Returns whether work is left."""
         turn = self._tools.pace.turn
         refreshed: dict[str, bool] = {}
@@ -45,7 +45,7 @@ class Shares:
             if follower.backoff.is_due:
                 with self._apart(follower):
                     head = self._searchable(follower, heads, refreshed)
-                    follower.aim(head, basis(reviser.model.id, reviser.attachment, follower.shard.target))
+                    follower.aim(head, reviser.bases(follower.shard.target))
                     ready.append(follower)
         behind = [follower for follower in ready if follower.is_behind]
         for follower in behind:
@@ -81,7 +81,10 @@ class Shares:
 
 
 class Goals:
-    """Where a run that is to end may end. It reaches them twice: on its own share, and then on every shard."""
+    """Where a run that is to end may end. It reaches them twice: on its own share, and then on every shard.
+
+    Another project's worker moves the documents that it writes past the goals. So they are set anew once for each.
+    """
 
     def __init__(self) -> None:
         self.reached = 0
@@ -93,7 +96,11 @@ class Goals:
             if follower.searchable is None or follower.backoff.problem:
                 done = False
                 continue
-            goal = self._goals.setdefault((follower.cursor.uuid, follower.cursor.shard), follower.searchable.newest)
-            done &= follower.cursor.position >= goal and not follower.is_sweeping
+            goal = self._goals.setdefault(
+                (follower.shard.target.uuid, follower.shard.number), follower.searchable.newest
+            )
+            done &= follower.position >= goal and not follower.is_sweeping
         self.reached += done
+        if done and self.reached > 1:
+            self._goals.clear()
         return done
