@@ -291,20 +291,24 @@ class Project:
         offset: int = 0,
         boost: bool = True,
         language: str | None = None,
+        also: Iterable[Project] = (),
     ) -> workflows.search.Results:
         """Without the `boost` of the concepts that the query is after, hits are ranked by their words alone.
 
-        The facets' labels are in the `language`, where concepts have one.
+        The facets' labels are in the `language`, where concepts have one. Those of the projects in `also` are counted
+        beside them, and a concept or an attribute of theirs is written as `PROJECT:NAME`.
         """
+        own, *others = workflows.search.choices(_workspaces([self, *also]), concepts, attributes)
         return workflows.search.search(
             self.workspace,
             index,
             query,
-            concepts=concepts,
-            attributes=attributes,
+            concepts=own.concepts,
+            attributes=own.attributes,
             size=size,
             offset=offset,
             boost=boost,
+            also=others,
             language=language,
         )
 

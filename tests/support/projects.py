@@ -33,6 +33,20 @@ def articles(trained, module_unique):
     return index
 
 
+@pytest.fixture(scope="module")
+def purposes(client, module_unique):
+    """A second taxonomy for the sample, whose rubrics lie in the field "purpose". A module shares it."""
+    project = Project(client, module_unique("purposes"))
+    project.train(purpose_examples(), rubric_field="purpose", error_rate=0.3)
+    return project
+
+
+def purpose_examples():
+    """The sample's examples, filed by what they are for."""
+    records = (each for each in json_lines(sample.EXAMPLES.read_text()) if each.get("attribute"))
+    return [{**each, "categories": [["Purposes", each["attribute"].title()]], "attribute": None} for each in records]
+
+
 @pytest.fixture
 def cli(engine_url, engine_login):
     """`cli(project, "search", ...)` runs the command line on a project; an uncaught exception fails the test."""

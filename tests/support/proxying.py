@@ -11,9 +11,9 @@ from rubricator.workflows.proxy.server import listening
 
 
 @contextmanager
-def proxying(project, *indices, certificate=None):
+def proxying(project, *indices, certificate=None, also=()):
     """Gives its URL."""
-    server, up, stop = project.proxy(indices), Event(), Event()
+    server, up, stop = project.proxy(indices, also=also), Event(), Event()
     with listening("127.0.0.1", 0, certificate) as listener:
         thread = Thread(target=server.run, args=(listener, lambda: (up.set(), stop.wait())))
         url = listener.url

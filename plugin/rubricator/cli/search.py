@@ -1,14 +1,14 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import click
 from rich.padding import Padding
 from rich.text import Text
 
-from rubricator.cli.options import index_option, json_option, open_project
+from rubricator.cli.options import index_option, json_option, open_projects
 from rubricator.cli.output import console, printable, show, show_json
 from rubricator.cli.reading_as import Narrowed, filter_options
-from rubricator.core.rubric import label_paths
-from rubricator.workflows.facets import ConceptCount
+from rubricator.core.rubric import Rubric, label_paths
+from rubricator.workflows.facets import ConceptCount, FacetCounts
 from rubricator.workflows.figures import counted
 from rubricator.workflows.search import Results, SearchHit
 
@@ -34,15 +34,18 @@ def search(
 ) -> None:
     """Search by words, concepts and attributes, with facets.
 
-    Several concepts, or several attributes, mean any of them.
+    Several concepts, or several attributes, mean any of them. With several projects, the facets of each are shown,
+    and PROJECT:NAME chooses in those of any but the first.
 
     \b
     Examples:
       rubricator search leak --index articles
       rubricator search --index articles --concept "Kitchen > Dishwashers" --attribute troubleshooting
+      rubricator search --index shop --project types,audience --concept Shoes --concept audience:Children
     """
     wanted = narrowed(query)
-    results = open_project().search(
+    project, *others = open_projects()
+    results = project.search(
         index,
         wanted.text,
         concepts=wanted.concepts,
@@ -51,6 +54,7 @@ def search(
         offset=offset,
         boost=not no_boost,
         language=language,
+        also=others,
     )
     (show_json if as_json else _show_results)(results)
 
@@ -58,22 +62,32 @@ def search(
 def _show_results(results: Results) -> None:
     show(counted(results.total, "document"))
     for hit in results.hits:
-        show_hit(hit)
-    if results.facets.concepts:
-        show("\nConcepts")
-        _show_tree(results.facets.concepts, 1)
-    if results.facets.attributes:
-        show("\nAttributes")
-        for attribute in results.facets.attributes:
+        show_hit(hit, {other.project: other.rubrics[hit.id] for other in results.also})
+    _show_facets(results.facets)
+    for other in results.also:
+        _show_facets(other.facets, f" of {other.project}")
+
+
+def _show_facets(facets: FacetCounts, whose: str = "") -> None:
+    if facets.concepts:
+        show(f"\nConcepts{whose}")
+        _show_tree(facets.concepts, 1)
+    if facets.attributes:
+        show(f"\nAttributes{whose}")
+        for attribute in facets.attributes:
             show(f"  {attribute.name} ({attribute.count:,}){' *' * attribute.selected}")
 
 
-def show_hit(hit: SearchHit) -> None:
-    filing = [*(label_paths(hit.rubric) or ["unfiled"]), *filter(None, [hit.rubric.get("attribute")])]
+def _filing(rubric: Rubric) -> str:
+    return " · ".join([*(label_paths(rubric) or ["unfiled"]), *filter(None, [rubric.get("attribute")])])
+
+
+def show_hit(hit: SearchHit, others: Mapping[str, Rubric] | None = None) -> None:
     out = console()
     out.print()
     out.print(Text.assemble(_highlighted(hit.title, hit.title_marks, "bold"), (printable(f"  [{hit.id}]"), "dim")))
-    out.print(Text(printable("  " + " · ".join(filing)), "cyan"))
+    for filing in (_filing(hit.rubric), *(f"{name}: {_filing(each)}" for name, each in (others or {}).items())):
+        out.print(Text(printable(f"  {filing}"), "cyan"))
     if hit.snippet:
         out.print(Padding.indent(_highlighted(hit.snippet, hit.snippet_marks), 2))
 

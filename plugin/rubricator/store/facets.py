@@ -61,36 +61,50 @@ class PublishedTree:
             self.rubric, "attribute", sorted(wanted | {old for old, new in self._attributes.items() if new in wanted})
         )
 
+    def filter(self, concepts: Sequence[str], attributes: Sequence[str]) -> Query | None:
+        """The documents under any of the concepts that have any of the attributes; None without either."""
+        under, treating = self._filters(concepts, attributes)
+        return all_of(under, treating) if under or treating else None
+
     def faceted(self, search: S, concepts: Sequence[str], attributes: Sequence[str]) -> S:
-        """A copy of the search with filters and facets. Each facet is counted under every filter but its own."""
-        theirs = search.to_dict().get("post_filter")
-        under = self.under(concepts) if concepts else None
-        treating = self.treating(attributes) if attributes else None
-        facets = [
-            (_CONCEPTS, _terms(self.rubric.part("path")), treating),
-            (_ATTRIBUTES, _terms(self.rubric.part("attribute")), under),
-        ]
+        """A copy of the search with filters and facets. Each facet is counted under every filter but its own.
+
+        That holds for the facets which other projects have added too, so they can be applied in any order.
+        """
+        request = search.to_dict()
+        under, treating = self._filters(concepts, attributes)
+        earlier = request.get("post_filter")
+        facets = {
+            name: _within(facet, under, treating)
+            for name, facet in request.get("aggs", {}).items()
+            if name.startswith((_CONCEPTS, _REGROUPED, _ATTRIBUTES))
+        }
+        facets[self._named(_CONCEPTS)] = _within(_terms(self.rubric.part("path")), treating, earlier)
+        facets[self._named(_ATTRIBUTES)] = _within(_terms(self.rubric.part("attribute")), under, earlier)
         if self._regrouped:
-            facets.append((_REGROUPED, {"filters": {"filters": self._regrouped_filters}}, treating))
+            facets[self._named(_REGROUPED)] = _within(
+                {"filters": {"filters": self._regrouped_filters}}, treating, earlier
+            )
         search = search.extra()
-        for name, facet, other in facets:
-            within = {"filter": all_of(other, theirs), "aggs": {"values": facet}}
-            search.aggs.bucket(name, A(within if other or theirs else facet))
-        for query in filter(None, (under, treating)):
-            search = search.post_filter(query)
+        for name, facet in facets.items():
+            search.aggs.bucket(name, A(facet))
+        for query in (under, treating):
+            search = search.post_filter(query) if query else search
         return search
 
     def counts(self, reply: Reply) -> tuple[dict[str, int], dict[str, int]]:
         """The documents by concept and by attribute, the commonest first, in the reply to a `faceted` search."""
         found = (reply.to_dict() if isinstance(reply, Response) else reply)["aggregations"]
-        known = self._ids
-        concepts = {concept: count for concept, count in _counts(found[_CONCEPTS]).items() if concept in known}
+        known, _ = self.outline
+        concepts = {
+            concept: count for concept, count in _counts(found[self._named(_CONCEPTS)]).items() if concept in known
+        }
         if self._regrouped:
-            buckets = found[_REGROUPED].get("values", found[_REGROUPED])["buckets"]
+            buckets = _values(found[self._named(_REGROUPED)])["buckets"]
             concepts |= {concept: bucket["doc_count"] for concept, bucket in buckets.items()}
             concepts = dict((+Counter(dict(sorted(concepts.items())))).most_common())
         attributes = Counter[str]()
-        for name, count in _counts(found[_ATTRIBUTES]).items():
+        for name, count in _counts(found[self._named(_ATTRIBUTES)]).items():
             attributes[self.attribute(name)] += count
         return concepts, dict(attributes.most_common())
 
@@ -102,8 +116,15 @@ class PublishedTree:
         return dict((+counts).most_common())
 
     @cached_property
-    def _ids(self) -> frozenset[str]:
-        return frozenset(concept.id for concept in self.taxonomy)
+    def outline(self) -> tuple[dict[str, str], dict[str, tuple[str, ...]]]:
+        """Each concept's label, and its parents."""
+        return {each.id: each.label for each in self.taxonomy}, {each.id: each.parents for each in self.taxonomy}
+
+    def _filters(self, concepts: Sequence[str], attributes: Sequence[str]) -> tuple[Query | None, Query | None]:
+        return self.under(concepts) if concepts else None, self.treating(attributes) if attributes else None
+
+    def _named(self, facet: str) -> str:
+        return facet if self.rubric == RubricField() else f"{facet}_in_{self.rubric.name}"
 
     @cached_property
     def _regrouped_filters(self) -> dict[str, Query]:
@@ -114,8 +135,21 @@ def _terms(field: str) -> Json:
     return {"terms": {"field": field, "size": MAX_FACET_VALUES}}
 
 
+def _within(facet: Json, *filters: Query | None) -> Json:
+    """The facet, counted only in the documents that pass the filters as well."""
+    if not any(filters):
+        return facet
+    if "filter" in facet:
+        return facet | {"filter": all_of(facet["filter"], *filters)}
+    return {"filter": all_of(*filters), "aggs": {"values": facet}}
+
+
+def _values(aggregation: Json) -> Json:
+    return dict(aggregation.get("values", aggregation))
+
+
 def _counts(aggregation: Json) -> dict[str, int]:
-    terms = aggregation.get("values", aggregation)
+    terms = _values(aggregation)
     if terms["sum_other_doc_count"]:
         raise EngineError(f"a facet has more than {MAX_FACET_VALUES:,} values, so not all can be counted")
     return {bucket["key"]: bucket["doc_count"] for bucket in terms["buckets"]}

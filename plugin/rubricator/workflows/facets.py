@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import msgspec
 
-from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import listed
 from rubricator.store.facets import PublishedTree, Reply, S
+from rubricator.store.queries import Query
 
 
 # One reply may hold tens of thousands, and a struct is made several times as fast as a frozen dataclass.
@@ -42,11 +41,20 @@ class Facets:
     def __init__(self, tree: PublishedTree, concepts: Iterable[str] = (), attributes: Iterable[str] = ()) -> None:
         self._published = tree
         self._taxonomy = tree.taxonomy
+        self.field = tree.rubric
         self.concepts = tuple(tree.taxonomy.find(name).id for name in listed(concepts))
         self.attributes = tuple(dict.fromkeys(map(tree.attribute, listed(attributes))))
 
+    @property
+    def filter(self) -> Query | None:
+        """What a document must pass, as a query; None if nothing is chosen."""
+        return self._published.filter(self.concepts, self.attributes)
+
     def apply(self, search: S) -> S:
-        """A copy of the search with our filters and facets. Each facet is counted under every filter but its own."""
+        """A copy of the search with our filters and facets. Each facet is counted under every filter but its own.
+
+        Apply those of several projects in turn, and each is counted under the others' filters too.
+        """
         return self._published.faceted(search, self.concepts, self.attributes)
 
     def read(self, response: Reply) -> FacetCounts:
@@ -61,7 +69,7 @@ class Facets:
     def _tree(self, counts: dict[str, int]) -> tuple[ConceptCount, ...]:
         taxonomy, chosen = self._taxonomy, self.concepts
         counts = counts | {step: 0 for each in chosen for step in taxonomy.lineage(each) if step not in counts}
-        labels, parents = _outline(taxonomy)
+        labels, parents = self._published.outline
         top, below = [], defaultdict(list)
         for concept_id in counts:
             is_placed = False
@@ -78,9 +86,3 @@ class Facets:
             )
 
         return nodes(top)
-
-
-@lru_cache(maxsize=2)
-def _outline(taxonomy: Taxonomy) -> tuple[dict[str, str], dict[str, tuple[str, ...]]]:
-    """Each concept's label, and its parents."""
-    return {each.id: each.label for each in taxonomy}, {each.id: each.parents for each in taxonomy}

@@ -1,6 +1,6 @@
 """Full-text search with concept and attribute filters."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,7 @@ from rubricator.store.queries import (
     all_words,
 )
 from rubricator.store.scrolling import Json
+from rubricator.workflows import sharing
 from rubricator.workflows.editing.renames import namesakes
 from rubricator.workflows.facets import FacetCounts, Facets
 from rubricator.workflows.queries.context import context_and_pin
@@ -44,10 +45,43 @@ class SearchHit:
 
 
 @dataclass(frozen=True, slots=True)
+class OtherTaxonomy:
+    """The same results as another project of the index files them. `rubrics` are by the hits' ids."""
+
+    project: str
+    facets: FacetCounts
+    rubrics: dict[str, Rubric]
+
+
+@dataclass(frozen=True, slots=True)
 class Results:
     total: int
     hits: tuple[SearchHit, ...]
     facets: FacetCounts
+    also: tuple[OtherTaxonomy, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """Another project whose facets a search is to count, and what is chosen in them."""
+
+    project: Workspace
+    concepts: tuple[str, ...] = ()
+    attributes: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.project.indices.project
+
+    def facets(self, index: str) -> Facets:
+        return Facets(self.project.published_tree(), self.concepts, _attributes(self.project, index, self.attributes))
+
+
+def choices(projects: Sequence[Workspace], concepts: Iterable[str], attributes: Iterable[str]) -> list[Choice]:
+    """One for each project, the first too. A name is the first project's, unless it is written as `PROJECT:NAME`."""
+    named = {each.indices.project: each for each in projects}
+    own_concepts, own_attributes = (sharing.by_project(listed(each), list(named)) for each in (concepts, attributes))
+    return [Choice(project, own_concepts[name], own_attributes[name]) for name, project in named.items()]
 
 
 def search(
@@ -62,6 +96,7 @@ def search(
     offset: int = 0,
     boost: bool = True,
     language: str | None = None,
+    also: Sequence[Choice] = (),
 ) -> Results:
     """`filters` are further queries that hits and facet counts must both pass. The `boost` changes only the order."""
     if min(size, offset) < 0 or size + offset > MAX_WINDOW:
@@ -73,13 +108,26 @@ def search(
     lifted_by = lifts(context, query, pinned) if boost and size and query.strip() else []
     request: Search[Any] = Search().query(all_of(*filters, ranked_by=words, lifted_by=lifted_by))
     request = request.extra(size=size, from_=offset, track_total_hits=True)
-    request = request.source([*shown_fields(fields, context.tree.rubric)])
+    others = [(each, each.facets(index)) for each in also]
+    sharing.check_apart([(workspace.indices.project, facets.field), *((each.name, its.field) for each, its in others)])
+    request = request.source([*shown_fields(fields, facets.field), *(its.field.name for _, its in others)])
+    for _, its in others:
+        request = its.apply(request)
     response = workspace.index(index).search(facets.apply(request).to_dict())
     if query.strip() and not response["hits"]["total"]["value"]:
         workspace.index(index).check_has_text(fields)
     terms = set(analyzer.terms(query))
     hits = tuple(read_hit(hit, fields, context.tree.rubric, analyzer, terms) for hit in response["hits"]["hits"])
-    return Results(response["hits"]["total"]["value"], hits, Labels(workspace, language).facets(facets.read(response)))
+    beside = tuple(
+        OtherTaxonomy(
+            each.name,
+            Labels(each.project, language).facets(its.read(response)),
+            {hit["_id"]: its.field.read(hit.get("_source", {})) for hit in response["hits"]["hits"]},
+        )
+        for each, its in others
+    )
+    counts = Labels(workspace, language).facets(facets.read(response))
+    return Results(response["hits"]["total"]["value"], hits, counts, beside)
 
 
 def read_hit(

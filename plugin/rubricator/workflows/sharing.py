@@ -1,6 +1,6 @@
 """Several projects on one index, each with its own field."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from rubricator.core.documents import Fields
@@ -27,6 +27,18 @@ def check_apart(fields: Iterable[tuple[str, RubricField]]) -> None:
         if (holder := holders.setdefault(field, project)) != project:
             problem = f'the projects "{holder}" and "{project}" both keep their rubrics in the field "{field.name}"'
             raise ConflictError(problem, ANOTHER_FIELD)
+
+
+def by_project(names: Iterable[str], projects: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """Concepts or attributes by whose they are. They are the first project's, unless written as `PROJECT:NAME`."""
+    found: dict[str, tuple[str, ...]] = dict.fromkeys(projects, ())
+    for name in names:
+        project, colon, own = name.partition(":")
+        if colon and project in found and len(found) > 1:
+            found[project] += (own.strip(),)
+        else:
+            found[projects[0]] += (name,)
+    return found
 
 
 def check_fits(workspace: Workspace, target: Target, field: RubricField, fields: Fields) -> None:

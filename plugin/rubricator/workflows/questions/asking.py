@@ -27,7 +27,7 @@ from rubricator.workflows.questions.answer_search import AnswerSearch
 from rubricator.workflows.questions.answers import Answers, Pin
 from rubricator.workflows.questions.remembering import RememberingEncoder
 from rubricator.workflows.reading import Input, Tally, hit_document, read
-from rubricator.workflows.search import Results, SearchHit, read_hit, search
+from rubricator.workflows.search import Choice, Results, SearchHit, read_hit, search
 from rubricator.workflows.workspace import Workspace
 
 MAX_ANSWERS = 100
@@ -111,17 +111,23 @@ class Asker:
         ignore: Collection[str] = (),
         size: int,
         offset: int = 0,
+        also: Sequence[Choice] = (),
     ) -> tuple[Answer, Results]:
         """A page of all the answers under some concept ids and attributes, with their number and their facets."""
         understood = self._understand(question, ignore)
         matching = any_of(understood.search.matching(), with_ids(understood.pinned))
         filters = [matching, none_of(with_ids(understood.removed))]
         counted = search(
-            self._workspace, self._index.name, concepts=concepts, attributes=attributes, filters=filters, size=0
+            self._workspace,
+            self._index.name,
+            concepts=concepts,
+            attributes=attributes,
+            filters=filters,
+            size=0,
+            also=also,
         )
-        under = self._tree.under(concepts) if concepts else None
-        treating = self._tree.treating(attributes) if attributes else None
-        hits = self._hits(understood, all_of(under, treating) if under or treating else None, size, offset)
+        chosen = [self._tree.filter(concepts, attributes), *(each.facets(self._index.name).filter for each in also)]
+        hits = self._hits(understood, all_of(*chosen) if any(chosen) else None, size, offset)
         return self._answer(understood, hits), replace(counted, hits=tuple(hits))
 
     def ask_all(self, inputs: Input, size: int, tally: Tally) -> Iterator[Answer]:

@@ -16,7 +16,7 @@ from rubricator.store.queries import (
 )
 from rubricator.store.scrolling import Json
 from rubricator.workflows.readers.queries import engine_query
-from rubricator.workflows.search import Results, search
+from rubricator.workflows.search import Choice, Results, search
 from rubricator.workflows.workspace import Workspace
 
 _QUESTION = re.compile(
@@ -58,6 +58,8 @@ def browse(
     among: Sequence[str] | None = None,
     size: int,
     offset: int = 0,
+    also: Sequence[Choice] = (),
+    language: str | None = None,
 ) -> Results:
     """A search, perhaps `among` some ids. `broader` takes "all" or the "likely" of those that backed off instead.
 
@@ -82,6 +84,8 @@ def browse(
         filters=filters,
         size=size,
         offset=offset,
+        also=also,
+        language=language,
     )
 
 
@@ -96,8 +100,10 @@ def _backed_off_filter(tree: PublishedTree, concepts: tuple[str, ...], *, likely
     )
 
 
-def backed_off(workspace: Workspace, index: str, query: Query) -> BackedOff:
+def backed_off(workspace: Workspace, index: str, query: Query, also: Sequence[Choice] = ()) -> BackedOff:
     tree = workspace.published_tree()
     kinds = {kind: _backed_off_filter(tree, query.concepts, likely=kind == "likely") for kind in ("total", "likely")}
     matches = engine_query(replace(query, concepts=()), workspace.fields(index), tree)
-    return BackedOff(**workspace.index(index).counts(matches, kinds))
+    return BackedOff(
+        **workspace.index(index).counts(all_of(matches, *(each.facets(index).filter for each in also)), kinds)
+    )

@@ -34,9 +34,7 @@ def ranked_query(workspace: Workspace, index: str, query: Query) -> Json:
 
 
 def engine_query(query: Query, fields: Fields, tree: PublishedTree) -> Json:
-    under = tree.under(query.concepts) if query.concepts else None
-    treating = tree.treating(query.attributes) if query.attributes else None
-    return all_of(under, treating, ranked_by=all_words(query.text, fields))
+    return all_of(tree.filter(query.concepts, query.attributes), ranked_by=all_words(query.text, fields))
 
 
 def describe(query: Query, taxonomy: Taxonomy) -> str:
