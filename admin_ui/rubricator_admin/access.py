@@ -18,6 +18,7 @@ View = TypeVar("View", bound=Callable[..., Any])
 
 MAX_REQUEST_BYTES = 2 * 2**20
 MAX_UPLOAD_BYTES = 256 * 2**20
+_MOST_TOKENS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +110,7 @@ def allowance() -> int:
     """The size of body that is worth receiving: more than a form's only from someone whom its view is open to."""
     if request.endpoint and (needed := permission(current_app, request.endpoint)).max_bytes > MAX_REQUEST_BYTES:
         with suppress(RubricatorError):
-            g.account = _holder()
+            g.account = holder(current_app)
             if may(request.endpoint):
                 return needed.max_bytes
     return MAX_REQUEST_BYTES
@@ -127,7 +128,7 @@ def install(app: Flask) -> None:
         _check_host()
         if request.endpoint == "static":
             return
-        g.account = _holder()
+        g.account = holder(current_app)
         if request.endpoint is None:
             return
         needed = permission(app, request.endpoint)
@@ -154,16 +155,17 @@ def _is_by_token() -> bool:
     return is_api() and "Authorization" in request.headers
 
 
-def _holder() -> Account | None:
-    return _token_holder() if _is_by_token() else _session_holder()
-
-
-def _token_holder() -> Account | None:
+def holder(app: Flask) -> Account | None:
+    """Whose token or session the request bears, in the project of an application."""
+    access = app.config["PROJECT"].access
+    if not _is_by_token():
+        return access.account(secret, "session") if (secret := session_secret(app)) else None
     given = request.authorization
-    token = given.token if given and given.type == "bearer" else None
-    return project().access.account(token, "token") if token else None
+    # A request that reads several projects bears a token of each, with commas between them.
+    tokens = (given.token or "").split(",")[:_MOST_TOKENS] if given and given.type == "bearer" else []
+    return next(filter(None, (access.account(token.strip(), "token") for token in tokens if token.strip())), None)
 
 
-def _session_holder() -> Account | None:
-    secret = session.get("secret")
-    return project().access.account(secret, "session") if secret else None
+def session_secret(app: Flask) -> str | None:
+    own = session if app.config is current_app.config else app.session_interface.open_session(app, request)
+    return own.get("secret") if own else None

@@ -9,6 +9,7 @@ from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.task import WSGITask
 
+from rubricator_admin import projects
 from rubricator_admin.access import MAX_REQUEST_BYTES, allowance
 
 
@@ -50,5 +51,6 @@ class _Parser(HTTPRequestParser):
 
     def _allowance(self) -> int:
         task = WSGITask(self._channel, self)  # type: ignore[arg-type]
-        with self._channel.app.request_context(task.get_environment()):
+        app, environ = projects.route(self._channel.app, task.get_environment())
+        with app.request_context(environ):
             return allowance()

@@ -13,7 +13,8 @@ from rubricator.workflows.questions.asking import Answer, Asker
 from rubricator.workflows.readers import browsing
 from rubricator.workflows.readers.queries import settled
 from rubricator.workflows.readers.viewpoints import Viewpoint, members_of
-from rubricator.workflows.search import Results
+from rubricator.workflows.search import Choice, Results
+from rubricator_admin import projects
 from rubricator_admin.access import attached_index, project, workspace
 from rubricator_admin.reading import desk
 from rubricator_admin.replies import Paging, listed
@@ -37,7 +38,10 @@ class Part:
 
 @dataclass(frozen=True, slots=True)
 class SearchState:
-    """A search as its URL holds it. `field` is the one for `metadata`; `read_as` is "words" or "question"."""
+    """A search as its URL holds it. `field` is the one for `metadata`; `read_as` is "words" or "question".
+
+    `others` are the projects that file the index too and that the visitor may read, with what is chosen in each.
+    """
 
     index: str
     query: Query
@@ -47,6 +51,7 @@ class SearchState:
     ignore: tuple[str, ...] = ()
     part: Part = Part()
     page: int = 1
+    others: tuple[Choice, ...] = ()
 
     @classmethod
     def written(cls) -> "SearchState":
@@ -57,12 +62,18 @@ class SearchState:
         cluster, members, broader = (values.get(name) or None for name in ("cluster", "members", "broader"))
         part = Part(cluster, members, None if cluster else broader, _each("of"), _each("with"))
         page = Paging.requested(PAGE_SIZE).number
-        return cls(attached_index(), query, view, field, read_as, _each("ignore"), part, page)
+        index = attached_index()
+        others = tuple(
+            Choice(other, _each(f"concept.{name}"), _each(f"attribute.{name}"))
+            for name, other in projects.sharing(index).items()
+        )
+        return cls(index, query, view, field, read_as, _each("ignore"), part, page, others)
 
     @classmethod
     def requested(cls) -> "SearchState":
         state = cls.written()
-        state = replace(state, query=settled(workspace(), state.index, state.query))
+        others = tuple(each.settled(state.index) for each in state.others)
+        state = replace(state, query=settled(workspace(), state.index, state.query), others=others)
         if state.part.broader and not state.part.concepts:
             return state.backed_off(state.part.broader) if state.query.concepts else state.whole
         return state.whole if state.is_question else state
@@ -75,6 +86,8 @@ class SearchState:
             "q": self.query.text or None,
             "concept": list(self.query.concepts),
             "attribute": list(self.query.attributes),
+            **{f"concept.{each.name}": list(each.concepts) for each in self.others},
+            **{f"attribute.{each.name}": list(each.attributes) for each in self.others},
             "view": self.view,
             "field": self.field,
             "as": self.read_as,
@@ -104,6 +117,14 @@ class SearchState:
     def is_question(self) -> bool:
         text, read_as = self.query.text.strip(), self.read_as
         return bool(text) and (read_as == "question" or (read_as != "words" and browsing.is_question(text)))
+
+    @property
+    def is_narrowed_by_others(self) -> bool:
+        return any(each.concepts or each.attributes for each in self.others)
+
+    @property
+    def is_filtered(self) -> bool:
+        return bool(self.query.concepts or self.query.attributes or self.is_narrowed_by_others or self != self.whole)
 
     @property
     def whole(self) -> "SearchState":
@@ -150,6 +171,7 @@ class SearchState:
                 concepts=query.concepts,
                 attributes=query.attributes,
                 ignore=self.ignore,
+                also=self.others,
                 size=size,
                 offset=offset,
             )
@@ -160,6 +182,7 @@ class SearchState:
             broader=part.broader,
             above=part.concepts,
             among=self.members(),
+            also=self.others,
             size=size,
             offset=offset,
         )

@@ -2,8 +2,8 @@
 
 import logging
 import socket
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
 from functools import partial
 from ipaddress import ip_address
 from threading import Thread
@@ -16,6 +16,7 @@ from waitress.wasyncore import close_all
 from rubricator.errors import InputError, RubricatorError
 from rubricator.project import Project
 from rubricator.workflows.accounts.provider import IdentityProvider
+from rubricator_admin import projects
 from rubricator_admin.access import MAX_UPLOAD_BYTES
 from rubricator_admin.app import LOOPBACK_NAMES, create_app
 from rubricator_admin.early_refusal import Channel
@@ -25,7 +26,7 @@ _THREADS = 8
 
 
 class Server:
-    """Listens from the moment it is made. Port 0 takes any free one."""
+    """Listens from the moment it is made. Port 0 takes any free one. `urls` has that of each project, by name."""
 
     def __init__(
         self,
@@ -36,6 +37,7 @@ class Server:
         public_url: str | None = None,
         proxy: str | None = None,
         provider: IdentityProvider | None = None,
+        also: Sequence[Project] = (),
     ) -> None:
         public = urlsplit(check_public_url(public_url)) if public_url else None
         listener = _listen(host, port)
@@ -46,13 +48,18 @@ class Server:
         self.url = public.geturl() if public else f"http://{own}:{self.port}"
         hosts = [*LOOPBACK_NAMES, name, *([_host(public.hostname or "")] if public else [])]
         self.https = self.url.startswith("https:")
-        self.app = create_app(
-            project, hosts=hosts if public or self.loopback else None, https=self.https, provider=provider
-        )
+        self.urls = {project.name: self.url} | {each.name: self.url + projects.mount_of(each.name) for each in also}
+        self._apps = [
+            create_app(each, hosts=hosts if public or self.loopback else None, https=self.https, provider=provider)
+            for each in (project, *also)
+        ]
+        self.app, *others = self._apps
+        projects.join(self.app, others)
         options: dict[str, Any] = {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for"} if proxy else {}
         if public:
             options |= {"url_scheme": public.scheme, "url_prefix": public.path}
-            self.app.config.update(PUBLIC_URL=self.url, SESSION_COOKIE_PATH=public.path or "/")
+            for app, url in zip(self._apps, self.urls.values(), strict=True):
+                app.config.update(PUBLIC_URL=url, SESSION_COOKIE_PATH=public.path or "/")
         # A browser asks for a page's files all at once, and waitress would warn of each that has to wait.
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         self._sockets: dict[int, Any] = {}
@@ -70,16 +77,19 @@ class Server:
         """Compile the templates and load the model in the background, so that no visitor has to wait for that."""
 
         def load() -> None:
-            for name in self.app.jinja_env.list_templates():
-                self.app.jinja_env.get_template(name)
-            with suppress(RubricatorError):
-                self.app.config["PROJECT"].preload()
+            for app in self._apps:
+                for name in app.jinja_env.list_templates():
+                    app.jinja_env.get_template(name)
+                with suppress(RubricatorError):
+                    app.config["PROJECT"].preload()
 
         Thread(target=load, daemon=True).start()
 
     def run(self, *, workers: bool = True) -> None:
         """Serve until interrupted or closed, with `workers` that follow the attached indices."""
-        with self.app.config["SUPERVISOR"] if workers else nullcontext():
+        with ExitStack() as stack:
+            for app in self._apps if workers else ():
+                stack.enter_context(app.config["SUPERVISOR"])
             self._waitress.run()
         self._waitress.task_dispatcher.shutdown()
 

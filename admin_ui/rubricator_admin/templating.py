@@ -15,7 +15,7 @@ from rubricator.core.taxonomy.concepts import format_path
 from rubricator.core.text.excerpts import Excerpt
 from rubricator.workflows.figures import counted, percent
 from rubricator.workflows.journal import revision
-from rubricator_admin import access, charts, failures, reader_language, replies, wording
+from rubricator_admin import access, charts, failures, projects, reader_language, replies, wording
 from rubricator_admin.pages import NAVIGATION
 from rubricator_admin.pages.fields import LANGUAGE_OPTIONS
 
@@ -55,6 +55,7 @@ def install(app: Flask) -> None:
         overtaken=overtaken,
         page_url=replies.page_url,
         plot=charts.plot,
+        projects=projects,
         project_name=app.config["PROJECT"].name,
         refusal=failures.refusal,
         taxonomy_of=taxonomy_of,

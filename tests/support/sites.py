@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 from rubricator.workflows.accounts.access import Access
 from rubricator.workflows.accounts.users import Accounts
 from rubricator.workflows.jobs import Jobs
-from rubricator_admin import create_app
+from rubricator_admin import create_app, projects
 from rubricator_admin.server import Server, link_url
 from support.waiting import eventually
 
@@ -59,6 +59,11 @@ class Site:
         self.app.testing = True
         self.app.jinja_env.bytecode_cache = _COMPILED
         self.app.test_client_class = Visitor
+
+    def beside(self, *others):
+        """Serve the other sites' projects too."""
+        projects.join(self.app, [each.app for each in others])
+        return self
 
     def stranger(self):
         return self.app.test_client()

@@ -1,10 +1,13 @@
 """Signing in and out, single sign-on, and one-time links."""
 
-from flask import Blueprint, abort, current_app, render_template, request, session, url_for
+from urllib.parse import quote
+
+from flask import Blueprint, abort, current_app, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from rubricator.errors import InputError, NotFoundError
 from rubricator.workflows.accounts.users import MIN_PASSWORD_LENGTH
+from rubricator_admin import projects
 from rubricator_admin.access import allow, project, start_session, visitor
 from rubricator_admin.openid import OpenIdClient
 from rubricator_admin.replies import done, local_url
@@ -52,8 +55,18 @@ def from_provider() -> ResponseReturnValue:
 @allow("reader")
 def sign_out() -> ResponseReturnValue:
     project().access.sign_out(session["secret"])
+    projects.sign_out_of_others()
     session.clear()
     return done("You are signed out", url_for(".sign_in"))
+
+
+@blueprint.get("/switch")
+@allow("reader")
+def switch() -> ResponseReturnValue:
+    """To the project that the visitor names, which has them sign in."""
+    if not projects.has_several():
+        abort(404)
+    return redirect(projects.url_of(quote(request.args.get("project", ""), safe="")))
 
 
 @blueprint.route("/welcome/<secret>", methods=["GET", "POST"])

@@ -40,6 +40,6 @@ def save() -> ResponseReturnValue:
         max_concepts=int(number("max_concepts", "the number of concepts")),
         **{name: form[name] for name in ("language", "learner", "attribute_learner", "strategy")},
         **{name: form[name] for name in ("encoder", "unlabelled", "other_languages") if name in form},
-        **{name: form[name].strip() for name in ("language_field",) if name in form},
+        **{name: form[name].strip() for name in ("language_field", "rubric_field") if name in form},
     )
     return done("Saved. The settings go live when the next model is published")

@@ -51,7 +51,7 @@ COMMANDS = {
 
 _CONNECTION_OPTIONS = {
     "url": ("URL", "The server. Without one, a private engine runs on this machine."),
-    "project": ("NAME", 'The project, "default" unless given.'),
+    "project": ("NAME", 'The project, "default" unless given. Some commands take several, with commas.'),
     "api-key": ("KEY", "An API key."),
     "user": ("NAME", "A user name."),
     "password": ("TEXT", "The user's password."),
@@ -60,9 +60,9 @@ _CONNECTION_OPTIONS = {
 }
 
 
-def _remember(context: click.Context, option: click.Parameter, value: str | None) -> None:
-    if value is not None:
-        context.meta.setdefault("connection", {})[option.name] = value
+def _remember(context: click.Context, option: click.Parameter, value: str | tuple[str, ...] | None) -> None:
+    if value not in (None, ()):
+        context.meta.setdefault("connection", {})[option.name] = ",".join(value) if isinstance(value, tuple) else value
 
 
 def _with_connection_options(command: click.Command) -> click.Command:
@@ -71,7 +71,12 @@ def _with_connection_options(command: click.Command) -> click.Command:
         for name, (metavar, text) in _CONNECTION_OPTIONS.items():
             described = f"{text} [env: RUBRICATOR_{name.upper().replace('-', '_')}]"
             option = click.Option(
-                [f"--{name}"], metavar=metavar, help=described, expose_value=False, callback=_remember
+                [f"--{name}"],
+                metavar=metavar,
+                help=described,
+                expose_value=False,
+                callback=_remember,
+                multiple=name == "project",
             )
             command.params.append(option)
         for subcommand in getattr(command, "commands", {}).values():

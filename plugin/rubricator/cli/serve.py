@@ -3,7 +3,7 @@ import sys
 
 import click
 
-from rubricator.cli.options import open_project
+from rubricator.cli.options import open_projects
 from rubricator.cli.output import show, tell
 from rubricator.cli.single_sign_on import provider_options
 from rubricator.cli.worker import logging_events
@@ -40,16 +40,19 @@ def serve(
     \b
     Examples:
       rubricator serve
+      rubricator serve --project types,audience
       rubricator serve --public-url https://rubricator.example.org --proxy 127.0.0.1
     """
-    project = open_project()
-    server = Server(project, host, port, public_url=public_url, proxy=proxy, provider=provider)
+    first, *others = open_projects()
+    server = Server(first, host, port, public_url=public_url, proxy=proxy, provider=provider, also=others)
     if not (server.loopback or server.https):
         tell("Passwords will cross the network unencrypted: put a TLS proxy in front, and give --public-url.")
-    show(f'Serving the project "{project.name}" at {server.url}/')
-    # Where admins come from a provider, a link in the log would be a way around it.
-    if not (provider and provider.groups.get("admin")) and (secret := project.access.setup_link()):
-        show(f"Open this link to make the first admin's account. It works once:\n{link_url(server.url, secret)}")
+    for project in (first, *others):
+        url = server.urls[project.name]
+        show(f'Serving the project "{project.name}" at {url}/')
+        # Where admins come from a provider, a link in the log would be a way around it.
+        if not (provider and provider.groups.get("admin")) and (secret := project.access.setup_link()):
+            show(f"Open this link to make the first admin's account. It works once:\n{link_url(url, secret)}")
     server.warm_up()
     # Ending as on Ctrl-C lets the workers sign off, so that their successors need not wait for them.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))

@@ -76,6 +76,13 @@ class Choice:
     def facets(self, index: str) -> Facets:
         return Facets(self.project.published_tree(), self.concepts, _attributes(self.project, index, self.attributes))
 
+    def settled(self, index: str) -> "Choice":
+        """With its concepts as ids, and its attributes as the facet spells them."""
+        if not (self.concepts or self.attributes):
+            return self
+        facets = self.facets(index)
+        return Choice(self.project, facets.concepts, facets.attributes)
+
 
 def choices(projects: Sequence[Workspace], concepts: Iterable[str], attributes: Iterable[str]) -> list[Choice]:
     """One for each project, the first too. A name is the first project's, unless it is written as `PROJECT:NAME`."""

@@ -1,4 +1,4 @@
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -11,8 +11,8 @@ from rubricator.workflows.queries.understanding import UnderstoodQuery
 from rubricator.workflows.questions.asking import MAX_ANSWERS, Answer
 from rubricator.workflows.readers import browsing
 from rubricator.workflows.readers.extracts import Shelf
-from rubricator.workflows.search import Results
-from rubricator.workflows.translating import Labels
+from rubricator.workflows.search import Results, choices
+from rubricator_admin import projects
 from rubricator_admin.access import project, workspace
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import InIndex, Name, Names, Offset, OneDocument, Size, Words, shown, whole
@@ -31,6 +31,7 @@ class SearchOptions(InIndex, kw_only=True):
     size: Size = 10
     offset: Offset = 0
     language: Language = None
+    also: Names = ()
 
 
 class Typed(InIndex, kw_only=True):
@@ -62,12 +63,22 @@ def search(query: SearchOptions) -> Results:
 
     A hit has all the words, any of the concepts and any of the attributes. With `broader`, the hits are instead those
     that backed off to an ancestor of the concepts: `all` of them, or the `likely` ones, whose best guess lies within.
+
+    `also` names other projects of this server that file the index. Their facets are counted too, and a concept or an
+    attribute of theirs is written as `PROJECT:NAME`. Send a token of each project, with commas between them.
     """
-    wanted = Query(query.q, query.concept, query.attribute)
-    results = browsing.browse(
-        workspace(), query.attached(), wanted, broader=query.broader, size=query.size, offset=query.offset
+    index = query.attached()
+    own, *others = choices([workspace(), *projects.required(index, query.also)], query.concept, query.attribute)
+    return browsing.browse(
+        workspace(),
+        index,
+        Query(query.q, own.concepts, own.attributes),
+        broader=query.broader,
+        size=query.size,
+        offset=query.offset,
+        also=others,
+        language=query.language,
     )
-    return replace(results, facets=Labels(workspace(), query.language).facets(results.facets))
 
 
 @routes.get("/understand", "reader")

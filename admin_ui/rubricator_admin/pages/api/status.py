@@ -26,6 +26,7 @@ class SettingChanges(Given, kw_only=True):
     language: Name | None = None
     other_languages: Names | None = None
     language_field: Words | None = None
+    rubric_field: Name | None = None
     learner: Annotated[str, one_of(LEARNERS)] | None = None
     attribute_learner: Annotated[str, one_of(attributes.LEARNERS)] | None = None
     strategy: Annotated[Name, Meta(examples=list(STRATEGIES))] | None = None

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from flask import flash, render_template, request
+from flask import abort, flash, render_template, request
 from flask.typing import ResponseReturnValue
 
 from rubricator.core.taxonomy import Taxonomy
-from rubricator.workflows.facets import ConceptCount
+from rubricator.workflows.facets import ConceptCount, FacetCounts
 from rubricator.workflows.readers import browsing
 from rubricator.workflows.search import Results
+from rubricator.workflows.translating import Labels
+from rubricator_admin import reader_language
 from rubricator_admin.access import allow, attached_index, attached_indices, project, workspace
 from rubricator_admin.pages.search.clusters import cluster_settings
 from rubricator_admin.pages.search.routes import blueprint
@@ -23,23 +25,35 @@ _NODES_BESIDE_A_CHOICE = 4
 
 @dataclass(frozen=True, slots=True)
 class FacetTree:
-    """Draws the concept facet a level at a time, however many concepts have documents."""
+    """Draws one project's facets, and its concepts a level at a time, however many have documents.
+
+    `other` is the name of the project, unless it is the page's own.
+    """
 
     state: SearchState
     taxonomy: Taxonomy
+    labels: Labels
+    counts: FacetCounts
+    concepts: tuple[str, ...]
+    attributes: tuple[str, ...]
+    other: str | None = None
+
+    def url(self, facet: str, chosen: Sequence[str]) -> str:
+        """The search with this choice of "concept" or "attribute"."""
+        return self.state.url("search.index", **{f"{facet}.{self.other}" if self.other else facet: list(chosen)})
 
     def click(self, concept: str) -> str | None:
         """None for a concept that an older model filed under, and the published one lacks."""
         if concept not in self.taxonomy:
             return None
-        return self.state.url(concept=browsing.toggled(self.taxonomy, self.state.query.concepts, concept))
+        return self.url("concept", browsing.toggled(self.taxonomy, self.concepts, concept))
 
     def only(self, concept: str) -> str | None:
         """Where a count leads: to just the documents that it counts."""
-        return self.state.url(concept=concept) if concept in self.taxonomy else None
+        return self.url("concept", [concept]) if concept in self.taxonomy else None
 
     def is_open(self, node: ConceptCount) -> bool:
-        return any(node.id in self.taxonomy.lineage(chosen) for chosen in self.state.query.concepts)
+        return any(node.id in self.taxonomy.lineage(chosen) for chosen in self.concepts)
 
     def split(self, nodes: Sequence[ConceptCount]) -> tuple[list[ConceptCount], list[ConceptCount]]:
         """Those to show at once, and the rest."""
@@ -60,7 +74,7 @@ def index() -> ResponseReturnValue:
         state = state.whole
     answer, results = state.results()
     query = state.query
-    is_plain = query.text and not (query.concepts or query.attributes or state.read_as or state != state.whole)
+    is_plain = query.text and not (state.is_filtered or state.read_as)
     for_want_of_matches = False
     if is_plain and not (answer or results.total):
         question = replace(state, read_as="question")
@@ -79,7 +93,7 @@ def index() -> ResponseReturnValue:
             **around,
         )
     offers_more = query.concepts and state == state.whole
-    backed_off = browsing.backed_off(workspace(), state.index, query) if offers_more else None
+    backed_off = browsing.backed_off(workspace(), state.index, query, state.others) if offers_more else None
     return render_template("search/results.html", backed_off=backed_off, **cluster_settings(state), **around)
 
 
@@ -88,10 +102,12 @@ def index() -> ResponseReturnValue:
 def concepts() -> ResponseReturnValue:
     """The children of a concept in the facet, or with `rest` those that the page left out."""
     state, under = SearchState.requested(), request.args.get("under")
-    nodes = state.results(0)[1].facets.concepts
+    trees = _trees(state, state.results(0)[1])
+    tree = next((each for each in trees if each.other == request.args.get("project")), None) or abort(404)
+    nodes = tree.counts.concepts
     if under:
         nodes = next((node.children for node in _walk(nodes) if node.id == under), ())
-    return render_template("search/level.html", tree=_tree(state), nodes=nodes, under=under)
+    return render_template("search/level.html", tree=tree, nodes=nodes, under=under)
 
 
 @blueprint.post("/pin")
@@ -111,16 +127,23 @@ def _around(state: SearchState, results: Results) -> dict[str, object]:
     return {
         "state": state,
         "results": results,
-        "facets": results.facets,
-        "tree": _tree(state),
+        "trees": _trees(state, results),
         "reader": reader.reader,
         "notes": reader.notes.visible(state.index, [hit.id for hit in results.hits]),
         "dossiers": reader.dossiers.all(state.index),
     }
 
 
-def _tree(state: SearchState) -> FacetTree:
-    return FacetTree(state, project().taxonomy(published=True))
+def _trees(state: SearchState, results: Results) -> list[FacetTree]:
+    """The page's own first."""
+    query, labels = state.query, reader_language.labels()
+    trees = [
+        FacetTree(state, project().taxonomy(published=True), labels, results.facets, query.concepts, query.attributes)
+    ]
+    for each, found in zip(state.others, results.also, strict=True):
+        taxonomy, theirs = each.project.published_taxonomy(), Labels(each.project, labels.language)
+        trees.append(FacetTree(state, taxonomy, theirs, found.facets, each.concepts, each.attributes, each.name))
+    return trees
 
 
 def _walk(nodes: Sequence[ConceptCount]) -> Iterator[ConceptCount]:
