@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Collection
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,6 @@ from rubricator.core.arrays.compiled import I32, I64, U8, U32, U64, kernel
 
 PADDING = 16
 _HEAD, _WORD = np.uint64(16), np.uint64(8)
-_AT_ONCE = 512
 # It differs between processes, so that no text can be written to fill one slot. No number depends on it.
 _SCATTER = secrets.randbits(62) | 1 << 62 | 1
 _SLOTS_PER_STRING = 4
@@ -70,46 +70,55 @@ class _Table(NamedTuple):
 
 
 class StringTable:
-    """Numbers strings in the order in which they are first added. Threads may `find` at once, but not `add`."""
+    """Numbers strings in the order in which they are first added. Threads may share one.
+
+    A string is never moved or removed, so finding takes no lock: it overlooks those that came after it began.
+    """
 
     def __init__(self, room: int = 0) -> None:
-        self._size = 0
-        self._table = _empty_table(room, np.empty(0, np.uint8))
+        self._table, self._size = _empty_table(room, np.empty(PADDING, np.uint8)), 0
+        # The kernel's own count, which is right even if Ctrl-C comes as it returns.
+        self._filled = np.zeros(1, np.int64)
+        self._adding = Lock()
 
     def __len__(self) -> int:
         return self._size
 
     @property
     def bytes(self) -> int:
-        return int(self._table.ends[self._size - 1]) if self._size else 0
+        return int(self.strings.ends[-1]) if self._size else 0
 
     @property
     def strings(self) -> Strings:
-        """Those added so far. Later additions leave them as they are."""
-        return Strings(self._table.data, self._table.starts[: self._size], self._table.ends[: self._size])
+        size, table = self._size, self._table
+        return Strings(table.data, table.starts[:size], table.ends[:size])
 
     def add(self, strings: Strings) -> I32:
         """The number of each."""
-        numbers, size, done = np.empty(strings.size, np.int32), np.array([self._size], np.int64), 0
-        while (done := _number(self._table, size, strings, done, _doubtful(), numbers)) < strings.size:
-            self._size = int(size[0])
-            self._grow(int(strings.ends[done] - strings.starts[done]))
-        self._size = int(size[0])
+        numbers, done = self.find(strings), 0
+        if len(missing := np.flatnonzero(numbers < 0)):
+            new, added = strings.take(missing), np.empty(len(missing), np.int32)
+            with self._adding:
+                while (done := _add(self._table, self._filled, new, done, added)) < new.size:
+                    self._grow(int(new.ends[done] - new.starts[done]))
+                self._size = int(self._filled[0])
+            numbers[missing] = added
         return numbers
 
     def find(self, strings: Strings) -> I32:
         """The number of each, or -1."""
         numbers = np.empty(strings.size, np.int32)
-        _number(self._table, np.zeros(0, np.int64), strings, 0, _doubtful(), numbers)
+        _find(self._size, self._table, strings, numbers)
         return numbers
 
     def _grow(self, length: int) -> None:
+        self._size = size = int(self._filled[0])
         data = with_room(self._table.data, max(self.bytes + length + PADDING, 12 * len(self._table.starts)))
-        if self._size < len(self._table.starts):
+        if size < len(self._table.starts):
             self._table = self._table._replace(data=data)
         else:
-            table = _empty_table(4 * self._size, np.empty_like(data))
-            _number(table, np.zeros(1, np.int64), self.strings, 0, _doubtful(), np.empty(self._size, np.int32))
+            table = _empty_table(4 * size, np.empty_like(data))
+            _add(table, np.zeros(1, np.int64), self.strings, 0, np.empty(size, np.int32))
             self._table = table
 
 
@@ -120,25 +129,40 @@ def _empty_table(room: int, data: U8) -> _Table:
     return _Table(np.zeros(_SLOTS_PER_STRING * room, np.uint32), heads, data, starts, ends, _SCATTER)
 
 
-def _doubtful() -> U64:
-    return np.empty(_AT_ONCE + 1, np.uint64)
+@kernel
+def _find(size: int, table: _Table, strings: Strings, numbers: I32) -> int:
+    """Among the first `size` strings of the table.
+
+    Nine words in ten are short and in their first slot. Loops that are short and have no branch find those, so that
+    the processor waits for the memory of many at once.
+    """
+    data, starts, ends = strings
+    for at in range(len(numbers)):
+        one, two = _head(data, starts[at], ends[at])
+        numbers[at] = _first_slot(table, one, two)
+    for at in range(len(numbers)):
+        numbers[at] = min(table.slots[np.uint32(numbers[at])], size)
+    for at in range(len(numbers)):
+        held, (one, two) = np.uint32(numbers[at]), _head(data, starts[at], ends[at])
+        differs = table.heads[2 * held] ^ one | table.heads[2 * held + 1] ^ two | (ends[at] - starts[at]) // _HEAD
+        numbers[at] = (held - 1) | -np.int64(differs != 0)
+    for at in range(len(numbers)):
+        if numbers[at] < 0:
+            numbers[at] = _look_up(size, table, data, starts[at], ends[at])[0]
+    return 0
 
 
 @kernel
-def _number(table: _Table, size: I64, strings: Strings, first: int, doubtful: U64, numbers: I32) -> int:
-    """From the `first` string on. Given the table's `size`, it adds the new ones. Gives where room ran out."""
-    while first < len(numbers):
-        last = min(first + _AT_ONCE, len(numbers))
-        for place in range(_guess(table, strings, first, last, doubtful, numbers)):
-            at = doubtful[place]
-            start, end = strings.starts[at], strings.ends[at]
-            slot = _slot(table, strings.data, start, end)
-            if len(size) and table.slots[slot] == 0:
-                if not _append(table, size[0], strings.data, start, end):
-                    return np.int64(at)  # type: ignore[return-value]
-                size[0] = table.slots[slot] = size[0] + 1
-            numbers[at] = table.slots[slot] - 1
-        first = last
+def _add(table: _Table, size: I64, strings: Strings, first: int, numbers: I32) -> int:
+    """From the `first` string on. Gives where room ran out."""
+    for at in range(first, len(numbers)):
+        start, end = strings.starts[at], strings.ends[at]
+        numbers[at], slot = _look_up(size[0], table, strings.data, start, end)
+        if numbers[at] < 0:
+            if not _append(table, size[0], strings.data, start, end):
+                return at
+            numbers[at] = size[0]
+            size[0] = table.slots[slot] = size[0] + 1
     return len(numbers)
 
 
@@ -154,37 +178,23 @@ def _join(strings: Strings, joined: U8) -> int:
     return 0
 
 
-def _guess(table: _Table, strings: Strings, first: int, last: int, doubtful: U64, numbers: I32) -> np.uint64:
-    """Number the short strings that are in their first slot, and list the others.
-
-    Nine words in ten are. Without a branch, the processor waits for the memory of many of them at once.
-    """
-    count = np.uint64(0)
-    for at in range(np.uint64(first), np.uint64(last)):
-        start, end = strings.starts[at], strings.ends[at]
-        one, two = _head(strings.data, start, end)
-        held = table.slots[_first_slot(table, one, two)]
-        numbers[at], doubtful[count] = held - 1, at
-        count += np.uint64((table.heads[2 * held] != one) | (table.heads[2 * held + 1] != two) | (end - start >= _HEAD))
-    return count
-
-
-def _slot(table: _Table, data: U8, start: np.uint64, end: np.uint64) -> np.uint64:
-    """The slot that holds a string, or else the free one where it belongs."""
+def _look_up(size: int, table: _Table, data: U8, start: np.uint64, end: np.uint64) -> tuple[int, np.uint64]:
+    """A string's number and its slot, or else -1 and the free slot where it belongs."""
     one, two = _head(data, start, end)
     rest, at = two, start + _HEAD
     while at < end:
         rest = (rest ^ rest >> np.uint64(29)) * np.uint64(table.scatter) + _word(data, at, end)
         at += _WORD
     slot = _first_slot(table, one, rest)
-    while table.slots[slot]:
+    while True:
         held = table.slots[slot]
+        if held == 0 or held > size:
+            return -1, slot
         # No string holds a zero, so a short one is known by its head.
         same_head = table.heads[2 * held] == one and table.heads[2 * held + 1] == two
         if same_head and (end - start < _HEAD or _same_rest(table, held - 1, data, start, end)):
-            break
+            return held - 1, slot
         slot = slot + np.uint64(1) & np.uint64(len(table.slots) - 1)
-    return slot
 
 
 def _first_slot(table: _Table, one: np.uint64, rest: np.uint64) -> np.uint64:

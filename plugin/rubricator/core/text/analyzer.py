@@ -11,7 +11,6 @@ import stopwords
 from rubricator.core.arrays import Ints
 from rubricator.core.documents import Document
 from rubricator.core.text.markup import plain_text
-from rubricator.core.text.pretokenizer import cut
 from rubricator.core.text.tokenizer import Tokenizer
 from rubricator.core.text.tokens import Tokens
 from rubricator.core.text.words import Words, language_code
@@ -34,8 +33,7 @@ class Analyzer:
     def __init__(self, language: str = "en") -> None:
         self.language = language_code(language)
         self._words = Words(self.language, stemming=True)
-        self._stemmed = Tokenizer(self._words)
-        self._whole = Tokenizer(Words(self.language, stemming=False))
+        self._tokenizer = Tokenizer(self._words, Words(self.language, stemming=False))
 
     @property
     def languages(self) -> tuple[str, ...]:
@@ -61,12 +59,11 @@ class Analyzer:
 
     def plain_texts(self, texts: Iterable[str]) -> Tokens:
         """Like `texts`, for those that have passed through `plain_text` already."""
-        return self._stemmed.read(cut(part for text in texts for part in ("", text)))
+        return self.plain_parts(part for text in texts for part in ("", text))
 
     def plain_parts(self, parts: Iterable[str]) -> Tokens:
         """Like `documents`, for titles and texts in turn that have passed through `plain_text` already."""
-        chunks = cut(parts)
-        return self._stemmed.read(chunks, lambda: self._whole.read(chunks))
+        return self._tokenizer.read(parts)
 
     def terms(self, text: str) -> tuple[str, ...]:
         return tuple(term for term, _, _ in self._words.find(plain_text(text)))

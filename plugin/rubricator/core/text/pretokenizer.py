@@ -1,13 +1,12 @@
 """The pre-tokenizer: it cuts UTF-8 bytes into chunks and numbers them, without a Python object for any word."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
 
-from rubricator.core.arrays.compiled import I32, I64, U8, U64, kernel
-from rubricator.core.arrays.strings import PADDING, Strings, StringTable
+from rubricator.core.arrays.compiled import I64, U8, U64, kernel
+from rubricator.core.arrays.strings import PADDING, Strings
 
 _CHARACTERS_AT_ONCE = 200_000
 """So that all the work on them stays in the processor's cache."""
@@ -15,31 +14,18 @@ _BLOCK = 64
 _ONE, _LOW_BITS, _GATHER = map(np.uint64, (1, 0x7F7F7F7F7F7F7F7F, 0x0002040810204081))
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Chunks:
-    """What stands between spaces and ASCII punctuation. Text `t` has the chunks `numbers[bounds[t]:bounds[t + 1]]`."""
-
-    distinct: Strings
-    numbers: I32
-    bounds: I64
-
-
-def cut(texts: Iterable[str]) -> Chunks:
-    """ASCII letters are lowered. All else waits until each distinct chunk is looked at."""
+def cut(texts: Iterable[str]) -> Iterator[tuple[Strings, I64]]:
+    """A few texts at a time: their chunks in order, and how many each has. ASCII letters lose their case."""
     texts = list(texts)
     ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)))
-    table = StringTable(min(int(ends[-1]) // 64, 65_536) if texts else 0)
-    numbers, bounds = [np.zeros(0, np.int32)], np.zeros(len(texts) + 1, np.int64)
     pieces = [0, *(np.flatnonzero(np.diff(ends // _CHARACTERS_AT_ONCE)) + 1).tolist(), len(texts)]
     for first, last in pairwise(pieces):
         encoded = [text.encode("utf-8", "replace") for text in texts[first:last]]
         data = np.frombuffer(bytearray(b" ").join([*encoded, bytes(_BLOCK + PADDING)]), np.uint8)
         starts, stops = np.empty((2, len(data) // 2), np.uint64)
         count = _split(data, data[: len(data) // _BLOCK * _BLOCK].view(np.uint64), starts, stops)
-        numbers.append(table.add(Strings(data, starts[:count], stops[:count])))
-        text_ends = np.cumsum(np.fromiter(map(len, encoded), np.uint64, len(encoded)) + _ONE)
-        bounds[first + 1 : last + 1] = bounds[first] + np.searchsorted(starts[:count], text_ends)
-    return Chunks(table.strings, np.concatenate(numbers), bounds)
+        text_ends = np.cumsum(np.fromiter(map(len, [b"", *encoded]), np.uint64, len(encoded) + 1) + _ONE) - _ONE
+        yield Strings(data, starts[:count], stops[:count]), np.diff(np.searchsorted(starts[:count], text_ends))
 
 
 @kernel

@@ -12,7 +12,10 @@ from rubricator.core.text.tokens import TermTable
 
 # The dot of "ASP.NET" counts; that of "example.net" does not. Nor does the plus of "Dolce+Gabbana".
 _DOT = re.compile(r"\.(?:(?<![\w.]\.)(?=[A-Za-z])|(?=[A-Z]{2}))")
-_ENDING = re.compile(r"[+#](?<=[A-Za-z].)[+#]*(?![A-Za-z+#])")
+_AFTER_SIGN = r"(?<=[A-Za-z].)[+#]*(?![A-Za-z+#])"
+_ENDING = re.compile(f"[+#]{_AFTER_SIGN}")
+# A search for one character is many times faster than for either of two.
+_SEARCHES = {".": _DOT, "+": re.compile(rf"\+{_AFTER_SIGN}"), "#": re.compile(f"#{_AFTER_SIGN}")}
 _LONGEST_CODE = 3
 
 Signs = tuple[str | None, ...]
@@ -49,7 +52,7 @@ def signed_words(texts: Sequence[str], analyzer: Analyzer, wanted: TermTable) ->
 
 
 def _signs_in(text: str) -> list[re.Match[str]]:
-    return [*_DOT.finditer(text), *(_ENDING.finditer(text) if "+" in text or "#" in text else ())]
+    return [found for sign, pattern in _SEARCHES.items() if sign in text for found in pattern.finditer(text)]
 
 
 def _beside(text: str, signs: Sequence[re.Match[str]]) -> Iterator[str]:

@@ -1,14 +1,15 @@
-"""The tokenizer: from chunks to tokens. A chunk's terms are worked out once, and remembered."""
+"""The tokenizer: from texts to tokens. A chunk's terms are worked out once, and remembered."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from threading import Lock
+from typing import NamedTuple
 
 import numpy as np
 
-from rubricator.core.arrays import ranges, with_room
+from rubricator.core.arrays import with_room
 from rubricator.core.arrays.compiled import I32, I64, U32, kernel
 from rubricator.core.arrays.strings import Strings, StringTable
-from rubricator.core.text.pretokenizer import Chunks
+from rubricator.core.text.pretokenizer import cut
 from rubricator.core.text.tokens import Tokens
 from rubricator.core.text.words import Words
 
@@ -17,85 +18,110 @@ _MOST_BYTES_REMEMBERED = 16_000_000
 
 
 class Tokenizer:
-    """Gives each chunk its terms (mostly one). Threads may share one."""
+    """Gives each chunk its terms (mostly one). Threads may share one, and wait for each other only over new chunks."""
 
-    def __init__(self, words: Words) -> None:
-        self._words = words
-        self._memory: _Memory | None = None
-        self._remembering = Lock()
+    def __init__(self, stemmed: Words, whole: Words) -> None:
+        self._words = stemmed, whole
+        self._memory = _Memory(*self._words)
 
-    def read(self, chunks: Chunks, unstem: Callable[[], Tokens] | None = None) -> Tokens:
-        with self._remembering:
-            # Put back only after use, so that a memory left half written by Ctrl-C is never read again.
-            memory, self._memory = self._memory or _Memory(self._words, chunks.distinct.size), None
-            terms, starts, contents = memory.recall(chunks.distinct)
-            self._memory = None if memory.is_full else memory
-        numbers, bounds = chunks.numbers.view(np.uint32), np.empty_like(chunks.bounds)
-        ids = np.empty(_expand(numbers, chunks.bounds, starts, contents, contents[:0], bounds), np.int32)
-        _expand(numbers, chunks.bounds, starts, contents, ids, bounds)
-        return Tokens(terms, ids, bounds[::2].copy(), bounds[1::2].copy(), unstem)
+    def read(self, parts: Iterable[str]) -> Tokens:
+        """Of titles and texts in turn."""
+        memory, numbers, sizes = self._memory, [], [np.zeros(1, np.int64)]
+        for chunks, in_each_text in cut(parts):
+            numbers.append(memory.chunks.add(chunks))
+            sizes.append(in_each_text)
+        batch = _Batch(np.concatenate(numbers).view(np.uint32), np.cumsum(np.concatenate(sizes)))
+        tokens = Tokens(*memory.stemmed.read(batch), lambda: Tokens(*memory.whole.read(batch)))
+        if memory.is_full:
+            self._memory = _Memory(*self._words)
+        return tokens
+
+
+class _Batch(NamedTuple):
+    """The chunks of text `t`, by number, are `chunks[bounds[t]:bounds[t + 1]]`."""
+
+    chunks: U32
+    bounds: I64
+
+
+class _Entries(NamedTuple):
+    """The terms of chunk `n`, by number, are `terms[starts[n]:starts[n + 1]]`, for the first `size` chunks."""
+
+    size: int
+    starts: I64
+    terms: I32
+
+
+class _Renumbering(NamedTuple):
+    """A batch's `distinct` terms. The id plus 1 of each term that it has met, and of each such chunk of one term."""
+
+    distinct: I32
+    of_terms: I32
+    of_chunks: I32
 
 
 class _Memory:
-    """The terms of chunk `n` are `_contents[_starts[n]:_starts[n + 1]]`, by their numbers in `_terms`."""
-
-    def __init__(self, words: Words, room: int) -> None:
-        self._words = words
-        self._chunks, self._terms = StringTable(room), StringTable(room)
-        self._starts, self._contents = np.zeros(1, np.int64), np.zeros(0, np.int32)
+    def __init__(self, stemmed: Words, whole: Words) -> None:
+        self.chunks = StringTable()
+        self.stemmed, self.whole = _Lexicon(self.chunks, stemmed), _Lexicon(self.chunks, whole)
 
     @property
     def is_full(self) -> bool:
-        tables = self._chunks, self._terms
-        return max(map(len, tables)) > _MOST_REMEMBERED or self._chunks.bytes > _MOST_BYTES_REMEMBERED
+        most = max(len(self.chunks), len(self.stemmed.terms))
+        return most > _MOST_REMEMBERED or self.chunks.bytes > _MOST_BYTES_REMEMBERED
 
-    def recall(self, chunks: Strings) -> tuple[Strings, I64, I32]:
-        """The distinct terms of some distinct chunks, in the order of appearance, and the terms of each chunk."""
-        known = len(self._chunks)
-        numbers = self._chunks.add(chunks)
-        if len(self._chunks) > known:
-            self._learn(chunks.take(np.flatnonzero(numbers >= known)), known)
-        firsts = self._starts.take(numbers)
-        sizes = self._starts.take(numbers + 1) - firsts
-        contents = self._contents.take(ranges(firsts, sizes))
-        distinct = np.empty_like(contents)
-        count = _renumber(contents.view(np.uint32), np.zeros(len(self._terms), np.uint32), distinct)
-        return self._terms.strings.take(distinct[:count]), np.append(0, np.cumsum(sizes)), contents
 
-    def _learn(self, chunks: Strings, known: int) -> None:
-        sizes, terms = self._words.of_chunks(chunks)
-        used = int(self._starts[known])
-        self._starts = with_room(self._starts, known + 1 + len(sizes))
-        self._starts[known + 1 : known + 1 + len(sizes)] = used + np.cumsum(sizes)
-        self._contents = with_room(self._contents, used + terms.size)
-        self._contents[used : used + terms.size] = self._terms.add(terms)
+class _Lexicon:
+    """The terms of a growing table of chunks. It catches up with the table when it is read."""
+
+    def __init__(self, chunks: StringTable, words: Words) -> None:
+        self.terms, self._chunks, self._words = StringTable(), chunks, words
+        self._entries = _Entries(0, np.zeros(1, np.int64), np.zeros(0, np.int32))
+        self._learning = Lock()
+
+    def read(self, batch: _Batch) -> tuple[Strings, I32, I64, I64]:
+        """The distinct terms in the order of appearance, the tokens' ids, the documents' offsets and titles' ends."""
+        entries, terms = self._caught_up(), self.terms.strings
+        bounds, room = np.empty_like(batch.bounds), len(batch.chunks) * 9 // 8
+        while True:
+            ids, distinct = np.empty(room, np.int32), np.empty(min(room, terms.size), np.int32)
+            renumbering = _Renumbering(distinct, np.zeros(terms.size, np.int32), np.zeros(entries.size, np.int32))
+            count = _expand(batch, entries, renumbering, ids, bounds)
+            if bounds[-1] <= room:
+                return terms.take(distinct[:count]), ids[: bounds[-1]], bounds[::2].copy(), bounds[1::2].copy()
+            room = int(bounds[-1])
+
+    def _caught_up(self) -> _Entries:
+        with self._learning:
+            (known, starts, contents), chunks = self._entries, self._chunks.strings
+            if chunks.size > known:
+                sizes, terms = self._words.of_chunks(chunks.take(np.arange(known, chunks.size)))
+                used = int(starts[known])
+                starts, contents = with_room(starts, chunks.size + 1), with_room(contents, used + terms.size)
+                starts[known + 1 : chunks.size + 1] = used + np.cumsum(sizes)
+                contents[used : used + terms.size] = self.terms.add(terms)
+                self._entries = _Entries(chunks.size, starts, contents)
+            return self._entries
 
 
 @kernel
-def _renumber(numbers: U32, places: U32, distinct: I32) -> int:
-    """In place, from 0 in the order of appearance. `distinct` gets the old numbers, and their count is returned."""
-    count = 0
-    for at in range(len(numbers)):
-        if places[numbers[at]] == 0:
-            distinct[count] = numbers[at]
-            count += 1
-            places[numbers[at]] = count
-        numbers[at] = places[numbers[at]] - 1
-    return count
-
-
-@kernel
-def _expand(chunks: U32, bounds: I64, starts: I64, contents: I32, ids: I32, new_bounds: I64) -> int:
-    """Put each chunk's terms in its place, and count them. With no room in `ids`, only count."""
-    count = new_bounds[0] = 0
+def _expand(batch: _Batch, entries: _Entries, new: _Renumbering, ids: I32, bounds: I64) -> int:
+    """Put each chunk's terms in its place, and count the distinct ones. `bounds` are right even if room runs out."""
+    count = distinct = bounds[0] = 0
     for text in range(len(bounds) - 1):
-        for chunk in chunks[bounds[text] : bounds[text + 1]]:
-            first, size = starts[chunk], starts[chunk + 1] - starts[chunk]
-            if len(ids) and size == 1:
-                ids[count] = contents[first]
-            elif len(ids):
-                for at in range(size):
-                    ids[count + at] = contents[first + at]
-            count += size
-        new_bounds[text + 1] = count
-    return count
+        for chunk in batch.chunks[batch.bounds[text] : batch.bounds[text + 1]]:
+            if new.of_chunks[chunk] and count < len(ids):
+                ids[np.uint64(count)] = new.of_chunks[chunk] - 1
+                count += 1
+                continue
+            terms = entries.terms[entries.starts[chunk] : entries.starts[chunk + 1]]
+            for term in terms:
+                if count < len(ids):
+                    if new.of_terms[term] == 0:
+                        new.distinct[distinct] = term
+                        distinct = new.of_terms[term] = distinct + 1
+                    ids[count] = new.of_terms[term] - 1
+                    new.of_chunks[chunk] = new.of_terms[term] if len(terms) == 1 else 0
+                count += 1
+        bounds[text + 1] = count
+    return distinct
