@@ -1,8 +1,8 @@
-"""Memory, rate and facets with 14,700 concepts, 83 attributes and a million generated documents.
+"""Memory, rate and facets with a large taxonomy, 83 attributes and a million generated documents.
 
-    python scripts/benchmarks/scale.py [--url URL] [--documents N]
+    python scripts/benchmarks/scale.py [--url URL] [--concepts N] [--examples N] [--documents N]
 
-Training and the worker run as processes of their own, whose peak memory Linux reports. Without a URL, the private
+Each command runs as a process of its own, whose CPU time and peak memory Linux reports. Without a URL, the private
 engine is used. The text is generated, so the run says nothing about accuracy.
 """
 
@@ -30,32 +30,34 @@ from rubricator.store import bulk
 from rubricator.workflows.worker.crew import live_workers
 
 Json = dict[str, Any]
-TOPS, MIDDLES, CONCEPTS, ATTRIBUTES, GROUPS = 21, 700, 14_700, 83, 21
+TOPS, ATTRIBUTES, GROUPS = 21, 83, 21
 SEED_EVERY = 20
+CLASSIFIED = 20_000
 COMMON_WORDS, OWN_WORDS = 30_000, 6
 
 
 class Corpus:
     """A text mixes common words, by Zipf's law, with words of its leaf, of the leaf's parents and of its attribute."""
 
-    def __init__(self) -> None:
+    def __init__(self, size: int = 14_700) -> None:
+        self.size, self._middles = size, size // 21
         self._random = np.random.default_rng(1)
         syllables = ["".join(letters) for letters in product("bdfgklmnprtvz", "aiou")]
-        count = COMMON_WORDS + OWN_WORDS * (CONCEPTS + ATTRIBUTES)
+        count = COMMON_WORDS + OWN_WORDS * (self.size + ATTRIBUTES)
         codes = self._random.choice(len(syllables) ** 4, count, replace=False)
         digits = codes[:, None] // len(syllables) ** np.arange(4) % len(syllables)
         self._words = np.array(["".join(syllables[digit] for digit in row) for row in digits], dtype=object)
-        self.leaves = np.arange(TOPS + MIDDLES, CONCEPTS)
+        self.leaves = np.arange(TOPS + self._middles, self.size)
 
     def concepts(self) -> Iterator[Json]:
         for leaf in self.leaves.tolist():
-            yield {"path": self._path(leaf), "group": f"group {leaf % MIDDLES % GROUPS}"}
+            yield {"path": self._path(leaf), "group": f"group {leaf % self._middles % GROUPS}"}
 
     def examples(self, per_leaf: int) -> Iterator[Json]:
         leaves = np.repeat(self.leaves, per_leaf)
         records = self._records(leaves)
         for number, (leaf, (record, attribute)) in enumerate(zip(leaves.tolist(), records, strict=True)):
-            seed = {"attribute": f"attribute {attribute}"} if leaf // MIDDLES % SEED_EVERY == 2 else {}
+            seed = {"attribute": f"attribute {attribute}"} if leaf // self._middles % SEED_EVERY == 2 else {}
             yield {"id": f"e{number}", **record, "categories": [self._path(leaf)], **seed}
 
     def documents(self, count: int) -> Iterator[Json]:
@@ -67,13 +69,15 @@ class Corpus:
         return str(self._words[rank])
 
     def _path(self, leaf: int) -> list[str]:
-        steps = leaf % MIDDLES % TOPS, TOPS + leaf % MIDDLES, leaf
+        steps = leaf % self._middles % TOPS, TOPS + leaf % self._middles, leaf
         return [self._words[COMMON_WORDS + OWN_WORDS * step].capitalize() for step in steps]
 
     def _records(self, leaves: np.ndarray) -> Iterator[tuple[Json, int]]:
-        random, middles = self._random, leaves % MIDDLES
+        random, middles = self._random, leaves % self._middles
         attributes = (4 * (middles % GROUPS) + random.integers(8, size=len(leaves))) % ATTRIBUTES
-        owners = np.repeat(np.stack([middles % TOPS, TOPS + middles, leaves, CONCEPTS + attributes], axis=1), 4, axis=1)
+        owners = np.repeat(
+            np.stack([middles % TOPS, TOPS + middles, leaves, self.size + attributes], axis=1), 4, axis=1
+        )
         own = COMMON_WORDS + OWN_WORDS * owners + random.integers(OWN_WORDS, size=owners.shape)
         common = (COMMON_WORDS ** random.random((len(leaves), 50))).astype(int) - 1
         rows = self._words[random.permuted(np.hstack([own, common]), axis=1)].tolist()
@@ -105,16 +109,22 @@ def watch(url: str, project: Project, arguments: list[str], look: Callable[[floa
     return peak
 
 
-def train(url: str, project: Project, corpus: Corpus, per_leaf: int, folder: Path) -> None:
-    project.concepts.import_file(write_lines(folder / "concepts.jsonl", corpus.concepts()))
-    examples, started = write_lines(folder / "examples.jsonl", corpus.examples(per_leaf)), time.perf_counter()
-    peak = watch(url, project, ["train", examples, "--language", "none"])
-    print(
-        f"Training on {len(corpus.leaves) * per_leaf:,} examples under {len(project.concepts.taxonomy()):,} "
-        f"concepts, with {len(project.workspace.model().attributes.attributes)} attributes: "
-        f"{time.perf_counter() - started:.0f} s, {peak:,.0f} MB at the peak (target: 4,096 MB)\n",
-        flush=True,
-    )
+def commands(url: str, project: Project, corpus: Corpus, per_leaf: int, folder: Path) -> None:
+    concepts = write_lines(folder / "concepts.jsonl", corpus.concepts())
+    examples = write_lines(folder / "examples.jsonl", corpus.examples(per_leaf))
+    documents = write_lines(folder / "documents.jsonl", corpus.documents(CLASSIFIED))
+    steps = {
+        f"`concepts import`, {corpus.size:,} concepts": ["concepts", "import", concepts],
+        f"`train`, {len(corpus.leaves) * per_leaf:,} examples": ["train", examples, "--language", "none"],
+        f"`classify`, {CLASSIFIED:,} documents": ["classify", documents],
+    }
+    print("| command | s | CPU s | peak MB (target: 4,096) |\n|---|--:|--:|--:|")
+    for name, arguments in steps.items():
+        started, before = time.perf_counter(), sum(os.times()[2:4])
+        peak = watch(url, project, arguments)
+        seconds = time.perf_counter() - started, sum(os.times()[2:4]) - before
+        print(f"| {name} | {seconds[0]:.0f} | {seconds[1]:.0f} | {peak:,.0f} |", flush=True)
+    print()
 
 
 def work(url: str, project: Project, index: str, count: int) -> None:
@@ -140,11 +150,11 @@ def work(url: str, project: Project, index: str, count: int) -> None:
     )
 
 
-def facets(project: Project, index: str, word: str) -> None:
+def facets(project: Project, index: str, corpus: Corpus) -> None:
     """Both count every concept, with the request cache off. Ours counts attributes too, and builds the tree."""
-    aggregation = {"concepts": {"terms": {"field": "rubric.path", "size": CONCEPTS}}}
+    aggregation = {"concepts": {"terms": {"field": "rubric.path", "size": corpus.size}}}
     print("| facets of | bare terms aggregation, ms | ours, ms | ratio (target: 2) |\n|---|---|---|---|")
-    for name, text in (("all documents", ""), ("a common word", word)):
+    for name, text in (("all documents", ""), ("a common word", corpus.common_word(20))):
         query = {"multi_match": {"query": text, "fields": ["title", "text"]}} if text else None
         bare, ours = [], []
         for _ in range(25):
@@ -161,15 +171,19 @@ def facets(project: Project, index: str, word: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--url", default=os.environ.get("RUBRICATOR_URL"))
-    parser.add_argument("--documents", type=int, default=1_000_000)
+    parser.add_argument("--concepts", type=int, default=14_700)
+    parser.add_argument("--documents", type=int, default=1_000_000, help="for the worker; with 0 it does not run")
     parser.add_argument("--examples", type=int, default=3, help="for each leaf")
     options = parser.parse_args()
     url = options.url or PrivateEngine().start()
-    project, corpus = Project.open(f"scale-{secrets.token_hex(4)}", url=url), Corpus()
+    project, corpus = Project.open(f"scale-{secrets.token_hex(4)}", url=url), Corpus(options.concepts)
     client, index = project.client, f"{project.name}-documents"
     with ExitStack() as stack:
         stack.callback(project.delete)
-        train(url, project, corpus, options.examples, Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        commands(url, project, corpus, options.examples, folder)
+        if not options.documents:
+            return
         mapping = {"properties": {"title": {"type": "text"}, "text": {"type": "text"}}}
         settings = {"number_of_replicas": 0, "requests.cache.enable": False}
         client.indices.create(index=index, mappings=mapping, settings=settings)
@@ -177,7 +191,7 @@ def main() -> None:
         operations = (bulk.operation("index", {}, record) for record in corpus.documents(options.documents))
         bulk.send(client, operations, index=index)
         work(url, project, index, options.documents)
-        facets(project, index, corpus.common_word(20))
+        facets(project, index, corpus)
 
 
 if __name__ == "__main__":

@@ -1,140 +1,274 @@
-"""Stochastic gradient descent on sparse weights: the compiled inner loop of softmax regression."""
+"""Stochastic gradient descent on sparse weights: the compiled inner loop of softmax regression.
 
-from collections.abc import Callable
-from typing import Any
+Among many classes a step is a sampled softmax with hard negatives. An example's rare and heavy features give rough
+scores, which choose its closest rivals, and the weights of its other features are read only at those.
+"""
 
-import numba
+from typing import NamedTuple
+
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
+from rubricator.core.arrays.compiled import F32, I32, U32, kernel
+from rubricator.core.arrays.selection import Candidates, take_best
+from rubricator.core.arrays.sparse import Rows
+from rubricator.core.learning.hierarchy import Tree
+from rubricator.core.learning.learners.base import sharing
 
-_Rows = tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.float32]]
+_ALL_UP_TO, _RIVALS = 256, 32
+_HEAVY = 1.0
+"""A feature is heavy if its square is so many times the mean of its example's."""
 _SMALLEST_GRADIENT = 0.004
 _NEGLIGIBLE_LOG_ODDS = -11
+_STEPS_AT_ONCE = 5000
+
+
+class _Hierarchy(NamedTuple):
+    """`shares` is classes by nodes. Rough scores follow only each node's first parent; a top node's is an extra one."""
+
+    shares: Rows
+    leaves: U32
+    classes: I32
+    parents: U32
+    inherited: float
+
+
+class _Light(NamedTuple):
+    """The features that rough scores leave out: where their full rows begin, and their values."""
+
+    starts: U32
+    values: F32
+
+
+class _Scratch(NamedTuple):
+    """`scores` and `gradient` are by node, and zero between steps. `listed` are the nodes of the `options`."""
+
+    scores: F32
+    gradient: F32
+    from_above: F32
+    seen: U32
+    listed: U32
+    options: I32
+    logits: F32
+    light: _Light
+    candidates: Candidates
 
 
 def descend(
     weights: csr_array,
     vectors: csr_array,
     truth: csr_array,
-    shares: csr_array,
+    tree: Tree,
+    inherited: float,
     order: Ints,
     rates: Floats,
     margin: float,
 ) -> None:
     """Change `weights` (features by nodes) in place, by one step for each example in `order`."""
-    matrices = [_rows(matrix) for matrix in (weights, vectors, truth, shares)]
+    nodes, classes = len(tree), len(tree.classes)
+    of_node, parents = np.full(nodes, -1, np.int32), (tree.parents[:, 0] % (nodes + 1)).astype(np.uint32)
+    of_node[tree.leaves] = np.arange(classes)
+    hierarchy = _Hierarchy(
+        Rows.of(sharing(tree, inherited)), tree.leaves.astype(np.uint32), of_node, parents, inherited
+    )
+    longest, rivals = int(np.diff(vectors.indptr).max()), classes if classes <= _ALL_UP_TO else _RIVALS
+    scores, gradient, from_above, logits = np.zeros((4, nodes + 1), np.float32)
+    seen, listed = np.zeros((2, nodes + 1), np.uint32)
+    light = _Light(np.zeros(longest + 1, np.uint32), np.zeros(longest + 1, np.float32))
+    options, candidates = np.arange(classes + 1, dtype=np.int32), Candidates.empty(classes + rivals, rivals)
+    scratch = _Scratch(scores, gradient, from_above, seen, listed, options, logits, light, candidates)
+    matrices, steps = (Rows.of(weights), Rows.of(vectors), Rows.of(truth)), order.astype(np.uint32)
     # In pieces, so that Ctrl-C is heard.
-    for start in range(0, len(order), 5000):
-        piece = slice(start, start + 5000)
-        _steps(*matrices, weights.shape[1], order[piece], rates[piece].astype(np.float32), margin)
+    for start in range(0, len(order), _STEPS_AT_ONCE):
+        piece = slice(start, start + _STEPS_AT_ONCE)
+        _steps(*matrices, hierarchy, scratch, rivals, steps[piece], rates[piece].astype(np.float32), margin)
 
 
-def _rows(matrix: csr_array) -> _Rows:
-    # Unsigned indices spare the compiled code a test for negative ones at every access.
-    starts, columns = (part.astype(np.int32, copy=False).view(np.uint32) for part in (matrix.indptr, matrix.indices))
-    return starts, columns, matrix.data
-
-
-def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    try:
-        compiled: Callable[..., Any] = numba.njit(function, fastmath=True, nogil=True, cache=True)
-    except RuntimeError:  # Nowhere to keep the compiled code, as in a read-only container.
-        compiled = numba.njit(function, fastmath=True, nogil=True)
-    return compiled
-
-
-@_compiled
+@kernel
 def _steps(
-    weights: _Rows, vectors: _Rows, truth: _Rows, shares: _Rows, nodes: int, order: Ints, rates: Floats, margin: float
-) -> None:
-    at_nodes = np.zeros(nodes, np.float32)
-    at_classes = np.zeros(len(shares[0]) - 1, np.float32)
-    moving = np.zeros(nodes, np.uint32)
+    weights: Rows,
+    vectors: Rows,
+    truth: Rows,
+    tree: _Hierarchy,
+    scratch: _Scratch,
+    rivals: int,
+    order: U32,
+    rates: F32,
+    margin: float,
+) -> int:
+    nodes, sampled = len(tree.parents), rivals < len(tree.leaves)
     for step in range(len(order)):
         row = order[step]
-        features = vectors[1][vectors[0][row] : vectors[0][row + 1]]
-        values = vectors[2][vectors[0][row] : vectors[0][row + 1]]
-        _score(weights, features, values, at_nodes)
-        _errors(at_nodes, shares, truth[1][truth[0][row] : truth[0][row + 1]], margin, at_classes)
-        count = _gradient(at_classes, shares, at_nodes, moving)
-        if count:
-            _update(weights, features, values, rates[step], at_nodes, moving[:count])
+        features = vectors.columns[vectors.starts[row] : vectors.starts[row + 1]]
+        values = vectors.values[vectors.starts[row] : vectors.starts[row + 1]]
+        true = truth.columns[truth.starts[row] : truth.starts[row + 1]]
+        light, read = _score(weights, features, values, sampled, scratch.scores[:nodes], scratch.light)
+        # The true classes start `margin` behind (Gimpel and Smith, 2010).
+        for column in true:
+            scratch.scores[tree.leaves[column]] -= margin
+        few, count = 2 * read < nodes, rivals
+        if sampled:
+            found = _list_met(weights, features, tree, scratch, rivals) if few else _list_all(tree, scratch)
+            take_best(scratch.candidates, found, scratch.options[:rivals], scratch.logits[:rivals])
+            count = _with_true(scratch.options, rivals, true)
+        options = scratch.options[:count]
+        listed = scratch.listed[: _list_nodes(tree.shares, options, scratch)]
+        _add_light(weights.values, scratch.light, light, listed, scratch)
+        _softmax(tree.shares, options, scratch.scores, scratch.logits)
+        _clear(weights, features, listed, few, scratch.scores)
+        moving = listed[: _gradient(tree.shares, options, true, listed, scratch)]
+        if len(moving):
+            _update(weights, features, values, rates[step], scratch.gradient[:nodes], moving)
+        for node in moving:
+            scratch.gradient[node] = 0
+    return 0
 
 
-@_compiled
-def _score(weights: _Rows, features: Ints, values: Floats, scores: Floats) -> None:
-    starts, columns, data = weights
-    for node in range(len(scores)):
-        scores[node] = 0
+def _score(weights: Rows, features: U32, values: F32, sampled: bool, scores: F32, light: _Light) -> tuple[int, int]:
+    """Gives how many light features it left out, and how many weights it read."""
+    heavy, left_out, read = 0.0, 0, 0
+    for at in range(len(values) if sampled else 0):
+        heavy += _HEAVY * values[at] * values[at] / len(values)
     for at in range(len(features)):
-        start, end, value = starts[features[at]], starts[features[at] + 1], values[at]
-        if end - start == len(scores):
-            row = data[start:end]
+        start, end, value = weights.starts[features[at]], weights.starts[features[at] + 1], values[at]
+        if end - start < len(scores):
+            for entry in range(start, end):
+                scores[weights.columns[entry]] += value * weights.values[entry]
+        elif value * value >= heavy:
+            row = weights.values[start:end]
             for node in range(len(scores)):
                 scores[node] += value * row[node]
         else:
-            for entry in range(start, end):
-                scores[columns[entry]] += value * data[entry]
+            light.starts[left_out], light.values[left_out] = start, value
+            left_out += 1
+        read += np.int64(end - start)
+    return left_out, read
 
 
-@_compiled
-def _errors(scores: Floats, shares: _Rows, true_classes: Ints, margin: float, errors: Floats) -> None:
-    """Each class's probability less its target. The true classes start `margin` behind (Gimpel and Smith, 2010)."""
-    starts, nodes, parts = shares
-    for column in range(len(errors)):
-        score = np.float32(0)
-        for entry in range(starts[column], starts[column + 1]):
-            score += parts[entry] * scores[nodes[entry]]
-        errors[column] = score
-    for column in true_classes:
-        errors[column] -= margin
-    best, total = errors[0], 0.0
-    for column in range(len(errors)):
-        best = max(best, errors[column])
-    for column in range(len(errors)):
-        errors[column] = np.exp(errors[column] - best) if errors[column] - best > _NEGLIGIBLE_LOG_ODDS else 0
-        total += errors[column]
-    for column in range(len(errors)):
-        errors[column] /= total
-    for column in true_classes:
-        errors[column] -= 1 / len(true_classes)
+def _list_all(tree: _Hierarchy, scratch: _Scratch) -> int:
+    """Make every class a candidate. A node is numbered after its parents."""
+    above, candidates = scratch.from_above, scratch.candidates
+    for node in range(len(tree.parents)):
+        above[node] = above[tree.parents[node]] + np.float32(tree.inherited) * scratch.scores[node]
+    for column in range(len(tree.leaves)):
+        leaf = tree.leaves[column]
+        candidates.columns[column], candidates.scores[column] = column, scratch.scores[leaf] + above[tree.parents[leaf]]
+    return len(tree.leaves)
 
 
-@_compiled
-def _gradient(errors: Floats, shares: _Rows, gradient: Floats, moving: Ints) -> int:
-    """Pass the errors up to the nodes, and list the few nodes that are worth moving."""
-    starts, nodes, parts = shares
-    for node in range(len(gradient)):
-        gradient[node] = 0
-    for column in range(len(errors)):
-        if errors[column] != 0:
-            for entry in range(starts[column], starts[column + 1]):
-                gradient[nodes[entry]] += parts[entry] * errors[column]
-    count = 0
-    for node in range(len(gradient)):
-        if abs(gradient[node]) >= _SMALLEST_GRADIENT:
-            moving[count] = node
-            count += 1
-        else:
-            gradient[node] = 0
+def _list_met(weights: Rows, features: U32, tree: _Hierarchy, scratch: _Scratch, rivals: int) -> int:
+    """The same for the classes that the features have weights for, and the first few, so that there are enough."""
+    candidates, seen, count = scratch.candidates, scratch.seen, rivals
+    for column in range(rivals):
+        candidates.columns[column], seen[tree.leaves[column]] = column, 1
+    for feature in features:
+        for node in weights.columns[weights.starts[feature] : weights.starts[feature + 1]]:
+            candidates.columns[count], is_class = tree.classes[node], tree.classes[node] >= 0
+            count += is_class & (seen[node] == 0)
+            seen[node] = is_class
+    for at in range(count):
+        column = candidates.columns[at]
+        candidates.scores[at], seen[tree.leaves[column]] = _logit(tree.shares, column, scratch.scores), 0
     return count
 
 
-@_compiled
-def _update(weights: _Rows, features: Ints, values: Floats, rate: float, gradient: Floats, moving: Ints) -> None:
-    starts, columns, data = weights
+def _with_true(options: I32, rivals: int, true: U32) -> int:
+    count = rivals
+    for column in true:
+        options[count], missing = column, True
+        for at in range(rivals):
+            missing &= options[at] != column
+        count += missing
+    return count
+
+
+def _list_nodes(shares: Rows, options: I32, scratch: _Scratch) -> int:
+    count = 0
+    for column in options:
+        for entry in range(shares.starts[column], shares.starts[column + 1]):
+            node = scratch.listed[count] = shares.columns[entry]
+            count += scratch.seen[node] == 0
+            scratch.seen[node] = 1
+    for at in range(count):
+        scratch.seen[scratch.listed[at]] = 0
+    return count
+
+
+def _add_light(weights: F32, light: _Light, count: int, listed: U32, scratch: _Scratch) -> None:
+    sums = scratch.logits[: len(listed)]
+    for at in range(len(sums)):
+        sums[at] = 0
+    for feature in range(count):
+        row, value = weights[light.starts[feature] :], light.values[feature]
+        for at in range(len(sums)):
+            sums[at] += value * row[listed[at]]
+    for at in range(len(sums)):
+        scratch.scores[listed[at]] += sums[at]
+
+
+def _logit(shares: Rows, column: int, scores: F32) -> np.float32:
+    logit = np.float32(0)
+    for entry in range(shares.starts[column], shares.starts[column + 1]):
+        logit += shares.values[entry] * scores[shares.columns[entry]]
+    return logit
+
+
+def _softmax(shares: Rows, options: I32, scores: F32, chances: F32) -> None:
+    best, total = np.float32(-np.inf), np.float32(0)
+    for at in range(len(options)):
+        chances[at] = _logit(shares, options[at], scores)
+        best = max(best, chances[at])
+    for at in range(len(options)):
+        chances[at] = np.exp(chances[at] - best) if chances[at] - best > _NEGLIGIBLE_LOG_ODDS else 0
+        total += chances[at]
+    for at in range(len(options)):
+        chances[at] /= total
+
+
+def _clear(weights: Rows, features: U32, listed: U32, few: bool, scores: F32) -> None:
+    if few:
+        for feature in features:
+            for entry in range(weights.starts[feature], weights.starts[feature + 1]):
+                scores[weights.columns[entry]] = 0
+        for node in listed:
+            scores[node] = 0
+    else:
+        for at in range(len(scores)):
+            scores[at] = 0
+
+
+def _gradient(shares: Rows, options: I32, true: U32, listed: U32, scratch: _Scratch) -> int:
+    """Each option's probability less its target, passed up to the nodes. Those worth moving come first in `listed`."""
+    gradient, moving = scratch.gradient, 0
+    for at in range(len(options)):
+        if scratch.logits[at]:
+            _pass_up(shares, options[at], scratch.logits[at], gradient)
+    for column in true:
+        _pass_up(shares, column, np.float32(-1 / len(true)), gradient)
+    for at in range(len(listed)):
+        node = listed[moving] = listed[at]
+        moves = abs(gradient[node]) >= _SMALLEST_GRADIENT
+        gradient[node] *= np.float32(moves)
+        moving += moves
+    return moving
+
+
+def _pass_up(shares: Rows, column: int, error: np.float32, gradient: F32) -> None:
+    for entry in range(shares.starts[column], shares.starts[column + 1]):
+        gradient[shares.columns[entry]] += shares.values[entry] * error
+
+
+def _update(weights: Rows, features: U32, values: F32, rate: np.float32, gradient: F32, moving: U32) -> None:
     for at in range(len(features)):
-        start, end, size = starts[features[at]], starts[features[at] + 1], rate * values[at]
-        if end - start < len(gradient):
+        start, end, size = weights.starts[features[at]], weights.starts[features[at] + 1], rate * values[at]
+        row = weights.values[start:end]
+        if len(row) < len(gradient):
             for entry in range(start, end):
-                data[entry] -= size * gradient[columns[entry]]
+                weights.values[entry] -= size * gradient[weights.columns[entry]]
         elif len(moving) * 12 < len(gradient):
             for node in moving:
-                data[start + node] -= size * gradient[node]
+                row[node] -= size * gradient[node]
         else:
-            row = data[start:end]
             for node in range(len(gradient)):
                 row[node] -= size * gradient[node]
