@@ -219,6 +219,14 @@ class Model:
         """`encoder` is the one that `packed.encoder` names."""
         if packed.encoder != (encoder.info if encoder else None):
             raise ValueError("a model runs only with the encoder that it was trained with")
+        try:
+            return cls._unpack(packed, encoder)
+        except (ValueError, LookupError, TypeError, EOFError, StopIteration, msgspec.DecodeError) as error:
+            problem = f'the model "{packed.digest()}" is damaged: its parts do not fit together'
+            raise DamagedModelError(problem, Hint("train it again", command="train")) from error
+
+    @classmethod
+    def _unpack(cls, packed: PackedModel, encoder: Encoder | None) -> "Model":
         settings = msgspec.json.decode(packed.parts["settings"], type=Settings)
         taxonomy = unpack_taxonomy(packed.parts["taxonomy"])
         analyzer = analyzer_for(settings, taxonomy)

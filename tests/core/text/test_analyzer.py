@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -85,6 +87,20 @@ def test_a_batch_gives_the_same_terms_as_each_text_alone(texts, language):
 def test_whole_words_stand_in_the_same_places_as_their_terms():
     tokens = Analyzer().texts(["first", "Washing-machines' Cafés"]).take(np.array([1]))
     assert (tokens.of(0), tokens.unstemmed.of(0)) == (["wash", "machin", "cafe"], ["washing", "machines", "cafes"])
+
+
+@pytest.mark.parametrize(("language", "word"), [("fr", "\ufe70s"), ("el", "\u064b\u03b9"), ("hi", "\u0651\u093e")])
+def test_a_word_whose_stem_is_only_an_accent_keeps_its_place(language, word):
+    tokens = Analyzer(language).texts([word, "next"])
+    assert tokens.lengths.tolist() == tokens.unstemmed.lengths.tolist() == [1, 1]
+
+
+def test_threads_that_meet_new_words_at_once_get_their_own_terms(monkeypatch):
+    monkeypatch.setattr("rubricator.core.text.tokenizer._MOST_REMEMBERED", 20_000)
+    analyzer = Analyzer("none")
+    texts = [[f"w{number}" * (1 + number % 5) for number in range(n * 900, n * 900 + 3000)] for n in range(40)]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda words: analyzer.texts([" ".join(words)]).of(0), texts)) == texts
 
 
 def test_long_words_that_differ_only_at_the_end_stay_apart():

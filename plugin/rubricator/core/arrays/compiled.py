@@ -5,7 +5,9 @@ Importing Numba and opening its own cache takes ten times as long as loading an 
 
 import ctypes
 import hashlib
+import sys
 from collections.abc import Callable, Iterator
+from functools import cache
 from threading import Lock
 from types import FunctionType
 from typing import Any, Generic, ParamSpec
@@ -70,12 +72,11 @@ class Kernel(Generic[_Arguments]):
     def _link(self) -> tuple[object, Callable[..., int]]:
         import llvmlite.binding as llvm
 
-        llvm.initialize_native_target()
-        llvm.initialize_native_asmprinter()
-        processor = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-        machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(*processor, opt=3, jit=True)
+        triple, *processor = _host()
+        machine = llvm.Target.from_triple(triple).create_target_machine(*processor, opt=3, jit=True)
         functions = list(dict.fromkeys(_called(self.function)))
-        facts = _FORMAT, llvm.llvm_version_info, machine.triple, processor, self._leaves, *map(_meaning, functions)
+        facts = _FORMAT, sys.version_info[:2], llvm.llvm_version_info, _host(), *map(_meaning, functions)
+        facts += tuple(map(_layout, self._kinds))
         name = f"{self.function.__name__}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:24]}.o"
         if (code := code_cache.read(name)) is None:
             from rubricator.core.arrays.compiler import object_code
@@ -90,6 +91,26 @@ class Kernel(Generic[_Arguments]):
 
 
 kernel = Kernel
+
+
+@cache
+def _host() -> tuple[str, str, str]:
+    """The system, the processor, and the instructions that it has."""
+    import llvmlite.binding as llvm
+
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    try:
+        features = llvm.get_host_cpu_features().flatten()
+    except RuntimeError:
+        features = ""
+    return llvm.get_process_triple(), llvm.get_host_cpu_name(), features
+
+
+def _layout(kind: Any) -> object:
+    if hasattr(kind, "_fields"):
+        return [(name, _layout(each)) for name, each in kind.__annotations__.items()]
+    return str(_ARRAYS.get(kind, kind))
 
 
 def _leaves(kinds: list[Any]) -> Iterator[Any]:
@@ -121,5 +142,4 @@ def _meaning(function: FunctionType) -> object:
     """All that its machine code depends on."""
     code = function.__code__
     constants = [value for value in map(function.__globals__.get, code.co_names) if isinstance(value, _CONSTANT)]
-    fields = [getattr(kind, "_fields", None) for kind in function.__annotations__.values()]
-    return code.co_code, code.co_consts, code.co_names, constants, fields
+    return code.co_code, code.co_consts, code.co_names, function.__defaults__, constants

@@ -18,6 +18,8 @@ class KeyTable(NamedTuple):
 
     @staticmethod
     def of(keys: Ints) -> "KeyTable":
+        if keys.ndim != 1:
+            raise ValueError("the keys of a table are a flat array")
         table = KeyTable(np.ascontiguousarray(keys, np.int64), np.zeros(1 << (3 * len(keys)).bit_length(), np.uint32))
         _fill(table)
         return table

@@ -36,6 +36,15 @@ class Rows(NamedTuple):
         return csr_array(parts, shape=(len(self.starts) - 1, width))
 
 
+def checked(values: Floats, columns: Ints, starts: Ints, shape: tuple[int, int]) -> csr_array:
+    """A matrix from stored arrays. Neither SciPy's loops nor the kernels would notice an index out of bounds."""
+    matrix = csr_array((values, columns, starts), shape=shape)
+    within = not matrix.nnz or 0 <= matrix.indices.min() <= matrix.indices.max() < shape[1]
+    if not (within and (matrix.indptr[:-1] <= matrix.indptr[1:]).all() and np.isfinite(matrix.data).all()):
+        raise ValueError("a sparse matrix is malformed")
+    return matrix
+
+
 def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:
     """A matrix that is true at the given cells."""
     cells = rows.astype(np.int32, copy=False), columns.astype(np.int32, copy=False)

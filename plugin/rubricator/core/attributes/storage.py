@@ -6,8 +6,9 @@ from typing import Self
 
 import msgspec
 import numpy as np
-from scipy.sparse import csc_array, csr_array
+from scipy.sparse import csr_array
 
+from rubricator.core.arrays.sparse import checked
 from rubricator.core.attributes.calibration import AttributeCalibration
 from rubricator.core.attributes.groups import Seeds
 from rubricator.core.attributes.markers import Markers
@@ -68,7 +69,7 @@ class AttributeState:
         ]
         rows, values = map(np.concatenate, zip(*columns, strict=True))
         ends = np.cumsum([len(column[0]) for column in columns])
-        weights = csc_array((values, rows, ends), shape=(len(keys), len(facts.attributes))).tocsr()
+        weights = checked(values, rows, ends, (len(facts.attributes), len(keys))).T.tocsr()
         return cls(facts, MaskedVectorizer(terms, keys, idf, facts.word_order), LinearModel(weights, offsets))
 
     def with_attribute(self, name: str) -> Self:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
+from rubricator.core.arrays.sparse import checked
 from rubricator.core.filing.calibration import Calibration
 from rubricator.core.filing.filer import ExampleExcerpt, Filer
 from rubricator.core.filing.length import Length
@@ -63,7 +64,7 @@ def unpack_filer(packed: PackedModel, taxonomy: Taxonomy, analyzer: Analyzer, le
     header = msgspec.json.decode(packed.parts["filing"], type=_Header)
     pairs, chars, idf, examples, starts, features, weights = unpack_arrays(packed.parts["features"])
     tree, vectorizer = Tree(taxonomy, header.taught), NgramVectorizer(header.options, header.words, pairs, chars)
-    profiles = csr_array((weights.astype(np.float32), features, starts), shape=(len(tree.classes), len(vectorizer)))
+    profiles = checked(weights.astype(np.float32), features, starts, (len(tree.classes), len(vectorizer)))
     source = CentroidSource(
         learner, tree, vectorizer, idf, _matrix(packed.centroids, tree, len(vectorizer)), profiles, examples
     )
@@ -83,14 +84,14 @@ def _fields(packed: PackedModel, tree: Tree) -> FieldSource:
     heads = msgspec.json.decode(packed.parts["fields"], type=list[tuple[str, str, list[str]]])
     arrays, tables = iter(unpack_arrays(packed.parts["field counts"])), []
     for path, reading, features in heads:
-        counts = csr_array((next(arrays), next(arrays), next(arrays)), shape=(len(features), len(tree.classes)))
+        counts = checked(next(arrays), next(arrays), next(arrays), (len(features), len(tree.classes)))
         tables.append(ValueCounts(path, reading, features, counts))
     return FieldSource(tree, tables)
 
 
 def _meaning(part: bytes, tree: Tree) -> MeaningSource:
     centre, by_class, examples, starts, classes = unpack_arrays(part)
-    truth = csr_array((np.ones(len(classes), np.float32), classes, starts), shape=(len(examples), len(tree.classes)))
+    truth = checked(np.ones(len(classes), np.float32), classes, starts, (len(examples), len(tree.classes)))
     prototypes, corrections = by_class.astype(np.float32)
     return MeaningSource(tree, centre, prototypes, corrections, examples, truth)
 
@@ -124,4 +125,4 @@ def _matrix(centroids: Sequence[Centroid], tree: Tree, features: int) -> csr_arr
     rows = [arrays[0] for arrays in unpacked] + [arrays[1] for arrays in unpacked if len(arrays) > 1]
     entries = np.concatenate([np.zeros(0, _ENTRY), *rows])
     starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-    return csr_array((entries["weight"].astype(np.float32), entries["feature"].copy(), starts), (len(tree), features))
+    return checked(entries["weight"].astype(np.float32), entries["feature"].copy(), starts, (len(tree), features))

@@ -133,12 +133,13 @@ class Words:
 
     def _terms(self, words: list[str]) -> list[str]:
         joined = (_normalise if self._stemmer_reads_accents else self.fold)("\0".join([*words, ""]))
-        return self._unaccented_stems([word[:MAX_TERM_LENGTH] for word in joined.split("\0")[:-1]])
-
-    def _unaccented_stems(self, words: list[str]) -> list[str]:
-        stems = self._stems(words)
-        joined = "\0".join(stems)
-        return stems if joined.isascii() else joined.translate(self._unaccented).split("\0")
+        words = [word[:MAX_TERM_LENGTH] for word in joined.split("\0")[:-1]]
+        joined = "\0".join(stems := self._stems(words))
+        if joined.isascii():
+            return stems
+        # A stem may be nothing but accents. Its word stands in, so that stems and whole words keep in step.
+        stems = joined.translate(self._unaccented).split("\0")
+        return [stem or word.translate(self._unaccented) for stem, word in zip(stems, words, strict=True)]
 
     def _stems(self, words: list[AnyStr]) -> list[AnyStr]:
         if self._stemmer is None:

@@ -78,9 +78,8 @@ class CentroidSource:
 
     def prepare(self) -> None:
         """Of a stored model: check the sizes that compiled code relies on, and index it before threads share it."""
-        for matrix in (self.centroids, self.profiles):
-            matrix.check_format(full_check=True)
-        if len(self.idf) != len(self.vectorizer) or len(self.examples) != len(self.tree.classes):
+        fits = self.idf.shape == (len(self.vectorizer),) and self.examples.shape == (len(self.tree.classes),)
+        if not (fits and np.isfinite(self.idf).all()):
             raise ValueError("the model's arrays do not fit its features and concepts")
         _ = self._index, self._word_measures
 

@@ -26,6 +26,10 @@ class NgramOptions(msgspec.Struct, frozen=True, rename={"chars": "letters"}):
     pairs_within: int = 0
     chars: bool = False
 
+    def __post_init__(self) -> None:
+        if not (0 < self.title_weight < 2**16 and 0 <= self.pairs_within < 2**31):
+            raise ValueError("the weight of a title, or the reach of pairs, is out of range")
+
 
 class NgramVectorizer:
     """Features are numbered in the order words, pairs, character n-grams, and a constant that all documents have."""
@@ -79,6 +83,7 @@ class NgramVectorizer:
         spelled = _Spelled(*np.zeros((3, 0), np.uint32))
         if len(self.chars):
             whole = tokens.unstemmed
+            assert len(whole.ids) == len(tokens.ids)
             owners, chars = self.char_ngrams_of(whole.terms)
             starts = np.searchsorted(owners, np.arange(whole.strings.size + 1)).astype(np.uint32)
             spelled = _Spelled(whole.ids.view(np.uint32), starts, chars.view(np.uint32))
