@@ -5,10 +5,10 @@
 Rubricator must be installed on the executors. Lines that cannot be filed go to filed/ without a rubric.
 """
 
-import json
 import sys
 from itertools import islice
 
+import msgspec
 from pyspark import SparkContext
 
 from rubricator import Classifier, InputError
@@ -17,15 +17,15 @@ from rubricator import Classifier, InputError
 def filed(classifier, lines):
     """One bad line costs its batch no rubric: the batch is halved until that line stands alone."""
     try:
-        records = [json.loads(line) for line in lines]
-        if not all(isinstance(record, dict) for record in records):
-            raise InputError("a record must be an object")
+        records = [msgspec.json.decode(line, type=dict) for line in lines]
         rubrics = [each.rubric for each in classifier.classify(records)]
-    except (ValueError, InputError):
+    except (msgspec.DecodeError, InputError):
         half = len(lines) // 2
         return filed(classifier, lines[:half]) + filed(classifier, lines[half:]) if half else lines
     field = classifier.model().settings.rubric_field
-    return [json.dumps(record | {field: rubric}) for record, rubric in zip(records, rubrics, strict=True)]
+    # Raw values are written as they came, so that no long decimal is rounded.
+    sources = (msgspec.json.decode(line, type=dict[str, msgspec.Raw]) for line in lines)
+    return [msgspec.json.encode(each | {field: rubric}).decode() for each, rubric in zip(sources, rubrics, strict=True)]
 
 
 def main(model_file, source, target):

@@ -15,7 +15,10 @@ x-rubricator: &rubricator
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   tmpfs: [/tmp]
-  volumes: ["cache:/var/cache/rubricator"]
+  volumes:
+    - cache:/var/cache/rubricator
+    # For a cluster with a CA of its own, together with RUBRICATOR_CA_FILE in .env:
+    # - ./ca.pem:/etc/rubricator/ca.pem:ro
 
 # Both ports speak plain HTTP, so they are open to this machine alone. Put TLS in front before you open them further.
 services:
