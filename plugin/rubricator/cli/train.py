@@ -18,6 +18,8 @@ from rubricator.cli.running import finish, reading
 from rubricator.core import attributes
 from rubricator.core.filing.record import MeaningRecord
 from rubricator.core.model import LEARNERS
+from rubricator.core.quality import LanguageQuality
+from rubricator.core.text.languages import english_name
 from rubricator.workflows.figures import attribute_caveat, counted, percent
 from rubricator.workflows.teachers import Teaching
 from rubricator.workflows.training import TrainingReport
@@ -159,8 +161,8 @@ def _show_quality(report: TrainingReport) -> None:
     if quality.caveat and quality.wrong_labels and quality.suspects:
         worst = ", ".join(each.id for each in quality.suspects[:5])
         show(f"The most suspect: {worst}. `rubricator review next` offers them, and --json lists them.")
-    if quality.basis:
-        show(quality.basis)
+    for note in filter(None, (quality.scope, quality.basis)):
+        show(note)
     if report.settings.strategy != "climb":
         show(f"The strategy {report.settings.strategy} keeps no error rate; the table is for climb.")
     if (found := quality.attributes) and found.held_out:
@@ -168,9 +170,14 @@ def _show_quality(report: TrainingReport) -> None:
         show(f"Of {counted(found.held_out, 'held-out example')}, {given}.")
         if caveat := attribute_caveat(found):
             show(caveat)
-    if not quality.held_out:
-        return
-    show(f"\nOn {counted(quality.held_out, 'held-out example')}:")
+    if quality.held_out:
+        _show_outcomes(report)
+
+
+def _show_outcomes(report: TrainingReport) -> None:
+    quality = report.quality
+    language = "".join(f" in {english_name(each.language)}" for each in quality.languages[:1])
+    show(f"\nOn {counted(quality.held_out, 'held-out example')}{language}:")
     rows = (
         (
             f"{100 * each.error_rate:g}%" + " (yours)" * (each == quality.outcome),
@@ -183,5 +190,15 @@ def _show_quality(report: TrainingReport) -> None:
         for each in quality.outcomes
     )
     show_table(("error rate", "filed", "wrong", "mean depth", "specificity", "promised"), rows)
+    if quality.languages:
+        show("\nBy language, at your error rate:")
+        headers = ("language", "examples", "held out", "filed", "wrong", "promised")
+        show_table(headers, map(_language_row, quality.languages))
     for problem in report.drift:
         show(f"{problem}.")
+
+
+def _language_row(each: LanguageQuality) -> tuple[str, ...]:
+    shares = (percent(share if each.held_out else None) for share in (each.outcome.filed, each.outcome.wrong))
+    counts = f"{each.fitted:,}", f"{each.held_out:,}"
+    return english_name(each.language), *counts, *shares, "yes" if each.outcome.supported else "no"

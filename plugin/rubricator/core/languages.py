@@ -16,7 +16,7 @@ def analyzer_for(settings: Settings, taxonomy: Taxonomy) -> Analyzer:
 
     def names() -> dict[str, str]:
         """A concept without a label in some language lends it its own, which then tells no language."""
-        found = defaultdict(set)
+        found = defaultdict[str, set[str]](set)
         for concept in taxonomy:
             known = by_language(concept, settings.languages)
             unlabelled = {language for language, each in known.items() if not each.label}

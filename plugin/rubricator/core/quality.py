@@ -10,8 +10,7 @@ from rubricator.core.filing.record import ConceptQuality, HeldOutSource, Meaning
 from rubricator.core.learning.forecast import answers_needed
 from rubricator.core.learning.risk_coverage import OperatingPoint, Point, RiskCoverage, examples_needed
 from rubricator.core.rules import RuleWeight
-from rubricator.core.text.detection import OTHER
-from rubricator.core.text.languages import english_name
+from rubricator.core.text.languages import OTHER, in_words
 
 ERROR_RATES = (0.02, 0.05, 0.1, 0.2)
 
@@ -128,8 +127,7 @@ def _forecast(record: TrainingRecord, curve: RiskCoverage, error_rate: float) ->
 
 def _scope(languages: Sequence[LanguageQuality], by_meaning: bool) -> str:
     def listed(chosen: Sequence[LanguageQuality]) -> str:
-        *others, last = (english_name(each.language) for each in chosen)
-        return f"{', '.join(others)} and {last}" if others else last
+        return in_words([each.language for each in chosen])
 
     promised = [each for each in languages if each.outcome.supported]
     wanting = [each for each in languages[1:] if not each.outcome.supported]
@@ -141,7 +139,7 @@ def _scope(languages: Sequence[LanguageQuality], by_meaning: bool) -> str:
         held_out = f"{each.held_out:,} held-out example{'s' * (each.held_out != 1)}" if each.held_out else "no examples"
         means = ("by meaning, " if by_meaning else "by names and rules alone, ") * each.transferred
         sentences.append(
-            f"{english_name(each.language)} has {held_out}, so no rate is promised for it: its documents are filed "
+            f"{listed([each])} has {held_out}, so no rate is promised for it: its documents are filed "
             f"{means}from a confidence of {each.outcome.threshold:.0%}."
         )
     if wanting:

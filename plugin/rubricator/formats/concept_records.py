@@ -114,7 +114,8 @@ def translated(record: ConceptRecord, translations: Mapping[str, str | Translati
     """With some translations by language, each of which may be a label alone."""
     notes = record.annotations
     for language, each in translations.items():
-        if not (code := language_named(language)) and not re.fullmatch("[a-z]{2,3}", code := language.lower()):
+        code = language_named(language) or language.lower()
+        if not re.fullmatch("[a-z]{2,3}", code):
             raise InputError(f'"{language[:40]}" is no language: translations are keyed by codes such as "de"')
         notes += (Translation(each) if isinstance(each, str) else each).cleaned().annotations(code)
     return replace(record, annotations=notes)

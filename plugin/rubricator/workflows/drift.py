@@ -1,7 +1,7 @@
 """Drift: how an index is filed against what its model expects, now and over time."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -11,6 +11,7 @@ from rubricator.core.evaluation.data_drift import FEWEST_DOCUMENTS, Coverage
 from rubricator.core.evaluation.live_rate import LiveRate
 from rubricator.core.filing.length import Length
 from rubricator.core.model import Model
+from rubricator.core.text.languages import in_words
 from rubricator.errors import RubricatorError
 from rubricator.store.attachments import ATTACHMENTS, Attachment
 from rubricator.store.queries import Query, all_of, field_is, rubric_is
@@ -26,6 +27,8 @@ NEWEST = 1000
 KEPT_READINGS = 400
 _SAMPLE = 500
 _MEASURED = 200
+_STRAY_SHARE = 0.02
+"""So many documents may seem to be in another language by a slip of the detector."""
 _BY_THE_MODEL = ("filed", "backed-off", "unfiled")
 
 
@@ -61,13 +64,16 @@ def measure_drift(workspace: Workspace, attachment: Attachment, current: Query |
             )
     expected, measured = Coverage.expected(model), live_rate(workspace, index)
     gap = _gap(live, expected, "documents") or _gap(newest, expected, "newest documents")
-    shorter = None
-    if current and expected and model.filer.length and not gap and measured.standing != "kept":
+    shorter = foreign = None
+    by_length = expected and model.filer.length and not gap
+    if current and (by_length or model.quality.languages) and measured.standing != "kept":
         fields = attachment.fields
-        hits = draw_hits(workspace.client, index, current, fields.text_paths, _MEASURED)
-        shorter = _shorter((hit_document(hit, fields) for hit in hits), model, "documents")
+        hits = draw_hits(workspace.client, index, current, [*fields.text_paths, *model.value_paths], _MEASURED)
+        sample = [hit_document(hit, fields) for hit in hits]
+        shorter = _shorter(sample, model, "documents") if by_length else None
+        foreign = _foreign(sample, model, "documents")
     broken = model.settings.strategy == "climb" and measured.standing == "broken"
-    problems = []
+    problems = [foreign] if foreign else []
     if gap:
         problems.append(_unlike(gap, model) if measured.standing != "kept" else f"{gap}: they may need new concepts")
     if shorter:
@@ -77,7 +83,7 @@ def measure_drift(workspace: Workspace, attachment: Attachment, current: Query |
             f"{percent(measured.rate)} of {counted(measured.filed, 'filed document')} judged at random are wrong, "
             f"which is clearly above the error rate of {percent(measured.promise)}: judge more, and train again"
         )
-    promised = is_promised(model) and not (broken or shorter) and (not gap or measured.standing == "kept")
+    promised = is_promised(model) and not (broken or shorter or foreign) and (not gap or measured.standing == "kept")
     return IndexDrift(live, newest, expected, measured, bool(gap or shorter), promised, tuple(problems))
 
 
@@ -97,8 +103,10 @@ class FilingWatch:
             for concept in concepts:
                 self._concepts[concept] += 1
 
-    def problem(self, noun: str = "documents", sample: Iterable[Document] = ()) -> str | None:
-        """The lengths of a `sample` of the documents are compared too."""
+    def problem(self, noun: str = "documents", sample: Sequence[Document] = ()) -> str | None:
+        """The languages and lengths of a `sample` of the documents are compared too."""
+        if foreign := _foreign(sample, self._model, noun):
+            return foreign
         live = Coverage.of(self._model, self._documents, self._unfiled, self._concepts)
         expected = Coverage.expected(self._model)
         if gap := _gap(live, expected, noun):
@@ -178,8 +186,24 @@ def _shorter(sample: Iterable[Document], model: Model, noun: str) -> str | None:
     )
 
 
-def _unlike(gap: str, model: Model) -> str:
+def _foreign(sample: Sequence[Document], model: Model, noun: str) -> str | None:
+    if not (model.quality.languages and is_promised(model)):
+        return None
+    promised = model.quality.promised_languages
+    counts = Counter(language for language in map(model.analyzer.language_of, sample) if language not in promised)
+    if counts.total() <= _STRAY_SHARE * len(sample):
+        return None
     return (
-        f"{gap}, so they have drifted from the examples, and the error rate of {percent(model.settings.error_rate)} "
+        f"about {counts.total() / len(sample):.0%} of the {noun} are in "
+        f"{in_words([language for language, _ in counts.most_common()])}, and the error rate of "
+        f"{percent(model.settings.error_rate)} is promised only for {in_words(promised)}: "
+        "add examples like them, or judge some at random and train again"
+    )
+
+
+def _unlike(gap: str, model: Model) -> str:
+    cause = "they have drifted from the examples" + " or are in another language" * bool(model.quality.languages)
+    return (
+        f"{gap}, so {cause}, and the error rate of {percent(model.settings.error_rate)} "
         "is not promised for them: look for new topics, or judge some at random and train again"
     )

@@ -131,7 +131,8 @@ class Models:
     def _caught_up(self) -> bool:
         """Whether the published model has read every document, so that no earlier one's rubric is left."""
         indices = Indices(self._workspace).status().indices
-        return bool(indices) and not any(each.backlog or each.problems for each in indices)
+        hindrances = (set(each.problems).difference(each.drift.problems if each.drift else ()) for each in indices)
+        return bool(indices) and not any(each.backlog for each in indices) and not any(hindrances)
 
     def _live(self) -> Model | None:
         """The published model. A damaged one must not stand in the way of its successor."""

@@ -32,8 +32,8 @@ class Follower:
         self.pool = pool
         tree = pool.model.filer.tree
         known: list[tuple[Document, Sequence[str | None]]] = []
-        for document, said in answers:
-            if (current := union(filter(None, map(tree.taxonomy.current, said)))) or not said:
+        for document, named in answers:
+            if (current := union(filter(None, map(tree.taxonomy.current, named)))) or not named:
                 known.append((document, current or [None]))
         self.concepts = list(dict.fromkeys([*tree.class_ids, *(c for _, each in known for c in each), None]))
         columns = {concept: column for column, concept in enumerate(self.concepts)}

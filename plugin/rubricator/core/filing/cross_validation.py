@@ -21,7 +21,7 @@ from rubricator.core.learning.learners import LEARNERS
 from rubricator.core.learning.training_set import Progress, TrainingSet
 from rubricator.core.rules import RuleSet, concept_reach
 from rubricator.core.text import Analyzer, Tokens
-from rubricator.core.text.detection import OTHER
+from rubricator.core.text.languages import OTHER
 
 Fitted = TypeVar("Fitted")
 Scored = Sequence[tuple[Ints, Scores]]

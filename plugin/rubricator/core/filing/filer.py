@@ -18,7 +18,7 @@ from rubricator.core.filing.sources.names import NameSource
 from rubricator.core.learning.hierarchy import Tree
 from rubricator.core.rules import Hybrid, RuleWeight, concept_reach
 from rubricator.core.text import Analyzer
-from rubricator.core.text.detection import OTHER
+from rubricator.core.text.languages import OTHER
 
 _BY_NAME_THRESHOLD = 0.6
 _OPENING = 80

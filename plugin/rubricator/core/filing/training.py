@@ -34,7 +34,7 @@ from rubricator.core.filing.validation import Batch, Strangers, Validation, exam
 from rubricator.core.learning.training_set import Guesses, Progress, TrainingSet
 from rubricator.core.rules import Hybrid, RuleSet
 from rubricator.core.text import Analyzer, Tokens
-from rubricator.core.text.detection import OTHER
+from rubricator.core.text.languages import OTHER
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -1,11 +1,14 @@
 """The names and codes of languages, as users write them."""
 
 import re
+from collections.abc import Sequence
 
 from rubricator.core.text.words import NO_STEMMING, language_code
 from rubricator.errors import InputError
 
 MOST_LANGUAGES = 12
+OTHER = "other"
+"""Stands for any language that a project lacks."""
 
 # ISO 639-1: the English name, the language's own name, and its other codes.
 _TABLE = {
@@ -47,6 +50,7 @@ _TABLE = {
     "yi": ("Yiddish", "ייִדיש", "yid"),
     "zh": ("Chinese", "中文", "zho chi"),
 }
+KNOWN_LANGUAGES = tuple(_TABLE)
 _CODES = {
     written.casefold(): code
     for code, (name, own, others) in _TABLE.items()
@@ -62,7 +66,13 @@ def language_named(written: str) -> str | None:
 
 
 def english_name(code: str) -> str:
-    return _TABLE[code][0] if code in _TABLE else code
+    return _TABLE[code][0] if code in _TABLE else "other languages" if code == OTHER else code
+
+
+def in_words(codes: Sequence[str]) -> str:
+    """As in "English, German and French"."""
+    *others, last = map(english_name, codes)
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def own_name(code: str) -> str:

@@ -81,7 +81,7 @@ class Releases:
     def profile(self, model_id: str | None = None) -> ModelProfile:
         """Of the published model, or of another."""
         model = self._workspace.model(model_id)
-        caveats = filter(None, (model.quality.caveat, attribute_caveat(model.quality.attributes)))
+        caveats = filter(None, (model.quality.caveat, model.quality.scope, attribute_caveat(model.quality.attributes)))
         return ModelProfile(self._store.info(model.id), model.quality, _curve(model), tuple(caveats))
 
     def compare(self, model_id: str) -> Comparison:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -53,4 +54,5 @@ class MultilingualNames(NameSource):
             parts.append(replace(found, documents=rows[found.documents]))
         order = np.argsort(np.concatenate([each.documents for each in parts]), kind="stable")
         arrays = ("documents", "classes", "title", "text", "whole")
-        return replace(parts[0], **{name: np.concatenate([getattr(e, name) for e in parts])[order] for name in arrays})
+        joined: dict[str, Any] = {name: np.concatenate([getattr(e, name) for e in parts])[order] for name in arrays}
+        return replace(parts[0], **joined)
