@@ -3,7 +3,6 @@
 from flask import g, request, session
 
 from rubricator.core import rubric
-from rubricator.core.taxonomy.concepts import SEPARATOR, format_path
 from rubricator.core.text.languages import language_named, own_name
 from rubricator.workflows.translating import Labels
 from rubricator_admin.access import project, workspace
@@ -32,7 +31,4 @@ def labels() -> Labels:
 
 def label_paths(filed: rubric.Rubric) -> list[str]:
     """Editors' pages keep to the concepts' own labels."""
-    paths = list(rubric.label_paths(filed))
-    if request.blueprint != "search" or not choices():
-        return paths
-    return [format_path(labels().along(tuple(path.split(SEPARATOR)))) for path in paths]
+    return labels().paths(filed) if request.blueprint == "search" and choices() else list(rubric.label_paths(filed))

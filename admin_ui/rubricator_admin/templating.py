@@ -13,6 +13,7 @@ from markupsafe import Markup
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import format_path
 from rubricator.core.text.excerpts import Excerpt
+from rubricator.core.text.languages import english_name
 from rubricator.workflows.figures import counted, percent
 from rubricator.workflows.journal import revision
 from rubricator_admin import access, charts, failures, projects, reader_language, replies, wording
@@ -33,6 +34,7 @@ def install(app: Flask) -> None:
         number=number,
         percent=percent,
         revision=revision,
+        english_name=english_name,
         sentence=wording.sentence,
     )
     app.jinja_env.globals.update(

@@ -1,4 +1,4 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import click
 from rich.padding import Padding
@@ -11,6 +11,7 @@ from rubricator.core.rubric import Rubric, label_paths
 from rubricator.workflows.facets import ConceptCount, FacetCounts
 from rubricator.workflows.figures import counted
 from rubricator.workflows.search import Results, SearchHit
+from rubricator.workflows.translating import Labels
 
 
 @click.command()
@@ -20,7 +21,7 @@ from rubricator.workflows.search import Results, SearchHit
 @click.option("--size", default=10, show_default=True, type=click.IntRange(0), help="How many hits to show.")
 @click.option("--offset", default=0, type=click.IntRange(0), help="How many hits to pass over.")
 @click.option("--no-boost", is_flag=True, help="Rank by words alone, without the boost of the query's concepts.")
-@click.option("--language", metavar="CODE", help="The language of the facets' labels, where concepts have one.")
+@click.option("--language", metavar="CODE", help="The language of the concepts' labels, where they have one in it.")
 @json_option
 def search(
     query: tuple[str, ...],
@@ -56,13 +57,18 @@ def search(
         language=language,
         also=others,
     )
-    (show_json if as_json else _show_results)(results)
+    if as_json:
+        show_json(results)
+    else:
+        _show_results(results, [Labels(each.workspace, language) for each in (project, *others)])
 
 
-def _show_results(results: Results) -> None:
+def _show_results(results: Results, labels: Sequence[Labels]) -> None:
+    """With the `labels` of each project."""
     show(counted(results.total, "document"))
     for hit in results.hits:
-        show_hit(hit, {other.project: other.rubrics[hit.id] for other in results.also})
+        others = zip(results.also, labels[1:], strict=True)
+        show_hit(hit, labels[0], [f"{other.project}: {_filing(other.rubrics[hit.id], its)}" for other, its in others])
     _show_facets(results.facets)
     for other in results.also:
         _show_facets(other.facets, f" of {other.project}")
@@ -78,15 +84,16 @@ def _show_facets(facets: FacetCounts, whose: str = "") -> None:
             show(f"  {attribute.name} ({attribute.count:,}){' *' * attribute.selected}")
 
 
-def _filing(rubric: Rubric) -> str:
-    return " · ".join([*(label_paths(rubric) or ["unfiled"]), *filter(None, [rubric.get("attribute")])])
+def _filing(rubric: Rubric, labels: Labels | None) -> str:
+    paths = labels.paths(rubric) if labels else label_paths(rubric)
+    return " · ".join([*(paths or ["unfiled"]), *filter(None, [rubric.get("attribute")])])
 
 
-def show_hit(hit: SearchHit, others: Mapping[str, Rubric] | None = None) -> None:
+def show_hit(hit: SearchHit, labels: Labels | None = None, other_filings: Sequence[str] = ()) -> None:
     out = console()
     out.print()
     out.print(Text.assemble(_highlighted(hit.title, hit.title_marks, "bold"), (printable(f"  [{hit.id}]"), "dim")))
-    for filing in (_filing(hit.rubric), *(f"{name}: {_filing(each)}" for name, each in (others or {}).items())):
+    for filing in (_filing(hit.rubric, labels), *other_filings):
         out.print(Text(printable(f"  {filing}"), "cyan"))
     if hit.snippet:
         out.print(Padding.indent(_highlighted(hit.snippet, hit.snippet_marks), 2))

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -19,7 +20,7 @@ from rubricator.core import attributes
 from rubricator.core.filing.record import MeaningRecord
 from rubricator.core.model import LEARNERS
 from rubricator.core.quality import LanguageQuality
-from rubricator.core.text.languages import english_name
+from rubricator.core.text.languages import english_name, in_words
 from rubricator.workflows.figures import attribute_caveat, counted, percent
 from rubricator.workflows.teachers import Teaching
 from rubricator.workflows.training import TrainingReport
@@ -115,7 +116,7 @@ def show_training(report: TrainingReport) -> None:
     show(f"Trained on {counted(report.examples, 'example')} under {counted(report.concepts, 'concept')}.")
     _show_teaching(report.teaching)
     if meaning := report.quality.meaning:
-        _show_meaning(meaning)
+        _show_meaning(meaning, [each.language for each in report.quality.languages if each.transferred])
     if report.changes:
         show("Changes that go live:" if report.published else "Changes that would go live:")
         show_differences(report.changes, most=3)
@@ -141,11 +142,14 @@ def _show_teaching(teaching: Teaching) -> None:
         show(f"The encoder {teaching.encoder} encoded {counted(teaching.encoded, 'new text')}{cached}.")
 
 
-def _show_meaning(meaning: MeaningRecord) -> None:
+def _show_meaning(meaning: MeaningRecord, transferred: Sequence[str]) -> None:
     if meaning.unlabelled:
         show(f"Also learned from {counted(meaning.unlabelled, 'unlabelled document')}.")
     if meaning.share is None:
         show("Nearly every document will need the encoder, at 100 to 1,000 a second on one core.")
+    elif transferred:
+        others = f"{percent(meaning.share)} of the others" if meaning.share else "no other"
+        show(f"Every document in {in_words(transferred)} will need the encoder, and {others}.")
     elif meaning.share:
         show(f"{percent(meaning.share)} of documents will need the encoder: about {meaning.rate:,} a second a core.")
     else:

@@ -243,6 +243,8 @@ class Model:
         prediction = self.predict([document])
         (filing,) = self.decide(prediction, strategy, error_rate)
         reasons = give_reasons(prediction.filer, prediction.concepts, document, prediction.tokens, strategy, error_rate)
+        if self.filer.calibrations:
+            reasons = replace(reasons, language=self.analyzer.language_of(document))
         if (source := self.filer.meaning) and text_of(document):
             consulted = bool(prediction.concepts.evidence.consulted[0])
             meaning = nearest_in_meaning(self.filer, source, self.vectors([document])[0], consulted)

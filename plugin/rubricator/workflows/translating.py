@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from rubricator.core.taxonomy.concepts import Path
+from rubricator.core.rubric import Rubric, label_paths
+from rubricator.core.taxonomy.concepts import SEPARATOR, Path, format_path
 from rubricator.core.taxonomy.translations import label_in
 from rubricator.core.text.languages import language_codes
 from rubricator.workflows.facets import ConceptCount, FacetCounts
@@ -27,6 +28,10 @@ class Labels:
         if not self._taxonomy:
             return labels
         return tuple(self.of(self._taxonomy.at(labels[:end]) or "", own) for end, own in enumerate(labels, 1))
+
+    def paths(self, rubric: Rubric) -> list[str]:
+        """Those of a document's concepts."""
+        return [format_path(self.along(tuple(path.split(SEPARATOR)))) for path in label_paths(rubric)]
 
     def facets(self, counts: FacetCounts) -> FacetCounts:
         return replace(counts, concepts=self._nodes(counts.concepts)) if self.language else counts

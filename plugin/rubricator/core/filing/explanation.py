@@ -80,7 +80,10 @@ class Meaning:
 
 @dataclass(frozen=True, slots=True)
 class Reasons:
-    """`levels` run from the top down to the guess. `names` are the guess's names that the document uses."""
+    """`levels` run from the top down to the guess. `names` are the guess's names that the document uses.
+
+    In a project of several languages, `language` is the one that it was read in.
+    """
 
     stop: Stop
     reason: str
@@ -92,6 +95,7 @@ class Reasons:
     rules: tuple[RuleWeight, ...] = ()
     meaning: Meaning | None = None
     values: tuple[DecidingValue, ...] = ()
+    language: str | None = None
 
 
 def give_reasons(
@@ -115,12 +119,13 @@ def give_reasons(
     rivals = {column: chance for column, chance in likeliest if chance > 0}
     steps = zip(evidence.paths[0], evidence.path_masses[0], prediction.confidence[0], strict=True)
     found = filer.names.matches([document], tokens).phrases
+    by_transfer = filer.calibration.transferred and filer.has_examples
     return Reasons(
         *_why_it_stopped(prediction, strategy, threshold),
         round(threshold, 4) if strategy == "climb" else None,
         tuple(candidate(*step) for step in steps)[::-1],
         tuple(candidate(tree.classes[column], chance) for column, chance in rivals.items()),
-        _deciding_words(evidence.scores.centroids, tokens, guess, list(rivals)),
+        () if by_transfer else _deciding_words(evidence.scores.centroids, tokens, guess, list(rivals)),
         tuple(dict.fromkeys(filer.names.texts[name] for name in found[filer.names.classes[found] == guess])),
         rules,
         values=_deciding_values(filer, evidence.scores, document, guess, list(rivals)),

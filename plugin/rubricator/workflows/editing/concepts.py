@@ -83,14 +83,17 @@ class Concepts:
         self,
         path: FilePath,
         *,
+        language: str | None = None,
         fields: ConceptFields | None = None,
         options: ReadingOptions | None = None,
         remove_missing: bool = False,
         overwrite: bool = False,
         dry_run: bool = False,
     ) -> ImportReport:
-        file = self.read(path, fields=fields, options=options)
-        report = self.import_records(file.records, remove_missing=remove_missing, overwrite=overwrite, dry_run=dry_run)
+        file = self.read(path, language, fields=fields, options=options)
+        report = self.import_records(
+            file.records, language=language, remove_missing=remove_missing, overwrite=overwrite, dry_run=dry_run
+        )
         return replace(report, notices=file.notices, understood=file.understood)
 
     def import_records(
