@@ -45,7 +45,7 @@ def create_app(
         PROJECT=project,
         SUPERVISOR=Supervisor(project.workspace),
         HOSTS=hosts,
-        OPENID=provider and OpenIdClient(app, provider),
+        OPENID=provider and OpenIdClient(app, provider.for_project(project.name)),
         SECRET_KEY=project.access.cookie_key(),
         # Browsers share cookies between the ports of a host, and so between projects.
         SESSION_COOKIE_NAME=f"rubricator-{project.name}",

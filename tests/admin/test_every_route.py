@@ -7,7 +7,8 @@ from rubricator.core.roles import ROLES
 from rubricator.project import Project
 from rubricator_admin import access
 from rubricator_admin.access import permission
-from support.sites import Site
+from rubricator_admin.projects import mount_of
+from support.sites import Site, text
 
 OPEN = {"static", "entrance.sign_in", "entrance.to_provider", "entrance.from_provider", "entrance.welcome"}
 
@@ -56,6 +57,19 @@ def test_every_change_needs_the_csrf_token(bare):
             response = admin.open(url, method=method)
             assert response.status_code == 400, url
             assert "came from another site" in response.text, url
+
+
+def test_an_admin_of_one_project_is_a_stranger_to_every_route_of_another(bare, project):
+    first, mount = Site(project).beside(Site(bare.project)), mount_of(bare.project.name)
+    bare.user("admin")
+    by_session, by_token = first.signed_in("admin"), first.with_token("admin")
+    by_session.set_cookie(f"rubricator-{bare.project.name}", by_session.get_cookie(f"rubricator-{project.name}").value)
+    for method, url, _ in routes(bare):
+        if url.startswith("/api/"):
+            assert {each.open(mount + url, method=method).status_code for each in (by_session, by_token)} == {401}, url
+        else:
+            assert by_session.open(mount + url, method=method).location.startswith(f"{mount}/sign-in"), url
+    assert text(by_session.get(f"{mount}/sign-in"), "h1") == f"Sign in to {bare.project.name}"
 
 
 def test_a_token_opens_no_page(bare):

@@ -1,6 +1,7 @@
 """Signing in by OpenID Connect, against a provider on loopback."""
 
 import re
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -54,6 +55,14 @@ def test_without_a_mapped_group_there_is_no_access_and_no_account(site, sign_in,
     visitor = sign_in("2", preferred_username="outsider", **claims)
     assert (visitor.reply.status_code, me(visitor)) == (403, (None, None))
     assert "None of your groups" in text(visitor.reply) and site.accounts.find("sso.outsider") is None
+
+
+def test_a_group_can_be_of_one_project_alone(site, provider):
+    own = Site(site.project, provider=replace(provider.settings(), groups={"editor": ["{project}-editors"]}))
+    for group, role in ((site.project.name, "editor"), ("another", None), ("{project}", None)):
+        provider.users["9"], visitor = {"groups": [f"{group}-editors"]}, own.stranger()
+        visitor.get(provider.approve(visitor.get("/sign-in/oidc").location, "9"))
+        assert me(visitor)[1] == role
 
 
 def test_a_name_or_an_address_never_opens_another_account(site, sign_in):

@@ -47,6 +47,8 @@ def serve(
     server = Server(first, host, port, public_url=public_url, proxy=proxy, provider=provider, also=others)
     if not (server.loopback or server.https):
         tell("Passwords will cross the network unencrypted: put a TLS proxy in front, and give --public-url.")
+    if provider and others and any("{project}" not in group for named in provider.groups.values() for group in named):
+        tell("A group without {project} in its name has its role in all of these projects.")
     for project in (first, *others):
         url = server.urls[project.name]
         show(f'Serving the project "{project.name}" at {url}/')

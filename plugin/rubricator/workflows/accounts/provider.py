@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from hashlib import sha256
 from ipaddress import ip_address
@@ -45,6 +45,11 @@ class IdentityProvider:
         if not any(self.groups.values()):
             options = ("oidc-readers", "oidc-editors", "oidc-admins")
             raise InputError("no group has a role, so nobody could sign in", Hint("name some", options=options))
+
+    def for_project(self, name: str) -> "IdentityProvider":
+        """With its name in place of `{project}`, by which the projects of one server get groups of their own."""
+        groups = {role: [group.replace("{project}", name) for group in named] for role, named in self.groups.items()}
+        return replace(self, groups=groups)
 
     def groups_in(self, claims: Claims) -> list[str] | None:
         """None if the claim is missing. Its name may be a dotted path, or have dots of its own, as a URL does."""
