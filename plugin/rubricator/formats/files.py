@@ -28,6 +28,7 @@ TOO_LARGE = f"the record is larger than the limit of {MAX_RECORD_BYTES >> 20} MB
 UNDECODABLE = "some bytes are not text in the file's encoding: save the file as UTF-8"
 
 _HEAD_BYTES = 2**20
+_PIECE_BYTES = 2**17
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -67,7 +68,10 @@ class Input:
 
     def text(self, encoding: str | None = None) -> TextIO:
         """Bytes that do not decode are kept as escapes, so that only the record which holds them is lost."""
-        return io.TextIOWrapper(self.stream, self.given_encoding or encoding or self.encoding, errors="surrogateescape")
+        text = io.TextIOWrapper(self.stream, self.given_encoding or encoding or self.encoding, errors="surrogateescape")
+        # It reads past the stream's buffer, by default 8 kB at a time, and each read tells of the progress.
+        text._CHUNK_SIZE = _PIECE_BYTES  # type: ignore[attr-defined]
+        return text
 
     def opening(self) -> str:
         """The first lines, well enough decoded to tell formats apart."""
