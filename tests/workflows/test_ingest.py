@@ -179,7 +179,9 @@ def test_of_records_with_one_id_the_last_wins_though_its_batch_is_quicker(traine
     assert sources(client, index)["3"]["text"] == "The last word"
 
 
-def test_an_interruption_says_how_much_is_indexed(trained, client, unique, monkeypatch):
+@pytest.mark.parametrize("cores", [1, 4])
+def test_an_interruption_says_how_much_is_indexed(trained, client, unique, monkeypatch, cores):
+    monkeypatch.setenv("OMP_NUM_THREADS", str(cores))
     monkeypatch.setattr(reading, "BATCH_DOCUMENTS", 2)
     index = unique("interrupted")
 
@@ -187,9 +189,19 @@ def test_an_interruption_says_how_much_is_indexed(trained, client, unique, monke
         yield from numbered(7)
         raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt, match="6 documents are indexed"):
+    with pytest.raises(KeyboardInterrupt) as stop:
         trained.ingest(records(), index)
-    assert len(sources(client, index)) == 6
+    assert str(stop.value) == f"{len(sources(client, index))} documents are indexed so far"
+    assert len(sources(client, index)) in ((6,) if cores == 1 else (2, 4, 6))
+
+
+def test_a_broken_input_loses_none_of_the_batches_that_were_classified_ahead(trained, client, unique, monkeypatch):
+    monkeypatch.setattr(reading, "BATCH_DOCUMENTS", 2)
+    monkeypatch.setenv("OMP_NUM_THREADS", "4")
+    index = unique("ahead")
+    with pytest.raises(InputError, match="9 documents are indexed"):
+        trained.ingest([*numbered(9), 7], index)
+    assert len(sources(client, index)) == 9
 
 
 def test_records_that_json_cannot_hold_are_rejected_while_the_rest_go_in(trained, client, unique):
@@ -218,6 +230,7 @@ def test_ctrl_c_on_the_command_line_gives_the_count(trained, unique, cli, monkey
 
     rubrics, batch_numbers = Annotator.rubrics, iter(range(1, 4))
     monkeypatch.setattr(reading, "BATCH_DOCUMENTS", 5)
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
     monkeypatch.setattr(Annotator, "rubrics", interrupt_the_third_batch)
     result = cli(trained, "ingest", sample.ARTICLES, "--index", unique("stopped"))
     assert result.exit_code == 1 and "interrupted (10 documents are indexed so far)" in result.stderr

@@ -1,8 +1,6 @@
 """Indexing whole documents, without replacing one that another program wrote."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 
 import msgspec
@@ -26,8 +24,7 @@ _TRIES = 6
 _NO_TEXT = digest("", "")
 
 
-@dataclass(frozen=True, slots=True)
-class FiledRecord:
+class FiledRecord(msgspec.Struct, frozen=True):
     """`rubrics` are by their fields' names."""
 
     id: str
@@ -39,14 +36,13 @@ class FiledRecord:
         return {each["fingerprint"] for each in self.rubrics.values()}
 
 
-@dataclass(frozen=True, slots=True)
-class _Write:
+class _Write(msgspec.Struct, frozen=True):
     """With `ours`, the document counts as ingest's own from then on. `carried` are other projects' rubrics."""
 
     action: str
     condition: Json
     ours: bool = True
-    carried: Mapping[str, Rubric] = field(default_factory=dict)
+    carried: Mapping[str, Rubric] = {}
 
 
 class Indexer:
@@ -71,8 +67,9 @@ class Indexer:
     def write(self, entries: Sequence[FiledRecord]) -> list[BulkOutcome]:
         """An outcome for each entry. Of several with one id, the last stays."""
         outcomes: dict[int, BulkOutcome] = {}
+        has_repeats = len({entry.id for entry in entries}) < len(entries)
         granted: dict[str, _Write] = {}
-        conflicts: Counter[int] = Counter()
+        conflicts = [0] * len(entries)
         while waiting := {position: each for position, each in enumerate(entries) if position not in outcomes}:
             present = self._look_up({entry.id for entry in waiting.values()} - granted.keys())
             writes: dict[int, _Write] = {}
@@ -91,7 +88,7 @@ class Indexer:
                     granted.pop(entries[position].id, None)
                     continue
                 outcomes[position] = outcome
-                if not (outcome.error or self._is_stream):
+                if has_repeats and not (outcome.error or self._is_stream):
                     # The id is ours for the moment, so its repeats go together, in one further request.
                     write = writes[position]
                     kept = write.condition if "version" in write.condition else {}
@@ -169,9 +166,10 @@ class Indexer:
         for position, write in writes.items():
             entry = entries[position]
             marked = write.ours == self._is_shared and not self._is_stream
-            rubrics = {**write.carried, **entry.rubrics}
+            rubrics = entry.rubrics
             if marked or write.carried:
-                rubrics = {name: _marked(each, write.ours if marked else None) for name, each in rubrics.items()}
+                mark = write.ours if marked else None
+                rubrics = {name: _marked(each, mark) for name, each in {**write.carried, **rubrics}.items()}
             source = {**entry.source, **rubrics}
             try:
                 operations[position] = bulk.operation(write.action, {"_id": entry.id, **write.condition}, source)

@@ -6,10 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain
+from operator import attrgetter
 
 from msgspec import structs
 
-from rubricator.core.documents import Document, Fields
+from rubricator.core.documents import Fields
 from rubricator.core.evaluation.data_drift import FEWEST_DOCUMENTS
 from rubricator.core.field_choice import conformed, quoted
 from rubricator.core.limits import MAX_ID_BYTES
@@ -17,6 +20,7 @@ from rubricator.core.rubric import Rubric
 from rubricator.errors import EngineError, InputError, RubricatorError
 from rubricator.formats.records import Rejection
 from rubricator.formats.understanding import Understanding
+from rubricator.parallel import ordered_map
 from rubricator.store import bulk, claims
 from rubricator.store.attachments import ATTACHMENTS, Attachment
 from rubricator.store.documents import DocumentIndex
@@ -30,6 +34,7 @@ from rubricator.workflows.workspace import Workspace
 
 _FORBIDDEN = (401, 403)
 _IN_FLIGHT = 2
+_IDS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +69,7 @@ def ingest(
     need_text: bool = False,
     also: Iterable[Workspace] = (),
 ) -> IngestReport:
-    """The next batch is classified while the engine indexes the last. Whatever stops it says how far it got.
+    """The next batches are classified while the engine indexes the last. Whatever stops it says how far it got.
 
     `fields` say where the records have their parts. Where the index has them elsewhere, they are copied there.
     The projects in `also` add their rubrics to the same write.
@@ -72,18 +77,18 @@ def ingest(
     workspace, *others = sharing.together(workspace, also)
     annotator, kept = Annotator(workspace), index_fields.after_adding(workspace, index, fields)
     projects = [_Filer(workspace, annotator, kept), *(_Filer.beside(each, index, kept) for each in others)]
-    records = _once_a_run(_writable(read(inputs, fields, tally), fields, projects, tally, need_text=need_text), tally)
+    records = _writable(read(inputs, fields, tally), fields, projects, tally, need_text=need_text)
+    batched = batches(_once_a_run(records, tally), attrgetter("document"))
+    threads = min(each.annotator.threads for each in projects)
     writer = None
     with ThreadPoolExecutor(_IN_FLIGHT) as sender:
         try:
-            for batch in batches(records, lambda found: found.document):
-                if writer is None:
-                    indexer = Indexer(
-                        workspace.client, index, kept, external=_make_ready(projects, index), overwrite=overwrite
-                    )
-                    writer = _Writer(workspace.index(index), indexer, sender, tally)
-                writer.send(batch, _rubrics(projects, [found.document for found in batch], index))
-            if writer:
+            if first := next(batched, None):
+                external = _make_ready(projects, index)
+                indexer = Indexer(workspace.client, index, kept, external=external, overwrite=overwrite)
+                writer = _Writer(workspace.index(index), indexer, sender, tally)
+                for batch, filed in ordered_map(partial(_filed, projects, index), chain([first], batched), threads):
+                    writer.send(batch, filed)
                 writer.finish()
         except (RubricatorError, KeyboardInterrupt) as error:
             if writer is None:
@@ -141,15 +146,16 @@ def _make_ready(projects: Sequence[_Filer], index: str) -> bool:
     )
 
 
-def _rubrics(projects: Sequence[_Filer], documents: list[Document], index: str) -> list[dict[str, Rubric]]:
-    """Each document's rubrics by their fields. The documents are as the first project reads them."""
+def _filed(projects: Sequence[_Filer], index: str, batch: list[Found]) -> list[FiledRecord]:
+    """The batch is as the first project reads it."""
+    documents = [found.document for found in batch]
     rubrics: list[dict[str, Rubric]] = [{} for _ in documents]
     for each in projects:
         is_same = each.fields.text_paths == projects[0].fields.text_paths
         own = documents if is_same else [each.fields.document(one.source, one.id) for one in documents]
         for of_one, rubric in zip(rubrics, each.annotator.rubrics(own, index), strict=True):
             of_one[each.annotator.field.name] = rubric
-    return rubrics
+    return [FiledRecord(each.id, each.source, own) for each, own in zip(documents, rubrics, strict=True)]
 
 
 def prepare(workspace: Workspace, index: str, fields: Fields, language: str, *, shared: bool = False) -> None:
@@ -209,10 +215,17 @@ def _once_a_run(found: Iterator[Found], tally: Tally) -> Iterator[Found]:
         seen.execute("PRAGMA cache_size = -32000")
         seen.execute("CREATE TABLE ids (id BLOB PRIMARY KEY, file INTEGER) WITHOUT ROWID")
         files: dict[str, int] = {}
+        of_first_file: list[bytes] = []
         for each in found:
             file = files.setdefault(each.location.name, len(files))
             key = each.document.id.encode(errors="surrogatepass")
-            if each.has_id and not seen.execute("INSERT OR IGNORE INTO ids VALUES (?, ?)", (key, file)).rowcount:
+            # Most runs have one file, whose ids are never looked up.
+            if of_first_file and (file or len(of_first_file) == _IDS_AT_ONCE):
+                seen.executemany("INSERT OR IGNORE INTO ids VALUES (?, 0)", zip(sorted(of_first_file)))
+                of_first_file.clear()
+            if each.has_id and len(files) == 1:
+                of_first_file.append(key)
+            elif each.has_id and not seen.execute("INSERT OR IGNORE INTO ids VALUES (?, ?)", (key, file)).rowcount:
                 (first,) = seen.execute("SELECT file FROM ids WHERE id = ?", (key,)).fetchone()
                 if first != file:
                     reason = f'the id "{each.document.id}" is taken by a record of {list(files)[first]}'
@@ -224,7 +237,7 @@ def _once_a_run(found: Iterator[Found], tally: Tally) -> Iterator[Found]:
 @dataclass(frozen=True, slots=True)
 class _Sent:
     batch: list[Found]
-    rubrics: list[dict[str, Rubric]]
+    entries: list[FiledRecord]
     ids: set[str]
     outcomes: Future[list[bulk.BulkOutcome]]
 
@@ -242,13 +255,12 @@ class _Writer:
         self.statuses = self.by_field[index.rubric.name]
         self.replaced = self.not_ours = 0
 
-    def send(self, batch: list[Found], rubrics: list[dict[str, Rubric]]) -> None:
-        entries = [FiledRecord(f.document.id, f.document.source, own) for f, own in zip(batch, rubrics, strict=True)]
-        ids = {found.document.id for found in batch}
+    def send(self, batch: list[Found], entries: list[FiledRecord]) -> None:
+        ids = {entry.id for entry in entries}
         # Of two records with one id the later must win, and the first batch alone shapes a dynamic mapping.
         may_overtake = self.statuses and all(ids.isdisjoint(sent.ids) for sent in self._in_flight)
         self._settle(leave=_IN_FLIGHT - 1 if may_overtake else 0)
-        self._in_flight.append(_Sent(batch, rubrics, ids, self._sender.submit(self._indexer.write, entries)))
+        self._in_flight.append(_Sent(batch, entries, ids, self._sender.submit(self._indexer.write, entries)))
 
     def finish(self) -> None:
         self._settle(leave=0)
@@ -271,12 +283,12 @@ class _Writer:
 
     def _count(self, sent: _Sent) -> None:
         refused = []
-        for found, rubrics, outcome in zip(sent.batch, sent.rubrics, sent.outcomes.result(), strict=True):
+        for found, entry, outcome in zip(sent.batch, sent.entries, sent.outcomes.result(), strict=True):
             if outcome.error:
                 self.not_ours += outcome.error_type == NOT_OURS
                 refused.append((outcome.status, Rejection(found.location, outcome.error)))
             else:
-                for name, rubric in rubrics.items():
+                for name, rubric in entry.rubrics.items():
                     self.by_field[name][rubric["status"]] += 1
                 self.replaced += outcome.status != 201
         self._tally.wrote(self.statuses.total())

@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, wait
 from dataclasses import dataclass
 
+from rubricator.parallel import ordered_map
 from rubricator.store.collection import Collection
+from rubricator.store.hits import Hit
 from rubricator.store.progress import Counts, Cursor
 from rubricator.store.shards import Head, Shard
 from rubricator.workflows.worker.applying import Result, apply
@@ -20,7 +22,7 @@ from rubricator.workflows.worker.revising import BatchPlan
 
 @dataclass(frozen=True, slots=True)
 class Tools:
-    """What the followers of one worker share. `sender` writes one batch while the next is read and classified."""
+    """What the followers of one worker share. `sender` writes one batch while the next are read and classified."""
 
     cursors: Sequence[Collection[Cursor]]
     pace: Pace
@@ -85,23 +87,31 @@ class ShardFollower:
         """Gives each number up to which all is written. It reads at least one page, and leaves no write in flight."""
         tools = self._tools
         rewriter = reviser.rewriter(self.shard.target)
-        deadline = time.monotonic() + seconds
+        plans = ordered_map(lambda page: reviser.plan(page[0]), self._pages(after, until, seconds), reviser.threads)
         in_flight: tuple[BatchPlan, Future[Result], int] | None = None
         try:
-            while after < until and (in_flight is None or time.monotonic() < deadline) and tools.throttle.wait():
+            while True:
                 try:
-                    hits, after = self.shard.read(after, until, skip=self._own_writes, most=tools.throttle.page)
-                    tools.throttle.spend(len(hits))
-                    plan = reviser.plan(hits)
+                    planned = next(plans, None)
                 finally:
                     # Even if this page fails the last one counts, or the same two could be tried for ever.
                     if in_flight:
                         yield self._settle(*in_flight)
-                in_flight = plan, tools.sender.submit(apply, rewriter, plan, reviser), after
-            if in_flight:
-                yield self._settle(*in_flight)
+                if planned is None:
+                    return
+                (_, reached), plan = planned
+                in_flight = plan, tools.sender.submit(apply, rewriter, plan, reviser), reached
         finally:
             wait([in_flight[1]] if in_flight else [])
+
+    def _pages(self, after: int, until: int, seconds: float) -> Iterator[tuple[list[Hit], int]]:
+        throttle, deadline = self._tools.throttle, time.monotonic() + seconds
+        while after < until and throttle.wait():
+            hits, after = self.shard.read(after, until, skip=self._own_writes, most=throttle.page)
+            throttle.spend(len(hits))
+            yield hits, after
+            if time.monotonic() >= deadline:
+                return
 
     def _settle(self, plan: BatchPlan, writing: Future[Result], reached: int) -> int:
         result = writing.result()

@@ -24,6 +24,10 @@ class JointReviser:
     def attached(self) -> list[Attached]:
         return list(zip(self.workspaces, (each.attachment for each in self.revisers), strict=True))
 
+    @property
+    def threads(self) -> int:
+        return min(each.threads for each in self.revisers)
+
     def of(self, field: RubricField) -> Reviser:
         return next(each for each in self.revisers if each.field == field)
 

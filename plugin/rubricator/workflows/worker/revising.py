@@ -64,6 +64,7 @@ class Reviser:
         self._newer = newer
         self.model = annotator.model
         self.field = annotator.field
+        self.threads = annotator.threads
         self.attachment = attachment
         self._annotator = annotator
 
