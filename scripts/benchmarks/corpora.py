@@ -3,6 +3,7 @@
 import gzip
 import json
 from pathlib import Path
+from typing import Any
 
 from rubricator.core.documents import Example
 from rubricator.core.learning.training_set import TrainingSet
@@ -15,6 +16,12 @@ from rubricator.formats.taxonomies import read_concepts
 LANGUAGES = {"makupalat": "fi"}
 
 
+def as_example(record: dict[str, Any], builder: TaxonomyBuilder) -> Example:
+    concepts = tuple(builder.add_path(tuple(path))[-1] for path in record["categories"])
+    title, text = record.get("title", ""), record.get("text", "")
+    return Example(str(record["id"]), title, text, concepts, record.get("attribute"))
+
+
 def read_corpus(folder: Path) -> tuple[TrainingSet, list[Example], Taxonomy]:
     """What training is given, the test examples, and a taxonomy that also has the concepts that only those name."""
     language = LANGUAGES.get(folder.name, "en")
@@ -25,12 +32,7 @@ def read_corpus(folder: Path) -> tuple[TrainingSet, list[Example], Taxonomy]:
 
     def examples(name: str) -> list[Example]:
         with gzip.open(folder / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
-            records = list(map(json.loads, lines))
-        labels = [tuple(builder.add_path(tuple(path))[-1] for path in each["categories"]) for each in records]
-        return [
-            Example(str(each["id"]), each.get("title", ""), each.get("text", ""), concepts, each.get("attribute"))
-            for each, concepts in zip(records, labels, strict=True)
-        ]
+            return [as_example(json.loads(line), builder) for line in lines]
 
     # In the order in which a project holds them, since the learner depends a little on it.
     train = sorted(examples("train"), key=lambda example: example.key)

@@ -11,15 +11,14 @@ import json
 import statistics
 import sys
 import time
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any
 
 import psutil
 import urllib3
-from projects import engine_url, parser_for, texts_of, trained
+from projects import Json, engine_url, parser_for, texts_of, trained
 
 from rubricator.project import Project
 
@@ -30,7 +29,7 @@ from support.proxying import proxy_command
 _IN_A_REQUEST = 1000
 
 
-def bodies_of(sources: list[dict[str, Any]], count: int) -> list[bytes]:
+def bodies_of(sources: list[Json], count: int) -> list[bytes]:
     items = [
         f'{{"index":{{"_id":"d{number}"}}}}\n{json.dumps(source)}\n'
         for number, source in enumerate(islice(cycle(sources), count))
@@ -61,6 +60,31 @@ def rate(project: Project, url: str, bodies: list[bytes], writers: int, *, filed
         project.client.indices.delete(index=index.name)
 
 
+def compare(project: Project, url: str, texts: list[Json], count: int, rounds: int, writers: Sequence[int]) -> float:
+    """Returns the best ratio to the direct rate."""
+    filed = [text | {"rubric": each.rubric} for text, each in zip(texts, project.classify(texts), strict=True)]
+    plain, spliced = bodies_of(texts, count), bodies_of(filed, count)
+    with proxy_command(url, project.name, "--index", project.name) as (process, proxy):
+        ways = {"direct": (url, plain), "direct, with rubrics": (url, spliced), "through the proxy": (proxy, plain)}
+
+        def a_round(at_once: int) -> list[float]:
+            return [rate(project, *way, at_once, filed=name != "direct") for name, way in ways.items()]
+
+        a_round(max(writers))
+        usage, ratios = psutil.Process(process.pid), []
+        before = sum(usage.cpu_times()[:2])
+        print(f"\n{count:,} documents of {sum(map(len, plain)) // count:,} bytes; a second, as medians of {rounds}\n")
+        print(f"| writers | {' | '.join(ways)} | against direct | against direct with rubrics |\n{'|---' * 6}|")
+        for at_once in writers:
+            rates = list(map(statistics.median, zip(*(a_round(at_once) for _ in range(rounds)), strict=True)))
+            ratios.append(rates[2] / rates[0])
+            figures = " | ".join(f"{each:,.0f}" for each in rates)
+            print(f"| {at_once} | {figures} | {ratios[-1]:.2f} | {rates[2] / rates[1]:.2f} |")
+        each = (sum(usage.cpu_times()[:2]) - before) / (count * rounds * len(writers))
+        print(f"\nThe proxy took {each * 1e6:.0f} µs of CPU a document, and holds {usage.memory_info().rss >> 20} MB")
+    return max(ratios)
+
+
 def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("--corpus", default="reuters")
@@ -69,28 +93,8 @@ def main() -> None:
     parser.add_argument("--writers", type=int, nargs="+", default=[1, 4], help="requests under way at once")
     options = parser.parse_args()
     url, corpus = engine_url(options), options.corpora / options.corpus
-    with trained(url, corpus / "train.jsonl.gz") as project, ExitStack() as stack:
-        texts = texts_of(corpus)
-        filed = [text | {"rubric": each.rubric} for text, each in zip(texts, project.classify(texts), strict=True)]
-        plain, spliced = bodies_of(texts, options.documents), bodies_of(filed, options.documents)
-        process, proxy = stack.enter_context(proxy_command(url, project.name, "--index", project.name))
-        ways = {"direct": (url, plain), "direct, with rubrics": (url, spliced), "through the proxy": (proxy, plain)}
-
-        def a_round(writers: int) -> list[float]:
-            return [rate(project, *way, writers, filed=name != "direct") for name, way in ways.items()]
-
-        a_round(max(options.writers))
-        usage = psutil.Process(process.pid)
-        before = sum(usage.cpu_times()[:2])
-        print(f"{options.documents:,} documents of {sum(map(len, plain)) // options.documents:,} bytes on average")
-        print(f"\nDocuments a second, medians of {options.rounds}:\n")
-        print(f"| writers | {' | '.join(ways)} | ratio (target: 0.85) |\n|---|---|---|---|---|")
-        for writers in options.writers:
-            rounds = [a_round(writers) for _ in range(options.rounds)]
-            rates = list(map(statistics.median, zip(*rounds, strict=True)))
-            print(f"| {writers} | {' | '.join(f'{each:,.0f}' for each in rates)} | {rates[-1] / rates[0]:.2f} |")
-        each = (sum(usage.cpu_times()[:2]) - before) / (options.documents * options.rounds * len(options.writers))
-        print(f"\nThe proxy took {each * 1e6:.0f} µs of CPU a document, and holds {usage.memory_info().rss >> 20} MB")
+    with trained(url, corpus / "train.jsonl.gz") as project:
+        compare(project, url, texts_of(corpus), options.documents, options.rounds, options.writers)
 
 
 if __name__ == "__main__":

@@ -2,11 +2,14 @@
 
     python scripts/benchmarks/speed.py CORPORA [--url URL] [--row NAME...] [--rounds N]
 
-process  `classify` on 75,000 posts, on one core, by the clock from the start of the process to its end
-memory   from texts to concepts, in CPU time, with a model that has just been loaded and has met no word yet
-ingest   the client's CPU time, against plain `helpers.bulk`
-help     `--help`, against importing the engine's client
-encoder  the default, which has the encoder, beside the same examples by words alone
+process   `classify` on 75,000 posts, on one core, by the clock from the start of the process to its end
+memory    from texts to concepts, in CPU time, with a model that has just been loaded and has met no word yet
+concepts  the same with 14,700 concepts and with 150, on the generated texts of `scale.py`
+ingest    the client's CPU time, against plain `helpers.bulk`
+proxy     bulk indexing through the proxy, against the same requests sent directly
+training  on `naics` with calibration, against Omikuji without, in CPU time
+help      `--help`, against importing the engine's client
+encoder   the default, which has the encoder, beside the same examples by words alone
 
 Systems take turns, and the figures are medians. "Exact" is the share of right answers when a concept must be chosen.
 """
@@ -15,6 +18,7 @@ import argparse
 import compileall
 import gzip
 import json
+import math
 import os
 import random
 import subprocess
@@ -23,19 +27,31 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from statistics import fmean, median
+from typing import TypeVar
 
 import ingest
 import peers
-from corpora import read_corpus
+import scale
+from corpora import as_example, read_corpus
 from projects import engine_url, parser_for, texts_of, trained, write_documents
 from threadpoolctl import threadpool_limits
 
+import proxy
 import rubricator
 from rubricator.core.documents import Document, Example
+from rubricator.core.learning.packing import PackedModel
+from rubricator.core.learning.training_set import TrainingSet
 from rubricator.core.model import Model
+from rubricator.core.settings import Settings
+from rubricator.core.taxonomy import Taxonomy
+from rubricator.core.taxonomy.importing import TaxonomyBuilder
+from rubricator.core.training import fit_model
+
+T = TypeVar("T")
 
 RUBRICATOR = [sys.executable, "-c", "from rubricator.cli import main; main()"]
 PEER_SCRIPT = [sys.executable, str(Path(__file__).with_name("peer_script.py"))]
@@ -79,7 +95,7 @@ def guesses(model: Model, documents: Sequence[Document]) -> list[str | None]:
     return [filing.guess for filing in model.classify(documents)]
 
 
-def cpu_timed(work: Callable[[], Sequence[str | None]]) -> tuple[float, Sequence[str | None]]:
+def cpu_timed(work: Callable[[], T]) -> tuple[float, T]:
     start = time.process_time()
     with threadpool_limits(1):
         result = work()
@@ -149,6 +165,64 @@ def in_memory(bench: Bench) -> None:
     table("In memory, just after loading", ("corpus", "system", "documents/s", "ours against it", "exact, %"), rows)
 
 
+def generated(size: int, examples: int, documents: int) -> tuple[PackedModel, list[Example]]:
+    """A model of about so many examples, without attributes, and new texts to try it on."""
+    corpus, builder = scale.Corpus(size), TaxonomyBuilder(Taxonomy())
+
+    def drawn(count: int) -> list[Example]:
+        records = corpus.examples(math.ceil(count / len(corpus.leaves)))
+        return [as_example(record | {"attribute": None}, builder) for record in records]
+
+    train, test = drawn(examples), random.Random(0).sample(drawn(documents), documents)
+    return fit_model(TrainingSet(builder.build(), train, settings=Settings(language="none"))).pack(), test
+
+
+def many_concepts(bench: Bench) -> None:
+    """As many examples keep the vocabulary alike. As many for each concept leave the small model few words to know."""
+    # Of a size of 164, fourteen top concepts stay without children, and so do not exist.
+    large = bench.options.concepts
+    shapes = [(large, 2 * large), (164, 2 * large), (164, 3 * 136)]
+    models = [generated(size, examples, 10_000) for size, examples in shapes]
+    runs = [
+        [cpu_timed(partial(guesses, Model.unpack(packed), [each.document for each in test])) for packed, test in models]
+        for _ in range(bench.options.rounds)
+    ]
+    rates = [10_000 / median(seconds for seconds, _ in own) for own in zip(*runs, strict=True)]
+    rows = []
+    for (packed, test), rate, (_, found) in zip(models, rates, runs[0], strict=True):
+        model = Model.unpack(packed)
+        sizes = f"{len(model.taxonomy):,}", f"{model.filer.record.fitted:,}"
+        rows.append((*sizes, f"{rate:,.0f}", f"{rates[0] / rate:.2f}", exact(found, test)))
+    table("Many concepts, in memory", ("concepts", "examples", "documents/s", "the first against it", "exact, %"), rows)
+    for like, rate in zip(("in all", "a concept"), rates[1:], strict=True):
+        work = f"rate at {large:,} concepts against 150, with as many examples {like}"
+        bench.verdicts.append((work, f"{rates[0] / rate:.2f}", "0.5"))
+
+
+def training(bench: Bench) -> None:
+    material, test, _ = bench.corpus("naics")
+
+    def ours(examples: Sequence[Example]) -> peers.Classifier:
+        (model := fit_model(replace(material, examples=examples))).pack()
+        return partial(guesses, model)
+
+    seconds, rows = {}, []
+    for name, train in {"Rubricator": ours, "Omikuji": peers.omikuji_bonsai}.items():
+        train(material.examples[:500])  # The libraries are loaded.
+        runs = [cpu_timed(partial(train, material.examples)) for _ in range(bench.options.rounds)]
+        seconds[name] = median(spent for spent, _ in runs)
+        rows.append((name, f"{seconds[name]:.1f}", exact(runs[0][1]([each.document for each in test]), test)))
+    table("Training on naics", ("system", "CPU seconds", "exact, %"), rows)
+    ratio = seconds["Rubricator"] / seconds["Omikuji"]
+    bench.verdicts.append(("training with calibration on naics, against Omikuji", f"{ratio:.1f}×", "at most 2×"))
+
+
+def through_proxy(bench: Bench) -> None:
+    texts, count = texts_of(bench.corpora / "reuters"), bench.options.documents // 5
+    ratio = proxy.compare(bench.project("reuters"), bench.url(), texts, count, bench.options.rounds, writers=[4])
+    bench.verdicts.append(("bulk indexing through the proxy, against direct", f"{ratio:.2f}", "0.85"))
+
+
 def ingest_cpu(bench: Bench) -> None:
     texts = texts_of(bench.corpora / "reuters")
     ratio = ingest.compare(bench.project("reuters"), texts, bench.folder, bench.options.documents, rounds=1)
@@ -163,9 +237,9 @@ def help_time(bench: Bench) -> None:
 
 
 def with_encoder(bench: Bench) -> None:
-    """Where words alone are sure, the encoder is never run. These two have texts that are short, or few examples."""
+    """Where words alone are sure, the encoder is never run. These two have few examples, short and long."""
     rows = []
-    for corpus, most in (("clinc", 15_000), ("phones", 300)):
+    for corpus, most in (("clinc", 3000), ("phones", 300)):
         with gzip.open(bench.corpora / corpus / "train.jsonl.gz") as lines:
             examples = list(map(json.loads, lines))
         examples = random.Random(0).sample(examples, count := min(most, len(examples)))
@@ -181,7 +255,16 @@ def with_encoder(bench: Bench) -> None:
     table("With the encoder, in memory", ("corpus", "examples", "encoder", "documents a CPU second", "exact, %"), rows)
 
 
-ROWS = {"process": whole_process, "memory": in_memory, "ingest": ingest_cpu, "help": help_time, "encoder": with_encoder}
+ROWS = {
+    "process": whole_process,
+    "memory": in_memory,
+    "concepts": many_concepts,
+    "ingest": ingest_cpu,
+    "proxy": through_proxy,
+    "training": training,
+    "help": help_time,
+    "encoder": with_encoder,
+}
 
 
 def main() -> None:
@@ -189,14 +272,17 @@ def main() -> None:
     parser.add_argument("--row", nargs="+", choices=ROWS, default=list(ROWS))
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--posts", type=int, default=75_000, help="for `process`")
-    parser.add_argument("--documents", type=int, default=100_000, help="for `ingest`")
+    parser.add_argument("--documents", type=int, default=100_000, help="for `ingest`; `proxy` sends a fifth")
+    parser.add_argument("--concepts", type=int, default=14_700, help="for `concepts`")
     options = parser.parse_args()
     # pip does this for what it installs, and so did for the peers, but not for a checkout.
     compileall.compile_dir(rubricator.__path__[0], quiet=1)
     with ExitStack() as stack:
         bench = Bench(options, stack)
         for row in options.row:
+            started = time.perf_counter()
             ROWS[row](bench)
+            print(f"{row} took {time.perf_counter() - started:.0f} s", file=sys.stderr)
     if bench.verdicts:
         table("Against the targets", ("work", "measured", "target"), bench.verdicts)
 
