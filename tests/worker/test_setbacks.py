@@ -110,7 +110,7 @@ def test_a_run_that_is_to_end_gives_up_on_an_engine_that_stays_away(owner, proxy
 
 
 def test_a_partial_result_does_not_move_the_cursor(owner, proxy):
-    worker = owner.fill(5).worker(via=proxy)
+    worker = owner.create(number_of_shards=2).fill(5).worker(via=proxy)
     partial = b'{"timed_out":true,"_shards":{"total":1,"successful":1},"hits":{"hits":[]}}'
     proxy.intercept(lambda _: Reply(200, JSON, partial), path="preference=_shards")
     assert worker.catch_up().counts.written == 5 and worker.setbacks == 1
@@ -133,7 +133,7 @@ def test_a_restored_shard_is_read_from_its_start(owner, proxy):
 
 @pytest.mark.parametrize(("status", "path"), [(410, "_stats"), (403, "_refresh")])
 def test_without_checkpoints_a_write_that_shows_late_is_found_by_the_overlap(owner, proxy, status, path):
-    owner.fill(3)
+    owner.create(number_of_shards=2).fill(3)
     owner.client.indices.refresh(index=owner.index)
     proxy.refuse(status, times=None, path=f"/{owner.index}/{path}", error={"type": "unavailable", "reason": "no"})
     with owner.followed(via=proxy, overlap=0.5) as worker:
