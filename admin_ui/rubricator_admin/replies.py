@@ -5,7 +5,7 @@ import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -145,7 +145,7 @@ class Upload:
         """A tally that passes everything on, with these files named as their sender knows them."""
 
         def reject(rejection: Rejection) -> None:
-            location = replace(rejection.location, name=self.without_folder(rejection.location.name))
+            location = msgspec.structs.replace(rejection.location, name=self.without_folder(rejection.location.name))
             tally.reject(Rejection(location, self.without_folder(rejection.reason)))
 
         return Tally(reject, tally.on_progress, options)
