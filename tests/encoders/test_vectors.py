@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 
 from rubricator.core.documents import Document
@@ -27,3 +30,10 @@ def test_texts_that_mean_the_same_are_near_without_a_word_in_common(encoder):
 def test_the_encoder_reads_the_title_and_the_text_without_markup():
     page = f"<style>{'p {margin: 0} ' * 1000}</style><p>Salt &amp; pepper</p>"
     assert text_of(Document("1", " Mills ", page)) == "Mills\nSalt & pepper"
+
+
+def test_the_runtime_starts_with_its_telemetry_off(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    code = "import os, sys, rubricator.encoders\n"
+    code += "print(os.getenv('ORT_DISABLE_TELEMETRY'), 'onnxruntime' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "1 False\n"
