@@ -2,11 +2,10 @@
 
     python scripts/benchmarks/ingest.py CORPORA [--url URL]
 
-Both read the same JSON Lines file, write to an index with the same mapping, and end with a refresh. They take turns,
-after one smaller round that warms the engine up. The model has no encoder.
+Each is a whole process, which reads the same JSON Lines file, writes to an index with the same mapping, and ends with a
+refresh. They take turns, after one smaller round that warms the engine up. The model has no encoder.
 """
 
-import json
 import os
 import random
 import statistics
@@ -14,50 +13,41 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from elasticsearch import helpers
-from projects import Json, engine_url, parser_for, texts_of, trained, write_documents
+from projects import RUBRICATOR, Json, engine_url, parser_for, run_timed, texts_of, trained, write_documents
 
+from rubricator.parallel import usable_cores
 from rubricator.project import Project
 
-
-def plain_bulk(project: Project, path: Path, index: str) -> None:
-    with path.open() as lines:
-        actions = ({"_id": record["id"], "_source": record} for record in map(json.loads, lines))
-        helpers.bulk(project.client, actions, index=index)
-    project.client.indices.refresh(index=index)
+BULK_SCRIPT = [sys.executable, str(Path(__file__).with_name("bulk_script.py"))]
 
 
-def ingest(project: Project, path: Path, index: str) -> None:
-    """The project is opened anew, so that loading the model counts."""
-    Project(project.client, project.name).ingest(path, index)
-
-
-def timed(way: Callable[[Project, Path, str], None], project: Project, path: Path, count: int) -> tuple[float, float]:
-    """Seconds by the clock, and of this process's CPU."""
-    index = f"{project.name}-load"
+def timed(command: Sequence[object], project: Project, index: str, path: Path, count: int) -> tuple[float, float]:
+    """Seconds by the clock, and of the command's CPU."""
     project.workspace.index(index).prepare(project.fields(), project.settings.language)
     try:
-        clock, cpu = time.perf_counter(), time.process_time()
-        way(project, path, index)
-        spent = time.perf_counter() - clock, time.process_time() - cpu
+        spent = run_timed([*command, path], path.with_suffix(".out"), usable_cores())
         assert project.client.count(index=index)["count"] == count
         return spent
     finally:
         project.client.indices.delete(index=index)
 
 
-def compare(project: Project, texts: list[Json], folder: Path, count: int, rounds: int) -> float:
+def compare(project: Project, url: str, texts: list[Json], folder: Path, count: int, rounds: int) -> float:
     """Returns the ratio of the client's CPU times."""
-    ways = {"helpers.bulk": plain_bulk, "ingest": ingest}
+    index = f"{project.name}-load"
+    ways = {
+        "helpers.bulk": [*BULK_SCRIPT, url, index],
+        "ingest": [*RUBRICATOR, "ingest", "--url", url, "--project", project.name, "--index", index],
+    }
     warm_up = write_documents(folder / "warm-up.jsonl", texts, count // 4)
     path = write_documents(folder / "documents.jsonl", texts, count)
     for way in ways.values():
-        timed(way, project, warm_up, count // 4)
-    runs = [{name: timed(way, project, path, count) for name, way in ways.items()} for _ in range(rounds)]
+        timed(way, project, index, warm_up, count // 4)
+    runs = [{name: timed(way, project, index, path, count) for name, way in ways.items()} for _ in range(rounds)]
     print(f"\n{count:,} documents of {path.stat().st_size // count:,} bytes on average; medians of {rounds}\n")
     print("| | documents/s | client CPU, s |\n|---|---|---|")
     rates, cpus = {}, {}
@@ -74,8 +64,7 @@ def latency(project: Project, url: str, texts: list[Json], trials: int, stack: E
     client, index = project.client, f"{project.name}-live"
     project.ingest(texts[:1000], index)
     stack.callback(client.indices.delete, index=index)
-    command = [sys.executable, "-c", "from rubricator.cli import main; main()", "worker", "--index", index]
-    command += ["--project", project.name]
+    command = [*RUBRICATOR, "worker", "--index", index, "--project", project.name]
     worker = subprocess.Popen(
         command, env=os.environ | {"RUBRICATOR_URL": url}, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
@@ -106,7 +95,7 @@ def main() -> None:
     url, corpus = engine_url(options), options.corpora / options.corpus
     with trained(url, corpus / "train.jsonl.gz") as project, ExitStack() as stack:
         texts, folder = texts_of(corpus), Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        compare(project, texts, folder, options.documents, options.rounds)
+        compare(project, url, texts, folder, options.documents, options.rounds)
         latency(project, url, texts, options.trials, stack)
 
 

@@ -1,10 +1,13 @@
-"""What the benchmarks that use an engine share: their options, a trained project, and documents to write."""
+"""What the benchmarks that use an engine share: their options, a trained project, documents, timed commands."""
 
 import argparse
 import json
 import os
 import secrets
-from collections.abc import Iterator
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import cycle, islice
 from pathlib import Path
@@ -15,6 +18,8 @@ from rubricator.engine import PrivateEngine
 from rubricator.workflows.reading import read
 
 Json = dict[str, Any]
+
+RUBRICATOR = [sys.executable, "-c", "from rubricator.cli import main; main()"]
 
 
 def parser_for(description: str) -> argparse.ArgumentParser:
@@ -51,3 +56,19 @@ def write_documents(path: Path, texts: list[Json], count: int) -> Path:
         for number, text in enumerate(islice(cycle(texts), count)):
             lines.write(json.dumps({"id": f"d{number}", **text}) + "\n")
     return path
+
+
+def run_timed(command: Sequence[object], output: Path, cores: int = 1) -> tuple[float, float]:
+    """Seconds by the clock, and of CPU."""
+    given = sorted(os.sched_getaffinity(0))[-cores:]
+    with output.open("w") as file:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            list(map(str, command)),
+            stdout=file,
+            env=os.environ | {"OMP_NUM_THREADS": str(cores)},
+            preexec_fn=lambda: os.sched_setaffinity(0, given),
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, f"{command} failed"
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime

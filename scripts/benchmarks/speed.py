@@ -5,7 +5,7 @@
 process   `classify` on 75,000 posts, on one core, by the clock from the start of the process to its end
 memory    from texts to concepts, in CPU time, with a model that has just been loaded and has met no word yet
 concepts  the same with 14,700 concepts and with 150, on the generated texts of `scale.py`
-ingest    the client's CPU time, against plain `helpers.bulk`
+ingest    the command's CPU time, against that of a script with plain `helpers.bulk`
 proxy     bulk indexing through the proxy, against the same requests sent directly
 training  on `naics` with calibration, against Omikuji without, in CPU time
 help      `--help`, against importing the engine's client
@@ -21,7 +21,6 @@ import json
 import math
 import os
 import random
-import subprocess
 import sys
 import tempfile
 import time
@@ -37,7 +36,7 @@ import ingest
 import peers
 import scale
 from corpora import as_example, read_corpus
-from projects import engine_url, parser_for, texts_of, trained, write_documents
+from projects import RUBRICATOR, engine_url, parser_for, run_timed, texts_of, trained, write_documents
 from threadpoolctl import threadpool_limits
 
 import proxy
@@ -53,7 +52,6 @@ from rubricator.core.training import fit_model
 
 T = TypeVar("T")
 
-RUBRICATOR = [sys.executable, "-c", "from rubricator.cli import main; main()"]
 PEER_SCRIPT = [sys.executable, str(Path(__file__).with_name("peer_script.py"))]
 
 
@@ -100,22 +98,6 @@ def cpu_timed(work: Callable[[], T]) -> tuple[float, T]:
     with threadpool_limits(1):
         result = work()
     return time.process_time() - start, result
-
-
-def run_timed(command: Sequence[object], output: Path, cores: int = 1) -> tuple[float, float]:
-    """Seconds by the clock, and of CPU."""
-    given = sorted(os.sched_getaffinity(0))[-cores:]
-    with output.open("w") as file:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)),
-            stdout=file,
-            env=os.environ | {"OMP_NUM_THREADS": str(cores)},
-            preexec_fn=lambda: os.sched_setaffinity(0, given),
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, f"{command} failed"
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime
 
 
 def whole_process(bench: Bench) -> None:
@@ -225,7 +207,9 @@ def through_proxy(bench: Bench) -> None:
 
 def ingest_cpu(bench: Bench) -> None:
     texts = texts_of(bench.corpora / "reuters")
-    ratio = ingest.compare(bench.project("reuters"), texts, bench.folder, bench.options.documents, rounds=1)
+    ratio = ingest.compare(
+        bench.project("reuters"), bench.url(), texts, bench.folder, bench.options.documents, rounds=1
+    )
     bench.verdicts.append(("`ingest`: client CPU against `helpers.bulk`", f"{ratio:.2f}×", "at most 1.6×"))
 
 

@@ -89,7 +89,8 @@ def test_a_page_that_is_too_much_for_the_engine_is_made_smaller(owner, proxy):
         return breaker if json.loads(request.body)["size"] > 5 else proxy.forward(request)
 
     proxy.intercept(answer, times=None, path="preference=_shards")
-    assert owner.fill(4).catch_up(via=proxy, patience=5).counts.written == 4
+    worker = owner.create(number_of_shards=2).fill(4).worker(via=proxy, patience=5)
+    assert worker.catch_up().counts.written == 4 and worker.setbacks
 
 
 def test_it_carries_on_by_itself_after_an_outage(owner, proxy):

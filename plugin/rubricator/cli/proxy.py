@@ -2,6 +2,7 @@ import click
 
 from rubricator.cli.options import FieldOverrides, field_options, open_projects
 from rubricator.cli.output import show, tell
+from rubricator.cli.running import seldom_collecting
 from rubricator.cli.worker import logging_events, stopping_on_signals
 from rubricator.core.field_choice import quoted
 
@@ -37,7 +38,7 @@ def proxy(
       rubricator proxy --index "tickets-*" --title-field subject --fields message
       rubricator proxy --index shop --project types,audience
     """
-    # The HTTP stack is slow to import, and the list of commands imports this module.
+    # The HTTP stack is slow to import, and `--help` does without it.
     from rubricator.workflows.proxy.server import listening
 
     if tls_key and not tls_cert:
@@ -47,7 +48,7 @@ def proxy(
         server = project.proxy(indices, fields, also=others)
         if listener.is_exposed:
             tell("Callers' credentials will cross the network unencrypted: give --tls-cert.")
-        with logging_events(), stopping_on_signals() as stop:
+        with seldom_collecting(), logging_events(), stopping_on_signals() as stop:
 
             def until_stopped() -> None:
                 show(f"Filing {quoted(indices)} at {listener.url}, in front of {server.cluster}")

@@ -13,6 +13,7 @@ import click
 
 from rubricator.cli.options import FieldOverrides, field_options, index_option, json_option, open_projects
 from rubricator.cli.output import show, show_json, tell
+from rubricator.cli.running import seldom_collecting
 from rubricator.core.rubric import Rubric, label_paths
 from rubricator.store.attachments import Versioning
 from rubricator.workflows.figures import counted
@@ -85,6 +86,7 @@ def worker(
             stack.enter_context(serving_aside(probes.before(nothing_else), host, port))
         asking_for_versioning(lambda chosen: job.attach(chosen, fields), versioning)
         stack.enter_context(logging_events())
+        stack.enter_context(seldom_collecting())
         stop = stack.enter_context(stopping_on_signals())
         report = stack.enter_context(running(job, stop, once=once))
         while not (stop.is_set() or wait([report], 0.2).done):
