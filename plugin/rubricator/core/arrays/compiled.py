@@ -32,7 +32,7 @@ _ARRAYS: dict[Any, np.dtype[Any]] = dict(
 )
 _ACCEPTED = {dtype: (dtype, np.dtype(dtype.str.replace("u", "i"))) for dtype in _ARRAYS.values()}
 _CONSTANT = (int, float, np.generic, tuple)
-_FORMAT = 1
+_FORMAT = 2
 """Raise it with any change to how `compiler.py` compiles."""
 _loading = Lock()
 
@@ -91,6 +91,10 @@ class Kernel(Generic[_Arguments]):
 
 
 kernel = Kernel
+
+
+def prefetch(array: NDArray[Any], at: int | np.integer[Any]) -> None:
+    """For kernels: have the processor fetch an element that is needed soon. No index can do harm."""
 
 
 @cache

@@ -7,7 +7,8 @@ from typing import Any
 
 import llvmlite.binding as llvm
 import numba
-from numba.extending import register_jitable
+from llvmlite import ir
+from numba.extending import intrinsic, overload, register_jitable
 from numba.np.numpy_support import carray
 
 # Without Numba's runtime nothing is allocated or reference-counted; under NumPy's error model no division raises.
@@ -36,7 +37,23 @@ def object_code(
 
 @cache
 def _register(function: FunctionType) -> None:
-    register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    if function.__name__ == "prefetch":
+        overload(function, inline="always")(lambda array, at: lambda array, at: _prefetch(array, at))
+    else:
+        register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch(_: Any, array: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.gep(data, [context.cast(builder, arguments[1], at, numba.int64)])
+        pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], shape)
+        builder.call(function, [builder.bitcast(address, pointer), flag(0), flag(3), flag(1)])  # To read, and keep.
+
+    return numba.void(array, at), generate
 
 
 def _arguments(

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rubricator.core.arrays import Ints
-from rubricator.core.arrays.compiled import I32, I64, U32, kernel
+from rubricator.core.arrays.compiled import I32, I64, U32, kernel, prefetch
 
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
+_AHEAD = 16
 
 
 class KeyTable(NamedTuple):
@@ -37,6 +38,11 @@ def place_of(table: KeyTable, key: int) -> int:
     return place
 
 
+def expect(table: KeyTable, key: int) -> None:
+    """For kernels: begin to fetch what `place_of` will read first."""
+    prefetch(table.slots, _first_slot(table, key))
+
+
 @kernel
 def _fill(table: KeyTable) -> int:
     for place in range(len(table.keys)):
@@ -47,13 +53,18 @@ def _fill(table: KeyTable) -> int:
 @kernel
 def _places(table: KeyTable, wanted: I64, found: I32) -> int:
     for at in range(len(wanted)):
+        expect(table, wanted[min(at + _AHEAD, len(wanted) - 1)])
         found[at] = place_of(table, wanted[at])
     return 0
 
 
 def _slot(table: KeyTable, key: int) -> np.uint64:
-    mask, code = np.uint64(len(table.slots) - 1), np.uint64(key) * _SCATTER
-    slot = ((code ^ code >> np.uint64(32)) * _SCATTER) >> np.uint64(32) & mask
+    slot = _first_slot(table, key)
     while table.slots[slot] != 0 and table.keys[table.slots[slot] - 1] != key:
-        slot = slot + np.uint64(1) & mask
+        slot = slot + np.uint64(1) & np.uint64(len(table.slots) - 1)
     return slot
+
+
+def _first_slot(table: KeyTable, key: int) -> np.uint64:
+    code = np.uint64(key) * _SCATTER
+    return ((code ^ code >> np.uint64(32)) * _SCATTER) >> np.uint64(32) & np.uint64(len(table.slots) - 1)

@@ -82,20 +82,25 @@ def row_sums(matrix: csr_array, data: Floats, dtype: Precision = np.float32) -> 
 def paired_dots(matrix: csr_array, others: csr_array, rows: Ints) -> Floats:
     """The dot product of each row of a matrix with one of the `rows` of another."""
     dots, dense = np.empty(len(rows), np.float32), np.zeros(matrix.shape[1], np.float32)
-    _paired_dots(Rows.of(matrix), Rows.of(others), np.ascontiguousarray(rows, np.int64), dense, dots)
+    rows = np.ascontiguousarray(rows, np.int64)
+    _paired_dots(Rows.of(matrix), Rows.of(others), rows, np.argsort(rows), dense, dots)
     return dots
 
 
 @kernel
-def _paired_dots(matrix: Rows, others: Rows, rows: I64, dense: F32, dots: F32) -> int:
-    for row in range(len(rows)):
-        first, last, dot = others.starts[rows[row]], others.starts[rows[row] + 1], np.float32(0)
-        for entry in range(first, last):
-            dense[others.columns[entry]] = others.values[entry]
+def _paired_dots(matrix: Rows, others: Rows, rows: I64, order: I64, dense: F32, dots: F32) -> int:
+    """In an `order` that keeps equal `rows` together, so that each is spread into `dense` once."""
+    spread = -1
+    for row in order:
+        if rows[row] != spread:
+            for entry in range(others.starts[max(spread, 0)], others.starts[spread + 1]):
+                dense[others.columns[entry]] = 0
+            spread = rows[row]
+            for entry in range(others.starts[spread], others.starts[spread + 1]):
+                dense[others.columns[entry]] = others.values[entry]
+        dot = np.float32(0)
         for entry in range(matrix.starts[row], matrix.starts[row + 1]):
             dot += matrix.values[entry] * dense[matrix.columns[entry]]
-        for entry in range(first, last):
-            dense[others.columns[entry]] = 0
         dots[row] = dot
     return 0
 

@@ -8,13 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from rubricator.core.arrays import Ints, with_room
-from rubricator.core.arrays.compiled import I32, I64, U8, U32, U64, kernel
+from rubricator.core.arrays.compiled import I32, I64, U8, U32, U64, kernel, prefetch
 
 PADDING = 16
 _HEAD, _WORD = np.uint64(16), np.uint64(8)
 # It differs between processes, so that no text can be written to fill one slot. No number depends on it.
 _SCATTER = secrets.randbits(62) | 1 << 62 | 1
 _SLOTS_PER_STRING = 4
+_DOUBTFUL = -2
+_AHEAD = 8
 
 
 class Strings(NamedTuple):
@@ -125,7 +127,7 @@ class StringTable:
 def _empty_table(room: int, data: U8) -> _Table:
     room = 1 << max(room - 1, 63).bit_length()
     heads, (starts, ends) = np.empty(2 * room + 2, np.uint64), np.empty((2, room), np.uint64)
-    heads[:2] = 0, 1  # No string has this head, so a free slot matches none.
+    heads[:2] = 0
     return _Table(np.zeros(_SLOTS_PER_STRING * room, np.uint32), heads, data, starts, ends, _SCATTER)
 
 
@@ -144,10 +146,10 @@ def _find(size: int, table: _Table, strings: Strings, numbers: I32) -> int:
         numbers[at] = min(table.slots[np.uint32(numbers[at])], size)
     for at in range(len(numbers)):
         held, (one, two) = np.uint32(numbers[at]), _head(data, starts[at], ends[at])
-        differs = table.heads[2 * held] ^ one | table.heads[2 * held + 1] ^ two | (ends[at] - starts[at]) // _HEAD
-        numbers[at] = (held - 1) | -np.int64(differs != 0)
+        differs = table.heads[2 * held] ^ one | table.heads[2 * held + 1] ^ two
+        numbers[at] = _DOUBTFUL if (differs != 0) & (held != 0) | (ends[at] - starts[at] >= _HEAD) else held - 1
     for at in range(len(numbers)):
-        if numbers[at] < 0:
+        if numbers[at] == _DOUBTFUL:
             numbers[at] = _look_up(size, table, data, starts[at], ends[at])[0]
     return 0
 
@@ -156,6 +158,9 @@ def _find(size: int, table: _Table, strings: Strings, numbers: I32) -> int:
 def _add(table: _Table, size: I64, strings: Strings, first: int, numbers: I32) -> int:
     """From the `first` string on. Gives where room ran out."""
     for at in range(first, len(numbers)):
+        ahead = min(at + _AHEAD, len(numbers) - 1)
+        one, two = _head(strings.data, strings.starts[ahead], strings.ends[ahead])
+        prefetch(table.slots, _first_slot(table, one, two))
         start, end = strings.starts[at], strings.ends[at]
         numbers[at], slot = _look_up(size[0], table, strings.data, start, end)
         if numbers[at] < 0:

@@ -18,19 +18,22 @@ class Masses:
     """Documents by nodes: the probability of each with all below it. It is indexed like a dense array.
 
     A node has the `rest` of a document once for each of its classes, and the `excess` of the listed ones.
+    That is dense where the classes are so few that all are listed.
     """
 
-    excess: csr_array
+    excess: csr_array | Floats
     rest: Floats
     sizes: Floats
 
     def __getitem__(self, cells: tuple[Ints, Ints]) -> Floats:
         rows, nodes = cells
-        return np.maximum(entries(self.excess, rows, nodes) + self.rest[rows] * self.sizes[nodes], 0)
+        excess = entries(self.excess, rows, nodes) if isinstance(self.excess, csr_array) else self.excess[cells]
+        return np.maximum(excess + self.rest[rows] * self.sizes[nodes], 0)
 
     def of_rows(self, rows: Ints) -> Floats:
         """A few of the documents by all nodes."""
-        masses: Floats = np.maximum(self.excess[rows].toarray() + self.rest[rows, None] * self.sizes, 0)
+        excess = self.excess[rows].toarray() if isinstance(self.excess, csr_array) else self.excess[rows]
+        masses: Floats = np.maximum(excess + self.rest[rows, None] * self.sizes, 0)
         return masses
 
 
@@ -111,7 +114,11 @@ class Tree:
 
     def masses(self, probabilities: Shortlists) -> Masses:
         """From each class's probability, each node's together with all below it."""
-        return Masses(probabilities.excess() @ self.lineages, probabilities.rest, self.sizes.astype(np.float32))
+        rest, sizes = probabilities.rest, self.sizes.astype(np.float32)
+        if probabilities.is_whole:
+            excess = probabilities.values.reshape(len(rest), len(self.classes)) - rest[:, None]
+            return Masses((self.members @ excess.T).T, rest, sizes)
+        return Masses(probabilities.excess() @ self.lineages, rest, sizes)
 
     def paths(self, classes: Ints, scores: Masses) -> Ints:
         """From the concept of each document's class up to the top, through the likelier of several parents."""

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats
-from rubricator.core.arrays.compiled import F32, I32, I64, U32, U64, kernel
+from rubricator.core.arrays.compiled import F32, I32, I64, U32, U64, kernel, prefetch
 from rubricator.core.arrays.selection import Candidates, sum_of_exponentials, take_best
 from rubricator.core.arrays.shortlists import Shortlists
 from rubricator.core.arrays.sparse import Rows
@@ -17,6 +17,8 @@ _FULL_FROM = 1 / 5
 """The share of the nodes at which a feature must have weights, to be kept as a full row."""
 _FEW_POSTINGS = 1 / 3
 """With fewer weights than this for each class, a document looks only at the classes that they are for."""
+_LINE, _LINES_AHEAD = 16, 8
+"""The weights in a line of the processor's cache, and how many lines of a row are fetched before it is read."""
 
 
 class _Weights(NamedTuple):
@@ -159,7 +161,11 @@ def _best_classes(
 def _add_weights(weights: _Weights, vectors: Rows, row: int, listed: _Listed, nodes: F32) -> int:
     """Add one document's scores to `nodes`. Gives how many weights it read."""
     postings, full, others = weights.postings, 0, 0
-    # Sorted into two lists without a branch, so that the processor fetches many features' memory at once.
+    # These loops have no branch, so that the processor fetches many features' memory at once.
+    for feature in vectors.columns[vectors.starts[row] : vectors.starts[row + 1]]:
+        prefetch(weights.full, weights.full_starts[feature])
+        prefetch(postings.columns, postings.starts[feature])
+        prefetch(postings.values, postings.starts[feature])
     for at in range(vectors.starts[row], vectors.starts[row + 1]):
         start = weights.full_starts[vectors.columns[at]]
         listed.starts[full], listed.values[full], listed.others[others] = start, vectors.values[at], at
@@ -168,6 +174,9 @@ def _add_weights(weights: _Weights, vectors: Rows, row: int, listed: _Listed, no
     for at in range(4):
         listed.starts[full + at], listed.values[full + at] = 0, 0
     for four in range((full + 3) // 4):
+        for start in listed.starts[4 * four + 4 : min(4 * four + 8, full)]:
+            for line in range(min(len(nodes) // _LINE + 1, _LINES_AHEAD)):
+                prefetch(weights.full, np.int64(start) + line * _LINE)
         _add_four_rows(weights.full, listed.starts[4 * four :], listed.values[4 * four :], nodes)
     read = full * len(nodes)
     for at in listed.others[:others]:

@@ -8,7 +8,7 @@ import numpy as np
 from rubricator.core.arrays.compiled import I64, U8, U64, kernel
 from rubricator.core.arrays.strings import PADDING, Strings
 
-_CHARACTERS_AT_ONCE = 200_000
+_CHARACTERS_AT_ONCE = 120_000
 """So that all the work on them stays in the processor's cache."""
 _BLOCK = 64
 _ONE, _LOW_BITS, _GATHER = map(np.uint64, (1, 0x7F7F7F7F7F7F7F7F, 0x0002040810204081))

@@ -15,6 +15,7 @@ from rubricator.core.text.words import Words
 
 _MOST_REMEMBERED = 500_000
 _MOST_BYTES_REMEMBERED = 16_000_000
+_FIRST_ROOM = 2**15
 
 
 class Tokenizer:
@@ -62,7 +63,7 @@ class _Renumbering(NamedTuple):
 
 class _Memory:
     def __init__(self, stemmed: Words, whole: Words) -> None:
-        self.chunks = StringTable()
+        self.chunks = StringTable(_FIRST_ROOM)
         self.stemmed, self.whole = _Lexicon(self.chunks, stemmed), _Lexicon(self.chunks, whole)
 
     @property
@@ -75,7 +76,7 @@ class _Lexicon:
     """The terms of a growing table of chunks. It catches up with the table when it is read."""
 
     def __init__(self, chunks: StringTable, words: Words) -> None:
-        self.terms, self._chunks, self._words = StringTable(), chunks, words
+        self.terms, self._chunks, self._words = StringTable(_FIRST_ROOM), chunks, words
         self._entries = _Entries(0, np.zeros(1, np.int64), np.zeros(0, np.int32))
         self._learning = Lock()
 

@@ -1,5 +1,6 @@
 """The centroids as a source of scores: a fitted linear classifier over TF-IDF n-grams."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,8 +10,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
+from rubricator.core.arrays.compiled import F32, I64, kernel
 from rubricator.core.arrays.shortlists import Shortlists, shortlist_size, with_mean
-from rubricator.core.arrays.sparse import divide_rows, keep, marks, paired_dots, strongest, unit_rows, with_data
+from rubricator.core.arrays.sparse import Rows, keep, marks, paired_dots, strongest, unit_rows, with_data
 from rubricator.core.learning.features.ngrams import CHARS, WORD, NgramVectorizer
 from rubricator.core.learning.hierarchy import Tree
 from rubricator.core.learning.inverted_index import InvertedIndex
@@ -81,27 +83,21 @@ class CentroidSource:
         fits = self.idf.shape == (len(self.vectorizer),) and self.examples.shape == (len(self.tree.classes),)
         if not (fits and np.isfinite(self.idf).all()):
             raise ValueError("the model's arrays do not fit its features and concepts")
-        _ = self._index, self._word_measures
+        _ = self._index, self._word_idf
 
     def score(self, tokens: Tokens) -> CentroidScores:
         counts = self.vectorizer.count(tokens)
-        vectors = _vectors(self.learner, counts, self.idf, self.vectorizer.kinds)
+        weighed = Rows.of(_vectors(self.learner, counts, self.idf, self.vectorizer.kinds))
         titles = tokens.title_ends - tokens.offsets[:-1]
         counted = tokens.lengths + (self.vectorizer.options.title_weight - 1) * titles
-        known, weight = (counts @ measure for measure in self._word_measures)
-        vectors = divide_rows(vectors, self._dilution(weight, counted - known))
+        known = np.empty(len(tokens), np.float32)
+        _dilute(Rows.of(counts), counted.astype(np.int64), self._word_idf, float(self.idf.max()), weighed, known)
+        vectors = weighed.matrix(len(self.vectorizer))
         classes = self._index.best_classes(vectors, shortlist_size(len(self.examples)), self.learner.sharpness)
         return CentroidScores(self, vectors, classes, known / np.maximum(counted, 1), tokens.lengths)
 
     def node_scores(self, vectors: csr_array) -> Floats:
         return self._index.node_scores(vectors)
-
-    def _dilution(self, known: Floats, unknown: Floats) -> Floats:
-        """How much longer each vector would be with its unknown words, as the rarest of all, and with half a word more.
-
-        Without this, the one word known in a strange text, or a few stop words, would fill the whole vector.
-        """
-        return np.asarray(np.sqrt(1 + (unknown + 0.5) * self.idf.max() ** 2 / np.maximum(known, 1)))
 
     def similarity(self, vectors: csr_array, classes: Ints) -> Floats:
         """The cosine between each document's words and those of one class's examples."""
@@ -112,14 +108,31 @@ class CentroidSource:
         return sharing(self.tree, self.learner.inherited)
 
     @cached_property
-    def _word_measures(self) -> Floats:
-        """For each feature, whether it is a learned word, and if so its squared idf."""
-        idf = np.where(self.vectorizer.kinds == WORD, self.idf, np.float32(0))
-        return np.stack([idf > 0, idf**2], dtype=np.float32)
+    def _word_idf(self) -> F32:
+        return np.where(self.vectorizer.kinds == WORD, self.idf, 0).astype(np.float32)
 
     @cached_property
     def _index(self) -> InvertedIndex:
         return InvertedIndex(self.tree, self.centroids, self.shares)
+
+
+@kernel
+def _dilute(counts: Rows, counted: I64, word_idf: F32, rarest: float, vectors: Rows, known: F32) -> int:
+    """Shorten each vector as if it had its unknown words too, as the `rarest` of all, and half a word more.
+
+    Without this, the one word known in a strange text, or a few stop words, would fill the whole vector.
+    Of the words `counted` in each document, it gives how many are `known`.
+    """
+    for row in range(len(known)):
+        words = weight = np.float32(0)
+        for entry in range(counts.starts[row], counts.starts[row + 1]):
+            count, idf = counts.values[entry], word_idf[counts.columns[entry]]
+            words, weight = words + count * np.float32(idf > 0), weight + count * (idf * idf)
+        known[row], unknown = words, counted[row] - float(words) + 0.5
+        scale = np.float32(1 / math.sqrt(1 + unknown * rarest**2 / max(float(weight), 1.0)))
+        for entry in range(vectors.starts[row], vectors.starts[row + 1]):
+            vectors.values[entry] *= scale
+    return 0
 
 
 def training_matrix(

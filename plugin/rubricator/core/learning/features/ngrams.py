@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Ints, ranges
-from rubricator.core.arrays.compiled import F32, U32, kernel
-from rubricator.core.arrays.hash_table import KeyTable, place_of
+from rubricator.core.arrays.compiled import F32, U32, kernel, prefetch
+from rubricator.core.arrays.hash_table import KeyTable, expect, place_of
 from rubricator.core.arrays.sparse import Rows
 from rubricator.core.learning.features.char_ngrams import char_ngrams
 from rubricator.core.text import TermTable, Tokens
@@ -115,14 +115,17 @@ def _count(tokens: Numbered, pairs: _Pairs, spelled: _Spelled, title_weight: int
     for document in range(len(tokens.title_ends)):
         first, last = max(tokens.offsets[document], 0), tokens.offsets[document + 1]
         title_end = tokens.title_ends[document]
+        paired = range(first, min(first + pairs.within, last - 1))
+        for at in range(first, last):
+            prefetch(tally, tokens.numbers[tokens.ids[at]])
+        for at in paired:
+            expect(pairs.table, _pair(tokens, at))
         for at in range(first, last):
             end = _tally(tokens.numbers[tokens.ids[at]], title_weight if at < title_end else 1, tally, counts, end)
-        for at in range(first, min(first + pairs.within, last - 1)):
-            one, other = tokens.numbers[tokens.ids[at]], tokens.numbers[tokens.ids[at + 1]]
-            if one >= 0 and other >= 0 and at + 1 != title_end:
-                place = place_of(pairs.table, (np.int64(one) << 32) + other)
-                feature = pairs.first_feature + place if place >= 0 else -1
-                end = _tally(feature, title_weight if at < title_end else 1, tally, counts, end)
+        for at in paired:
+            place = place_of(pairs.table, _pair(tokens, at))
+            feature = pairs.first_feature + place if place >= 0 and at + 1 != title_end else -1
+            end = _tally(feature, title_weight if at < title_end else 1, tally, counts, end)
         for at in range(first, last if len(spelled.ids) else first):
             for run in range(spelled.starts[spelled.ids[at]], spelled.starts[spelled.ids[at] + 1]):
                 end = _tally(spelled.features[run], title_weight if at < title_end else 1, tally, counts, end)
@@ -130,6 +133,12 @@ def _count(tokens: Numbered, pairs: _Pairs, spelled: _Spelled, title_weight: int
         for entry in range(counts.starts[document], counts.starts[document + 1]):
             counts.values[entry], tally[counts.columns[entry]] = tally[counts.columns[entry]], 0
     return 0
+
+
+def _pair(tokens: Numbered, at: int) -> int:
+    """The key of a token and the next, or -1 unless both are known."""
+    key: int = np.int64(tokens.numbers[tokens.ids[at]]) << 32 | tokens.numbers[tokens.ids[at + 1]]
+    return max(key, -1)
 
 
 def _tally(feature: int, weight: int, tally: F32, counts: Rows, end: int) -> int:
