@@ -8,6 +8,7 @@ from flask import request, url_for
 from rubricator.core.clustering.clusterers import Cluster
 from rubricator.core.clustering.profile import Profile
 from rubricator.core.dossiers.dossier import Query
+from rubricator.core.rubric import Section
 from rubricator.core.taxonomy.concepts import fold_label
 from rubricator.workflows.questions.asking import Answer, Asker
 from rubricator.workflows.readers import browsing
@@ -106,7 +107,9 @@ class SearchState:
     def page_url(self, endpoint: str = "search.index", **changes: object) -> str:
         return self.url(endpoint, page=self.page if self.page > 1 else None, **changes)
 
-    def document_url(self, document: str) -> str:
+    def document_url(self, document: str, section: Section | None = None) -> str:
+        if section:
+            return self.page_url("search.document", id=document, to=section.end, _anchor=f"section-{section.start}")
         return self.page_url("search.document", id=document, _anchor="answer" if self.is_question else None)
 
     @property

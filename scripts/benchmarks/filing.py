@@ -182,24 +182,12 @@ def paper(root: Path, names: Sequence[str]) -> None:
     row("the parent of the best leaf", *wrong_top(lambda best: corpus.taxonomy.lineage(best[-1])[0]))
 
 
-def several(root: Path, names: Sequence[str]) -> None:
-    columns = ("precision", "recall", "F1", "hierarchical precision", "recall", "F1")
-    table("Several concepts a document, %", "corpus", "strategy", "at most", *columns)
-    for name, most in (("reuters", 5), ("eurlex", 10)):
-        model = (corpus := load(root / name)).fit()
-        for strategy, limit in (("flat", 1), ("flat", most), ("climb", 1), ("climb", most)):
-            found = corpus.judge(model.with_settings(replace(model.settings, max_concepts=limit)), strategy)
-            figures = [(each.precision, each.recall, each.f1) for each in (found.concepts, found.hierarchical)]
-            row(name, strategy, limit, *percent(*figures[0], *figures[1]))
-
-
 PARTS = {
     "peers": beside_peers,
     "scaling": scaling,
     "unfamiliar": unfamiliar,
     "names": by_names,
     "paper": paper,
-    "several": several,
 }
 
 

@@ -60,7 +60,12 @@ def _silenced() -> Iterator[None]:
 
 
 def omikuji_bonsai(examples: Sequence[Example]) -> Classifier:
-    """Bonsai: shallow, wide and unbalanced trees."""
+    rank = omikuji_ranker(examples, 1)
+    return lambda documents: [best for (best,) in rank(documents)]
+
+
+def omikuji_ranker(examples: Sequence[Example], count: int) -> Callable[[Sequence[Document]], list[list[str]]]:
+    """Bonsai: shallow, wide and unbalanced trees. It gives so many concepts, the likeliest first."""
     import omikuji
 
     concepts = sorted({concept for example in examples for concept in example.concepts})
@@ -78,9 +83,9 @@ def omikuji_bonsai(examples: Sequence[Example]) -> Classifier:
         with _silenced():
             model = omikuji.Model.train_on_data(str(path), shape, n_threads=1)
 
-    def classify(documents: Sequence[Document]) -> list[str]:
+    def rank(documents: Sequence[Document]) -> list[list[str]]:
         rows = vectorizer.transform(texts(documents)).tolil()
         pairs = (list(zip(*row, strict=True)) for row in zip(rows.rows, rows.data, strict=True))
-        return [concepts[model.predict(each, top_k=1)[0][0]] for each in pairs]
+        return [[concepts[number] for number, _ in model.predict(each, top_k=count)] for each in pairs]
 
-    return classify
+    return rank

@@ -134,7 +134,7 @@ def test_a_choice_is_kept_when_the_index_refuses_it_and_the_worker_brings_it_lat
     ],
 )
 def test_the_promise_stands_or_falls_with_the_whole_interval(filed, wrong, low, high, standing):
-    live = LiveRate.of(filed, filed, wrong, 0.05)
+    live = LiveRate.of([[number >= wrong] for number in range(filed)], 0.05)
     assert (live.low, live.high) == pytest.approx((low, high), abs=1e-4)
     assert live.standing == standing
 

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from rubricator.core.evaluation.measures import AttributeScorecard, Level, Scorecard, Truth
+from rubricator.core.evaluation.measures import AttributeScorecard, Level, RankingScorecard, Scorecard, Truth
 from rubricator.core.evaluation.mistakes import Confusion, Mistakes
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Concept
@@ -42,3 +42,20 @@ def test_an_attribute_that_is_left_out_is_missed_but_not_wrong():
     found = card.measures()
     assert (found.accuracy, found.given, found.wrong) == (0.5, 0.75, 1 / 3)
     assert found.macro_f1 == pytest.approx((2 / 3 + 1 / 2) / 2)
+
+
+def test_every_concept_given_is_right_or_in_a_wrong_branch():
+    card = Scorecard(TAXONOMY)
+    for filed in [("a1", "b"), ("a", "b", "c"), ()]:
+        card.add(filed, TRUTH)
+    measures = card.measures(Counter(step for label in LABELS for step in TAXONOMY.lineage(label)), len(LABELS))
+    assert (measures.wrong, measures.given, measures.given_wrong) == (0, 5 / 3, 3 / 5)
+
+
+def test_the_measures_of_a_ranking():
+    card = RankingScorecard()
+    card.add("axbyzc", {"a", "b", "c"})
+    card.add("", {"a"})
+    found, ideal = card.measures(), 1 + 1 / math.log2(3) + 1 / 2
+    assert (found.precision_at_5, found.recall_at_5, found.f1_at_5) == pytest.approx((0.2, 1 / 3, 0.25))
+    assert (found.ndcg_at_5, found.ndcg) == pytest.approx((1.5 / ideal / 2, (1.5 + 1 / math.log2(7)) / ideal / 2))

@@ -125,7 +125,7 @@ def test_several_concepts_go_only_to_documents_that_have_several():
     model = fit(TOPICS, examples(240) + both(10), max_concepts=3)
     assert set(file_one(model, both(20)[0].text).concepts) == {"cats", "plums"}
     assert file_one(model, examples(4, seed=3)[3].text).concepts == ("cats",)
-    assert len(file_one(model.with_settings(replace(model.settings, max_concepts=1)), both(20)[0].text).concepts) == 1
+    assert model.needs_fitting_for(replace(model.settings, max_concepts=1))
 
 
 def test_an_explanation_gives_levels_rivals_words_and_the_reason(model):

@@ -59,6 +59,12 @@ def lengthy(count):
     return [Document(f"{leaf}-{n}", "", text) for n, (leaf, text) in enumerate(zip(leaves, texts, strict=True))]
 
 
+def on_topics(*leaves):
+    """A text with a paragraph on each."""
+    chance = random.Random(0)
+    return "\n\n".join(f"{words(leaf, 35, chance)} {words(LEAVES[leaf], 15, chance)}" for leaf in leaves)
+
+
 def fit(taxonomy, examples=(), rules=(), **settings):
     return fit_model(TrainingSet(taxonomy, examples, rules, settings=Settings(**settings)))
 

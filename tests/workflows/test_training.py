@@ -181,8 +181,10 @@ def test_a_new_error_rate_keeps_the_centroids(project):
     assert steps == ["Storing the examples", "Storing the model"]
 
 
-def test_several_concepts_are_proposed_when_most_examples_have_them(project):
-    assert project.train(RECORDS[3:]).proposed_max_concepts == 2
+def test_a_first_model_gives_several_concepts_if_most_examples_have_them(project):
+    assert project.train(RECORDS[3:]).settings.max_concepts == project.settings.max_concepts == 2
+    assert project.train(max_concepts=1).proposed_max_concepts == 2
+    assert project.train().settings.max_concepts == 1
     assert project.train(RECORDS).proposed_max_concepts is None
 
 

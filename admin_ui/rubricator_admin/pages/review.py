@@ -28,6 +28,7 @@ def index() -> ResponseReturnValue:
         "review/index.html",
         name=name,
         case=None if document_id is None else review.case(document_id, request.args.get("under")),
+        several=current.settings.max_concepts > 1,
         filters={"only": only, "concept": concept},
         last=current.history.get(request.args.get("last", "")),
     )

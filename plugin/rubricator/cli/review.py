@@ -90,7 +90,7 @@ def status(index: str, as_json: bool) -> None:
     show(f"{rate} is promised." if progress.promised else f"{rate} is not promised{forecast}.")
     if live.rate is not None:
         likely = f"{live.low:.1%} to {live.high:.1%}"
-        show(f"Measured since training: {live.wrong:,} wrong of {live.filed:,} filed ({likely}).")
+        show(f"Measured since training: {live.wrong:,} wrong of {live.counted} ({likely}).")
     show(_NEXT_STEPS[progress.step])
 
 

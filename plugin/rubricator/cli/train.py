@@ -57,7 +57,11 @@ from rubricator.workflows.training import TrainingReport
 @click.option("--learner", type=click.Choice(list(LEARNERS)), help="How concepts' centroids are learned.")
 @click.option("--attribute-learner", type=click.Choice(list(attributes.LEARNERS)), help="How attributes are learned.")
 @strategy_option
-@click.option("--max-concepts", type=click.IntRange(1), help="How many concepts a document may get; 1 at first.")
+@click.option(
+    "--max-concepts",
+    type=click.IntRange(1),
+    help="How many concepts a document may get; 1 at first, unless most examples have several.",
+)
 @click.option(
     "--rubric-field",
     metavar="NAME",
@@ -128,6 +132,8 @@ def show_training(report: TrainingReport) -> None:
         show(f"Stored the model {report.model}; `rubricator models publish {report.model}` makes it live.")
     if most := report.proposed_max_concepts:
         show(f"Most examples have several concepts: `rubricator train --max-concepts {most}` files documents that way.")
+    if (most := report.settings.max_concepts) > 1:
+        show(f"A document may get up to {most} concepts (--max-concepts), and the error rate counts each one given.")
     _show_quality(report)
 
 

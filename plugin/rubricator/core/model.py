@@ -15,9 +15,11 @@ from rubricator.core.encoder import Encoder, Vectors, text_of
 from rubricator.core.filing.evidence import gather_evidence
 from rubricator.core.filing.explanation import Reasons, give_reasons, nearest_in_meaning
 from rubricator.core.filing.filer import Filer
-from rubricator.core.filing.placement import ConceptPrediction, place
+from rubricator.core.filing.placement import ConceptPrediction, place, ranked_concepts
+from rubricator.core.filing.several import find_sections, frontier
 from rubricator.core.filing.storage import pack_filer, unpack_filer
 from rubricator.core.filing.strategies import STRATEGIES, strategy_named
+from rubricator.core.filing.strays import Strays
 from rubricator.core.languages import analyzer_for
 from rubricator.core.learning.learners import LEARNERS, learner_named
 from rubricator.core.learning.packing import PackedModel
@@ -56,6 +58,10 @@ class Prediction:
     attributes: AttributePrediction | None
     filer: Filer
     """That of the batch's language."""
+
+    def ranked(self, count: int) -> list[dict[str, float]]:
+        """Each document's likeliest concepts in order, with their chances."""
+        return ranked_concepts(self.filer, self.concepts, count)
 
 
 @dataclass(eq=False, repr=False)
@@ -112,7 +118,8 @@ class Model:
     def predict(self, documents: Sequence[Document], *, thorough: bool = False) -> Prediction:
         """All the work on one of the `batches` that no strategy or rate changes. `thorough` encodes every document."""
         filer = self.filer.for_batch(documents)  # by language
-        tokens, calibration = filer.analyzer.documents(documents), filer.calibration
+        calibration, rules = filer.calibration, filer.hybrid
+        tokens = filer.analyzer.documents(documents)
         scores = filer.sources.score(documents, tokens)  # centroids, names, rules
         probabilities = calibration.stacker.probabilities(scores)
         if filer.meaning and (cascade := calibration.cascade):
@@ -121,28 +128,31 @@ class Model:
                 vectors = self.vectors([documents[row] for row in unsure.nonzero()[0].tolist()])
                 scores = replace(scores, meaning=filer.meaning.score(vectors, unsure))
                 probabilities = cascade.probabilities(scores, probabilities)
-        evidence = gather_evidence(scores, probabilities, filer.hybrid)
+        evidence = gather_evidence(scores, probabilities, rules)
         confidence = calibration.confidence.of(evidence)
         novel = calibration.novelty.detect(evidence) | calibration.nowhere.detect(evidence, tokens)
-        runners_up = calibration.multilabel.candidates(evidence) if self.settings.max_concepts > 1 else None
+        concepts = ConceptPrediction(evidence, confidence, novel)
+        if self.settings.max_concepts > 1:
+            sections = find_sections(filer, documents)
+            chances = frontier(calibration, rules, evidence, confidence, novel, sections)
+            concepts = replace(concepts, sections=sections, frontier=chances)
+        elif not calibration.transferred:
+            concepts = replace(concepts, strays=Strays.of(evidence, tokens))
         guesses = evidence.guess_ids()
         # Novelty holds attributes back only where there were examples enough to measure it. They are told by words.
         held_back = (novel & bool(calibration.novelty.limits)) | calibration.transferred
         attributes = (
             self.attributes.predict(documents, tokens, guesses, held_back) if self.attributes.attributes else None
         )
-        return Prediction(
-            tokens, guesses, ConceptPrediction(evidence, confidence, novel, runners_up), attributes, filer
-        )
+        return Prediction(tokens, guesses, concepts, attributes, filer)
 
     def decide(self, prediction: Prediction, strategy: str, error_rate: float) -> list[Filing]:
         """Stop where sure. It costs little, so one prediction can be decided in many ways."""
-        statuses, concepts, confidences = place(
-            prediction.filer, prediction.concepts, strategy, error_rate, self.settings.max_concepts
-        )
+        placed = place(prediction.filer, prediction.concepts, strategy, error_rate, self.settings.max_concepts)
         rate = _rate_for_attributes(strategy, error_rate)
         attributes = self.attributes.decide(prediction.attributes, rate) if prediction.attributes else repeat(None)
-        return list(map(Filing, statuses, concepts, attributes, confidences, prediction.guesses))
+        parts = placed.statuses, placed.concepts, attributes, placed.confidences, prediction.guesses, repeat(None)
+        return list(map(Filing, *parts, placed.sections))
 
     def explain(
         self, documents: Sequence[Document], *, strategy: str | None = None, error_rate: float | None = None
@@ -187,13 +197,20 @@ class Model:
         """Whether other settings change what is learned, and not only how it is used."""
         return any(
             getattr(settings, name) != getattr(self.settings, name)
-            for name in ("languages", "language_field", "learner", "attribute_learner", "evidence_fields")
+            for name in (
+                "languages",
+                "language_field",
+                "learner",
+                "attribute_learner",
+                "evidence_fields",
+                "max_concepts",
+            )
         )
 
     def with_settings(self, settings: Settings) -> "Model":
-        """The same centroids under another error rate, strategy, number of concepts or fields."""
+        """The same centroids under another error rate, strategy or fields."""
         if self.needs_fitting_for(settings):
-            raise InputError("another language or learner needs the model to be trained again")
+            raise InputError("another language, learner or number of concepts needs the model to be trained again")
         strategy_named(settings.strategy)
         return replace(self, settings=settings)
 

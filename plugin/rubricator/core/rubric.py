@@ -24,6 +24,15 @@ _BULK_METADATA = ("if_primary_term", "if_seq_no", "pipeline", "retry_on_conflict
 
 
 @dataclass(frozen=True, slots=True)
+class Section:
+    """Where a text with several topics treats a concept, in characters of the text without its markup."""
+
+    concept: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
 class Filing:
     """Where a document belongs. `concepts` and `guess` hold ids, the best first."""
 
@@ -33,6 +42,7 @@ class Filing:
     confidence: float | None = None
     guess: str | None = None
     error: str | None = None
+    sections: tuple[Section, ...] = ()
 
 
 class RubricWriter:
@@ -46,6 +56,8 @@ class RubricWriter:
     def __call__(self, filing: Filing, fingerprint: str) -> Rubric:
         # Lists are copied because the placement is cached and callers may change their rubric.
         rubric = {name: v.copy() if type(v) is list else v for name, v in self._placement(filing.concepts).items()}
+        if filing.sections and (own := [each for each in filing.sections if each.concept in filing.concepts]):
+            rubric["sections"] = [{"concept": each.concept, "start": each.start, "end": each.end} for each in own]
         if filing.attribute is not None:
             rubric["attribute"] = filing.attribute
         if filing.confidence is not None:

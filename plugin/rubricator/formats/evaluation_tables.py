@@ -19,6 +19,7 @@ class ReportTable:
 
 
 _MEASURES = ("exact", "filed", "wrong", "specificity")
+_GIVEN = ("concepts a document", "wrong of those")
 _AGREEMENT = ("precision", "recall", "F1")
 
 
@@ -43,18 +44,27 @@ def caveats(evaluation: Evaluation) -> Iterator[str]:
 def _concept_tables(evaluation: Evaluation) -> Iterator[ReportTable]:
     measures = evaluation.measures
     ways = evaluation.strategies | {evaluation.strategy: measures}
-    rows = [(name, *_measures(each), *_percents(each.hierarchical.f1)) for name, each in ways.items()]
-    yield ReportTable("Measures", ("strategy", *_MEASURES, "hierarchical F1"), rows)
+    given = _GIVEN if evaluation.max_concepts > 1 else ()
+
+    def cells(each: FilingMeasures) -> tuple[str, ...]:
+        return *_measures(each), *(f"{each.given:.2f}", *_percents(each.given_wrong))[: len(given)]
+
+    rows = [(name, *cells(each), *_percents(each.hierarchical.f1)) for name, each in ways.items()]
+    yield ReportTable("Measures", ("strategy", *_MEASURES, *given, "hierarchical F1"), rows)
     yield ReportTable(
         "All concepts given",
         ("", *_AGREEMENT),
         [("exact", *_agreement(measures.concepts)), ("with their ancestors", *_agreement(measures.hierarchical))],
     )
+    ranking = evaluation.ranking
+    figures = ranking.precision_at_5, ranking.recall_at_5, ranking.f1_at_5, ranking.ndcg_at_5, ranking.ndcg
+    headers = ("precision@5", "recall@5", "F1@5", "nDCG@5", "nDCG@10")
+    yield ReportTable("The likeliest concepts, however unsure", headers, [_percents(*figures)], left=0)
     yield _by_level(evaluation.per_level, ways)
     yield ReportTable(
         "Climb at other error rates",
-        ("error rate", *_MEASURES),
-        [(f"{100 * each.error_rate:g}%", *_measures(each.measures)) for each in evaluation.curve],
+        ("error rate", *_MEASURES, *given),
+        [(f"{100 * each.error_rate:g}%", *cells(each.measures)) for each in evaluation.curve],
     )
     yield ReportTable(
         "Weakest concepts",

@@ -47,7 +47,7 @@ def write_report(path: str | os.PathLike[str], evaluation: Evaluation, tables: I
         caveats=list(caveats(evaluation)),
         tables=list(tables),
         x=_Axis.over([each.specificity for each in shown], _WIDTH),
-        y=_Axis.over([0, evaluation.error_rate, *(min(each.wrong, 1) for each in shown)], _HEIGHT),
+        y=_Axis.over([0, evaluation.error_rate, *(min(each.given_wrong, 1) for each in shown)], _HEIGHT),
     )
     try:
         Path(path).write_text(page, encoding="utf-8")

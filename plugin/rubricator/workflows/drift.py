@@ -80,7 +80,8 @@ def measure_drift(workspace: Workspace, attachment: Attachment, current: Query |
         problems.append(shorter)
     if broken:
         problems.append(
-            f"{percent(measured.rate)} of {counted(measured.filed, 'filed document')} judged at random are wrong, "
+            f"{percent(measured.rate)} of {'the concepts of ' * (measured.given > measured.filed)}"
+            f"{counted(measured.filed, 'filed document')} judged at random are wrong, "
             f"which is clearly above the error rate of {percent(measured.promise)}: judge more, and train again"
         )
     promised = is_promised(model) and not (broken or shorter or foreign) and (not gap or measured.standing == "kept")

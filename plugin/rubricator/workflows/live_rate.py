@@ -31,11 +31,10 @@ def _measure(workspace: Workspace, index: str, model: Model) -> LiveRate:
     ]
     filings = model.classify([document for document, _ in judged])
     right = [
-        _is_right(filing.concepts[0], verdict, (model.taxonomy, draft))
+        [_is_right(concept, verdict, (model.taxonomy, draft)) for concept in filing.concepts]
         for (_, verdict), filing in zip(judged, filings, strict=True)
-        if filing.concepts
     ]
-    return LiveRate.of(len(judged), len(right), right.count(False), model.settings.error_rate)
+    return LiveRate.of(right, model.settings.error_rate)
 
 
 def _unmet(workspace: Workspace, index: str, model: Model) -> list[Judgement]:

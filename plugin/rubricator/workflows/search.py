@@ -7,9 +7,9 @@ from typing import Any
 from elasticsearch.dsl import Search
 
 from rubricator.core.documents import Fields
-from rubricator.core.rubric import Rubric, RubricField
+from rubricator.core.rubric import Rubric, RubricField, Section
 from rubricator.core.taxonomy.concepts import fold_label, listed
-from rubricator.core.text import Analyzer
+from rubricator.core.text import Analyzer, plain_text
 from rubricator.core.text.excerpts import Excerpt, excerpt, marked
 from rubricator.errors import InputError, NotFoundError
 from rubricator.store.documents import shown_fields
@@ -25,13 +25,17 @@ from rubricator.workflows.facets import FacetCounts, Facets
 from rubricator.workflows.queries.context import context_and_pin
 from rubricator.workflows.queries.understanding import lifts
 from rubricator.workflows.reading import hit_document
+from rubricator.workflows.sections import opening_section
 from rubricator.workflows.translating import Labels
 from rubricator.workflows.workspace import Workspace
 
 
 @dataclass(frozen=True, slots=True)
 class SearchHit:
-    """The marks give the start and end of each matching word in `title` and `snippet`, which are plain text."""
+    """The marks give the start and end of each matching word in `title` and `snippet`, which are plain text.
+
+    A text with several topics has the `section` that the search was after, and its snippet comes from there.
+    """
 
     id: str
     index: str
@@ -42,6 +46,7 @@ class SearchHit:
     snippet_marks: tuple[tuple[int, int], ...]
     date: str | None
     rubric: Rubric
+    section: Section | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +129,10 @@ def search(
     if query.strip() and not response["hits"]["total"]["value"]:
         workspace.index(index).check_has_text(fields)
     terms = set(analyzer.terms(query))
-    hits = tuple(read_hit(hit, fields, context.tree.rubric, analyzer, terms) for hit in response["hits"]["hits"])
+    wanted = {each for concept in facets.concepts for each in context.tree.taxonomy.subtree(concept)}
+    hits = tuple(
+        read_hit(hit, fields, context.tree.rubric, analyzer, terms, concepts=wanted) for hit in response["hits"]["hits"]
+    )
     beside = tuple(
         OtherTaxonomy(
             each.name,
@@ -144,10 +152,16 @@ def read_hit(
     analyzer: Analyzer,
     terms: Collection[str],
     snippet: Excerpt | None = None,
+    *,
+    concepts: Collection[str] = (),
 ) -> SearchHit:
+    """Unless a `snippet` is given, the hit opens at a section about one of the `concepts`, or with the terms."""
     document = hit_document(hit, fields)
     title = marked(analyzer, " ".join(document.title.split())[:1000], terms)
-    snippet = snippet or excerpt(analyzer, document.text, terms)
+    stored = rubric.read(document.source)
+    section = None if snippet else opening_section(analyzer, document, stored, terms, concepts)
+    text = plain_text(document.text)[section.start : section.end] if section else document.text
+    snippet = snippet or excerpt(analyzer, text, terms)
     return SearchHit(
         id=hit["_id"],
         index=hit["_index"],
@@ -157,7 +171,8 @@ def read_hit(
         snippet=snippet.text,
         snippet_marks=snippet.marks,
         date=fields.date_of(document.source),
-        rubric=rubric.read(document.source),
+        rubric=stored,
+        section=section,
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rubricator.core.editing.changes import Difference, Snapshot, differences
-from rubricator.core.learning.training_set import TrainingSet
+from rubricator.core.learning.training_set import TrainingSet, fitting_max_concepts
 from rubricator.core.links.finder import LinkFinder
 from rubricator.core.model import Model, Quality
 from rubricator.core.questions.lexicon import learn_lexicon
@@ -108,6 +108,12 @@ def train(
             Hint("train on labelled documents, or import a taxonomy", command="concepts import"),
         )
 
+    fitting = fitting_max_concepts(material.examples)
+    if fitting > 1 == settings.max_concepts and "max_concepts" not in options and not workspace.models.newest():
+        # A project's first model takes after its examples. Later, that would change the shape of live rubrics unasked.
+        changed["max_concepts"], settings = fitting, replace(settings, max_concepts=fitting)
+        material = replace(material, settings=settings)
+
     models = Models(workspace)
     before, snapshot = Snapshot(), Snapshot.of(material)
     with suppress(DamagedModelError):
@@ -144,7 +150,7 @@ def train(
         *sizes,
         changes,
         model.quality,
-        _proposal(material),
+        fitting if fitting > 1 == settings.max_concepts else None,
         tuple(behind),
         teachers.teaching,
         understood=tuple(tally.understood),
@@ -170,10 +176,3 @@ def _retuned(workspace: Workspace, before: Snapshot, wanted: Snapshot, teachers:
     if not teachers.taught(model):
         return None
     return None if model.needs_fitting_for(wanted.settings) else model.with_settings(wanted.settings)
-
-
-def _proposal(material: TrainingSet) -> int | None:
-    """Where most examples have several concepts, the number that the median one has."""
-    counts = sorted(len(example.concepts) for example in material.examples if example.concepts)
-    median = counts[(len(counts) - 1) // 2] if counts else 1
-    return median if material.settings.max_concepts == 1 < median else None

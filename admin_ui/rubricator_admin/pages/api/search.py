@@ -63,6 +63,8 @@ def search(query: SearchOptions) -> Results:
 
     A hit has all the words, any of the concepts and any of the attributes. With `broader`, the hits are instead those
     that backed off to an ancestor of the concepts: `all` of them, or the `likely` ones, whose best guess lies within.
+    A hit's `section` is where a text with several topics treats the concepts or the words, in characters of its text
+    without markup.
 
     `also` names other projects of this server that file the index. Their facets are counted too, and a concept or an
     attribute of theirs is written as `PROJECT:NAME`. Send a token of each project, with commas between them.

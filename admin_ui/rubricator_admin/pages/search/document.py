@@ -12,6 +12,7 @@ from rubricator.core.text.excerpts import marked
 from rubricator.errors import InputError
 from rubricator.workflows.questions.asking import Asker
 from rubricator.workflows.readers.extracts import Shelf
+from rubricator.workflows.sections import current_sections, text_parts
 from rubricator_admin.access import allow, attached_index, project, workspace
 from rubricator_admin.pages.search.routes import blueprint
 from rubricator_admin.reading import desk, requested_sharing
@@ -32,13 +33,16 @@ def document() -> ResponseReturnValue:
     if state.is_question and project().is_published():
         answer = Asker(workspace(), index).paragraph(state.query.text, found.text, state.ignore)
         text = answer.after
-    shown = text if "whole" in request.args else text[:_SHOWN_AT_FIRST]
+    shown = text if "whole" in request.args else text[: max(_SHOWN_AT_FIRST, request.args.get("to", 0, type=int))]
+    rubric, terms = shelf.rubric.read(found.source), set() if answer else set(analyzer.terms(state.query.text))
+    sections = [] if answer else current_sections(found, rubric)
     return render_template(
         "search/document.html",
         index=index,
         document=shelf.require([found.id])[0],
-        rubric=shelf.rubric.read(found.source),
-        text=marked(analyzer, shown, set() if answer else set(analyzer.terms(state.query.text))),
+        rubric=rubric,
+        text=[(part, marked(analyzer, part.text, terms)) for part in text_parts(shown, sections) if part.text],
+        sections=sorted(sections, key=lambda section: section.start),
         answer=answer,
         state=state,
         is_cut=len(shown) < len(text),

@@ -47,10 +47,10 @@ def _direction(taxonomy: Taxonomy, before: Filing, after: Filing) -> Direction |
         return None if before.attribute == after.attribute else "attribute"
     if not (was and after.concepts):
         return "unfiled" if was else "filed"
-    old, new = was[0], after.concepts[0]
-    if old is None or old == new:
+    if None in was:
         return "elsewhere"
-    return "deeper" if old in taxonomy.lineage(new) else "shallower" if new in taxonomy.lineage(old) else "elsewhere"
+    old, new = ({step for each in own if each for step in taxonomy.lineage(each)} for own in (was, after.concepts))
+    return "deeper" if old < new else "shallower" if new < old else "elsewhere"
 
 
 def _place(taxonomy: Taxonomy, filing: Filing) -> Whereabouts:

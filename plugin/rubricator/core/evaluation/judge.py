@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from rubricator.core.attributes import PaperTables, paper_tables
 from rubricator.core.documents import Document, Example
 from rubricator.core.evaluation.measures import (
+    RANKED,
     AttributeMeasures,
     AttributeScorecard,
     FilingMeasures,
+    RankingMeasures,
+    RankingScorecard,
     Scorecard,
     Truth,
     share,
@@ -61,6 +64,8 @@ class Evaluation:
     confusions: tuple[Confusion, ...]
     curve: tuple[RateMeasures, ...]
     strategies: dict[str, FilingMeasures]
+    ranking: RankingMeasures
+    max_concepts: int
 
 
 class Judge:
@@ -73,6 +78,7 @@ class Judge:
         self._curve = [("climb", rate) for rate in sorted({*CURVE_RATES, self._main[1]})]
         self._cards = {way: Scorecard(model.taxonomy) for way in (self._main, *self._compared, *self._curve)}
         self._attributes = AttributeScorecard()
+        self._ranking = RankingScorecard()
         self._mistakes = Mistakes(model.taxonomy)
         self._truths = TaxonomyBuilder(model.taxonomy)
         self._labels: set[str] = set()
@@ -109,6 +115,8 @@ class Judge:
             self._mistakes.confusions(taxonomy),
             tuple(RateMeasures(way[1], measures[way]) for way in self._curve),
             {way[0]: measures[way] for way in self._compared},
+            self._ranking.measures(),
+            self.model.settings.max_concepts,
         )
 
     def _add(self, prediction: Prediction, cases: Sequence[LabelledDocument]) -> None:
@@ -117,8 +125,9 @@ class Judge:
         for way, card in self._cards.items():
             for number, truth in truths.items():
                 card.add(filings[way][number].concepts, truth)
-        best = prediction.concepts.best_by_level()
+        best, ranked = prediction.concepts.best_by_level(), prediction.ranked(RANKED)
         for number, truth in truths.items():
+            self._ranking.add(list(ranked[number]), truth.concepts)
             self._mistakes.add(filings[self._main][number].concepts, truth)
             self._right_by_level.update({level: int(each in truth.branches) for level, each in enumerate(best[number])})
         for number, (case, filing) in enumerate(zip(cases, filings[self._main], strict=True)):

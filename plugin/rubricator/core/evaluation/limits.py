@@ -24,14 +24,16 @@ class Limit:
 
 LIMITS = {
     "max_wrong": Limit(
-        "the share of filed documents that are wrong",
-        lambda found: found.measures.wrong if found.measures.filed else None,
+        "the share of the concepts given that are wrong",
+        lambda found: found.measures.given_wrong if found.measures.filed else None,
         is_ceiling=True,
     ),
     "min_filed": Limit("the share of documents that are filed", lambda found: found.measures.filed),
     "min_exact": Limit("the share filed at a true concept", lambda found: found.measures.exact),
     "min_specificity": Limit("the specificity", lambda found: found.measures.specificity),
     "min_f1": Limit("the F1 of all the concepts given", lambda found: found.measures.concepts.f1),
+    "min_f1_at_5": Limit("the F1 of the five likeliest concepts", lambda found: found.ranking.f1_at_5),
+    "min_ndcg": Limit("the nDCG of the ten likeliest concepts", lambda found: found.ranking.ndcg),
     "max_attribute_wrong": Limit(
         "the share of given attributes that are wrong",
         lambda found: found.attributes.wrong if found.attributes and found.attributes.given else None,

@@ -1,9 +1,13 @@
 """The error rate that a random sample of documents shows, against the promised one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 from scipy.special import betaincinv
+
+from rubricator.core.learning.risk_coverage import design_effect
 
 Standing = Literal["unknown", "open", "kept", "doubtful", "broken"]
 _TAIL = 0.025
@@ -11,7 +15,7 @@ _TAIL = 0.025
 
 @dataclass(frozen=True, slots=True)
 class LiveRate:
-    """Of the `checked` documents the model `filed` some, and `wrong` of those in a wrong branch.
+    """Of the `checked` documents the model `filed` some. Of the concepts `given` to those, some are `wrong`.
 
     The true rate lies between `low` and `high` 19 times in 20. The promise is `kept` or `broken` only if that whole
     interval says so; until then it is `doubtful` while the rate is above it, and otherwise `open`.
@@ -25,15 +29,26 @@ class LiveRate:
     high: float
     promise: float
     standing: Standing
+    given: int
 
     @classmethod
-    def of(cls, checked: int, filed: int, wrong: int, promise: float) -> "LiveRate":
-        if not filed:
-            return cls(checked, 0, 0, None, 0.0, 1.0, promise, "unknown")
+    def of(cls, right: Sequence[Sequence[bool]], promise: float) -> "LiveRate":
+        """For each checked document, whether each concept that it was given is in a right branch."""
+        sizes, flags = list(map(len, right)), np.array([each for own in right for each in own], dtype=bool)
+        given, wrong = len(flags), int((~flags).sum())
+        if not given:
+            return cls(len(right), 0, 0, None, 0.0, 1.0, promise, "unknown", 0)
+        effect = design_effect(np.repeat(np.arange(len(right)), sizes), flags)
+        bad, good = wrong / effect, (given - wrong) / effect
         # Clopper and Pearson (1934).
-        low = float(betaincinv(wrong, filed - wrong + 1, _TAIL)) if wrong else 0.0
-        high = float(betaincinv(wrong + 1, filed - wrong, 1 - _TAIL)) if wrong < filed else 1.0
+        low = float(betaincinv(bad, good + 1, _TAIL)) if bad else 0.0
+        high = float(betaincinv(bad + 1, good, 1 - _TAIL)) if good else 1.0
         standing: Standing = "kept" if high <= promise else "open"
-        if wrong / filed > promise:
+        if wrong / given > promise:
             standing = "broken" if low > promise else "doubtful"
-        return cls(checked, filed, wrong, wrong / filed, low, high, promise, standing)
+        return cls(len(right), sum(map(bool, sizes)), wrong, wrong / given, low, high, promise, standing, given)
+
+    @property
+    def counted(self) -> str:
+        """What the rate is a share of, in words."""
+        return f"{self.filed:,} filed" if self.given == self.filed else f"{self.given:,} concepts given"

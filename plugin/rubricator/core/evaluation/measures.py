@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -9,6 +10,7 @@ from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import fold_label
 
 Ids = tuple[str, ...]
+RANKED = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +35,11 @@ class Level:
 
 @dataclass(frozen=True, slots=True)
 class FilingMeasures:
-    """The first four judge each document's best concept; `concepts` and `hierarchical` judge all that it got."""
+    """The first four judge each document's best concept; `concepts` and `hierarchical` judge all that it got.
+
+    `given` is the mean number of concepts that a document got, and `given_wrong` the share of all those that lie in a
+    wrong branch. That is what the error rate promises where documents may get several.
+    """
 
     exact: float
     filed: float
@@ -42,6 +48,19 @@ class FilingMeasures:
     concepts: Agreement
     hierarchical: Agreement
     levels: tuple[Level, ...]
+    given: float
+    given_wrong: float
+
+
+@dataclass(frozen=True, slots=True)
+class RankingMeasures:
+    """Of the likeliest concepts, however unsure, as means over the documents: the first 5, or for `ndcg` 10."""
+
+    precision_at_5: float
+    recall_at_5: float
+    f1_at_5: float
+    ndcg_at_5: float
+    ndcg: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +104,7 @@ class Scorecard:
         self._sizes.update(
             shared=len(set(filed).intersection(truth.concepts)),
             given=len(filed),
+            wrong=len(set(filed) - truth.branches),
             true=len(truth.concepts),
             shared_branches=len(branches & truth.branches),
             given_branches=len(branches),
@@ -113,7 +133,31 @@ class Scorecard:
             concepts=Agreement.of(sizes["shared"], sizes["given"], sizes["true"]),
             hierarchical=Agreement.of(sizes["shared_branches"], sizes["given_branches"], sizes["true_branches"]),
             levels=tuple(levels),
+            given=share(sizes["given"], self._documents),
+            given_wrong=share(sizes["wrong"], filed + sizes["given"] - placed.total()),
         )
+
+
+class RankingScorecard:
+    def __init__(self) -> None:
+        self._documents = 0
+        self._sums = [0.0] * 5
+
+    def add(self, ranked: Sequence[str], true: Collection[str]) -> None:
+        hits = [concept in true for concept in ranked[:RANKED]]
+        first = Agreement.of(sum(hits[:5]), 5, len(true))
+        figures = first.precision, first.recall, first.f1, _ndcg(hits, len(true), 5), _ndcg(hits, len(true), RANKED)
+        self._documents += 1
+        self._sums = [total + figure for total, figure in zip(self._sums, figures, strict=True)]
+
+    def measures(self) -> RankingMeasures:
+        return RankingMeasures(*(share(total, self._documents) for total in self._sums))
+
+
+def _ndcg(hits: Sequence[bool], true: int, depth: int) -> float:
+    """Normalized discounted cumulative gain (Järvelin and Kekäläinen 2002)."""
+    gains = [1 / math.log2(rank + 2) for rank in range(depth)]
+    return share(sum(gain for gain, hit in zip(gains, hits, strict=False) if hit), sum(gains[:true]))
 
 
 class AttributeScorecard:

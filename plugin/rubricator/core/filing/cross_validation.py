@@ -10,15 +10,16 @@ import numpy as np
 from rubricator.core.arrays import Flags, Ints
 from rubricator.core.filing.centroid_fitting import CentroidFitter
 from rubricator.core.filing.empty_concepts import classes_to_empty
+from rubricator.core.filing.held_out_sections import long_from, with_sections, without_centroids
 from rubricator.core.filing.label_noise import far_off_the_list
-from rubricator.core.filing.sources import Scores
+from rubricator.core.filing.sources import Scores, Sources
 from rubricator.core.filing.sources.centroids import CentroidSource
 from rubricator.core.filing.sources.fields import FieldSource
 from rubricator.core.filing.sources.multilingual_names import names_for
 from rubricator.core.learning.folds import CROSS_VALIDATED, assign_folds, repeat_groups
 from rubricator.core.learning.hierarchy import Tree
-from rubricator.core.learning.learners import LEARNERS
-from rubricator.core.learning.training_set import Progress, TrainingSet
+from rubricator.core.learning.learners import LEARNERS, ONE_VS_REST
+from rubricator.core.learning.training_set import Progress, TrainingSet, fitting_max_concepts
 from rubricator.core.rules import RuleSet, concept_reach
 from rubricator.core.text import Analyzer, Tokens
 from rubricator.core.text.languages import OTHER
@@ -79,14 +80,18 @@ class CrossValidation:
         if len(analyzer.languages) > 1:
             self._languages[:] = [self._codes.index(analyzer.language_of(each.document)) for each in examples]
         self.rules = [rule for rule in training_set.rules if rule.kind == "concept"]
-        self.fired = RuleSet(self.rules, analyzer).match([example.document for example in examples], tokens)
+        self._rule_set = RuleSet(self.rules, analyzer)
+        self.fired = self._rule_set.match([example.document for example in examples], tokens)
         self._evidence = training_set.settings.evidence_fields
         self._groups = repeat_groups(tokens)
         self.reach = concept_reach(self.rules, self.tree.taxonomy, self.tree.class_ids)
         ruled = (self.fired @ np.diff(self.reach.indptr)).sum() / max(len(examples), 1)
         self._most_held_out = int(np.clip(_MOST_RULED_SCORES / max(ruled, 1), 1000, _MOST_HELD_OUT))
 
-        learner = LEARNERS[training_set.settings.learner]
+        self._analyzer, self.max_concepts = analyzer, training_set.settings.max_concepts
+        several = self.max_concepts > 1 and fitting_max_concepts(examples) > 1
+        self.many_subjects = several and training_set.settings.learner == "discriminative"
+        learner = ONE_VS_REST if self.many_subjects else LEARNERS[training_set.settings.learner]
         # With neither examples nor an encoder, names are only matched: nothing could tell how far to trust their words.
         names = self.names if learner.learns_names and (self.fitted.any() or training_set.encoder) else None
         self.fitter_with = partial(CentroidFitter, learner, self.tree, analyzer, names, tokens, self.truth, self.fitted)
@@ -133,13 +138,18 @@ class CrossValidation:
         return self.fit_fields(self.fitted)
 
     def score(self, source: CentroidSource, rows: Ints) -> Scores:
-        tokens = self.tokens.take(rows)
-        centroids = source.score(tokens)
-        far = far_off_the_list(centroids, self.truth[rows])
-        # The copy lets go of a fold's centroids, which nothing needs once it has scored.
-        centroids = replace(centroids, source=replace(source, centroids=source.centroids[:0]))
-        names = self.names.score([self.examples[row].document for row in rows], tokens)
-        return Scores(centroids, names, self.fired[rows], far=far)
+        sources, documents = Sources(source, self.names, self._rule_set), [self.examples[row].document for row in rows]
+        scores = sources.score_words(documents, self.tokens.take(rows))
+        scores = replace(scores, rules=self.fired[rows], far=far_off_the_list(scores.centroids, self.truth[rows]))
+        if self.max_concepts > 1:
+            language = self._codes[self._languages[rows[0]]]
+            sources, analyzer = replace(sources, names=self.names.of(language)), self._analyzer.of(language)
+            scores = with_sections(scores, sources, analyzer, documents, self.truth[rows], self.long_from)
+        return without_centroids(scores)
+
+    @cached_property
+    def long_from(self) -> int:
+        return long_from(self.examples, many_subjects=self.many_subjects)
 
     def written_in(self, language: str) -> Flags:
         return np.asarray(self._languages == self._codes.index(language))

@@ -24,6 +24,7 @@ class Evidence:
     tree: Tree
     scores: Scores
     rows: Ints
+    stacked: Shortlists  # The probabilities before the rules.
     probabilities: Shortlists
     masses: Masses  # Of each node, together with all below it.
     guesses: Ints  # The likeliest class.
@@ -49,7 +50,7 @@ class Evidence:
     def node_scores(self, rows: Ints) -> Floats:
         """A few of the documents by all nodes: the scores by which the paper's strategies rank those of a level."""
         centroids, masses = self.scores.centroids, self.masses.of_rows(rows)
-        learned = masses if centroids.source.learner.inherited else centroids.nodes(rows)
+        learned = masses if centroids.source.learner.inherited else np.maximum(centroids.nodes(rows), 0)
         # The paper's learners know nothing of names and rules, so where those decide, the probabilities stand in.
         steered = (np.diff(self.scores.rules.indptr) > 0) | (self.scores.examples[self.guesses] == 0)
         return np.where(masses > 0, np.where(steered[rows, None], masses, learned), -np.inf)
@@ -70,6 +71,7 @@ def gather_evidence(scores: Scores, stacked: Shortlists, rules: Hybrid) -> Evide
         tree,
         scores,
         rows,
+        stacked,
         probabilities,
         masses,
         guesses,

@@ -7,6 +7,7 @@ import numpy as np
 
 from rubricator.core.arrays import Floats
 from rubricator.core.documents import Document
+from rubricator.core.filing.chances import Chances
 from rubricator.core.filing.filer import Filer
 from rubricator.core.filing.placement import ConceptPrediction
 from rubricator.core.filing.sources import Scores
@@ -121,7 +122,7 @@ def give_reasons(
     found = filer.names.matches([document], tokens).phrases
     by_transfer = filer.calibration.transferred and filer.has_examples
     return Reasons(
-        *_why_it_stopped(prediction, strategy, threshold),
+        *(_why_several(filer, prediction, strategy, threshold) or _why_it_stopped(prediction, strategy, threshold)),
         round(threshold, 4) if strategy == "climb" else None,
         tuple(candidate(*step) for step in steps)[::-1],
         tuple(candidate(tree.classes[column], chance) for column, chance in rivals.items()),
@@ -148,6 +149,32 @@ def nearest_in_meaning(filer: Filer, source: MeaningSource, vector: Floats, cons
         example, labels = filer.neighbours[row], tuple(map(label, source.truth[[row]].indices.tolist()))
         examples.append(NearExample(example.id, example.opening, labels, min(cosine, 1)))
     return Meaning(consulted, tuple(concepts), tuple(examples))
+
+
+def _why_several(
+    filer: Filer, prediction: ConceptPrediction, strategy: str, threshold: float
+) -> tuple[Stop, str] | None:
+    """Where more than the path to the guess has a say."""
+    found, tree, multilabel = prediction.frontier, filer.tree, filer.calibration.multilabel
+    if not (found and multilabel.sections and strategy == "climb"):
+        return None
+    given, needed = found.chances.take(found.given(threshold, len(tree))), f"the {threshold:.1%} needed"
+
+    def told(chances: Chances) -> str:
+        cells = zip(chances.concepts.tolist(), chances.values.tolist(), strict=True)
+        return ", ".join(f'"{tree.taxonomy[tree.ids[concept]].label}" ({chance:.1%})' for concept, chance in cells)
+
+    on_path = prediction.nodes(strategy, threshold)
+    if not multilabel.subjects and given.concepts.tolist() == tree.concepts[on_path[on_path != UNFILED]].tolist():
+        return None
+    if len(given.rows):
+        stop: Stop = "sure" if tree.is_leaf[given.concepts[0]] else "unsure"
+        needed += ", with up to twice that doubt for a text with several topics" * bool(given.values.min() < threshold)
+        return stop, f"Each concept is judged on its own, and these reach {needed}: {told(given)}."
+    if prediction.novel[0]:
+        return None
+    best = found.chances.take(np.argsort(-found.chances.values)[:1])
+    return "unsure", f"No concept reaches {needed}" + (f": the nearest is {told(best)}." if len(best.rows) else ".")
 
 
 def _why_it_stopped(prediction: ConceptPrediction, strategy: str, threshold: float) -> tuple[Stop, str]:

@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rubricator.core.arrays import Floats, Ints
+from rubricator.core.filing.chances import Chances
 from rubricator.core.filing.evidence import Evidence, HeldOut
+from rubricator.core.filing.section_confidence import SectionConfidence
+from rubricator.core.filing.subjects import Subjects
 from rubricator.core.learning.logistic import Weights, fit_logistic, log_odds, logistic, prior_means
 from rubricator.core.learning.risk_coverage import RiskCoverage, upper_bound
 
@@ -25,31 +28,34 @@ _PRIOR = prior_means(_PRIORS)
 
 @dataclass(frozen=True, slots=True)
 class MultiLabel:
-    """The chance that a runner-up is true as well, with a curve of its own, so that the error rate holds for all."""
+    """What gives a document further concepts: the `weights` of its runners-up or else its `subjects`, and its
+    `sections`, if its text has more than `long_from` characters.
+
+    With `sections`, the model's threshold was set on all the concepts given. A model of format 1 has none, and holds
+    its runners-up to a `curve` of their own.
+    """
 
     weights: Weights = _PRIOR
     curve: RiskCoverage = field(default_factory=RiskCoverage)
+    subjects: Subjects | None = None
+    sections: SectionConfidence | None = None
+    long_from: int = 0
 
     @classmethod
     def fit(cls, held_out: HeldOut) -> "MultiLabel":
-        if not any(truth.nnz > truth.shape[0] for _, truth in held_out):
+        """The runners-up of examples that have one concept each are never true."""
+        if not held_out:
             return cls()
         signals, right = [], []
         for evidence, truth in held_out:
             classes = _runners_up(evidence)
             signals.append(_signals(evidence, classes).reshape(-1, len(_PRIOR)))
             right.append(evidence.right(truth, evidence.tree.classes[classes]).ravel())
-        all_signals, all_right = np.concatenate(signals), np.concatenate(right)
-        weights = fit_logistic(all_signals, all_right, _PRIORS)
-        chances = logistic(all_signals, weights)
-        used = np.flatnonzero(chances >= LIKELY)[:, None]
-        return cls(
-            weights, RiskCoverage.measure(chances[used], all_right[used], np.ones(used.shape), np.ones(used.shape))
-        )
+        return cls(fit_logistic(np.concatenate(signals), np.concatenate(right), _PRIORS))
 
-    def threshold(self, error_rate: float | None, firsts: RiskCoverage) -> float:
-        """MultiLabel concepts keep the rate by themselves, or use what room the first concepts leave within it."""
-        if error_rate is None or not self.curve.held_out:
+    def threshold(self, error_rate: float, firsts: RiskCoverage) -> float:
+        """Of runners-up, which keep the rate by themselves, or use what room the first concepts leave within it."""
+        if not self.curve.held_out:
             return LIKELY
         alone, first = self.curve.threshold(error_rate), firsts.at(firsts.threshold(error_rate))
         together = (
@@ -60,13 +66,10 @@ class MultiLabel:
         )
         return min(alone, next(together, alone))
 
-    def candidates(self, evidence: Evidence) -> tuple[Ints, Floats]:
-        """Documents by runners-up: the concept, and its chance."""
+    def runners_up(self, evidence: Evidence) -> Chances:
         classes = _runners_up(evidence)
         chances = logistic(_signals(evidence, classes), self.weights)
-        return evidence.tree.classes[classes], np.where(
-            evidence.probabilities[evidence.rows[:, None], classes] > 0, chances, -1
-        )
+        return Chances.of_rows(evidence.tree.classes[classes], chances * (evidence.probabilities.at(classes) > 0))
 
 
 def _runners_up(evidence: Evidence) -> Ints:

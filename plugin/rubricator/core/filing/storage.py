@@ -18,6 +18,7 @@ from rubricator.core.filing.sources.meaning import MeaningSource
 from rubricator.core.filing.sources.multilingual_names import names_for
 from rubricator.core.learning.features.ngrams import PAIR, NgramOptions, NgramVectorizer
 from rubricator.core.learning.hierarchy import Tree
+from rubricator.core.learning.learners import ONE_VS_REST
 from rubricator.core.learning.learners.base import Learner
 from rubricator.core.learning.packing import Centroid, PackedModel, WeightedTerm, pack_arrays, unpack_arrays
 from rubricator.core.taxonomy import Taxonomy
@@ -65,6 +66,7 @@ def unpack_filer(packed: PackedModel, taxonomy: Taxonomy, analyzer: Analyzer, le
     pairs, chars, idf, examples, starts, features, weights = unpack_arrays(packed.parts["features"])
     tree, vectorizer = Tree(taxonomy, header.taught), NgramVectorizer(header.options, header.words, pairs, chars)
     profiles = checked(weights.astype(np.float32), features, starts, (len(tree.classes), len(vectorizer)))
+    learner = ONE_VS_REST if header.calibration.multilabel.subjects else learner
     source = CentroidSource(
         learner, tree, vectorizer, idf, _matrix(packed.centroids, tree, len(vectorizer)), profiles, examples
     )

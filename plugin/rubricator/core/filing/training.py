@@ -22,6 +22,7 @@ from rubricator.core.filing.label_noise import MOST_SUSPECTS, find_suspects
 from rubricator.core.filing.length import Length
 from rubricator.core.filing.meaning.training import MeaningTraining
 from rubricator.core.filing.multilabel import MultiLabel
+from rubricator.core.filing.multilabel_training import calibrate_several
 from rubricator.core.filing.novelty import NoveltyDetector
 from rubricator.core.filing.nowhere import MOST_OUTLIERS, NowhereDetector
 from rubricator.core.filing.record import Suspect, TrainingRecord, judge_concepts
@@ -201,10 +202,12 @@ def _calibrated(
         return novelty.detect(batch.evidence) | nowhere.detect(batch.evidence, data.tokens.take(batch.rows))
 
     validation = Validation(data, language.own, batches, strangers, confidence)
-    multilabel, curve = MultiLabel.fit(pairs(batches)), validation.curve(is_novel, rules)
+    multilabel, curve = MultiLabel(), validation.curve(is_novel, rules)
     calibration = Calibration(
         language.stacker, (), confidence, novelty, multilabel, curve, language.cascade, nowhere, bool(language.transfer)
     )
+    if data.max_concepts > 1:
+        calibration = calibrate_several(calibration, validation, rules, is_novel)
     return calibration, validation
 
 

@@ -15,6 +15,7 @@ from rubricator.core.filing.cross_validation import ENOUGH_ANSWERS, CrossValidat
 from rubricator.core.filing.evidence import Evidence, HeldOut
 from rubricator.core.filing.label_noise import estimate_noise
 from rubricator.core.filing.record import HeldOutSource
+from rubricator.core.learning.hierarchy import Tree
 from rubricator.core.learning.risk_coverage import CERTAINTY, SEQUENTIAL_CERTAINTY, RiskCoverage
 from rubricator.core.rules import Hybrid
 
@@ -58,7 +59,7 @@ class Strangers:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class _Tested:
+class Tested:
     """Only the `counted` documents set the threshold; `noise` of their labels look wrong."""
 
     evidence: Evidence
@@ -67,6 +68,9 @@ class _Tested:
     novel: Flags
     counted: Flags
     noise: float = 0.0
+
+
+Measure = Callable[[Sequence[Tested], Hybrid, float], RiskCoverage]
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,18 +109,19 @@ class Validation:
         given = [each for each in self.deciding if not each.drawn]
         return estimate_noise(examples_of(given), pairs(given), self.confidence)
 
-    def curve(self, is_novel: Callable[[Batch], Flags], rules: Hybrid) -> RiskCoverage:
+    def curve(self, is_novel: Callable[[Batch], Flags], rules: Hybrid, measure: Measure | None = None) -> RiskCoverage:
+        """Of each document's first concept, unless another `measure` is given."""
         tested = []
         for each in self.deciding:
             sure, everyone = self._confidence_for(each).of(each.evidence), np.ones(len(each.rows), dtype=bool)
             noise = 0 if each.drawn else self.noise
-            tested.append(_Tested(each.evidence, each.truth, sure, is_novel(each), everyone, noise))
+            tested.append(Tested(each.evidence, each.truth, sure, is_novel(each), everyone, noise))
         if (strangers := self.strangers) and self.answers and strangers.drawn.any():
             no_class, sure = self.data.tree.truth([()] * len(strangers.drawn)), self.confidence.of(strangers.evidence)
-            tested.append(_Tested(strangers.evidence, no_class, sure, strangers.novel, strangers.drawn))
+            tested.append(Tested(strangers.evidence, no_class, sure, strangers.novel, strangers.drawn))
         # Answers come in batches, and training looks at them after each.
         sequential = self.answers > _MANY_ANSWERS * sum(each.counted.sum() for each in tested)
-        curve = _measure(tested, rules, SEQUENTIAL_CERTAINTY if sequential else CERTAINTY)
+        curve = (measure or _measure)(tested, rules, SEQUENTIAL_CERTAINTY if sequential else CERTAINTY)
         return replace(curve.distrusting_luck(), slack=_SLACK)
 
     def _confidence_for(self, batch: Batch) -> Confidence:
@@ -126,15 +131,23 @@ class Validation:
         return Confidence.fit(pairs([each for each in self.batches if each is not batch]))
 
 
-def _measure(tested: Sequence[_Tested], rules: Hybrid, certainty: float) -> RiskCoverage:
+def testable_nodes(tree: Tree) -> Flags:
+    """Above all the examples nothing can be found wrong, so documents that stop there must not thin out the errors."""
+    taught = np.isin(tree.class_ids, tree.taught).astype(np.float32)
+    return np.asarray(tree.members @ taught < taught.sum())
+
+
+def share_outside(tested: Sequence[Tested]) -> Floats:
+    """For each node, the share of the labels that lie in other branches."""
+    labels = np.sum([each.truth.sum(axis=0) for each in tested], axis=0)
+    return np.asarray(1 - tested[0].evidence.tree.members @ labels / max(labels.sum(), 1))
+
+
+def _measure(tested: Sequence[Tested], rules: Hybrid, certainty: float) -> RiskCoverage:
     if not tested:
         return RiskCoverage(certainty=certainty)
     tree = tested[0].evidence.tree
-    # Above all the examples nothing can be found wrong, so documents that stop there must not thin out the errors.
-    taught = np.isin(tree.class_ids, tree.taught).astype(np.float32)
-    testable = tree.members @ taught < taught.sum()
-    labels = np.sum([each.truth.sum(axis=0) for each in tested], axis=0)
-    outside = 1 - tree.members @ labels / max(labels.sum(), 1)
+    testable, outside = testable_nodes(tree), share_outside(tested)
     batches = []
     for each in tested:
         evidence, paths = each.evidence, each.evidence.paths

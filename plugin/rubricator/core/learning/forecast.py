@@ -18,11 +18,12 @@ def answers_needed(curve: RiskCoverage, error_rate: float) -> int | None:
     fewest = examples_needed(error_rate, SEQUENTIAL_CERTAINTY)
     if curve.held_out < fewest:
         return int(round(_FIRST_GUESS * fewest - curve.held_out, -1))
-    filed, wrong, doubt = np.array([(p.filed, p.wrong, p.doubt) for p in points]).reshape(-1, 3).T[:, :, None]
+    facts = [(p.filed, p.placed, p.wrong, p.doubt) for p in points]
+    filed, placed, wrong, doubt = np.array(facts).reshape(-1, 4).T[:, :, None]
     risk = (wrong + _DOUBT_AS_EXAMPLES * doubt) / (filed + _DOUBT_AS_EXAMPLES)
     total = curve.held_out + _MORE
-    gained = filed * (total / curve.held_out) ** _LEARNING
-    more = total * gained / (gained + curve.held_out - filed) - filed
+    gained = placed * (total / curve.held_out) ** _LEARNING
+    more = total * gained / (gained + curve.held_out - placed) * (filed / placed) - filed
     errors = wrong + risk * more
     bounds = betaincinv(errors + 1, np.maximum(filed + more - errors, 1e-9), SEQUENTIAL_CERTAINTY)
     enough = _MORE[(bounds <= error_rate).any(axis=0)]

@@ -7,7 +7,7 @@ from math import ceil, log
 import numpy as np
 from scipy.special import betaincinv
 
-from rubricator.core.arrays import Flags, Floats
+from rubricator.core.arrays import Flags, Floats, Ints
 
 CERTAINTY = 0.9
 """How sure the held-out examples must make it that the rate is kept."""
@@ -22,7 +22,8 @@ _WORTH_A_PROMISE = 0.6
 class Point:
     """The held-out examples at one threshold. `wrong` of the `filed` were; `at_most` is that share with its margin.
 
-    `doubt` is the share that their confidences expected to be wrong.
+    `doubt` is the share that their confidences expected to be wrong. Where a document may get several concepts,
+    `filed` and `wrong` count the concepts given, and `documents` those that got any.
     """
 
     threshold: float
@@ -32,6 +33,12 @@ class Point:
     specificity: float = 0.0
     depth: float = 0.0
     doubt: float = 0.0
+    documents: int | None = None
+
+    @property
+    def placed(self) -> int:
+        """How many documents were filed."""
+        return self.filed if self.documents is None else self.documents
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,25 +93,14 @@ class RiskCoverage:
 
         `mislabelled` is the chance that a right step counts as wrong for a fault of its label.
         """
-        usable = confidence[confidence >= 0]
-        if not len(usable):
-            return cls(len(confidence), certainty=certainty)
-        thresholds = np.unique(np.floor(np.quantile(usable, np.linspace(0, 1, _POINTS), method="lower") * 1e6) / 1e6)
-        thresholds = np.union1d(thresholds, [min(0.5, thresholds[-1])])
         points = []
-        for threshold in thresholds.tolist():
+        for threshold in thresholds_among(confidence[confidence >= 0]):
             sure = confidence >= threshold
             rows = np.flatnonzero(sure.any(axis=1))
             stops = rows, sure[rows].argmax(axis=1)
-            wrong = int((~right[stops]).sum())
             means = float(specificity[stops].sum() / len(confidence)), float(depth[stops].mean())
             excused = 0.0 if mislabelled is None else float(mislabelled[stops].mean())
-            # Below the errors that wrong labels alone would cause, the examples are luckier than they can be trusted.
-            bound = upper_bound(max(wrong, int(excused * len(rows))), len(rows), certainty)
-            shares = wrong / len(rows), bound, 1 - float(confidence[stops].mean())
-            share, at_most, doubt = (max(each - excused, 0) / (1 - excused) for each in shares)
-            figures = (round(figure, 4) for figure in (at_most, *means, doubt))
-            points.append(Point(threshold, len(rows), round(share * len(rows)), *figures))
+            points.append(measure_point(threshold, right[stops], confidence[stops], means, certainty, excused))
         return cls(len(confidence), tuple(points), certainty=certainty)
 
     def distrusting_luck(self) -> "RiskCoverage":
@@ -153,7 +149,7 @@ class RiskCoverage:
 
     def shares(self, point: Point) -> tuple[float, float]:
         """The share of the held-out examples that are filed, and the share of those that are wrong."""
-        return round(point.filed / max(self.held_out, 1), 4), round(point.wrong / max(point.filed, 1), 4)
+        return round(point.placed / max(self.held_out, 1), 4), round(point.wrong / max(point.filed, 1), 4)
 
 
 @dataclass(frozen=True, slots=True)
@@ -182,7 +178,40 @@ class OperatingPoint:
         return cls(error_rate, supported, threshold, *shares, point.at_most, point.specificity, point.depth)
 
 
-def upper_bound(wrong: float, filed: int, certainty: float = CERTAINTY) -> float:
+def thresholds_among(confidences: Floats) -> list[float]:
+    """Those worth measuring, from the lowest."""
+    if not len(confidences):
+        return []
+    found = np.unique(np.floor(np.quantile(confidences, np.linspace(0, 1, _POINTS), method="lower") * 1e6) / 1e6)
+    return list(np.union1d(found, [min(0.5, found[-1])]).tolist())
+
+
+def measure_point(
+    threshold: float,
+    right: Flags,
+    confidence: Floats,
+    means: tuple[float, float],
+    certainty: float,
+    excused: float,
+    design_effect: float = 1.0,
+) -> Point:
+    """Of what a threshold files. `means` are its specificity and depth; wrong labels would fail a share `excused`."""
+    filed, wrong = len(right), int((~right).sum())
+    # Below the errors that wrong labels alone would cause, the examples are luckier than they can be trusted.
+    bound = upper_bound(max(wrong, int(excused * filed)) / design_effect, filed / design_effect, certainty)
+    shares = wrong / filed, bound, 1 - float(confidence.mean())
+    share, at_most, doubt = (max(each - excused, 0) / (1 - excused) for each in shares)
+    at_most, specificity, depth, doubt = (round(figure, 4) for figure in (at_most, *means, doubt))
+    return Point(threshold, filed, round(share * filed), at_most, specificity, depth, doubt)
+
+
+def design_effect(documents: Ints, right: Flags) -> float:
+    """One document's concepts tend to err together, so they tell less than as many documents would (Kish 1965)."""
+    residuals = right - right.mean()
+    return max(float((np.bincount(documents, residuals) ** 2).sum() / max((residuals**2).sum(), 1e-9)), 1.0)
+
+
+def upper_bound(wrong: float, filed: float, certainty: float = CERTAINTY) -> float:
     """The highest true error rate that is likely to show so few errors (Clopper and Pearson, one-sided)."""
     return float(betaincinv(wrong + 1, filed - wrong, certainty)) if wrong < filed else 1.0
 

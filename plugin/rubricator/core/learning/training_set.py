@@ -38,6 +38,13 @@ class TrainingSet:
     unlabelled: Sequence[Document] = ()
 
 
+def fitting_max_concepts(examples: Sequence[Example]) -> int:
+    """1, unless most labelled examples have several concepts: then the number that 19 in 20 do not exceed."""
+    counts = [len(set(example.concepts)) for example in examples if example.concepts] or [1]
+    median, most = np.quantile(counts, [0.5, 0.95], method="lower")
+    return int(most) if median > 1 else 1
+
+
 def subsample(examples: Sequence[Example]) -> Sequence[Example]:
     """All the examples, or past the limits an even sample of them, with every editor's and supplied one.
 

@@ -140,6 +140,17 @@ class Hybrid:
         left = (self._reach[rules] > self._reached(fired, self._never)[rows]).sum(axis=1) > 0
         return [(row, self._rules[rule].target) for row, rule in zip(rows[left].tolist(), rules[left], strict=True)]
 
+    def shifts(self, fired: csr_array) -> csr_array:
+        """Documents by columns, where those do not compete: what rules add to the log-odds. `never` adds -inf."""
+        sizes = np.select([self._never, self._with("for"), self._with("against")], [-np.inf, self._betas, -self._betas])
+        weighed = csr_array((sizes[fired.indices], fired.indices, fired.indptr), shape=fired.shape)
+        return csr_array(weighed @ self._reach.astype(np.float64))
+
+    def forbids(self, fired: csr_array, rows: Ints, columns: csr_array) -> Flags:
+        """For some documents, each with a set of columns, whether `never` rules reach all of those."""
+        reached = self._reached(fired, self._never)[rows].multiply(columns)
+        return np.asarray(reached.sum(axis=1) >= columns.sum(axis=1))
+
     def backed(self, fired: csr_array) -> Flags:
         """Documents by columns: those that an `always` rule speaks for, or a `for` rule that has some weight."""
         return np.asarray(self._reached(fired, self._supporting).toarray(), dtype=bool)

@@ -96,6 +96,11 @@ class Tokens:
         ids = self.ids[ranges(starts, lengths)]
         return Tokens(self.strings, ids, offsets, title_ends, lambda: self.unstemmed.take(documents))
 
+    def stretches(self, starts: Ints, length: int) -> "Tokens":
+        """So many tokens from each of some places in `ids`, as documents without a title."""
+        offsets, ids = np.arange(len(starts) + 1) * length, self.ids[(starts[:, None] + np.arange(length)).ravel()]
+        return Tokens(self.strings, ids, offsets, offsets[:-1], lambda: self.unstemmed.stretches(starts, length))
+
     def joined(self, firsts: Ints) -> "Tokens":
         """Runs of the documents as one each, under the title of their first. `firsts` rise from 0."""
         offsets = np.append(self.offsets[firsts], self.offsets[-1])

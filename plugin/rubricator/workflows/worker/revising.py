@@ -14,8 +14,8 @@ from rubricator.store.hits import Hit
 from rubricator.store.targets import Target
 from rubricator.workflows.annotating import Annotator
 
-_NOT_THE_FILING = ("confidence", "guess", "model", INGESTED)
-"""These are no reason to write. Every training moves the first three a little."""
+_NOT_THE_FILING = ("confidence", "guess", "model", "sections", INGESTED)
+"""These are no reason to write. Every training moves the first four a little."""
 _LONGEST_ERROR = 500
 
 

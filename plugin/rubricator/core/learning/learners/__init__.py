@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from rubricator.core.learning.learners.base import FlatLearner, Learner
 from rubricator.core.learning.learners.naive_bayes import NaiveBayes
+from rubricator.core.learning.learners.one_vs_rest import OneVsRest
 from rubricator.core.learning.learners.probabilistic import Probabilistic
 from rubricator.core.learning.learners.ridge import RidgeClassifier
 from rubricator.core.learning.learners.rocchio import Rocchio
@@ -20,6 +21,8 @@ LEARNERS: Mapping[str, Learner] = {
     "tfidf": Tfidf(),
     "probabilistic": Probabilistic(),
 }
+ONE_VS_REST: Learner = OneVsRest()
+"""What "discriminative" means where most examples have several concepts, and documents may get several."""
 ATTRIBUTE_LEARNERS: Mapping[str, FlatLearner] = {"discriminative": RidgeClassifier(), "naive-bayes": NaiveBayes()}
 
 
