@@ -17,6 +17,7 @@ from support.homes import QUICK_JAVA, quick_home, temporary_home
 from support.needs import missing
 from support.proxy import Proxy
 
+collect_ignore = ["on_request"]
 pytest_plugins = ["support.encoders", "support.projects"]
 
 settings.register_profile(

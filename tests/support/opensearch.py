@@ -38,7 +38,7 @@ _JAVA_OPTIONS = " ".join(["-Xms768m", "-Xmx768m", "-XX:-AlwaysPreTouch", *QUICK_
 def opensearch_server(*, secured=False):
     """Gives a `Connection`. A secured server has TLS from a CA of its own, and the connection is a superuser's."""
     with data_folder() as data, temporary_home("rubricator-opensearch-") as folder:
-        programs.install(folder / "programs", f"opensearch {VERSION}")
+        programs.install(folder / "programs", f"opensearch =={VERSION}")
         # Later ones have no security manager, without which this release does not start.
         programs.install(folder / "java", "openjdk 21.*")
         home = folder / "opensearch"
@@ -77,6 +77,8 @@ def _secure(home, environment):
     for name, kind, entries in [
         ("config", "config", {"config": {"dynamic": {"authc": {"by_password": _BY_PASSWORD}}}}),
         ("internal_users", "internalusers", {"admin": {"hash": hashed, "backend_roles": ["admin"]}}),
+        # The sample mapping gives every user cluster permissions.
+        ("roles_mapping", "rolesmapping", {"all_access": {"backend_roles": ["admin"]}}),
     ]:
         (files / f"{name}.yml").write_text(json.dumps({"_meta": {"type": kind, "config_version": 2}, **entries}))
     return Connection(user="admin", password=password, ca_file=config / "ca.pem")

@@ -211,7 +211,7 @@ class DocumentIndex:
 
     def _has_analyser(self, name: str) -> bool:
         with engine_errors(self.client):
-            probe = self.client.options(ignore_status=(400, 403)).indices.analyze(analyzer=name, text="a")
+            probe = self.client.options(ignore_status=(400, 403)).indices.analyze(index=self.name, analyzer=name, text="a")
         return probe.meta.status == 200
 
     @contextmanager

@@ -55,8 +55,15 @@ class Rewriter:
         The engine refuses that to a user who may not write, or who sees only some fields and so would erase the rest.
         """
         nowhere = secrets.token_hex(16)
-        update = bulk.operation("update", {"_id": nowhere, "routing": nowhere}, {"doc": {}})
-        (outcome,) = bulk.send(self._client, [update], patience=_PATIENCE_SECONDS, index=self._target.name)
+        routed = {"routing": nowhere} if self._target.mapping.get("_routing", {}).get("required") else {}
+        update = bulk.operation("update", {"_id": nowhere, **routed}, {"doc": {}})
+        try:
+            (outcome,) = bulk.send(self._client, [update], patience=_PATIENCE_SECONDS, index=self._target.name)
+        except EngineError as error:
+            # OpenSearch refuses the whole request, and not the item.
+            if "Update is not supported" not in error.message:
+                raise
+            outcome = BulkOutcome(403, "this user has field-level or document-level security, or masked fields")
         if outcome.error_type != "document_missing_exception":
             raise EngineError(
                 f'the index "{self._target.name}" refuses updates ({outcome.error}): '
