@@ -217,3 +217,10 @@ def test_it_does_not_start_on_an_index_that_it_cannot_file_and_touches_no_other(
     with pytest.raises(InputError, match=problem):
         trained.proxy([good, bad])
     assert (mapping_of(client, good), trained.workspace.collection(ATTACHMENTS).get(good)) == ({}, None)
+
+
+def test_a_byte_order_mark_hides_no_document(site, client, mapped, expected):
+    mark = "\ufeff".encode()
+    site.send("POST", f"/{mapped}/_bulk", mark + lines({"index": {"_id": "marked"}}, DRAIN))
+    site.send("PUT", f"/{mapped}/_doc/marked-too", mark + lines(DRAIN | {"rubric": None}))
+    assert [rubric_of(client, mapped, each) for each in ("marked", "marked-too")] == [expected] * 2

@@ -16,6 +16,9 @@ BULK = WriteRequest.of("POST", "/default/_bulk")
     [
         ("POST", "/_bulk?refresh", (True, "", None)),
         ("PUT", "/a/_bulk/", (True, "a", None)),
+        ("POST", "//_bulk//", (True, "", None)),
+        ("POST", "/_bulk?refresh&index=a%2Bb", (True, "a+b", None)),
+        ("POST", "/a/_bulk?index=b", (True, "a", None)),
         ("POST", "/a/_doc", (False, "a", None)),
         ("POST", "/a/_doc/", (False, "a", None)),
         ("PUT", "/a/_doc/_bulk", (False, "a", "_bulk")),

@@ -35,7 +35,11 @@ def test_words_are_found_in_a_semantic_field_and_loosen_no_plain_one(client, thr
     def found(query):
         return sorted(hit.id for hit in through_front.search(name, query).hits)
 
-    assert (found("dishwasher drain"), found("dishwasher leaks"), found("oven")) == (["plain", "semantic"], ["semantic"], [])
+    assert (found("dishwasher drain"), found("dishwasher leaks"), found("oven")) == (
+        ["plain", "semantic"],
+        ["semantic"],
+        [],
+    )
     assert [hit.id for hit in through_front.ask(f"{name}-semantic", "drain").hits] == ["semantic"]
 
 

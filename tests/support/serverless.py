@@ -15,6 +15,7 @@ _AVAILABLE = re.compile(
     r"index\.(codec|default_pipeline|final_pipeline|hidden|mode|query\.default_field|refresh_interval"
     r"|blocks\.(read_only|read|write|metadata)|(sort|mapping|similarity|analysis|time_series)\..*)"
 )
+_INDEX = "/[^/_][^/]*"
 _HEADERS = {"content-type": "application/json", "x-elastic-product": "Elasticsearch"}
 _UNAVAILABLE = "not available when running in serverless mode"
 
@@ -31,7 +32,7 @@ def make_serverless(proxy):
             body = {"error": {"root_cause": [], "type": kind, "reason": reason}, "status": status}
             return Reply(status, _HEADERS, json.dumps(body).encode())
         reply = proxy.forward(request)
-        if request.method == "GET" and re.fullmatch("/[^/_][^/]*", path) and reply.status == 200:
+        if request.method == "GET" and re.fullmatch(_INDEX, path) and reply.status == 200:
             indices = json.loads(reply.body)
             for about in indices.values():
                 flat = _flat(about.get("settings", {}))
@@ -48,8 +49,10 @@ def _refusal(request, path, parameters):
         return 410, "api_not_available_exception", f"Request for uri [{path}] exists but is {_UNAVAILABLE}"
     if "routing" in parameters or (path.endswith(("_bulk", "_mget")) and b'"routing":' in request.body):
         return 400, "illegal_argument_exception", f"Custom routing is {_UNAVAILABLE}"
-    if request.method == "PUT" and path.count("/") == 1 and request.body:
-        names = (f"index.{name.removeprefix('index.')}" for name, _ in _flat(json.loads(request.body).get("settings", {})))
+    if request.method == "PUT" and re.fullmatch(_INDEX, path) and request.body:
+        names = (
+            f"index.{name.removeprefix('index.')}" for name, _ in _flat(json.loads(request.body).get("settings", {}))
+        )
         if managed := [name for name in names if not _AVAILABLE.fullmatch(name)]:
             return 400, "illegal_argument_exception", f"Settings [{','.join(managed)}] are {_UNAVAILABLE}"
     return None

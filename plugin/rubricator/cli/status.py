@@ -62,6 +62,9 @@ def _details(index: IndexStatus) -> list[str]:
         for w in index.workers
     ]
     lines += [f"problem: {problem}" for problem in index.problems]
+    if index.read_only:
+        more = " …" * (len(index.read_only) > _MOST_SHOWN)
+        lines.append(f"read-only or closed, so not refiled: {', '.join(index.read_only[:_MOST_SHOWN])}{more}")
     lines += [f"failed: {each.id}: {each.reason}" for each in index.failures]
     lines += [f"left alone: {each.id}: {each.reason}" for each in index.left_alone[:_MOST_SHOWN]]
     if len(index.left_alone) > _MOST_SHOWN:

@@ -38,7 +38,6 @@ class Contents:
         return any(value != "" for source in self.sample for path in paths for value in values_at(source, path))
 
     def mapped_as_text(self) -> list[str]:
-        found = (
-            path for target in self.targets for path, field in target.fields.items() if field.get("type") == "text"
-        )
+        fields = (each for target in self.targets for each in target.fields.items())
+        found = (path for path, field in fields if field.get("type") in ("text", "match_only_text", "semantic_text"))
         return list(dict.fromkeys(found))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from elasticsearch import BadRequestError, Elasticsearch
@@ -18,6 +18,7 @@ from rubricator.store.indices import PREFIX, create_index
 from rubricator.store.queries import MAX_WINDOW, Query, any_of, everything, has
 from rubricator.store.retrying import patiently
 from rubricator.store.scrolling import Json, scroll
+from rubricator.store.semantic_fields import reaching, semantic_fields
 
 _ANALYSERS = {
     "ar": "arabic", "ca": "catalan", "cs": "czech", "da": "danish", "de": "german", "el": "greek", "en": "english",
@@ -140,6 +141,7 @@ class DocumentIndex:
         """A pattern that takes in Rubricator's own indices is refused: they hold examples and readers' notes."""
         if self.is_pattern:
             self.mappings()
+        body = self._reaching_semantic_fields(body)
         with self._errors():
             try:
                 response = self.client.search(
@@ -163,7 +165,8 @@ class DocumentIndex:
 
     def scan(self, query: Json | None = None, **body: Any) -> Iterator[Json]:
         self.mappings()
-        return scroll(self.client, self.name, {"query": query or {"match_all": {}}, **body}, size=500)
+        body = self._reaching_semantic_fields({"query": query or everything(), **body})
+        return scroll(self.client, self.name, body, size=500)
 
     def page(self, query: Query | None, source: Sequence[str] = (), *, size: int, offset: int = 0) -> Page[Json]:
         """The best hits, with these fields of their source. `shown_fields` names the usual ones."""
@@ -197,6 +200,9 @@ class DocumentIndex:
     def refresh(self) -> None:
         patiently(self.client, lambda: self.client.indices.refresh(index=self.name))
 
+    def _reaching_semantic_fields(self, body: Json) -> Json:
+        return dict(reaching(body, partial(semantic_fields, self.client, self.name)))
+
     def _is_blank(self) -> bool:
         """Whether nothing says how its fields are mapped or analysed. Another process may have mapped a rubric."""
         with self._errors():
@@ -211,7 +217,9 @@ class DocumentIndex:
 
     def _has_analyser(self, name: str) -> bool:
         with engine_errors(self.client):
-            probe = self.client.options(ignore_status=(400, 403)).indices.analyze(index=self.name, analyzer=name, text="a")
+            probe = self.client.options(ignore_status=(400, 403)).indices.analyze(
+                index=self.name, analyzer=name, text="a"
+            )
         return probe.meta.status == 200
 
     @contextmanager

@@ -57,7 +57,7 @@ class Verbatim:
     def with_rubrics(self, rubrics: Mapping[str, Rubric | None]) -> bytes:
         """The source on one line, with these rubrics by their fields' names. None takes one out."""
         # In JSON, a line break can only be white space.
-        text = self.raw.decode().replace("\n", " ").replace("\r", " ").strip()
+        text = self.raw.decode("utf-8-sig").replace("\n", " ").replace("\r", " ").strip()
         is_new = rubrics.keys().isdisjoint(self.source or ())
         members = [text[1:-1].strip()] if is_new else _members_but(text, rubrics)
         members.append(msgspec.json.encode({name: each for name, each in rubrics.items() if each}).decode()[1:-1])

@@ -26,7 +26,7 @@ ANNOTATE_FIRST = "annotate before indexing instead"
 
 _BLOCKS = ("write", "read_only", "read_only_allow_delete")
 _INFERRED = ("semantic_text", "semantic")
-_MODES_THAT_STORE = ("standard", "lookup")
+_MODES_THAT_STORE = ("standard", "lookup", "vectordb_document")
 """Under any other `index.mode`, such as logsdb, the source is taken to be synthetic unless a setting says otherwise."""
 _FIRST_TO_HIDE_VECTORS = 9_030_000
 _SECONDS = {"nanos": 1e-9, "micros": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600, "d": 86400, "": 1}
@@ -73,6 +73,10 @@ class Target:
     @property
     def is_closed(self) -> bool:
         return self._is_on("index.verified_before_close")
+
+    @property
+    def is_out_of_disk(self) -> bool:
+        return self._is_on("index.blocks.read_only_allow_delete") and not self._is_on("index.blocks.write")
 
     @property
     def has_search_pipeline(self) -> bool:
@@ -152,12 +156,22 @@ def find_targets(client: Elasticsearch, name: str) -> list[Target]:
         return [_target(client, name, concrete, about) for concrete, about in found if not concrete.startswith(PREFIX)]
 
 
+def retired(targets: Sequence[Target]) -> list[Target]:
+    """Those that were made read-only or closed, as a lifecycle policy does, while another still takes writes.
+
+    The block that a full disk sets is trouble, and retires nothing.
+    """
+    if all(target.closed_to_writes() for target in targets):
+        return []
+    return [each for each in targets if each.closed_to_writes() and not each.is_out_of_disk]
+
+
 def as_it_is_now(client: Elasticsearch, target: Target) -> Target:
     """The same index, asked about again. It is an error if it was deleted, or replaced by another of its name."""
     with engine_errors(client):
         reply = client.options(ignore_status=404).indices.get(index=target.name, flat_settings=True)
         about = reply.body.get(target.name) if reply.meta.status == 200 else None
-        if about is None or _identity(about["settings"]) != target.uuid:
+        if about is None or _identity(target.name, about["settings"]) != target.uuid:
             raise NotFoundError(f'the index "{target.name}" was deleted or replaced')
         return _target(client, target.found_by, target.name, about)
 
@@ -200,7 +214,7 @@ def _target(client: Elasticsearch, name: str, concrete: str, about: Json) -> Tar
     recent = int(settings.get("index.version.created", _FIRST_TO_HIDE_VECTORS)) >= _FIRST_TO_HIDE_VECTORS
     return Target(
         name=concrete,
-        uuid=_identity(settings),
+        uuid=_identity(concrete, settings),
         shards=int(shards),
         found_by=name,
         other_names=(*about["aliases"], *([about["data_stream"]] if in_data_stream else ())),
@@ -226,5 +240,6 @@ def _takes_in(expression: str, names: Sequence[str]) -> bool:
     return bool(matching) and not matching[-1].startswith("-")
 
 
-def _identity(settings: Mapping[str, str]) -> str:
-    return settings.get("index.uuid") or settings.get("index.creation_date", "")
+def _identity(name: str, settings: Mapping[str, str]) -> str:
+    """A serverless project shows neither setting, so there an index cannot be told from an earlier one of its name."""
+    return settings.get("index.uuid") or f"{name}@{settings.get('index.creation_date', '')}"

@@ -1,22 +1,23 @@
 """Other programs' requests to index whole documents, as they are on the wire: which they are, and what they hold."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO, Any, NamedTuple
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 import msgspec
 
 from rubricator.core.limits import MAX_RECORD_BYTES
 from rubricator.errors import InputError
 
-_BULK = re.compile(r"(?:/(?P<index>[^/]+))?/_bulk/?")
-_SINGLE = re.compile(r"/(?P<index>[^/]+)/(?:_doc|(?:_doc|_create)/(?P<id>[^/]+))/?")
+_BULK = re.compile(r"(?:/(?P<index>[^/]*))?/_bulk/*")
+_SINGLE = re.compile(r"/(?P<index>[^/]+)/(?:_doc|(?:_doc|_create)/(?P<id>[^/]+))/*")
 _EXTERNAL = re.compile(r"(?:^|&)version_type=external")
 _NOT_REHEARSED = ("pipeline", "filter_path", "format", "refresh")
 _UNPARSED = ("document_parsing_exception", "mapper_parsing_exception")
-_read_action = msgspec.json.Decoder(dict[str, dict[str, Any]]).decode
+_ACTION = msgspec.json.Decoder(dict[str, dict[str, Any]])
 
 
 class WriteAction(NamedTuple):
@@ -67,7 +68,8 @@ class WriteRequest:
         if found := _SINGLE.fullmatch(path):
             return cls(method, path, query, False, unquote(found["index"]), found["id"] and unquote(found["id"]))
         if found := _BULK.fullmatch(path):
-            return cls(method, path, query, True, unquote(found["index"] or ""))
+            index = unquote(found["index"] or "") or dict(parse_qsl(query)).get("index", "")
+            return cls(method, path, query, True, index)
         return None
 
     def parts(self, body: IO[bytes]) -> Iterator[BodyPart]:
@@ -110,6 +112,11 @@ class WriteRequest:
                 while not source.endswith(b"\n") and (source := body.readline(MAX_RECORD_BYTES)):
                     yield BodyPart(source)
             position += 1
+
+
+def _read_action(line: bytes) -> dict[str, dict[str, Any]]:
+    """The engine accepts a byte order mark, with which .NET begins a body."""
+    return _ACTION.decode(line.removeprefix(BOM_UTF8))
 
 
 def reached_index(status: int, body: bytes, position: int = 0) -> bool:

@@ -7,9 +7,9 @@ from rubricator.core.rubric import RubricField
 from rubricator.errors import RubricatorError, UnavailableError
 from rubricator.store.attachments import Attachment, Versioning
 from rubricator.store.progress import CURSORS, Cursor, Heartbeat, cursor_key
-from rubricator.store.queries import Query, everything, rubric_is
+from rubricator.store.queries import Query, all_of, everything, field_is, none_of, rubric_is
 from rubricator.store.shards import Shard
-from rubricator.store.targets import Target, find_targets, page_of_open
+from rubricator.store.targets import Target, find_targets, page_of_open, retired
 from rubricator.workflows.drift import IndexDrift, measure_drift
 from rubricator.workflows.index_fields import check_has_text
 from rubricator.workflows.worker import admission
@@ -33,6 +33,7 @@ class IndexStatus:
 
     `failures` is a sample of the `failed` documents. Those `left_alone` could not even be marked.
     `drift` is None without a model or an index; its problems are among the `problems`.
+    The indices that are `read_only`, or closed, keep the rubrics that they have, and are no part of the backlog.
     """
 
     index: str
@@ -46,6 +47,7 @@ class IndexStatus:
     workers: tuple[Heartbeat, ...] = ()
     problems: tuple[str, ...] = ()
     drift: IndexDrift | None = None
+    read_only: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,15 +65,18 @@ def index_status(workspace: Workspace, attachment: Attachment, model: str) -> In
     problems = [problem for worker in workers for problem in worker.problems]
     try:
         targets = find_targets(workspace.client, attachment.index)
-        problems += _problems(workspace, attachment, targets)
+        resting = tuple(target.name for target in retired(targets))
+        targets = [target for target in targets if target.name not in resting]
+        status, problems = replace(status, read_only=resting), problems + _problems(workspace, attachment, targets)
         if readable := [target for target in targets if not target.is_closed]:
             cursors = _cursors(workspace, attachment, readable)
             status = _with_documents(workspace, attachment, model, cursors, status)
             check_has_text(workspace, attachment.index, attachment.fields)
             if model:
-                drift = measure_drift(
-                    workspace, attachment, _current(cursors, model, attachment, workspace.rubric_field())
-                )
+                current = _current(cursors, model, attachment, workspace.rubric_field())
+                if current and resting:
+                    current = all_of(current, none_of(field_is("_index", resting)))
+                drift = measure_drift(workspace, attachment, current)
                 status, problems = replace(status, drift=drift), [*problems, *drift.problems]
     except RubricatorError as error:
         problems.append(error.plain)
