@@ -1,6 +1,8 @@
 """Writes the reference at the end of docs/commands.md from the commands' own help."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import click
@@ -9,19 +11,29 @@ from rubricator.cli import main
 
 PAGE = Path(__file__).parent.parent / "docs" / "commands.md"
 HEADING = "## Reference\n"
+MANY = 6
 VALUES = {"text": "TEXT", "path": "FILE", "file": "FILE", "filename": "FILE", "datetime": "DATE"}
 
 
-def sections(name: str, command: click.Command, described: set[str]) -> Iterator[str]:
-    context = click.Context(command, info_name=name)
-    if isinstance(command, click.Group):
-        for child in command.list_commands(context):
-            yield from sections(f"{name} {child}".strip(), command.get_command(context, child), described)
+def commands(name: str, command: click.Command) -> Iterator[tuple[str, click.Command]]:
+    if not isinstance(command, click.Group):
+        yield name, command
         return
+    context = click.Context(command, info_name=name)
+    for child in command.list_commands(context):
+        yield from commands(f"{name} {child}".strip(), command.get_command(context, child))
+
+
+def section(name: str, command: click.Command, options: list[str], shared: list[str]) -> str:
     arguments = (argument(each) for each in command.params if isinstance(each, click.Argument))
     summary = " ".join(command.help.partition("\b")[0].split())
-    options = (each for each in command.params if isinstance(each, click.Option) and each.opts[0] not in described)
-    yield "\n".join([f"### `{' '.join([name, *arguments])}`", summary, *map(option, options)])
+    own = [each for each in options if each not in shared]
+    named = ", ".join(f"`{name_in(each)}`" for each in options if each in shared)
+    return "\n".join([f"### `{' '.join([name, *arguments])}`", summary + f" Takes {named}." * bool(named), *own])
+
+
+def name_in(line: str) -> str:
+    return line.split("`")[1].split()[0]
 
 
 def argument(parameter: click.Argument) -> str:
@@ -41,10 +53,20 @@ def option(parameter: click.Option) -> str:
 
 
 def page() -> str:
-    """Options that the page's opening tables describe are not repeated for each command."""
+    """An option is stated once if the page's opening tables describe it, or if many commands have it."""
     opening = PAGE.read_text(encoding="utf-8").partition(HEADING)[0]
-    described = {line.split("`")[1].split()[0] for line in opening.splitlines() if line.startswith("| `--")}
-    return opening + HEADING + "\n" + "\n\n".join(sections("", main, described)) + "\n"
+    described = {name_in(line) for line in opening.splitlines() if line.startswith("| `--")}
+    found = dict(commands("", main))
+    options = {
+        name: [
+            option(each) for each in command.params if isinstance(each, click.Option) and each.opts[0] not in described
+        ]
+        for name, command in found.items()
+    }
+    shared = sorted(line for line, count in Counter(chain(*options.values())).items() if count >= MANY)
+    sections = [section(name, command, options[name], shared) for name, command in found.items()]
+    legend = "\n".join(['A command that "takes" one of these options has it in this sense.', *shared])
+    return opening + HEADING + "\n" + "\n\n".join([legend, *sections]) + "\n"
 
 
 if __name__ == "__main__":

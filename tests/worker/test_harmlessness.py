@@ -13,7 +13,7 @@ from rubricator.errors import ConflictError, EngineError, InputError
 from rubricator.project import Project
 from rubricator.store import rewriting
 from rubricator.store.connection import is_opensearch
-from rubricator.store.targets import find_targets
+from rubricator.store.targets import find_targets, retired
 from rubricator.workflows.worker import Indices, VersioningNeededError
 from support.needs import need_feature
 from support.waiting import eventually
@@ -275,9 +275,37 @@ def test_read_only_and_closed_indices_behind_an_alias_are_passed_over(owner):
     owner.client.indices.add_block(index=old.index, block="write")
     owner.client.indices.close(index=closed.index)
     report = owner.catch_up()
-    assert current.rubric("0") and not old.rubric("0") and len(report.problems) == 2
+    assert current.rubric("0") and not old.rubric("0") and report.problems == ()
     (status,) = owner.indices.status(owner.index).indices
-    assert (status.documents, status.backlog, len(status.problems)) == (2, 1, 2)
+    assert (status.documents, status.backlog, status.problems) == (2, 0, ())
+    assert status.read_only == (old.index, closed.index)
+
+
+def test_an_index_that_a_lifecycle_retires_is_no_problem_and_is_filed_again_if_it_returns(owner):
+    old, current = (owner.other(f"{owner.index}-{n}").create().fill(1) for n in range(2))
+    pattern = owner.other(f"{owner.index}-*")
+
+    def block(name, value):
+        owner.client.indices.put_settings(index=old.index, settings={f"blocks.{name}": value})
+
+    with pattern.followed() as worker:
+        eventually(lambda: old.rubric("0") and current.rubric("0"))
+        old.fill(1, start=1)
+        block("write", True)
+        current.fill(1, start=1)
+        eventually(lambda: current.rubric("1") and not worker.problems)
+        block("write", False)
+        old.fill(1, start=2)
+        eventually(lambda: not old.misfiled())
+    block("read_only", True)
+    owner.indices.forget(pattern.index)
+    assert pattern.index not in [each.index for each in owner.indices.list()]
+
+
+def test_a_full_disk_retires_no_index(owner):
+    (target,) = find_targets(owner.create().client, owner.index)
+    full = replace(target, settings={"index.blocks.read_only_allow_delete": "true"})
+    assert retired([full, target]) == []
 
 
 def test_work_resumes_when_a_block_is_lifted(owner):

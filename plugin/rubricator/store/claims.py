@@ -16,6 +16,7 @@ from rubricator.store import mappings
 from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.connection import engine_errors
 from rubricator.store.indices import ProjectIndices
+from rubricator.store.scrolling import Json
 from rubricator.store.targets import Target
 
 _LONGEST_VALUE = 50
@@ -32,9 +33,8 @@ class Claim:
 
 def claims_on(target: Target) -> dict[str, Claim]:
     """By the name of the field."""
-    metas = {
-        name: target.fields.get(f"{name}.model", {}).get("meta", {}) for name in target.mapping.get("properties", ())
-    }
+    names = dict.fromkeys(name.partition(".")[0] for name in target.mapping.get("properties", ()))
+    metas = {name: target.fields.get(f"{name}.model", {}).get("meta", {}) for name in names}
     return {
         name: Claim(meta["project"] + meta.get("continued", ""), meta.get("versioning") == "external")
         for name, meta in metas.items()
@@ -73,8 +73,7 @@ def check_available(indices: ProjectIndices, target: Target, field: RubricField)
 
 def stake(client: Elasticsearch, target: Target, field: RubricField, claim: Claim) -> None:
     """Note the claim, and map whatever part of the rubric is not mapped yet."""
-    rubric = mappings.load("rubric")
-    lacking = {name: part for name, part in rubric["properties"].items() if field.part(name) not in target.fields}
+    lacking = mappings.lacking_parts(target.mapping, field)
     if not lacking and claims_on(target).get(field.name) == claim:
         return
     meta = {
@@ -82,21 +81,21 @@ def stake(client: Elasticsearch, target: Target, field: RubricField, claim: Clai
         "continued": claim.project[_LONGEST_VALUE:],
         "versioning": "external" if claim.external else "",
     }
-    model = rubric["properties"]["model"] | {"meta": {key: value for key, value in meta.items() if value}}
-    with engine_errors(client):
-        client.indices.put_mapping(
-            index=target.name, properties={field.name: rubric | {"properties": lacking | {"model": model}}}
-        )
+    _note(client, target, field, {key: value for key, value in meta.items() if value}, lacking)
 
 
 def release(indices: ProjectIndices, target: Target) -> None:
-    model = mappings.load("rubric")["properties"]["model"] | {"meta": {}}
+    """An index whose mapping cannot be changed keeps the note."""
     for name, claim in claims_on(target).items():
-        if claim.project == indices.project:
-            with engine_errors(indices.client):
-                indices.client.indices.put_mapping(
-                    index=target.name, properties={name: {"properties": {"model": model}}}
-                )
+        if claim.project == indices.project and target.takes_mappings:
+            _note(indices.client, target, RubricField(name), {}, {})
+
+
+def _note(client: Elasticsearch, target: Target, field: RubricField, meta: Json, further_parts: Json) -> None:
+    parts = further_parts | {"model": mappings.load("rubric")["properties"]["model"] | {"meta": meta}}
+    body = mappings.for_users_index(field, parts, flat=mappings.is_flat(target.mapping))
+    with engine_errors(client):
+        client.indices.put_mapping(index=target.name, body=body)
 
 
 def noted_fields(target: Target) -> Fields | None:

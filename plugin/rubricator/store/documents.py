@@ -124,18 +124,16 @@ class DocumentIndex:
     def add_rubric_mapping(self) -> None:
         """Map the rubric wherever it is missing. A field of that name that is not ours is refused, not overwritten."""
         with self._errors():
-            for name in self._lacking_rubric():
-                self.client.indices.put_mapping(index=name, body=mappings.for_users_index(self.rubric))
+            for name, mapping in self._mappable().items():
+                if lacking := mappings.lacking_parts(mapping, self.rubric):
+                    body = mappings.for_users_index(self.rubric, lacking, flat=mappings.is_flat(mapping))
+                    self.client.indices.put_mapping(index=name, body=body)
 
-    def _lacking_rubric(self) -> list[str]:
-        ours = mappings.load("rubric")
-        lacking = []
-        for name, mapping in self.mappings().items():
-            present = mapping.get("properties", {}).get(self.rubric.name)
+    def _mappable(self) -> dict[str, Json]:
+        found = self.mappings()
+        for name, mapping in found.items():
             mappings.check_mappable(name, mapping, self.rubric)
-            if present is None or ours["properties"].keys() - present.get("properties", {}).keys():
-                lacking.append(name)
-        return lacking
+        return found
 
     def search(self, body: Json) -> Json:
         """A pattern that takes in Rubricator's own indices is refused: they hold examples and readers' notes."""
@@ -149,7 +147,7 @@ class DocumentIndex:
                 )
             except BadRequestError as error:
                 if f"[{self.rubric.name}." in str(error.body):
-                    self._lacking_rubric()
+                    self._mappable()
                 raise
         return dict(response.body)
 

@@ -79,6 +79,10 @@ class Target:
         return self._is_on("index.blocks.read_only_allow_delete") and not self._is_on("index.blocks.write")
 
     @property
+    def takes_mappings(self) -> bool:
+        return not self._is_on("index.blocks.read_only")
+
+    @property
     def has_search_pipeline(self) -> bool:
         return "index.search.default_pipeline" in self.settings
 

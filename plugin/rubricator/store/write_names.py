@@ -13,6 +13,8 @@ _STAMPED = (
     "*.settings.index.verified_before_close",
     "*.mappings._meta.rubricator",
     "*.mappings.properties.*.properties.model",
+    "*.mappings.properties.*model",
+    "*.mappings.dynamic",
 )
 
 

@@ -7,7 +7,7 @@ from elasticsearch import Elasticsearch
 
 from rubricator.errors import RubricatorError, UnavailableError
 from rubricator.store.shards import Heads
-from rubricator.store.targets import Target, find_targets
+from rubricator.store.targets import Target, find_targets, retired
 from rubricator.workflows.worker import admission
 from rubricator.workflows.worker.admission import Attached
 from rubricator.workflows.worker.events import note, warn
@@ -15,7 +15,10 @@ from rubricator.workflows.worker.pace import Pace
 
 
 class Layout:
-    """`problems` says, by name, why an index is skipped. That holds up none of the others."""
+    """`problems` says, by name, why an index is skipped. That holds up none of the others.
+
+    A retired index is passed over too, but is no problem.
+    """
 
     def __init__(self, client: Elasticsearch, pace: Pace) -> None:
         self.targets: list[Target] = []
@@ -24,6 +27,7 @@ class Layout:
         self._client = client
         self._pace = pace
         self._seen: object = None
+        self._resting: set[str] = set()
         self._skipped_since: dict[str, float] = {}
         self._due = 0.0
 
@@ -40,7 +44,9 @@ class Layout:
         problems = {} if targets else {index: f'there is no index "{index}" at present'}
         admitted = {target.uuid for target in self.usable}
         pause = self._pace.inspect
-        for target in targets:
+        resting = {target.name for target in retired(targets)}
+        active = [target for target in targets if target.name not in resting]
+        for target in active:
             try:
                 self._admit(attached, target, known=target.uuid in admitted)
             except RubricatorError as error:
@@ -53,9 +59,11 @@ class Layout:
                     pause = min(pause, max(self._pace.poll, skipped_for))
         for name, problem in problems.items() - self.problems.items():
             warn("index skipped", index=name, reason=problem)
-        self.targets, self.problems = targets, problems
+        for name in sorted(resting - self._resting):
+            note("index retired", index=name)
+        self.targets, self.problems, self._resting = targets, problems, resting
         self._skipped_since = {name: since for name, since in self._skipped_since.items() if name in problems}
-        self.usable = [target for target in targets if target.name not in problems]
+        self.usable = [target for target in active if target.name not in problems]
         self._seen, self._due = seen, time.monotonic() + pause
 
     def _admit(self, attached: Sequence[Attached], target: Target, *, known: bool) -> None:
