@@ -134,6 +134,11 @@ def test_while_the_cluster_turns_its_lookups_away_writes_go_on(site, client, map
     assert rubric_of(client, mapped, "busy") is None
 
 
+def test_a_bulk_without_its_last_line_break_is_refused_and_makes_no_index(site, client, index):
+    assert site.send("POST", f"/{index}/_bulk", lines({"index": {}}, DRAIN)[:-1]).status == 400
+    assert not client.indices.exists(index=index)
+
+
 def test_no_index_is_made_that_the_cluster_would_not_make(site, client, index):
     assert site.send("PUT", f"/{index}/_doc/1?require_alias=true", DRAIN).status == 404
     assert not client.indices.exists(index=index)
@@ -157,7 +162,7 @@ def test_an_index_with_a_rubric_of_its_own_gets_none_of_ours(site, client, index
     assert rubric_of(client, index, "1") is None
 
 
-def test_a_data_stream_is_made_by_its_template_and_mapped_after_a_rollover_too(site, client, index, expected):
+def test_a_data_stream_is_made_by_its_template_and_mapped_after_a_rollover_too(site, client, index, expected, caplog):
     need_feature(client, "data streams")
     client.indices.put_index_template(name=index, index_patterns=[index], data_stream={})
     body = lines({"create": {}}, DRAIN | {"@timestamp": "2026-01-01"})
@@ -165,6 +170,16 @@ def test_a_data_stream_is_made_by_its_template_and_mapped_after_a_rollover_too(s
     client.indices.rollover(alias=index)
     site.send("POST", f"/{index}/_bulk?refresh", body)
     assert concepts_counted(client, index) == {expected["concept"]: 2}
+    assert "template lacks the mapping" in caplog.text
+
+
+def test_a_retired_index_that_maps_the_rubric_as_text_holds_up_no_write(site, client, index, expected):
+    client.index(index=f"{index}-1", document={"rubric": {"status": "filed"}})
+    client.indices.add_block(index=f"{index}-1", block="write")
+    client.indices.put_alias(index=f"{index}-1", name=index)
+    client.indices.create(index=f"{index}-2", aliases={index: {"is_write_index": True}})
+    site.send("PUT", f"/{index}/_doc/new", DRAIN)
+    assert rubric_of(client, f"{index}-2", "new") == expected
 
 
 def test_under_a_final_pipeline_the_first_accepted_write_brings_the_mapping(site, client, index, expected):

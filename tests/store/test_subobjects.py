@@ -39,9 +39,8 @@ def test_the_worker_files_it_claims_it_and_lets_it_go(owner, trained):
     assert claims.claims_on(target_of(owner)) == {}
 
 
-@pytest.mark.parametrize("dynamic", [True, False])
-def test_ingest_indexes_the_whole_rubric_and_leaves_no_part_to_dynamic_mapping(owner, trained, dynamic):
-    owner.create({"subobjects": False, "dynamic": dynamic})
+def test_ingest_indexes_the_whole_rubric_and_leaves_no_part_to_dynamic_mapping(owner, trained):
+    owner.create({"subobjects": False})
     trained.ingest([ACT | {"id": "act"}], owner.index)
     for part in ("status:*", "links.relation:repeals"):
         assert owner.client.count(index=owner.index, q=f"rubric.{part}")["count"] == 1
@@ -62,9 +61,10 @@ def test_the_printed_mapping_suits_it(owner, trained, cli):
     assert owner.catch_up().counts.written == 1
 
 
-def test_a_strict_one_is_refused_with_the_way_out(owner):
-    owner.create({"subobjects": False, "dynamic": "strict"})
-    with pytest.raises(InputError, match='set "dynamic" to false or true'):
+@pytest.mark.parametrize("dynamic", ["strict", False])
+def test_without_dynamic_mapping_it_is_refused_with_the_way_out(owner, dynamic):
+    owner.create({"subobjects": False, "dynamic": dynamic})
+    with pytest.raises(InputError, match='set "dynamic": true'):
         owner.worker()
     assert target_of(owner).fields == {}
 

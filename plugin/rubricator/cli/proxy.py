@@ -44,11 +44,11 @@ def proxy(
     if tls_key and not tls_cert:
         raise click.UsageError("--tls-key needs --tls-cert.")
     project, *others = open_projects(start_engine=False)
-    with listening(host, port, tls_cert, tls_key) as listener:
+    with listening(host, port, tls_cert, tls_key) as listener, logging_events():
         server = project.proxy(indices, fields, also=others)
         if listener.is_exposed:
             tell("Callers' credentials will cross the network unencrypted: give --tls-cert.")
-        with seldom_collecting(), logging_events(), stopping_on_signals() as stop:
+        with seldom_collecting(), stopping_on_signals() as stop:
 
             def until_stopped() -> None:
                 show(f"Filing {quoted(indices)} at {listener.url}, in front of {server.cluster}")

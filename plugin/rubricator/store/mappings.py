@@ -75,10 +75,11 @@ def fields_in(mapping: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 def check_mappable(index: str, mapping: dict[str, Any], rubric: RubricField) -> None:
     """Refuse an index where the rubric's field holds anything but fields of ours, with our types."""
     flat = is_flat(mapping)
-    if flat and mapping.get("dynamic") == "strict":
+    # There a strict mapping rejects an object even if all its parts are mapped, and `false` skips lists of objects.
+    if flat and str(mapping.get("dynamic", True)).lower() != "true":
         raise InputError(
-            f'the index "{index}" is strict and has "subobjects": false, so it would reject the object "{rubric.name}": '
-            'set "dynamic" to false or true in its mapping'
+            f'the index "{index}" has "subobjects": false without dynamic mapping, so it would not index all of '
+            f'"{rubric.name}": set "dynamic": true in its mapping, or copy it to an index with subobjects'
         )
     if str(mapping.get("disable_objects")).lower() == "true":
         raise InputError(

@@ -79,6 +79,10 @@ class Target:
         return self._is_on("index.blocks.read_only_allow_delete") and not self._is_on("index.blocks.write")
 
     @property
+    def rolls_over(self) -> bool:
+        return self.in_data_stream or any(name.endswith(".rollover_alias") for name in self.settings)
+
+    @property
     def takes_mappings(self) -> bool:
         return not self._is_on("index.blocks.read_only")
 

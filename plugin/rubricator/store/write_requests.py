@@ -109,7 +109,9 @@ class WriteRequest:
                     external = str(metadata.get("version_type")).startswith("external")
                     action = WriteAction(index, None if given_id is None else str(given_id), external, position, line)
                 yield BodyPart(source, action)
-                while not source.endswith(b"\n") and (source := body.readline(MAX_RECORD_BYTES)):
+                while not source.endswith(b"\n"):
+                    if not (source := body.readline(MAX_RECORD_BYTES)):
+                        raise InputError("the body does not end with a line break")
                     yield BodyPart(source)
             position += 1
 

@@ -6,8 +6,9 @@ from functools import lru_cache
 from rubricator.core.rubric import RubricField
 from rubricator.errors import InputError, UnavailableError
 from rubricator.store import claims
-from rubricator.store.targets import Target, find_targets
+from rubricator.store.targets import Target, find_targets, retired
 from rubricator.store.write_names import mapping_stamp
+from rubricator.workflows.worker.events import warn
 from rubricator.workflows.workspace import Workspace
 
 _NAMES_KEPT = 1000
@@ -49,6 +50,7 @@ class Admission:
         """Change the mappings. Call it only for a caller whom the cluster lets write to the name."""
         for target in self._targets(name, named):
             if not target.maps(self._field):
+                warn_of_rollover(target, self._field)
                 claims.stake(self._workspace.client, target, self._field, claims.Claim(self._workspace.indices.project))
             if external:
                 claims.disown(self._workspace.client, target)
@@ -63,10 +65,22 @@ class Admission:
 
     def _targets(self, name: str, named: str) -> list[Target]:
         found = find_targets(self._workspace.client, name)
+        resting = {each.name for each in retired(found)}
         # A blocked index takes no mapping, but one that has ours may be open again by the time of the write.
-        targets = [each for each in found if each.maps(self._field) or not each.closed_to_writes()]
+        targets = [
+            each
+            for each in found
+            if each.name not in resting and (each.maps(self._field) or not each.closed_to_writes())
+        ]
         for target in targets:
             if not target.goes_by(named):
                 raise InputError(f'"{name}" also leads to "{target.name}", which the proxy was not told to file')
             claims.check_available(self._workspace.indices, target, self._field)
         return targets
+
+
+def warn_of_rollover(target: Target, field: RubricField) -> None:
+    """An index that rolls over, and came without the mapping, shows that the next one will too."""
+    if target.rolls_over and not target.maps(field):
+        reason = f'a write during a rollover would map "{field.name}" as text: add `rubricator mapping --template`'
+        warn("template lacks the mapping", index=target.name, reason=reason)

@@ -14,7 +14,7 @@ from rubricator.store.targets import find_targets
 from rubricator.store.write_names import other_names
 from rubricator.workflows import index_fields, sharing
 from rubricator.workflows.annotating import Annotator
-from rubricator.workflows.proxy.admission import Admission
+from rubricator.workflows.proxy.admission import Admission, warn_of_rollover
 from rubricator.workflows.worker.admission import check_agreed, check_no_own_rubrics, stake
 from rubricator.workflows.worker.events import note, warn
 from rubricator.workflows.workspace import Workspace
@@ -48,6 +48,7 @@ def attach(workspace: Workspace, names: Sequence[str], fields: Callable[[Fields]
         if is_news:
             workspace.collection(ATTACHMENTS).put(attachment)
         for target in targets:
+            warn_of_rollover(target, field)
             stake(workspace, attachment, target)
     return [attachment for attachment, _, _ in found]
 
