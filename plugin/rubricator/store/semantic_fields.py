@@ -39,7 +39,7 @@ def semantic_fields(client: Elasticsearch, name: str) -> SemanticFields:
 def reaching(query: Any, fields: Callable[[], SemanticFields]) -> Any:
     """The query with a `match` beside each search for words in a semantic field. Few queries need to ask for `fields`.
 
-    Tests for one very word, which are named or have a constant score, stay as they are: meaning always matches a little.
+    A test for one very word is named or has a constant score. It stays as it is: meaning always matches a little.
     """
     match query:
         case {"constant_score": _} | {"_name": _}:
