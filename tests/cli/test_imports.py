@@ -40,7 +40,7 @@ def test_the_list_of_commands_loads_no_command_and_no_large_library():
 @pytest.mark.parametrize(
     ("command", "workflow", "needless"),
     [
-        ("classify", "classifying", {*SEARCHING, "chardet", "rubricator.workflows.worker", "sqlite3"}),
+        ("classify", "classifying", {*SEARCHING, "chardet", "rich", "rubricator.workflows.worker", "sqlite3"}),
         ("ingest", "ingest", {*SEARCHING, "chardet", "rubricator.workflows.worker.loop"}),
         ("status", "Indices", {*SEARCHING, "rubricator.workflows.ingest"}),
         ("search", "search", {"rubricator.workflows.ingest", "rubricator.workflows.worker"}),

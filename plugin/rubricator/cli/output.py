@@ -4,16 +4,17 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
 
 import click
 import msgspec
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
-from rich.table import Table
-from rich.text import Text
 
-from rubricator.core.editing.changes import Difference
+# Rich is imported where it is used, since a command in a pipe mostly does without it.
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from rubricator.core.editing.changes import Difference
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _encode = msgspec.json.Encoder(decimal_format="number").encode
@@ -27,8 +28,10 @@ def printable(text: object) -> str:
     return _CONTROL.sub("\ufffd", str(text))
 
 
-def console(*, stderr: bool = False) -> Console:
+def console(*, stderr: bool = False) -> "Console":
     """Piped output is never wrapped or cut."""
+    from rich.console import Console
+
     width = None if (sys.stderr if stderr else sys.stdout).isatty() else 1000
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)
 
@@ -62,6 +65,9 @@ def show_json_lines(values: Iterable[object]) -> None:
 
 def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: int = 1) -> None:
     """The first `left` columns are text, the rest figures."""
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(box=None, pad_edge=False, header_style="bold")
     for position, header in enumerate(headers):
         table.add_column(Text(printable(header)), justify="left" if position < left else "right", overflow="fold")
@@ -70,7 +76,7 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, left
     console().print(table)
 
 
-def show_differences(differences: Iterable[Difference], *, most: int = 5) -> None:
+def show_differences(differences: Iterable["Difference"], *, most: int = 5) -> None:
     for difference in differences:
         show(f"  {difference.what}: {difference.count:,}")
         for item in difference.items[:most]:
@@ -88,25 +94,32 @@ def progress_bar(
     It draws a bar on a terminal. Elsewhere it is silent, or with `log` writes a line now and then.
     """
     logged = time.monotonic()
-    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
-    bar = Progress(
-        *columns,
-        console=console(stderr=True),
-        transient=True,
-        redirect_stdout=False,
-        disable=quiet or not sys.stderr.isatty(),
-    )
-    with bar:
-        # A task cannot go back to having no total, so one stands for each state.
-        open_ended, measured = bar.add_task(description, total=None), bar.add_task(description, total=1, visible=False)
+    with ExitStack() as stack:
+        draw = stack.enter_context(_bar(description)) if sys.stderr.isatty() and not quiet else None
 
         def update(status: str, share: float | None) -> None:
             nonlocal logged
             text = f"{description}: {printable(status)}"
-            if log and bar.disable and time.monotonic() - logged > _SECONDS_A_LINE:
+            if draw:
+                draw(text, share)
+            elif log and time.monotonic() - logged > _SECONDS_A_LINE:
                 logged = time.monotonic()
                 tell(text if share is None else f"{text}, {share:.0%}")
+
+        yield update
+
+
+@contextmanager
+def _bar(description: str) -> Iterator[Callable[[str, float | None], None]]:
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
+    with Progress(*columns, console=console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        # A task cannot go back to having no total, so one stands for each state.
+        open_ended, measured = bar.add_task(description, total=None), bar.add_task(description, total=1, visible=False)
+
+        def draw(text: str, share: float | None) -> None:
             bar.update(open_ended, description=text, visible=share is None)
             bar.update(measured, description=text, visible=share is not None, completed=share or 0)
 
-        yield update
+        yield draw

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import IO, Any, TextIO
+from typing import IO, Any, TextIO, cast
 
 from rubricator.core.limits import MAX_MARKUP_BYTES, MAX_PACKING_RATIO, MAX_RECORD_BYTES, MAX_UNPACKED_BYTES
 from rubricator.errors import InputError
@@ -184,8 +184,8 @@ def needing_extra(extra: str, file: Input) -> Iterator[None]:
 
 class _Metered(io.RawIOBase):
     def __init__(self, stream: IO[bytes], total: int | None, progress: ByteProgress | None) -> None:
-        # `read1` gives what a pipe holds now, so records flow while the writer is still at work.
-        self._read: Callable[[int], bytes] = getattr(stream, "read1", stream.read)
+        # It gives what a pipe holds now, so records flow while the writer is still at work.
+        self._read_into: Callable[[Any], int] = cast(io.BufferedIOBase, stream).readinto1
         self._total = total
         self._progress = progress
         self._done = 0
@@ -194,9 +194,7 @@ class _Metered(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._read(len(buffer))
-        buffer[: len(data)] = data
-        self._done += len(data)
+        self._done += (size := self._read_into(buffer))
         if self._progress:
             self._progress(self._done, self._total)
-        return len(data)
+        return size

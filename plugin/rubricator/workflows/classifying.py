@@ -1,9 +1,10 @@
 """Classifying without writing anything."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import repeat
 from operator import attrgetter
+
+from msgspec import Struct
 
 from rubricator.core.documents import Document, Fields
 from rubricator.core.model import Explanation
@@ -13,8 +14,7 @@ from rubricator.workflows.annotating import ModelAnnotator
 from rubricator.workflows.reading import Input, Tally, batches, read
 
 
-@dataclass(frozen=True, slots=True)
-class Classified:
+class Classified(Struct, frozen=True):
     id: str
     rubric: Rubric
     explanation: Explanation | None = None
