@@ -7,6 +7,7 @@ from urllib.request import urlopen
 
 import pytest
 from elasticsearch import NotFoundError, helpers
+from msgspec import structs
 
 from rubricator.core.model import Model
 from rubricator.errors import ConflictError, EngineError, InputError
@@ -413,7 +414,7 @@ def test_a_rubric_that_the_engine_rejects_becomes_a_failure_with_its_reason(owne
     classify = Model.classify
 
     def immense(model, documents, **options):
-        return [replace(filing, attribute="x" * 40_000) for filing in classify(model, documents, **options)]
+        return [structs.replace(filing, attribute="x" * 40_000) for filing in classify(model, documents, **options)]
 
     monkeypatch.setattr(Model, "classify", immense)
     assert owner.fill(1).catch_up().counts.failed == 1

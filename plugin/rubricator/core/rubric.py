@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from msgspec import Struct
+
 from rubricator.core.documents import RUBRIC, Source, Status, is_rubric
 from rubricator.core.limits import MAX_DEPTH
 from rubricator.core.taxonomy import Taxonomy
@@ -32,8 +34,7 @@ class Section:
     end: int
 
 
-@dataclass(frozen=True, slots=True)
-class Filing:
+class Filing(Struct, frozen=True, gc=False):
     """Where a document belongs. `concepts` and `guess` hold ids, the best first."""
 
     status: Status
@@ -54,8 +55,11 @@ class RubricWriter:
         self._placement = lru_cache(maxsize=50_000)(self._spell_out)
 
     def __call__(self, filing: Filing, fingerprint: str) -> Rubric:
-        # Lists are copied because the placement is cached and callers may change their rubric.
-        rubric = {name: v.copy() if type(v) is list else v for name, v in self._placement(filing.concepts).items()}
+        placement, lists = self._placement(filing.concepts)
+        # The placement is cached, and callers may change their rubric.
+        rubric = placement.copy()
+        for name in lists:
+            rubric[name] = rubric[name].copy()
         if filing.sections and (own := [each for each in filing.sections if each.concept in filing.concepts]):
             rubric["sections"] = [{"concept": each.concept, "start": each.start, "end": each.end} for each in own]
         if filing.attribute is not None:
@@ -71,9 +75,10 @@ class RubricWriter:
         rubric["fingerprint"] = fingerprint
         return rubric
 
-    def _spell_out(self, concepts: tuple[str, ...]) -> Rubric:
+    def _spell_out(self, concepts: tuple[str, ...]) -> tuple[Rubric, list[str]]:
+        """The fields, and the names of those that are lists."""
         if not concepts:
-            return {}
+            return {}, []
         paths = [path for concept in concepts for path in self._taxonomy.paths(concept)]
         labelled = [tuple(self._taxonomy[step].label for step in path) for path in paths]
         fields: Rubric = {
@@ -83,7 +88,7 @@ class RubricWriter:
         for depth in range(max(map(len, paths))):
             level = dict.fromkeys(format_path(labels[: depth + 1]) for labels in labelled if len(labels) > depth)
             fields[f"lvl{depth}"] = _one_or_many(list(level))
-        return fields
+        return fields, [name for name, value in fields.items() if isinstance(value, list)]
 
 
 def _one_or_many(values: list[str]) -> str | list[str]:

@@ -3,6 +3,8 @@
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
+from msgspec import structs
+
 from rubricator.core.documents import Document
 from rubricator.core.editing.judgements import Judgement, in_force
 from rubricator.core.links.annotator import LinkAnnotator
@@ -111,12 +113,12 @@ class Annotator(ModelAnnotator):
         """The model's filing as an editor has overruled it. A concept that the model lacks has to wait."""
         if judgement is None:
             return filing
-        filing = replace(filing, attribute=judgement.filed_as or filing.attribute)
+        filing = structs.replace(filing, attribute=judgement.filed_as or filing.attribute)
         concepts = union(filter(None, map(self.model.taxonomy.current, judgement.filed_under or ())))
         if not concepts and judgement.filed_under != ():
             return filing
         attribute = judgement.filed_as or self._attribute_under(concepts, document, filing.attribute)
-        return replace(filing, status="editor", concepts=concepts, attribute=attribute, confidence=None)
+        return structs.replace(filing, status="editor", concepts=concepts, attribute=attribute, confidence=None)
 
     def _attribute_under(self, concepts: Sequence[str], document: Document, chosen: str | None) -> str | None:
         """The model chose under its own guess, so it chooses again if the editor's concepts lack that attribute."""
