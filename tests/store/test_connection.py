@@ -104,7 +104,7 @@ def test_no_engine_is_one_line_with_its_address_and_no_secret(closed_url):
 
 
 def test_opensearch_is_treated_as_such_only_when_it_says_so(client):
-    assert is_opensearch(client) == ("x-opensearch-version" in client.cluster.health().meta.headers)
+    assert is_opensearch(client) == ("org.opensearch." in str(client.nodes.info(metric="plugins").body))
 
 
 def test_the_clients_helpers_work(client, unique):
