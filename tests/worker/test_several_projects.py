@@ -6,9 +6,10 @@ from threading import Event
 import pytest
 
 from rubricator.core.documents import Fields
-from rubricator.errors import ConflictError, InputError
-from rubricator.store.connection import Connection, connect
+from rubricator.errors import ConflictError, InputError, UnavailableError
+from rubricator.store.connection import Connection, connect, engine_errors
 from rubricator.store.targets import find_targets
+from rubricator.store.turns import TURNS, turn
 from support.owner import QUICK
 from support.proxying import proxying
 
@@ -60,6 +61,16 @@ def test_two_workers_that_have_read_the_same_documents_both_finish_with_all_file
         overtaken.set()
         assert first.result().counts.written == second.counts.written == COUNT
     assert not misfiled(owner, owner.project, purposes)
+
+
+def test_a_turn_is_given_up_after_a_refusal_and_kept_after_a_lost_reply(owner, proxy):
+    (target,) = find_targets(owner.client, owner.create().index)
+    with connect(Connection(proxy.url)) as client:
+        for fault, is_kept in ((proxy.refuse, False), (proxy.drop, True)):
+            fault(path="_mapping")
+            with pytest.raises(UnavailableError), turn(owner.client, target, 10), engine_errors(client):
+                client.options(max_retries=0).indices.get_mapping(index=owner.index)
+            assert bool(owner.client.exists(index=TURNS, id=target.uuid)) is is_kept
 
 
 def test_internal_versioning_is_refused_beside_a_project_that_knows_better(owner, purposes):

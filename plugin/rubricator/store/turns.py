@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from elasticsearch import Elasticsearch
+from elasticsearch import Elasticsearch, TransportError
 
 from rubricator.errors import EngineError, RubricatorError, UnavailableError
 from rubricator.store import mappings
@@ -36,9 +36,10 @@ def turn(client: Elasticsearch, target: Target, seconds: float) -> Iterator[None
         ) from None
     try:
         yield
-    except UnavailableError:
+    except UnavailableError as error:
         # A write whose reply was lost may still be on its way, so the lease is left to run out.
-        held = {}
+        if isinstance(error.__cause__, TransportError):
+            held = {}
         raise
     finally:
         if held:
