@@ -26,8 +26,9 @@ FILES = {
     "paths.csv": "path,path@de,synonyms@de\nKitchen > Dishwashers,Küche > Geschirrspüler,Spülmaschine\n",
     "levels.csv": "Level 1 EN,Level 2 EN,Level 1 DE,Level 2 DE,Synonyms DE\n"
     "Kitchen,Dishwashers,Küche,Geschirrspüler,Spülmaschine\n",
-    "records.jsonl": '{"path": ["Kitchen"], "translations": {"de": "Küche"}}\n{"path": ["Kitchen", "Dishwashers"], '
-    '"translations": {"German": {"label": "Geschirrspüler", "synonyms": ["Spülmaschine"]}}}\n',
+    "records.jsonl": '{"path": ["Kitchen"], "translations": {"de": "Küche", "fr": null}}\n'
+    '{"path": ["Kitchen", "Dishwashers"], '
+    '"translations": {"German": {"label": "Geschirrspüler", "synonyms": ["Spülmaschine"], "definition": null}}}\n',
 }
 GERMAN = {"Kitchen": Translation("Küche"), "Dishwashers": Translation("Geschirrspüler", ("Spülmaschine",))}
 

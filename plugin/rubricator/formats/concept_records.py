@@ -94,7 +94,7 @@ def records_of(taxonomy: Taxonomy) -> Iterator[ConceptRecord]:
 
 
 def _concept(source: dict[str, Any], syntax: PathSyntax) -> ConceptRecord:
-    fields = {name: value for name, value in source.items() if value not in (None, "")}
+    fields = _stated(source)
     if isinstance(fields.get("path"), str):
         fields["path"] = syntax.path(fields["path"])
     if type(fields.get("id")) is int:
@@ -108,6 +108,13 @@ def _concept(source: dict[str, Any], syntax: PathSyntax) -> ConceptRecord:
         raise InputError(f"not a concept record: {error}") from None
     path = tuple(map(clean_label, record.path[-1:] if record.parents else record.path))
     return translated(replace(record, path=path), given)
+
+
+def _stated(value: Any, depth: int = 3) -> Any:
+    """Without the keys that are null or empty, down to the parts of translations."""
+    if not (depth and isinstance(value, dict)):
+        return value
+    return {name: _stated(part, depth - 1) for name, part in value.items() if part not in (None, "")}
 
 
 def translated(record: ConceptRecord, translations: Mapping[str, str | Translation]) -> ConceptRecord:
