@@ -47,6 +47,11 @@ class Settings:
         return self.language, *self.other_languages
 
     @property
+    def language_list(self) -> str:
+        """As in "en,de"."""
+        return ",".join(self.languages)
+
+    @property
     def unlabelled_asset(self) -> str | None:
         return self.unlabelled.removeprefix(FILES) if self.unlabelled.startswith(FILES) else None
 

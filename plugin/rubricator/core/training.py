@@ -19,7 +19,7 @@ _SAMPLED_EXAMPLES = 2000
 
 def check_settings(settings: Settings) -> None:
     """Refuse a language, learner or strategy that does not exist."""
-    language_codes(",".join(settings.languages))
+    language_codes(settings.language_list)
     learner_named(settings.learner, LEARNERS)
     learner_named(settings.attribute_learner, ATTRIBUTE_LEARNERS, "attribute learner")
     strategy_named(settings.strategy)

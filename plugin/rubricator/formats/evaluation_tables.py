@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rubricator.core.attributes import Score
 from rubricator.core.evaluation.judge import Evaluation
 from rubricator.core.evaluation.measures import Agreement, FilingMeasures
+from rubricator.core.text.languages import english_name
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +66,11 @@ def _concept_tables(evaluation: Evaluation) -> Iterator[ReportTable]:
         "Climb at other error rates",
         ("error rate", *_MEASURES, *given),
         [(f"{100 * each.error_rate:g}%", *cells(each.measures)) for each in evaluation.curve],
+    )
+    yield ReportTable(
+        "By language",
+        ("language", *_MEASURES),
+        [(english_name(language), *_measures(each)) for language, each in evaluation.languages.items()],
     )
     yield ReportTable(
         "Weakest concepts",

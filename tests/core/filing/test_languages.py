@@ -8,6 +8,7 @@ import pytest
 
 from rubricator.core.documents import Document, Example
 from rubricator.core.encoder import EncoderInfo
+from rubricator.core.evaluation.judge import Judge, LabelledDocument
 from rubricator.core.learning.training_set import TrainingSet
 from rubricator.core.model import Model
 from rubricator.core.rules.rule import Rule
@@ -17,6 +18,7 @@ from rubricator.core.taxonomy.concepts import Concept
 from rubricator.core.taxonomy.translations import Translation
 from rubricator.core.text.detection import LanguageDetector
 from rubricator.core.text.languages import language_codes
+from rubricator.core.text.stop_words import Role, Vocabulary
 from rubricator.core.training import fit_model
 from rubricator.errors import InputError
 from rubricator.workflows.regressions import regression
@@ -159,6 +161,20 @@ def test_a_mixed_batch_is_filed_as_each_document_alone_also_once_stored(taught_b
     random.Random(0).shuffle(documents)
     alone = [taught_both.classify([each])[0] for each in documents]
     assert Model.unpack(taught_both.pack()).classify(documents) == alone
+
+
+def test_an_evaluation_measures_each_language(taught_both):
+    judge, mislabelled = Judge(taught_both), [replace(each, concepts=("apples",)) for each in german(6, seed=1)]
+    cases = [*english(3), *mislabelled, *english(3)]
+    judge.add([LabelledDocument(each.document, (TOPICS.labels(each.concepts[0]),), None) for each in cases])
+    measures = judge.evaluation(LEAVES, 0).languages
+    assert (measures["en"].exact, measures["de"].exact) == (1, pytest.approx(1 / 6, abs=0.001))
+
+
+def test_each_text_has_its_own_languages_stop_words():
+    vocabulary = Vocabulary("en,de", "")
+    texts = "Auch die Tür ist aus Glas", "The die is made of steel"
+    assert [vocabulary.words(text)[1].role for text in texts] == [Role.STOP, Role.TELLING]
 
 
 def test_a_project_of_one_language_stores_and_says_nothing_of_others():

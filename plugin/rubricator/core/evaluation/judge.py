@@ -1,6 +1,6 @@
 """Judges a model on labelled documents, a batch at a time."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -45,7 +45,7 @@ class RateMeasures:
 class Evaluation:
     """`documents` have a true concept; `seen` of them were among the examples, and `unknown` have none the model knows.
 
-    `labelled` also counts those with only an attribute.
+    `labelled` also counts those with only an attribute. Only a project of several has measures by `languages`.
     `per_level` is the share whose best concept of each level is right. `curve` is `climb` at several error rates.
     """
 
@@ -57,6 +57,7 @@ class Evaluation:
     seen: int
     unknown: int
     measures: FilingMeasures
+    languages: dict[str, FilingMeasures]
     attributes: AttributeMeasures | None
     attribute_methods: PaperTables | None
     per_level: tuple[float, ...]
@@ -82,6 +83,7 @@ class Judge:
         self._mistakes = Mistakes(model.taxonomy)
         self._truths = TaxonomyBuilder(model.taxonomy)
         self._labels: set[str] = set()
+        self._languages = defaultdict[str, Scorecard](lambda: Scorecard(model.taxonomy))
         self._right_by_level: Counter[int] = Counter()
         self._with_attribute: list[Example] = []
         self._spellings = {fold_label(name): name for name in model.attributes.attributes}
@@ -108,6 +110,7 @@ class Judge:
             seen,
             self._unknown,
             measures[self._main],
+            {language: card.measures(below, len(labels)) for language, card in self._languages.items()},
             self._attributes.measures(),
             paper_tables(self.model.attributes, kept, self.model.analyzer.documents(each.document for each in kept)),
             tuple(share(right, self._documents) for _, right in sorted(self._right_by_level.items())),
@@ -122,6 +125,9 @@ class Judge:
     def _add(self, prediction: Prediction, cases: Sequence[LabelledDocument]) -> None:
         truths = {number: self._truth(case) for number, case in enumerate(cases) if case.paths}
         filings = {way: self.model.decide(prediction, *way) for way in self._cards}
+        for number, truth in truths.items() if self.model.settings.other_languages else ():
+            language = self.model.analyzer.language_of(cases[number].document)
+            self._languages[language].add(filings[self._main][number].concepts, truth)
         for way, card in self._cards.items():
             for number, truth in truths.items():
                 card.add(filings[way][number].concepts, truth)

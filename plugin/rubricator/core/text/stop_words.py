@@ -10,6 +10,8 @@ import stopwordsiso
 from rubricator.core.text import NO_STEMMING, Analyzer
 from rubricator.core.text.legal_stop_words import FORMULAE, GENERALITIES
 
+_WordLists = tuple[frozenset[str], frozenset[str]]
+
 
 class Role(IntEnum):
     """What a word can do for a label.
@@ -34,7 +36,10 @@ class Word:
 
 
 class Vocabulary:
-    """Reads the words of one query's results. Stop words are matched whole: stemmed, "use" would take "useful"."""
+    """Reads the words of one query's results. Stop words are matched whole: stemmed, "use" would take "useful".
+
+    The `language` may be a list, such as "en,de". The first stems, and each text has the stop words that it uses most.
+    """
 
     def __init__(
         self,
@@ -45,20 +50,21 @@ class Vocabulary:
         *,
         of_laws: bool = False,
     ) -> None:
-        self.analyzer = _analyzer(language if stemming else NO_STEMMING)
-        self._stemmer = _analyzer(language)
-        self._stop, self._common = _word_lists(self._stemmer.language)
+        first, *others = language.split(",")
+        self.analyzer = _analyzer(first if stemming else NO_STEMMING)
+        self._stemmer = _analyzer(first)
+        self._lists = [_word_lists(each, first) for each in (self._stemmer.language, *others)]
         self._of_laws = of_laws
         if of_laws:
-            self._stop, self._common = self._stop | FORMULAE, self._common | GENERALITIES
+            self._lists = [(stop | FORMULAE, common | GENERALITIES) for stop, common in self._lists]
         self._added = {term for word in stop_words for term in self.analyzer.terms(word)}
         self._query = set(self._stemmer.terms(query))
 
     def words(self, text: str) -> list[Word]:
-        words = []
+        words, lists = [], self._lists_for(text)
         for span in self.analyzer.spans(text):
             written = text[span.start : span.end]
-            words.append(Word(span.term, self._role(span.term, written), span.start, span.end))
+            words.append(Word(span.term, self._role(span.term, written, *lists), span.start, span.end))
         return words
 
     def gist(self, text: str) -> str:
@@ -66,16 +72,22 @@ class Vocabulary:
         telling = (text[word.start : word.end] for word in self.words(text) if word.role not in (Role.STOP, Role.QUERY))
         return " ".join(sorted(set(self._stemmer.terms(" ".join(telling)))))
 
-    def _role(self, term: str, written: str) -> Role:
+    def _lists_for(self, text: str) -> _WordLists:
+        if len(self._lists) == 1:
+            return self._lists[0]
+        words = self._stemmer.fold(text).split()
+        return max(self._lists, key=lambda lists: sum(word in lists[0] for word in words))
+
+    def _role(self, term: str, written: str, stop: frozenset[str], common: frozenset[str]) -> Role:
         plain = written.lower() if written.isascii() else self._stemmer.fold(written.replace("’", "'"))
-        if plain in self._stop or term in self._added:
+        if plain in stop or term in self._added:
             return Role.STOP
         stems = (term,) if self.analyzer is self._stemmer else self._stemmer.terms(written)
         if self._query.issuperset(stems):
             return Role.QUERY
         if plain.isdigit() or (self._of_laws and plain[:1].isdigit()):
             return Role.NUMBER
-        return Role.COMMON if plain in self._common or (len(plain) == 1 and plain.isascii()) else Role.TELLING
+        return Role.COMMON if plain in common or (len(plain) == 1 and plain.isascii()) else Role.TELLING
 
 
 @lru_cache(maxsize=8)
@@ -83,10 +95,10 @@ def _analyzer(language: str) -> Analyzer:
     return Analyzer(language)
 
 
-@lru_cache(maxsize=8)
-def _word_lists(language: str) -> tuple[frozenset[str], frozenset[str]]:
+@lru_cache(maxsize=16)
+def _word_lists(language: str, folded_as: str) -> _WordLists:
     """The short list has a language's function words; the long one adds words that any text may hold."""
-    fold = _analyzer(language).fold
+    fold = _analyzer(folded_as).fold
     common = frozenset(map(fold, stopwordsiso.stopwords(language)))
     # The analyzer may read "isn't" as two words.
     words = stopwords.safe_get_stopwords(language)

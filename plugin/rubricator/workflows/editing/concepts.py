@@ -124,7 +124,7 @@ class Concepts:
         return ImportReport(len(new), concept_differences(old, new), tuple(missing), release.kept, release.conflicts)
 
     def export(self, stream: BinaryIO, form: str = "jsonl") -> None:
-        write_concepts(self.taxonomy(), form, stream, ",".join(self._workspace.settings().languages))
+        write_concepts(self.taxonomy(), form, stream, self._workspace.settings().language_list)
 
     def add(self, label: str, parent: str | None = None, synonyms: Iterable[str] = (), definition: str = "") -> Concept:
         with self._journal.change(f'Added the concept "{(label := clean_label(label))}"') as change:

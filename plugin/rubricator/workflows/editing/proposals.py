@@ -100,7 +100,7 @@ class ConceptProposals:
             if encoder and model.encoder and encoder.info == model.encoder.info:
                 model = replace(model, encoder=encoder)
             sample = _filed_by(model, sample, field) + self._sample(filed, FILED_READ, fields, Filing("filed"))
-        proposals = propose(sample, model.taxonomy if model else Taxonomy(), settings.language, encoder)
+        proposals = propose(sample, model.taxonomy if model else Taxonomy(), settings.language_list, encoder)
         unplaced = round(sum(each.weight for each in sample if not each.is_placed))
         return Proposals(self._index, not model, encoder.info.name if encoder else None, unplaced, tuple(proposals))
 

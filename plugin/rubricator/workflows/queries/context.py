@@ -27,7 +27,7 @@ class SearchContext:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.analyzer.language, "")
+        return Vocabulary(",".join(self.analyzer.languages), "")
 
     @cached_property
     def names(self) -> NameCompleter:

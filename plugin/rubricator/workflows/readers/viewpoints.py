@@ -105,7 +105,9 @@ class Viewpoints:
         keywords = {each.id: words for each, words in read}
         keywords = keywords if keyword_field else concept_labels(keywords)
         listed = ResultList(query.text, documents, keywords, notes, self._reader)
-        made = cluster(listed, profile or self.profile(), workspace.settings().language, BannedLabels(workspace).all())
+        made = cluster(
+            listed, profile or self.profile(), workspace.settings().language_list, BannedLabels(workspace).all()
+        )
         titles = {document.id: " ".join(document.title.split()) for document in documents}
         return Viewpoint(index, query, made.algorithm, found.total, made.clusters, made.measures, titles)
 
