@@ -182,3 +182,11 @@ def test_a_project_of_one_language_stores_and_says_nothing_of_others():
     assert "languages" not in model.pack().parts
     assert (model.quality.languages, model.quality.scope) == ((), None)
     assert model.classify([Document("1", "Geschirrspüler")])[0].concepts == ()
+
+
+def test_a_language_without_examples_is_filed_where_documents_may_have_several_concepts():
+    settings = replace(BY_FIELD, max_concepts=3)
+    model, documents = fit_model(TrainingSet(TOPICS, english(90), settings=settings, encoder=Dictionary())), german(12)
+    filings = model.classify([each.document for each in documents])
+    assert [each.concepts for each in filings] == [each.concepts for each in documents]
+    assert "de" not in model.quality.promised_languages

@@ -75,7 +75,7 @@ class Vocabulary:
     def _lists_for(self, text: str) -> _WordLists:
         if len(self._lists) == 1:
             return self._lists[0]
-        words = self._stemmer.fold(text).split()
+        words = [word if word.isascii() else self._stemmer.fold(word) for word in text.lower().split()]
         return max(self._lists, key=lambda lists: sum(word in lists[0] for word in words))
 
     def _role(self, term: str, written: str, stop: frozenset[str], common: frozenset[str]) -> Role:
