@@ -25,14 +25,19 @@ KNOWN = (
 ODD = " \n\0.-'’<b>&;\u0301\u064b\u00ad\u200d\ufe70\ud800😀aS京"
 TEXTS = st.lists(st.sampled_from([*KNOWN.split(), KNOWN]) | st.text(ODD, max_size=4) | st.text(max_size=6), max_size=8)
 DOCUMENTS = st.lists(st.builds(Document, st.just(""), TEXTS.map("".join), TEXTS.map(" ".join)), max_size=4)
-SHAPES = {"few classes": (6, 0.3), "many classes": (200, 0.3), "few weights for each class": (900, 0.0005)}
+SHAPES = {
+    "few classes": (6, 3, 0.3),
+    "many classes": (200, 5, 0.3),
+    "few weights for each class": (900, 5, 0.002),
+    "fewer weights than parents": (900, 301, 0.002),
+}
 
 
 @cache
-def scorers(language, classes, density):
+def scorers(language, classes, parents, density):
     """Random weights. One class has two parents, and one is an inner concept."""
     analyzer, random = Analyzer(language), np.random.default_rng(0)
-    paths = [f"top{n % 2}/middle{n % 5}-{n % 2}/leaf{n}" for n in range(classes)]
+    paths = [f"top{n % 2}/middle{n % parents}-{n % 2}/leaf{n}" for n in range(classes)]
     nodes = Tree(tree(*paths, "top1/leaf0"), [*(f"leaf{n}" for n in range(classes)), "top0"])
     vectorizer = NgramVectorizer.fit(analyzer.texts([KNOWN, KNOWN]), NgramOptions(3, 12, chars=language != "en"))
     shape = len(nodes), len(vectorizer)
@@ -44,7 +49,7 @@ def scorers(language, classes, density):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(derandomize=True, max_examples=30, deadline=None)
 @given(DOCUMENTS, st.sampled_from(["en", "el", "ar", "hi", "ru", "ja"]))
 def test_the_kernels_give_the_plain_scores_of_the_best_classes(shape, documents, language):
     analyzer, source, plain = scorers(language, *SHAPES[shape])

@@ -62,6 +62,11 @@ class Kernel(Generic[_Arguments]):
                 raise TypeError(f"{self.function.__name__} takes a contiguous array of {leaf}, not this {value.dtype}")
         return self.load()(*passed)
 
+    @property
+    def functions(self) -> list[FunctionType]:
+        """Its own, and all that it calls."""
+        return list(dict.fromkeys(_called(self.function)))
+
     def load(self) -> Callable[..., int]:
         """The machine code, which is compiled now if no cache has it."""
         if self._loaded is None:
@@ -74,7 +79,7 @@ class Kernel(Generic[_Arguments]):
 
         triple, *processor = _host()
         machine = llvm.Target.from_triple(triple).create_target_machine(*processor, opt=3, jit=True)
-        functions = list(dict.fromkeys(_called(self.function)))
+        functions = self.functions
         facts = _FORMAT, sys.version_info[:2], llvm.llvm_version_info, _host(), *map(_meaning, functions)
         facts += tuple(map(_layout, self._kinds))
         name = f"{self.function.__name__}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:24]}.o"

@@ -20,7 +20,7 @@ def object_code(
 ) -> bytes:
     """The first function, which calls the others, as the C function `kernel`. An array is a pointer and a length."""
     for function in functions:
-        _register(function)
+        register(function)
     scope: dict[str, Any] = {"function": functions[0], "carray": carray}
     types: list[Any] = []
     arguments = ", ".join(_arguments(kinds, dtypes, types, scope))
@@ -36,7 +36,8 @@ def object_code(
 
 
 @cache
-def _register(function: FunctionType) -> None:
+def register(function: FunctionType) -> None:
+    """Let compiled code call a plain function."""
     if function.__name__ == "prefetch":
         overload(function, inline="always")(lambda array, at: lambda array, at: _prefetch(array, at))
     else:

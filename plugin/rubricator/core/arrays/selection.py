@@ -43,7 +43,7 @@ def take_best(candidates: Candidates, count: int, columns: I32, scores: F32) -> 
             places[found], finalists[found] = at, floor
             found += 1
     least, taken = _highest(finalists[:found], wanted), 0
-    equals = wanted - _above(finalists[:found], least)
+    equals = wanted - above(finalists[:found], least)
     for at in range(found):
         if finalists[at] > least or (finalists[at] == least and equals):
             equals -= finalists[at] == least
@@ -52,7 +52,7 @@ def take_best(candidates: Candidates, count: int, columns: I32, scores: F32) -> 
     for at in range(wanted):
         finalists[at] = candidates.columns[places[at]]
     for at in range(wanted):
-        to = wanted - 1 - _above(finalists[:wanted], finalists[at])
+        to = wanted - 1 - above(finalists[:wanted], finalists[at])
         columns[to], scores[to] = candidates.columns[places[at]], candidates.scores[places[at]]
         candidates.scores[places[at]] = _NONE
     return least
@@ -89,11 +89,12 @@ def _highest(scores: F32, rank: int) -> np.float32:
     """The `rank`-th highest of a few scores, by counting: sorting would mispredict a branch at every step."""
     found = np.float32(np.inf)
     for at in range(len(scores)):
-        found = min(found, scores[at] if _above(scores, scores[at]) < rank else found)
+        found = min(found, scores[at] if above(scores, scores[at]) < rank else found)
     return found
 
 
-def _above(scores: F32, limit: np.float32) -> int:
+def above(scores: F32, limit: np.float32) -> int:
+    """How many exceed a limit."""
     count = np.int32(0)
     for at in range(len(scores)):
         count = np.int32(count + (scores[at] > limit))

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats
 from rubricator.core.arrays.compiled import F32, I32, I64, U32, U64, kernel, prefetch
-from rubricator.core.arrays.selection import Candidates, sum_of_exponentials, take_best
+from rubricator.core.arrays.selection import Candidates, above, sum_of_exponentials, take_best
 from rubricator.core.arrays.shortlists import Shortlists
 from rubricator.core.arrays.sparse import Rows
 from rubricator.core.learning.hierarchy import Tree
@@ -17,6 +17,7 @@ _FULL_FROM = 1 / 5
 """The share of the nodes at which a feature must have weights, to be kept as a full row."""
 _FEW_POSTINGS = 1 / 3
 """With fewer weights than this for each class, a document looks only at the classes that they are for."""
+_NONE = np.float32(-np.inf)
 _LINE, _LINES_AHEAD = 16, 8
 """The weights in a line of the processor's cache, and how many lines of a row are fetched before it is read."""
 
@@ -84,7 +85,7 @@ class InvertedIndex:
         """Each document's `size` best. In a softmax of `sharpness` times the scores, the rest weighs what it would."""
         rows, classes = vectors.shape[0], len(self._families.of)
         shape = rows, min(size, classes)
-        best = _Best(shape[1], np.empty(shape, np.int32), np.empty(shape, np.float32), np.zeros(rows, np.float32))
+        best = _Best(shape[1], np.zeros(shape, np.int32), np.zeros(shape, np.float32), np.zeros(rows, np.float32))
         nodes, inherited = np.zeros((2, self._weights.width), np.float32)
         scratch = nodes, inherited, Candidates.empty(classes + size, size)
         _best_classes(
@@ -142,9 +143,10 @@ def _best_classes(
     classes = len(families.of)
     for row in range(len(best.rest)):
         if _add_weights(weights, vectors, row, listed, nodes) < _FEW_POSTINGS * (classes - best.size):
-            count = _list_met(weights.postings, families, vectors, row, nodes, candidates, best.size)
+            count = _list_met(weights.postings, vectors, row, best.size, classes, candidates.columns)
+            met = _score_listed(families, nodes, inherited, candidates.columns[:count], candidates.scores)
         else:
-            count = _list_all(families, nodes, inherited, candidates)
+            count = met = _list_all(families, nodes, inherited, candidates)
         columns, scores = best.classes[row * best.size :][: best.size], best.scores[row * best.size :][: best.size]
         if best.size == classes:
             for at in range(classes):
@@ -153,7 +155,7 @@ def _best_classes(
             least = take_best(candidates, count, columns, scores)
             # A class that none of the document's features has a weight for counts as a score of 0, or the least.
             total = sum_of_exponentials(candidates, count, least, np.float32(sharpness))
-            total += (classes - count) * math.exp(-sharpness * max(float(least), 0.0))
+            total += (classes - met) * math.exp(-sharpness * max(float(least), 0.0))
             best.rest[row] = least + math.log(total / (classes - best.size)) / sharpness
     return 0
 
@@ -179,7 +181,11 @@ def _add_weights(weights: _Weights, vectors: Rows, row: int, listed: _Listed, no
                 prefetch(weights.full, np.int64(start) + line * _LINE)
         _add_four_rows(weights.full, listed.starts[4 * four :], listed.values[4 * four :], nodes)
     read = full * len(nodes)
-    for at in listed.others[:others]:
+    for place in range(others):
+        at, ahead = listed.others[place], vectors.columns[listed.others[min(place + 3, others - 1)]]
+        for entry in range(postings.starts[ahead] + _LINE, postings.starts[ahead + 1], _LINE):
+            prefetch(postings.columns, entry)
+            prefetch(postings.values, entry)
         feature, value = vectors.columns[at], vectors.values[at]
         for entry in range(postings.starts[feature], postings.starts[feature + 1]):
             nodes[postings.columns[entry]] += value * postings.values[entry]
@@ -197,8 +203,7 @@ def _add_four_rows(full: F32, starts: U64, values: F32, nodes: F32) -> None:
 def _list_all(families: _Families, nodes: F32, inherited: F32, candidates: Candidates) -> int:
     """Make every class a candidate, and clear the nodes' scores."""
     classes = len(families.of)
-    for family in range(len(families.shares.starts) - 1):
-        inherited[family] = _inherited(families, family, nodes)
+    _inherit_all(families, nodes, inherited)
     for column in range(classes):
         candidates.scores[column] = nodes[column] + inherited[families.of[column]]
     for column in range(classes):
@@ -208,29 +213,48 @@ def _list_all(families: _Families, nodes: F32, inherited: F32, candidates: Candi
     return classes
 
 
-def _list_met(
-    postings: Rows, families: _Families, vectors: Rows, row: int, nodes: F32, candidates: Candidates, size: int
-) -> int:
-    """The same for the classes that a document's postings name, and for the first `size`, so that there are enough."""
-    classes, count = len(families.of), size
-    for column in range(size):
-        candidates.columns[column], candidates.scores[column], nodes[column] = column, nodes[column], 0
+def _list_met(postings: Rows, vectors: Rows, row: int, first: int, classes: int, columns: I32) -> int:
+    """The `first` classes, so that there are enough, and then that of each posting. An inner node repeats class 0."""
+    for column in range(first):
+        columns[column] = column
+    count = first
     for feature in vectors.columns[vectors.starts[row] : vectors.starts[row + 1]]:
-        for node in postings.columns[postings.starts[feature] : postings.starts[feature + 1]]:
-            if node < classes:
-                candidates.columns[count], candidates.scores[count] = node, nodes[node]
-                count += nodes[node] != 0
-                nodes[node] = 0
-    for at in range(count):
-        candidates.scores[at] += _inherited(families, families.of[candidates.columns[at]], nodes)
-    for feature in vectors.columns[vectors.starts[row] : vectors.starts[row + 1]]:
-        for node in postings.columns[postings.starts[feature] : postings.starts[feature + 1]]:
-            nodes[node] = 0
+        nodes, listed = postings.columns[postings.starts[feature] : postings.starts[feature + 1]], columns[count:]
+        for at in range(len(nodes)):
+            listed[at] = nodes[at] if nodes[at] < np.uint32(classes) else np.uint32(0)
+        count += len(nodes)
     return count
+
+
+def _score_listed(families: _Families, nodes: F32, inherited: F32, columns: I32, scores: F32) -> int:
+    """Score each listed class once, and clear the nodes' scores. Gives how many there are.
+
+    A repeat keeps its place, with minus infinity: that is faster than closing the gaps.
+    """
+    for at in range(len(columns)):
+        column = np.uint32(columns[at])
+        scores[at], nodes[column] = nodes[column], _NONE
+    if len(families.shares.starts) < len(columns):
+        _inherit_all(families, nodes, inherited)
+        for at in range(len(columns)):
+            column = np.uint32(columns[at])
+            scores[at], nodes[column] = scores[at] + inherited[families.of[column]], 0
+    else:
+        for at in range(len(columns)):
+            column = np.uint32(columns[at])
+            scores[at], nodes[column] = scores[at] + _inherited(families, families.of[column], nodes), 0
+    for inner in range(np.uint64(len(families.of)), np.uint64(len(nodes))):
+        nodes[inner] = 0
+    return above(scores[: len(columns)], _NONE)
+
+
+def _inherit_all(families: _Families, nodes: F32, inherited: F32) -> None:
+    for family in range(len(families.shares.starts) - 1):
+        inherited[family] = _inherited(families, family, nodes)
 
 
 def _inherited(families: _Families, family: int, nodes: F32) -> np.float32:
     shares, score = families.shares, np.float32(0)
     for entry in range(shares.starts[family], shares.starts[family + 1]):
-        score += shares.values[entry] * nodes[len(families.of) + shares.columns[entry]]
+        score += shares.values[entry] * nodes[np.uint64(len(families.of)) + shares.columns[entry]]
     return score

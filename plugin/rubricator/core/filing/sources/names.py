@@ -165,7 +165,9 @@ class NameSource:
         texts = [f"{plain_text(documents[row].title)}\n{plain_text(documents[row].text)}" for row in rows]
         written = dict(zip(rows, signed_words(texts, self._analyzer, self._signed_terms), strict=True))
         agree[doubtful] = ~self._needs_signs[found.phrases[doubtful]]
-        for at in doubtful[np.isin(found.documents[doubtful], [row for row in rows if written[row]])].tolist():
+        signed = np.array(sorted(tokens.offsets[row] + word for row in rows for word in written[row]), np.int64)
+        has_signs = np.searchsorted(signed, found.starts[doubtful]) < np.searchsorted(signed, found.ends[doubtful])
+        for at in doubtful[has_signs].tolist():
             row = int(found.documents[at])
             words = range(found.starts[at] - tokens.offsets[row], found.ends[at] - tokens.offsets[row])
             agree[at] = signs_agree(self._signs[int(found.phrases[at])], [written[row].get(word, "") for word in words])
