@@ -2,7 +2,7 @@
 
     python scripts/benchmarks/filing.py CORPORA [--only PART...] [--corpus NAME...]
 
-Each training in `peers` and `scaling` has a new process, one core and no compiled code left from an earlier one.
+Each training in `peers` and `scaling` has a new process and one core.
 Times are CPU time.
 """
 
@@ -11,7 +11,6 @@ import os
 import random
 import resource
 import sys
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -100,12 +99,9 @@ def peak() -> float:
 
 
 def train_apart(system: str, folder: Path, share: float = 1.0) -> Run:
-    with tempfile.TemporaryDirectory() as compiled:
-        os.environ.update(NUMBA_CACHE_DIR=compiled, OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            run = process.submit(train, system, folder, share).result()
-        del os.environ["NUMBA_CACHE_DIR"]
-    return run
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(train, system, folder, share).result()
 
 
 def table(title: str, *columns: str) -> None:

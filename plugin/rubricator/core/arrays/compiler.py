@@ -11,6 +11,8 @@ from llvmlite import ir
 from numba.extending import intrinsic, overload, register_jitable
 from numba.np.numpy_support import carray
 
+from rubricator.errors import InputError
+
 # Without Numba's runtime nothing is allocated or reference-counted; under NumPy's error model no division raises.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
@@ -19,6 +21,8 @@ def object_code(
     functions: Sequence[FunctionType], kinds: Sequence[Any], dtypes: Mapping[Any, Any], machine: Any
 ) -> bytes:
     """The first function, which calls the others, as the C function `kernel`. An array is a pointer and a length."""
+    if vars(numba.config)["DISABLE_JIT"]:
+        raise InputError("Rubricator must compile its loops once on this machine: run it without NUMBA_DISABLE_JIT")
     for function in functions:
         register(function)
     scope: dict[str, Any] = {"function": functions[0], "carray": carray}
