@@ -105,6 +105,48 @@ def _paired_dots(matrix: Rows, others: Rows, rows: I64, order: I64, dense: F32, 
     return 0
 
 
+def transposed(matrix: csr_array, least: float = 0) -> csr_array:
+    """With ascending columns, and without the entries that are nearer to zero than `least`."""
+    rows = Rows.of(matrix)
+    if least:
+        rows, whole = Rows.empty(matrix.shape[0], matrix.nnz + 1), rows
+        _prune(whole, least, rows)
+    return csr_array(rows.matrix(matrix.shape[1]).T.tocsr())
+
+
+@kernel
+def _prune(matrix: Rows, least: float, pruned: Rows) -> int:
+    end = 0
+    for row in range(len(matrix.starts) - 1):
+        for entry in range(matrix.starts[row], matrix.starts[row + 1]):
+            pruned.columns[end], pruned.values[end] = matrix.columns[entry], matrix.values[entry]
+            end += abs(matrix.values[entry]) >= least
+        pruned.starts[row + 1] = end
+    return 0
+
+
+def copy_transposed(source: csr_array, target: csr_array) -> None:
+    """Into the entries that the target already stores, whose columns ascend."""
+    _copy_transposed(Rows.of(source), Rows.of(target), target.indptr.astype(np.uint32), target.shape[1])
+
+
+@kernel
+def _copy_transposed(source: Rows, target: Rows, cursors: U32, width: int) -> int:
+    for row in range(width):
+        for entry in range(source.starts[row], source.starts[row + 1]):
+            column = source.columns[entry]
+            at, end = np.int64(cursors[column]), np.int64(target.starts[column + 1])
+            if end - target.starts[column] == width:
+                target.values[target.starts[column] + row] = source.values[entry]
+                continue
+            while at < end and target.columns[at] < row:
+                at += 1
+            if at < end and target.columns[at] == row:
+                target.values[at] = source.values[entry]
+            cursors[column] = at
+    return 0
+
+
 def divide_rows(matrix: csr_array, divisors: Floats, dtype: Precision = np.float32) -> csr_array:
     return with_data(matrix, matrix.data / np.repeat(np.maximum(divisors, 1e-12), np.diff(matrix.indptr)), dtype)
 

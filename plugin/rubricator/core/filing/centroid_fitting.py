@@ -1,4 +1,7 @@
-"""Fits of the centroids on any part of the examples, which are vectorized once for all of them."""
+"""Fits of the centroids on any part of the examples, which are vectorized once for all of them.
+
+Folds go on from one fit of the examples that they have in common, as in TreeCV (Joulani et al. 2015).
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,9 +16,12 @@ from rubricator.core.filing.sources.centroids import CentroidSource, training_ma
 from rubricator.core.filing.sources.names import NameSource
 from rubricator.core.learning.features.ngrams import NgramVectorizer
 from rubricator.core.learning.hierarchy import Tree
-from rubricator.core.learning.learners.base import Learner
+from rubricator.core.learning.learners.base import IncrementalLearner, Learner, TrainingMatrix, WarmStart
 from rubricator.core.learning.learners.complement_nb import best_share, complement_centroids
 from rubricator.core.text import Analyzer, Tokens
+
+_FEWEST_TO_RESUME = 1000
+"""With fewer examples, the steps are the smaller part of a fit."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -25,6 +31,12 @@ class PseudoLabels:
     rows: Ints
     classes: Ints
     weights: Floats
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _SharedFit:
+    chosen: Flags
+    centroids: csr_array
 
 
 class CentroidFitter:
@@ -51,6 +63,7 @@ class CentroidFitter:
         self._counts = self._vectorizer.count(read)
         self._named = marks([{column} for column in named], len(tree.classes))
         self._nb_share = None if learner.mixes_with_nb else 0.0
+        self._shared: _SharedFit | None = None
 
     @property
     def work(self) -> int:
@@ -72,20 +85,18 @@ class CentroidFitter:
         names = unit_rows(csr_array(self._named.T.tocsr() @ vectors[first_name:]))
         return vectors[self._fitted.sum() : first_name], csr_array(names.T.tocsr())
 
+    def share(self, chosen: Flags) -> None:
+        """Learn the examples that the next fits have in common, so that those need only add their own."""
+        worthwhile = isinstance(self._learner, IncrementalLearner) and chosen.sum() >= _FEWEST_TO_RESUME
+        if worthwhile and not (self._shared and np.array_equal(self._shared.chosen, chosen)):
+            self._shared = None  # Or two would be in memory at once.
+            self._shared = _SharedFit(chosen, self._learner.centroids(self._matrix(chosen)))
+
     def fit(self, chosen: Flags, tested: Ints, pseudo: PseudoLabels | None = None) -> CentroidSource:
         """The examples `tested` with the first fit choose the share of naive Bayes in all fits."""
-        if pseudo is None:
-            pseudo = PseudoLabels(tested[:0], tested[:0], np.zeros(0))
-        total, names = self._counts.shape[0], self._named.shape[0]
-        rows = np.concatenate(
-            [np.flatnonzero(chosen[self._fitted]), self._fitted.sum() + pseudo.rows, np.arange(total - names, total)]
-        )
-        taught = marks([{column} for column in pseudo.classes.tolist()], len(self._tree.classes))
-        truth = csr_array(vstack([self._truth[np.flatnonzero(chosen)], taught, self._named], format="csr"))
-        counts = self._counts if len(rows) == total else self._counts[rows]
-        matrix = training_matrix(self._learner, self._tree, self._vectorizer, counts, truth, names, pseudo.weights)
-        source = CentroidSource.fit(self._learner, self._vectorizer, matrix)
-        if self._nb_share == 0 or not len(rows):
+        matrix = self._matrix(chosen, pseudo)
+        source = CentroidSource.of(self._learner, self._vectorizer, matrix, self._centroids(matrix, chosen))
+        if self._nb_share == 0 or not matrix.counts.shape[0]:
             return source
         bayes = complement_centroids(matrix)
         if self._nb_share is None:
@@ -97,3 +108,27 @@ class CentroidFitter:
             right = listed.marked(self._truth[tested]).reshape(columns.shape)
             self._nb_share = best_share(listed.values.reshape(columns.shape), np.concatenate(parts), right)
         return source.with_centroids(source.centroids + self._nb_share * bayes) if self._nb_share else source
+
+    def _centroids(self, matrix: TrainingMatrix, chosen: Flags) -> csr_array:
+        if not matrix.counts.shape[0]:
+            return marks([set()] * len(self._tree), len(self._vectorizer))
+        if chosen.sum() == self._fitted.sum():
+            self._shared = None  # A resumed fit is a little less exact, so the model's own begins anew.
+        shared = self._shared
+        # A fit that had seen any example but the chosen ones would pass on what is held out.
+        if not shared or (shared.chosen & ~chosen).any() or not isinstance(self._learner, IncrementalLearner):
+            return self._learner.centroids(matrix)
+        learned = [shared.chosen[chosen], np.zeros(len(matrix.pseudo_weights), bool), np.ones(matrix.names, bool)]
+        return self._learner.resumed(matrix, WarmStart(shared.centroids, np.concatenate(learned)))
+
+    def _matrix(self, chosen: Flags, pseudo: PseudoLabels | None = None) -> TrainingMatrix:
+        if pseudo is None:
+            pseudo = PseudoLabels(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
+        total, names = self._counts.shape[0], self._named.shape[0]
+        rows = np.concatenate(
+            [np.flatnonzero(chosen[self._fitted]), self._fitted.sum() + pseudo.rows, np.arange(total - names, total)]
+        )
+        taught = marks([{column} for column in pseudo.classes.tolist()], len(self._tree.classes))
+        truth = csr_array(vstack([self._truth[np.flatnonzero(chosen)], taught, self._named], format="csr"))
+        counts = self._counts if len(rows) == total else self._counts[rows]
+        return training_matrix(self._learner, self._tree, self._vectorizer, counts, truth, names, pseudo.weights)

@@ -36,6 +36,7 @@ _ENOUGH_HELD_OUT = ((5e8, 12_000), (4e9, 5_000), (np.inf, 1_700))
 _MOST_HELD_OUT = 24_000
 _MOST_RULED_SCORES = 10_000_000
 """A rule lists every class under its target, for each example that it matches."""
+_MOST_WITHHELD_TOGETHER = 0.5
 _ENOUGH_GUESSES = 2000
 ENOUGH_ANSWERS = 300
 """From so many random answers on, the examples of files have no say in the threshold."""
@@ -122,7 +123,21 @@ class CrossValidation:
         return fitted, OutOfFold(supplied + concepts, attributes + supplied)
 
     def fit(self, fold: Fold) -> CentroidSource:
+        for withheld, folds in self._fold_groups:
+            if fold in folds and len(folds) > 1:
+                self.fitter.share(self.fitted & ~withheld)
         return self.fitter.fit(self.fitted & ~fold.withheld, fold.tested)
+
+    @cached_property
+    def _fold_groups(self) -> list[tuple[Flags, list[Fold]]]:
+        """Runs of folds that have most examples in common, each with all that its folds withhold."""
+        groups: list[tuple[Flags, list[Fold]]] = []
+        for fold in self.folds:
+            if groups and (groups[-1][0] | fold.withheld)[self.fitted].mean() <= _MOST_WITHHELD_TOGETHER:
+                groups[-1] = groups[-1][0] | fold.withheld, [*groups[-1][1], fold]
+            else:
+                groups.append((fold.withheld, [fold]))
+        return groups
 
     def fit_fields(self, taught: Flags) -> FieldSource | None:
         if not (self._evidence and taught.any()):

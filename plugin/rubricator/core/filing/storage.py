@@ -112,9 +112,11 @@ def _centroids(source: CentroidSource) -> Iterator[Centroid]:
 
 
 def _top_terms(vectorizer: NgramVectorizer, features: Ints, weights: Floats) -> tuple[WeightedTerm, ...]:
-    readable = np.flatnonzero((vectorizer.kinds[features] <= PAIR) & (weights > 0))
-    best = readable[np.argsort(-weights[readable], kind="stable")[:_TOP_TERMS]]
-    return tuple(WeightedTerm(vectorizer.spell(features[at]), round(float(weights[at]), 3)) for at in best)
+    readable = np.flatnonzero(vectorizer.kinds.take(features) <= PAIR)
+    readable = readable[weights[readable] > 0]
+    best = readable[np.argsort(-weights[readable].astype(np.float32), kind="stable")[:_TOP_TERMS]]
+    terms, rounded = map(vectorizer.spell, features[best].tolist()), weights[best].astype(np.float64).round(3).tolist()
+    return tuple(map(WeightedTerm, terms, rounded))
 
 
 def _matrix(centroids: Sequence[Centroid], tree: Tree, features: int) -> csr_array:

@@ -2,16 +2,22 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from hashlib import blake2b
 from io import BytesIO
+from math import prod
 from typing import Any
 
 import msgspec
 import numpy as np
+from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from rubricator.core.encoder import EncoderInfo
 from rubricator.core.rules.rule import TargetKind
+
+_PREAMBLE = 10
+"""The bytes with which a `.npy` header begins. The last two give the length of the rest."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,15 +71,31 @@ def digest_parts(parts: Iterable[tuple[str, bytes]], size: int = 16) -> str:
 
 
 def pack_arrays(*arrays: NDArray[Any]) -> bytes:
-    buffer = BytesIO()
-    for array in arrays:
-        np.save(buffer, array, allow_pickle=False)
-    return buffer.getvalue()
+    """One after the other, each in NumPy's `.npy` format."""
+    return b"".join(part for array in arrays for part in (_header(array.dtype, array.shape), array.tobytes()))
 
 
 def unpack_arrays(data: bytes) -> list[NDArray[Any]]:
-    buffer = BytesIO(data)
-    arrays = []
-    while buffer.tell() < len(data):
-        arrays.append(np.load(buffer, allow_pickle=False))
+    arrays, at = [], 0
+    while at < len(data):
+        start = at + _PREAMBLE + int.from_bytes(data[at + _PREAMBLE - 2 : at + _PREAMBLE], "little")
+        shape, by_column, dtype = _layout(data[at:start])
+        array = np.frombuffer(data, dtype, prod(shape), start)
+        arrays.append(array.reshape(shape, order="F" if by_column else "C").copy())
+        at = start + array.nbytes
     return arrays
+
+
+# A large model has an array for each concept, and NumPy takes longer over a header than over the data.
+@lru_cache(maxsize=4096)
+def _header(dtype: np.dtype[Any], shape: tuple[int, ...]) -> bytes:
+    buffer = BytesIO()
+    npy.write_array_header_1_0(buffer, {"descr": npy.dtype_to_descr(dtype), "fortran_order": False, "shape": shape})
+    return buffer.getvalue()
+
+
+@lru_cache(maxsize=4096)
+def _layout(header: bytes) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    npy.read_magic(buffer := BytesIO(header))
+    shape, by_column, dtype = npy.read_array_header_1_0(buffer)
+    return shape, by_column, dtype

@@ -27,6 +27,7 @@ from rubricator.core.learning.training_set import Progress
 from rubricator.core.text import Analyzer
 
 _MOST_EXAMPLES = 20_000
+_MOST_KEPT_WEIGHTS = 20_000_000
 _FEWEST_UNLABELLED = 20
 _UNLABELLED_IN_A_FOLD, _SCORES_IN_A_FOLD = (1_000, 3_000), 1_500_000
 _ENOUGH_TO_CHOOSE = 50
@@ -84,9 +85,11 @@ class MeaningTraining:
         self._vectors, self._unlabelled_vectors = np.split(vectors, [len(encoded)])
         self._space = Space.fit(data.tree, descriptions, vectors)
         self._tokens = analyzer.documents(self._unlabelled)
+        self._teachers: dict[Fold, CentroidSource] = {}
+        """The folds' centroids, kept for teaching where they are small."""
 
     def run(self, progress: Progress) -> tuple[Fit, SelfTraining, MeaningRecord]:
-        fit, scored = self._data.run(self._fit, self._score, progress, "the concepts")
+        fit, scored = self._data.run(self._first_fit, self._score, progress, "the concepts")
         chosen = self._candidate(False, False, scored)
         rows = np.arange(len(self._unlabelled))
         # For want of examples, some documents that taught nothing show how well the centroids follow their teacher.
@@ -174,7 +177,15 @@ class MeaningTraining:
     def _fit(self, fold: Fold) -> Fit:
         rows = self._kept[~fold.withheld[self._kept]]
         meaning = self._space.source(self._vectors_of(rows), self._data.truth[rows])
-        return Fit(self._data.fit(fold), meaning, rows)
+        centroids = self._teachers.pop(fold, None) or self._data.fit(fold)
+        return Fit(centroids, meaning, rows)
+
+    def _first_fit(self, fold: Fold) -> Fit:
+        fit = self._fit(fold)
+        weights = sum(each.centroids.nnz for each in (fit.centroids, *self._teachers.values()))
+        if self._unlabelled and fold.withheld.any() and weights <= _MOST_KEPT_WEIGHTS:
+            self._teachers[fold] = replace(fit.centroids)
+        return fit
 
     def _score(self, fit: Fit, rows: Ints) -> Scores:
         return replace(self._data.score(fit.centroids, rows), meaning=fit.meaning.score(self._vectors_of(rows)))

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.arrays.compiled import F32, I64, kernel
 from rubricator.core.arrays.shortlists import Shortlists, shortlist_size, with_mean
-from rubricator.core.arrays.sparse import Rows, keep, marks, paired_dots, strongest, unit_rows, with_data
+from rubricator.core.arrays.sparse import Rows, keep, paired_dots, strongest, unit_rows, with_data
 from rubricator.core.learning.features.ngrams import CHARS, WORD, NgramVectorizer
 from rubricator.core.learning.hierarchy import Tree
 from rubricator.core.learning.inverted_index import InvertedIndex
@@ -67,9 +67,11 @@ class CentroidSource:
     examples: Ints
 
     @classmethod
-    def fit(cls, learner: Learner, vectorizer: NgramVectorizer, matrix: TrainingMatrix) -> "CentroidSource":
-        tree, truth, rows = matrix.tree, matrix.truth, matrix.counts.shape[0]
-        centroids = learner.centroids(matrix) if rows else marks([set()] * len(tree), len(vectorizer))
+    def of(
+        cls, learner: Learner, vectorizer: NgramVectorizer, matrix: TrainingMatrix, centroids: csr_array
+    ) -> "CentroidSource":
+        """With the centroids that the learner has made of a matrix."""
+        tree, truth = matrix.tree, matrix.truth
         words = keep(matrix.vectors, (matrix.kinds == WORD)[matrix.vectors.indices])
         profiles = strongest(unit_rows(csr_array(truth.T.tocsr() @ words)), _PROFILE_WORDS)
         examples = np.bincount(truth.indices[: truth.indptr[matrix.examples]], minlength=len(tree.classes))
@@ -174,4 +176,4 @@ def _as_stored(matrix: csr_array) -> csr_array:
     matrix = _within_budget(matrix) if matrix.nnz > _MOST_WEIGHTS else matrix
     matrix.sort_indices()
     rounded = with_data(matrix, matrix.data.astype(np.float16))
-    return keep(rounded, rounded.data != 0)
+    return rounded if rounded.data.all() else keep(rounded, rounded.data != 0)

@@ -61,9 +61,10 @@ class NgramVectorizer:
 
     def spell(self, feature: int) -> str:
         """A word or a pair as text."""
-        if self.kinds[feature] == WORD:
+        if feature < len(self.words):
             return self.words[feature]
-        return " ".join(self.words[word] for word in divmod(int(self.pairs[feature - len(self.words)]), 2**32))
+        first, second = divmod(int(self.pairs[feature - len(self.words)]), 2**32)
+        return f"{self.words[first]} {self.words[second]}"
 
     def words_in(self, tokens: Tokens) -> Ints:
         """The features of those terms that are known words."""

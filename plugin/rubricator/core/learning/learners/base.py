@@ -1,12 +1,12 @@
 """The learners' protocols: `Learner` for a tree of concepts, and `FlatLearner` for attributes."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from rubricator.core.arrays import Floats, Ints
+from rubricator.core.arrays import Flags, Floats, Ints
 from rubricator.core.arrays.sparse import keep, with_data
 from rubricator.core.learning.features.ngrams import CONSTANT, NgramOptions
 from rubricator.core.learning.hierarchy import Tree
@@ -58,6 +58,22 @@ class Learner(Protocol):
         """Weigh counts. A feature's `idf` is its inverse document frequency, or 0 if it was not learned."""
 
     def centroids(self, matrix: TrainingMatrix) -> csr_array:
+        """Nodes by features."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class WarmStart:
+    """The centroids of an earlier fit, and the rows of a training matrix that it has `learned`. It saw no others."""
+
+    centroids: csr_array
+    learned: Flags
+
+
+@runtime_checkable
+class IncrementalLearner(Protocol):
+    """A learner that can go on from an earlier fit, in less time than it takes to begin again."""
+
+    def resumed(self, matrix: TrainingMatrix, start: WarmStart) -> csr_array:
         """Nodes by features."""
 
 

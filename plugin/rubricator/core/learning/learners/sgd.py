@@ -17,9 +17,7 @@ from rubricator.core.learning.hierarchy import Tree
 from rubricator.core.learning.learners.base import sharing
 
 _ALL_UP_TO, _RIVALS = 256, 32
-_HEAVY = 1.0
-"""A feature is heavy if its square is so many times the mean of its example's."""
-_SMALLEST_GRADIENT = 0.004
+_SMALLEST_GRADIENT = 0.01
 _NEGLIGIBLE_LOG_ODDS = -11
 _STEPS_AT_ONCE = 5000
 
@@ -75,7 +73,7 @@ def descend(
     longest, rivals = int(np.diff(vectors.indptr).max()), classes if classes <= _ALL_UP_TO else _RIVALS
     scores, gradient, from_above, logits = np.zeros((4, nodes + 1), np.float32)
     seen, listed = np.zeros((2, nodes + 1), np.uint32)
-    light = _Light(np.zeros(longest + 1, np.uint32), np.zeros(longest + 1, np.float32))
+    light = _Light(np.zeros(longest + 3, np.uint32), np.zeros(longest + 3, np.float32))
     options, candidates = np.arange(classes + 1, dtype=np.int32), Candidates.empty(classes + rivals, rivals)
     scratch = _Scratch(scores, gradient, from_above, seen, listed, options, logits, light, candidates)
     matrices, steps = (Rows.of(weights), Rows.of(vectors), Rows.of(truth)), order.astype(np.uint32)
@@ -114,7 +112,7 @@ def _steps(
             count = _with_true(scratch.options, rivals, true)
         options = scratch.options[:count]
         listed = scratch.listed[: _list_nodes(tree.shares, options, scratch)]
-        _add_light(weights.values, scratch.light, light, listed, scratch)
+        _add_light(weights.values, scratch.light, light, listed, scratch.scores)
         _softmax(tree.shares, options, scratch.scores, scratch.logits)
         _clear(weights, features, listed, few, scratch.scores)
         moving = listed[: _gradient(tree.shares, options, true, listed, scratch)]
@@ -126,10 +124,10 @@ def _steps(
 
 
 def _score(weights: Rows, features: U32, values: F32, sampled: bool, scores: F32, light: _Light) -> tuple[int, int]:
-    """Gives how many light features it left out, and how many weights it read."""
+    """Gives how many light features it left out, and how many weights there are. Light is below the mean square."""
     heavy, left_out, read = 0.0, 0, 0
     for at in range(len(values) if sampled else 0):
-        heavy += _HEAVY * values[at] * values[at] / len(values)
+        heavy += values[at] * values[at] / len(values)
     for at in range(len(features)):
         start, end, value = weights.starts[features[at]], weights.starts[features[at] + 1], values[at]
         if end - start < len(scores):
@@ -142,7 +140,7 @@ def _score(weights: Rows, features: U32, values: F32, sampled: bool, scores: F32
         else:
             light.starts[left_out], light.values[left_out] = start, value
             left_out += 1
-        read += np.int64(end - start)
+        read += np.int64(end - start)  # type: ignore[assignment]
     return left_out, read
 
 
@@ -195,16 +193,16 @@ def _list_nodes(shares: Rows, options: I32, scratch: _Scratch) -> int:
     return count
 
 
-def _add_light(weights: F32, light: _Light, count: int, listed: U32, scratch: _Scratch) -> None:
-    sums = scratch.logits[: len(listed)]
-    for at in range(len(sums)):
-        sums[at] = 0
-    for feature in range(count):
-        row, value = weights[light.starts[feature] :], light.values[feature]
-        for at in range(len(sums)):
-            sums[at] += value * row[listed[at]]
-    for at in range(len(sums)):
-        scratch.scores[listed[at]] += sums[at]
+def _add_light(weights: F32, light: _Light, count: int, listed: U32, scores: F32) -> None:
+    """Four rows at a time, since the time goes into waiting for memory. Zeros fill up the last four."""
+    for at in range(count, count + 3):
+        light.starts[at], light.values[at] = light.starts[0], 0
+    for four in range((count + 3) // 4):
+        starts, values = light.starts[4 * four :], light.values[4 * four :]
+        a, b, c, d = weights[starts[0] :], weights[starts[1] :], weights[starts[2] :], weights[starts[3] :]
+        w, x, y, z = values[0], values[1], values[2], values[3]
+        for node in listed:
+            scores[node] += (w * a[node] + x * b[node]) + (y * c[node] + z * d[node])
 
 
 def _logit(shares: Rows, column: int, scores: F32) -> np.float32:

@@ -4,10 +4,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
-from rubricator.core.arrays.sparse import keep, strongest, unit_rows, with_data
+from rubricator.core.arrays.compiled import kernel
+from rubricator.core.arrays.sparse import Rows, copy_transposed, strongest, transposed, unit_rows, with_data
 from rubricator.core.learning.features.ngrams import NgramOptions
 from rubricator.core.learning.features.tfidf import sublinear_tfidf
-from rubricator.core.learning.learners.base import TrainingMatrix
+from rubricator.core.learning.learners.base import TrainingMatrix, WarmStart
 from rubricator.core.learning.learners.sgd import descend
 
 _SHORT_TEXT = 100
@@ -18,7 +19,9 @@ _KIND_WEIGHTS = np.array([1, 0.5, 1, 0.05])
 """Words, pairs, character n-grams, the constant."""
 _EPOCHS = 5
 _FEWEST_STEPS, _MOST_STEPS = 2_000, 400_000
-_RATE = 5.0
+_RATE, _RESUMED_RATE = 5.0, 4.4
+_FOR_NEW_ROWS, _FOR_LEARNED_ROWS = 0.6, 0.2
+"""In a resumed fit, the share of a whole fit's epochs."""
 _NAME_RATE = 2.0
 _MARGIN = 4.0
 _FULL_FROM = 1 / 40
@@ -45,14 +48,28 @@ class SoftmaxRegression:
 
     def centroids(self, matrix: TrainingMatrix) -> csr_array:
         rows = matrix.vectors.shape[0]
-        weights = room_for_weights(matrix)
+        return self._descended(matrix, room_for_weights(matrix), [np.arange(rows)] * _epochs(rows), _RATE)
+
+    def resumed(self, matrix: TrainingMatrix, start: WarmStart) -> csr_array:
+        """The rows that it has learned are only rehearsed."""
+        weights, epochs = room_for_weights(matrix), _epochs(len(start.learned))
+        copy_transposed(start.centroids, weights)
+        new, old = np.flatnonzero(~start.learned), np.flatnonzero(start.learned)
+        rehearsed = np.resize(np.random.default_rng(1).permutation(old), round(_FOR_LEARNED_ROWS * epochs * len(old)))
+        parts = np.array_split(rehearsed, max(round(_FOR_NEW_ROWS * epochs), 2))
+        return self._descended(matrix, weights, [np.concatenate([new, part]) for part in parts], _RESUMED_RATE)
+
+    def _descended(self, matrix: TrainingMatrix, weights: csr_array, epochs: list[Ints], rate: float) -> csr_array:
         random = np.random.default_rng(0)
-        epochs = max(round(np.clip(_EPOCHS * rows, _FEWEST_STEPS, _MOST_STEPS) / rows), 2)
-        order = np.concatenate([random.permutation(rows) for _ in range(epochs)])
+        order = np.concatenate([random.permutation(rows) for rows in epochs])
         by_row = np.concatenate([np.ones(matrix.examples), matrix.pseudo_weights, np.full(matrix.names, _NAME_RATE)])
-        rates = _RATE * by_row[order] * np.linspace(1, 0, len(order))
+        rates = rate * by_row[order] * np.linspace(1, 0, len(order))
         descend(weights, matrix.vectors, matrix.truth, matrix.tree, self.inherited, order, rates, _MARGIN)
-        return csr_array(keep(weights, np.abs(weights.data) >= _SMALLEST_WEIGHT).T.tocsr())
+        return transposed(weights, _SMALLEST_WEIGHT)
+
+
+def _epochs(rows: int) -> int:
+    return max(round(min(max(_EPOCHS * rows, _FEWEST_STEPS), _MOST_STEPS) / rows), 2)
 
 
 def room_for_weights(matrix: TrainingMatrix) -> csr_array:
@@ -62,18 +79,28 @@ def room_for_weights(matrix: TrainingMatrix) -> csr_array:
     the text and not with features times concepts. A widespread one has them everywhere, so it can also speak against.
     In a large tree it has them only at the few nodes where it stands out most, so no word costs more than those.
     """
-    seen = csr_array(unit_rows(csr_array(matrix.members @ matrix.vectors)).T.tocsr())
-    nodes, spread = len(matrix.tree), np.diff(seen.indptr)
+    nodes, sums = len(matrix.tree), csr_array(matrix.members @ matrix.vectors)
     if nodes > _LARGE_TREE:
-        seen = strongest(seen, _NODES_A_FEATURE)
+        seen = strongest(transposed(unit_rows(sums)), _NODES_A_FEATURE)
         return with_data(seen, np.zeros(seen.nnz, np.float32))
+    seen = transposed(sums)
+    spread = np.diff(seen.indptr)
     widest = np.argsort(-spread, kind="stable")[: _MOST_FULL_WEIGHTS // nodes]
-    full = np.zeros(len(spread), dtype=bool)
-    full[widest] = spread[widest] >= _FULL_FROM * nodes
-    sizes = np.where(full, nodes, spread)
-    in_full_row = np.repeat(full, sizes)
-    columns = np.empty(len(in_full_row), np.int32)
-    columns[in_full_row] = np.tile(np.arange(nodes, dtype=np.int32), full.sum())
-    columns[~in_full_row] = seen.indices[np.repeat(~full, spread)]
-    starts = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32)
-    return csr_array((np.zeros(len(columns), np.float32), columns, starts), shape=seen.shape)
+    sizes = spread.copy()
+    sizes[widest[spread[widest] >= _FULL_FROM * nodes]] = nodes
+    room = Rows.empty(len(sizes), int(sizes.sum()))
+    room.starts[1:], room.values[:] = np.cumsum(sizes), 0
+    _list_nodes(Rows.of(seen), nodes, room)
+    return room.matrix(nodes)
+
+
+@kernel
+def _list_nodes(seen: Rows, nodes: int, room: Rows) -> int:
+    for feature in range(len(room.starts) - 1):
+        columns, own = (
+            room.columns[room.starts[feature] : room.starts[feature + 1]],
+            seen.columns[seen.starts[feature] :],
+        )
+        for at in range(len(columns)):
+            columns[at] = at if len(columns) == nodes else own[at]
+    return 0
