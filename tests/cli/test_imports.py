@@ -37,6 +37,12 @@ def test_the_list_of_commands_loads_no_command_and_no_large_library():
     assert not loaded & {"elasticsearch", "numpy", "rich"}
 
 
+def test_completing_a_name_loads_no_command():
+    complete = "[each.value for each in main.shell_complete(click.Context(main), 'cl')]"
+    loaded = loaded_by(f"import click; from rubricator.cli import main; assert {complete} == ['classify', 'cluster']")
+    assert "elasticsearch" not in loaded
+
+
 @pytest.mark.parametrize(
     ("command", "workflow", "needless"),
     [

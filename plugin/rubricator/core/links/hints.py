@@ -30,7 +30,7 @@ def _with_numbers(text: U8, bounds: I64, found: I64) -> int:
     count = 0
     for position in range(len(found)):
         for at in range(np.uint64(bounds[position]), np.uint64(bounds[position + 1])):
-            if _ZERO <= text[at] <= _NINE and _ends_a_number(text, np.int64(at)):
+            if _ZERO <= text[at] <= _NINE and _ends_a_number(text, int(at)):
                 found[count] = position
                 count += 1
                 break
