@@ -16,6 +16,7 @@ Systems take turns, and the figures are medians. "Exact" is the share of right a
 
 import argparse
 import compileall
+import gc
 import gzip
 import json
 import math
@@ -94,10 +95,11 @@ def guesses(model: Model, documents: Sequence[Document]) -> list[str | None]:
 
 
 def cpu_timed(work: Callable[[], T]) -> tuple[float, T]:
-    start = time.process_time()
+    gc.collect()  # No system pays for another's garbage.
     with threadpool_limits(1):
+        start = time.process_time()
         result = work()
-    return time.process_time() - start, result
+        return time.process_time() - start, result
 
 
 def whole_process(bench: Bench) -> None:
@@ -165,6 +167,8 @@ def many_concepts(bench: Bench) -> None:
     large = bench.options.concepts
     shapes = [(large, 2 * large), (164, 2 * large), (164, 3 * 136)]
     models = [generated(size, examples, 10_000) for size, examples in shapes]
+    for packed, test in models:
+        guesses(Model.unpack(packed), [test[0].document])  # The kernels are loaded.
     runs = [
         [cpu_timed(partial(guesses, Model.unpack(packed), [each.document for each in test])) for packed, test in models]
         for _ in range(bench.options.rounds)
