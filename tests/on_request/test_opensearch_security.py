@@ -105,7 +105,7 @@ def test_through_the_proxy_a_caller_has_its_own_permissions(admin, project, owne
         headers = urllib3.make_headers(basic_auth=f"{caller.user}:{caller.password}")
         body = '{"index": {}}\n{"text": "The dishwasher does not drain"}\n'
         headers["content-type"] = "application/json"
-        reply = urllib3.request("POST", f"{url}/articles/_bulk?refresh", body=body, headers=headers)
+        reply = urllib3.request("POST", f"{url}/articles/_bulk?refresh", body=body, headers=headers, timeout=120)
         return reply.json()["items"][0]["index"]["status"] if reply.status == 200 else reply.status
 
     owner.create()

@@ -52,7 +52,7 @@ def test_ingest_indexes_the_whole_rubric_and_leaves_no_part_to_dynamic_mapping(o
 def test_the_proxy_maps_one_that_appears(owner, trained):
     with proxying(trained, owner.index) as url:
         owner.create({"subobjects": False})
-        urllib3.request("PUT", f"{url}/{owner.index}/_doc/0?refresh", json=owner.article(0))
+        urllib3.request("PUT", f"{url}/{owner.index}/_doc/0?refresh", json=owner.article(0), timeout=120)
     assert trained.search(owner.index, concepts=[owner.rubric("0")["concept"]]).total == 1
 
 
