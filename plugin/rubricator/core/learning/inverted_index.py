@@ -231,20 +231,21 @@ def _score_listed(families: _Families, nodes: F32, inherited: F32, columns: I32,
 
     A repeat keeps its place, with minus infinity: that is faster than closing the gaps.
     """
-    for at in range(len(columns)):
-        column = np.uint32(columns[at])
-        scores[at], nodes[column] = nodes[column], _NONE
     if len(families.shares.starts) < len(columns):
         _inherit_all(families, nodes, inherited)
         for at in range(len(columns)):
             column = np.uint32(columns[at])
-            scores[at], nodes[column] = scores[at] + inherited[families.of[column]], 0
+            scores[at], nodes[column] = nodes[column] + inherited[families.of[column]], _NONE
     else:
         for at in range(len(columns)):
             column = np.uint32(columns[at])
-            scores[at], nodes[column] = scores[at] + _inherited(families, families.of[column], nodes), 0
-    for inner in range(np.uint64(len(families.of)), np.uint64(len(nodes))):
-        nodes[inner] = 0
+            scores[at], nodes[column] = nodes[column] + _inherited(families, families.of[column], nodes), _NONE
+    # Clearing a whole line costs as much as clearing one node.
+    scattered = len(columns) * _LINE < len(families.of)
+    for at in range(len(columns) if scattered else 0):
+        nodes[np.uint32(columns[at])] = 0
+    for node in range(np.uint64(len(families.of) if scattered else 0), np.uint64(len(nodes))):
+        nodes[node] = 0
     return above(scores[: len(columns)], _NONE)
 
 
