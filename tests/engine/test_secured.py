@@ -149,7 +149,7 @@ def test_through_the_proxy_a_caller_has_its_own_privileges_and_needs_no_more(adm
             key = client.security.create_api_key(name="writer", role_descriptors={"writer": role})
             headers["authorization"] = f"ApiKey {key['encoded']}"
         body = '{"create": {"_id": "1"}}\n{"text": "The dishwasher does not drain"}\n'
-        reply = urllib3.request("POST", f"{url}/new/_bulk?refresh", body=body, headers=headers)
+        reply = urllib3.request("POST", f"{url}/new/_bulk?refresh", body=body, headers=headers, timeout=120)
         return reply.json()["items"][0]["create"]["status"] if reply.status == 200 else reply.status
 
     with proxying(Project(connect(user(admin, names=["new"]))), "new") as url:

@@ -85,9 +85,10 @@ def test_every_request_is_signed_and_the_proxy_lends_no_signature(domain, proxy,
 
     with proxying(project, f"{index}*") as url:
         replies = [
-            urllib3.request("POST", f"{url}/{name}/_doc", json={"text": "oven"}) for name in (index, f"{index}2")
+            urllib3.request("POST", f"{url}/{name}/_doc", json={"text": "oven"}, timeout=120)
+            for name in (index, f"{index}2")
         ]
-        replies.append(urllib3.request("GET", f"{url}/{index}/_search"))
+        replies.append(urllib3.request("GET", f"{url}/{index}/_search", timeout=120))
     assert [(each.status, "anonymous" in each.json()["Message"]) for each in replies] == [(403, True)] * 3
     assert not project.client.indices.exists(index=f"{index}2")
 
