@@ -57,8 +57,18 @@ def many_subjects(corpus: Corpus) -> None:
     seconds = time.process_time() - start
     ranking("Omikuji", rank(corpus.documents), seconds)
 
-    table("What is filed, %", "error rate", "concepts a document", "wrong of those", "F1", "hierarchical F1")
-    for rate in (0.05, 0.1, 0.2):
+    filed(corpus, model, (0.05, 0.06, 0.1, 0.2))
+
+
+def some_with_several(corpus: Corpus) -> None:
+    for most in (1, 5):
+        filed(corpus, fit(corpus, most), (0.05,))
+
+
+def filed(corpus: Corpus, model: Model, rates: Sequence[float]) -> None:
+    title = f"What is filed, with up to {model.settings.max_concepts} a document, %"
+    table(title, "error rate", "concepts a document", "wrong of those", "F1", "hierarchical F1")
+    for rate in rates:
         found = corpus.measure(each.concepts for each in model.classify(corpus.documents, error_rate=rate))
         row(f"{rate:.0%}", f"{found.given:.1f}", *percent(found.given_wrong, found.concepts.f1, found.hierarchical.f1))
 
@@ -124,7 +134,11 @@ def sections(corpus: Corpus) -> None:
     row("one topic in 3,600 words", confidence(plain.documents))
 
 
-PARTS = {"subjects": ("eurlex", many_subjects), "sections": ("newsgroups", sections)}
+PARTS = {
+    "subjects": ("eurlex", many_subjects),
+    "few": ("reuters", some_with_several),
+    "sections": ("newsgroups", sections),
+}
 
 
 def main() -> None:

@@ -21,6 +21,7 @@ _OF_DOCUMENTS = {
     "the main section's lead over theirs": (1.5, 0.7),
     "words in common": (-1.0, 0.7),
     "rare words in common": (-0.8, 0.7),
+    "their share that the main topic encloses": (-3.0, 1.0),
 }
 _OF_SECTIONS = {
     "constant": (0.5, 1.5),
@@ -93,6 +94,7 @@ def _of_documents(sections: Sections) -> Floats:
         "the main section's lead over theirs": mean(lead(mains, guesses)) - 2,
         "words in common": mean(np.log(paired_dots(vectors, vectors, mains) + 0.01) + 3),
         "rare words in common": mean(np.log(paired_dots(rare, rare, mains) + 0.002) + 5),
+        "their share that the main topic encloses": mean(_enclosed(owners, guesses == guesses[mains])),
     }
     return np.stack([signals[name] for name in _OF_DOCUMENTS], axis=-1)
 
@@ -113,6 +115,13 @@ def _of_sections(sections: Sections) -> Floats:
         "interruption": interrupts[cells.rows],
     }
     return np.stack([signals[name] for name in _OF_SECTIONS], axis=-1)
+
+
+def _enclosed(owners: Ints, marked: Flags) -> Floats:
+    """1 for the sections with marked ones of their document both before and after them."""
+    before = np.concatenate([[0], np.cumsum(marked)])
+    first, end = (before[np.searchsorted(owners, owners, side)] for side in ("left", "right"))
+    return np.asarray((first < before[:-1]) & (before[1:] < end), np.float64)
 
 
 def _among_neighbours(sections: Sections) -> tuple[Floats, Flags]:
