@@ -10,13 +10,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Floats, Ints
-from rubricator.core.arrays.compiled import F32, I32, U32, kernel
+from rubricator.core.arrays.compiled import F32, I32, U32, kernel, prefetch
 from rubricator.core.arrays.selection import Candidates, take_best
 from rubricator.core.arrays.sparse import Rows
 from rubricator.core.learning.hierarchy import Tree
 from rubricator.core.learning.learners.base import sharing
 
 _ALL_UP_TO, _RIVALS = 256, 32
+_RARE = 8
+"""The most nodes at which a rare feature has weights."""
 _SMALLEST_GRADIENT = 0.01
 _NEGLIGIBLE_LOG_ODDS = -11
 _STEPS_AT_ONCE = 5000
@@ -101,13 +103,14 @@ def _steps(
         features = vectors.columns[vectors.starts[row] : vectors.starts[row + 1]]
         values = vectors.values[vectors.starts[row] : vectors.starts[row + 1]]
         true = truth.columns[truth.starts[row] : truth.starts[row + 1]]
-        light, read = _score(weights, features, values, sampled, scratch.scores[:nodes], scratch.light)
+        heavy = _mean_square(values) if sampled else 0.0
+        light, read = _score(weights, features, values, heavy, scratch.scores[:nodes], scratch.light)
         # The true classes start `margin` behind (Gimpel and Smith, 2010).
         for column in true:
             scratch.scores[tree.leaves[column]] -= margin
         few, count = 2 * read < nodes, rivals
         if sampled:
-            found = _list_met(weights, features, tree, scratch, rivals) if few else _list_all(tree, scratch)
+            found = _list_met(weights, features, values, heavy, tree, scratch) if few else _list_all(tree, scratch)
             take_best(scratch.candidates, found, scratch.options[:rivals], scratch.logits[:rivals])
             count = _with_true(scratch.options, rivals, true)
         options = scratch.options[:count]
@@ -123,11 +126,20 @@ def _steps(
     return 0
 
 
-def _score(weights: Rows, features: U32, values: F32, sampled: bool, scores: F32, light: _Light) -> tuple[int, int]:
-    """Gives how many light features it left out, and how many weights there are. Light is below the mean square."""
-    heavy, left_out, read = 0.0, 0, 0
-    for at in range(len(values) if sampled else 0):
-        heavy += values[at] * values[at] / len(values)
+def _mean_square(values: F32) -> float:
+    """A feature is heavy if its square reaches this."""
+    total = 0.0
+    for at in range(len(values)):
+        total += values[at] * values[at]
+    return total / max(len(values), 1)
+
+
+def _score(weights: Rows, features: U32, values: F32, heavy: float, scores: F32, light: _Light) -> tuple[int, int]:
+    """Gives how many light features it left out, and how many weights there are."""
+    left_out, read = 0, 0
+    for feature in features:
+        prefetch(weights.columns, weights.starts[feature])
+        prefetch(weights.values, weights.starts[feature])
     for at in range(len(features)):
         start, end, value = weights.starts[features[at]], weights.starts[features[at] + 1], values[at]
         if end - start < len(scores):
@@ -155,19 +167,26 @@ def _list_all(tree: _Hierarchy, scratch: _Scratch) -> int:
     return len(tree.leaves)
 
 
-def _list_met(weights: Rows, features: U32, tree: _Hierarchy, scratch: _Scratch, rivals: int) -> int:
-    """The same for the classes that the features have weights for, and the first few, so that there are enough."""
-    candidates, seen, count = scratch.candidates, scratch.seen, rivals
-    for column in range(rivals):
+def _list_met(weights: Rows, features: U32, values: F32, heavy: float, tree: _Hierarchy, scratch: _Scratch) -> int:
+    """The same for the classes that rare or heavy features have weights for, and the first few, so there are enough."""
+    candidates, seen, count = scratch.candidates, scratch.seen, _RIVALS
+    for column in range(_RIVALS):
         candidates.columns[column], seen[tree.leaves[column]] = column, 1
-    for feature in features:
-        for node in weights.columns[weights.starts[feature] : weights.starts[feature + 1]]:
+    for at in range(len(features)):
+        nodes = weights.columns[weights.starts[features[at]] : weights.starts[features[at] + 1]]
+        if len(nodes) > _RARE and values[at] * values[at] < heavy:
+            continue
+        for node in nodes:
             candidates.columns[count], is_class = tree.classes[node], tree.classes[node] >= 0
             count += is_class & (seen[node] == 0)
             seen[node] = is_class
     for at in range(count):
-        column = candidates.columns[at]
-        candidates.scores[at], seen[tree.leaves[column]] = _logit(tree.shares, column, scratch.scores), 0
+        leaf = tree.leaves[candidates.columns[at]]
+        score, parent, seen[leaf] = scratch.scores[leaf], tree.parents[leaf], 0
+        while parent < len(tree.parents):
+            score += np.float32(tree.inherited) * scratch.scores[parent]
+            parent = tree.parents[parent]
+        candidates.scores[at] = score
     return count
 
 
