@@ -72,7 +72,7 @@ class Models:
         if publication and model.id in (publication.model, *publication.earlier):
             return None
         live = self._live()
-        return promoting.mismatch(self._workspace, live, model) or (live and regression(live, model))
+        return promoting.mismatch(self._workspace, live, model) or (regression(live, model) if live else None)
 
     def publish(self, model_id: str, *, seen: str | None = None, force: bool = False) -> None:
         """Make a kept model the one that files documents. Concepts, examples and rules stay as they are.

@@ -19,7 +19,7 @@ _received: dict[str, "Classifier"] = {}
 
 def unpacked(content: ModelFile) -> Model:
     info = content.packed.encoder
-    return Model.unpack(content.packed, info and StoredEncoder({info.digest: content.encoder}, info))
+    return Model.unpack(content.packed, StoredEncoder({info.digest: content.encoder}, info) if info else None)
 
 
 class Classifier:

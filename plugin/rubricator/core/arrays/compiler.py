@@ -43,12 +43,13 @@ def object_code(
 def register(function: FunctionType) -> None:
     """Let compiled code call a plain function."""
     if function.__name__ == "prefetch":
-        overload(function, inline="always")(lambda array, at: lambda array, at: _prefetch(array, at))
+        call: Any = _prefetch  # Numba supplies its first argument.
+        overload(function, inline="always")(lambda array, at: lambda array, at: call(array, at))
     else:
         register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def _prefetch(_: Any, array: Any, at: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data

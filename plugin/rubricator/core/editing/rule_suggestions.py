@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
+from rubricator.core.arrays.masses import Masses
 from rubricator.core.arrays.sparse import incidence
 from rubricator.core.attributes.cross_validation import AttributeFolds
 from rubricator.core.attributes.training import fit_weights
 from rubricator.core.filing.training import fit_filer
 from rubricator.core.learning.folds import assign_folds, repeat_groups
-from rubricator.core.learning.hierarchy import Masses
 from rubricator.core.learning.training_set import TrainingSet, silent, subsample
 from rubricator.core.rules import concept_reach
 from rubricator.core.rules.rule import Rule, TargetKind

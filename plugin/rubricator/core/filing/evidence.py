@@ -7,10 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.arrays.masses import Masses
 from rubricator.core.arrays.shortlists import Shortlists, entries
 from rubricator.core.filing.sources import Scores
 from rubricator.core.learning.features.ngrams import CONSTANT
-from rubricator.core.learning.hierarchy import Masses, Tree
+from rubricator.core.learning.hierarchy import Tree
 from rubricator.core.rules import Hybrid
 
 HeldOut = Sequence[tuple["Evidence", csr_array]]

@@ -52,7 +52,7 @@ class Sections:
     def sure(self) -> Floats:
         """The chance of each section's guess."""
         at_guess = self.chances.take(self.chances.concepts == self.evidence.paths[self.chances.rows, 0])
-        return np.bincount(at_guess.rows, at_guess.values, len(self.scored.owners))
+        return np.asarray(np.bincount(at_guess.rows, at_guess.values, len(self.scored.owners)), float)
 
     def located(self, given: Sequence[tuple[str, ...]]) -> dict[int, tuple[Section, ...]]:
         """By document: for each concept that it was given, the section that speaks most for it, if any does."""

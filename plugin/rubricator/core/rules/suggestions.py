@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints, ranges
+from rubricator.core.arrays.masses import Masses
 from rubricator.core.arrays.shortlists import entries
-from rubricator.core.learning.hierarchy import Masses
 from rubricator.core.rules.mining import SharedPhrases, shared_phrases
 from rubricator.core.rules.rule import Rule, TargetKind
 from rubricator.core.rules.weighing import TOLERATED_WRONG
