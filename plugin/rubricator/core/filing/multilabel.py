@@ -40,6 +40,8 @@ class MultiLabel:
     subjects: Subjects | None = None
     sections: SectionConfidence | None = None
     long_from: int = 0
+    leeway: float = 0.0
+    """How much more than the usual doubt a text with several topics may have, as a share of it."""
 
     @classmethod
     def fit(cls, held_out: HeldOut) -> "MultiLabel":

@@ -22,6 +22,7 @@ from rubricator.core.learning.risk_coverage import RiskCoverage, design_effect, 
 from rubricator.core.rules import Hybrid
 
 _LOWEST_THRESHOLD = 0.25
+_SELDOM = 0.02
 
 
 def calibrate_several(
@@ -38,7 +39,10 @@ def calibrate_several(
     judged: list[tuple[Sections, csr_array]] = [
         (sections, truth) for each, truth in scored if (sections := judge_sections(calibration, rules, each))
     ]
-    multilabel = replace(multilabel, sections=SectionConfidence.fit(judged), long_from=data.long_from)
+    # Where examples have one concept each, every split of one is an error, and the threshold pays for those.
+    # That makes it too strict for a text that is rightly split.
+    leeway = float((np.diff(data.truth.indptr) > 1).sum() <= _SELDOM * data.truth.shape[0])
+    multilabel = replace(multilabel, sections=SectionConfidence.fit(judged), long_from=data.long_from, leeway=leeway)
     calibration = msgspec.structs.replace(calibration, multilabel=multilabel)
 
     def measure(tested: Sequence[Tested], rules: Hybrid, certainty: float) -> RiskCoverage:

@@ -50,8 +50,7 @@ def frontier(
     slack = np.ones(len(evidence.rows))
     if sections and multilabel.sections:
         several, found = multilabel.sections.of(sections, len(evidence.rows))
-        # The threshold pays for examples that were wrongly split, so it is too strict for a text that is rightly split.
-        slack += several * (not multilabel.subjects)
+        slack += several * multilabel.leeway
         parts.append(found.take(~rules.forbids(evidence.scores.rules, found.rows, tree.members[found.concepts])))
     # Among many subjects the softmax's guess has no claim to come first, unless a rule made it.
     leading = np.where(evidence.forced[:, None] | (not multilabel.subjects), evidence.paths, -1)
