@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 from hashlib import blake2b
 from itertools import islice
 from typing import Any, Literal, get_args
@@ -161,6 +162,9 @@ def field_values(source: Source, path: str) -> tuple[Value, ...]:
 
 
 def _value(value: object) -> Value:
+    """A file's reader keeps 10.50 as a Decimal. It counts as the number that the worker and the proxy read."""
+    if isinstance(value, Decimal):
+        value = int(value) if value.as_tuple().exponent == 0 else float(value)
     if isinstance(value, bool):
         return str(value).lower()
     if (isinstance(value, int) and abs(value) < 2**63) or (isinstance(value, float) and math.isfinite(value)):

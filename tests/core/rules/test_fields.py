@@ -7,6 +7,9 @@ from rubricator.core.rules import RuleError, RuleSet, check, sighting
 from rubricator.core.rules.rule import Rule
 from rubricator.core.rules.syntax import code_pattern, fields_named
 from rubricator.core.text import Analyzer
+from rubricator.formats.json_values import parse_record
+from rubricator.formats.records import Location
+from rubricator.store.sources import Verbatim
 
 ANALYZER = Analyzer("en")
 KETTLE = {
@@ -137,6 +140,13 @@ def test_ranges_hold_what_plain_comparison_says(prices, ranges):
 @given(st.text(min_size=1, max_size=12).filter(str.strip), st.sampled_from(["code", "Supplier Code", "a.b-c", "Nr:"]))
 def test_any_code_is_matched_by_its_own_pattern_and_only_whole(code, path):
     assert fired([code_pattern(path, code)], {path: code}, {path: f"{code}-1"}) == [[True], [False]]
+
+
+@pytest.mark.parametrize("number", ["1.5E7", "15000000.00", "10000000.50"])
+def test_a_number_counts_alike_in_a_file_and_in_an_index_however_it_is_spelt(number):
+    line = f'{{"price": {number}}}'
+    sources = parse_record(line, Location("prices.jsonl", 1)).source, Verbatim.read(line.encode()).source
+    assert fired(["price:>1000000", code_pattern("price", f"{float(number):.9g}")], *sources) == [[True, True]] * 2
 
 
 def test_the_fields_of_rules_are_known_without_the_title_and_text():
