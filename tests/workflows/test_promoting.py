@@ -3,7 +3,9 @@
 import gzip
 import json
 import pickle
+import runpy
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -124,6 +126,23 @@ def test_a_pickled_classifier_needs_no_file_and_is_loaded_once_in_a_process(trai
     pickled = pickle.dumps(Classifier(file.read_bytes()))
     assert pickle.loads(pickled) is pickle.loads(pickled)
     assert rubrics(pickle.loads(pickled)) == rubrics(trained)
+
+
+def test_excerpts_that_a_models_id_covers_stay_out_of_its_file(file, project, tmp_path):
+    content = read_model_file(file)
+    packed = replace(content.packed, parts={**content.packed.parts, "neighbours": b'[{"opening": "Dear Ann"}]'})
+    stored = project.workspace.models.save(packed, content.snapshot, content.lexicon, (), "ann")
+    exported = project.models.export(path := tmp_path / "help.model", stored.id)
+    assert b"Dear Ann" not in gzip.decompress(path.read_bytes())
+    assert Classifier(path).model().id == exported
+
+
+def test_the_spark_recipe_leaves_bad_lines_and_a_users_own_field_as_they_came(file):
+    recipe = runpy.run_path(Path(__file__).parents[2] / "deploy" / "backfill_spark.py")
+    lines = ['{"text": "It will not drain", "price": 1.10}', '{"text": "An essay", "rubric": "Grade it"}', "{"]
+    first, *others = recipe["filed"](Classifier(file), lines)
+    assert others == lines[1:]
+    assert "1.10" in first and json.loads(first)["rubric"]["status"]
 
 
 def with_header(data, **changes):

@@ -66,7 +66,7 @@ def rollback() -> None:
 def export_model(file: str, model: str | None, as_json: bool) -> None:
     """Write one model to a file, with its encoder: for another project, or to classify with no engine.
 
-    The file quotes no example, but holds their words and vectors.
+    The file quotes no example, but holds their words, their vectors and their values in the fields of evidence.
     """
     if file == "-" and (as_json or sys.stdout.isatty()):
         raise click.UsageError("Standard output cannot take the model here: name a file.")

@@ -98,9 +98,7 @@ class Models:
 
     def export(self, path: FilePath, model_id: str | None = None) -> str:
         """Write the published model, or another, to a file with its encoder, and return its id."""
-        model_id = model_id or self._workspace.published_id()
-        promoting.export_model(self._workspace, model_id, path)
-        return model_id
+        return promoting.export_model(self._workspace, model_id or self._workspace.published_id(), path)
 
     def import_file(self, path: FilePath, *, publish: bool = True, force: bool = False) -> Imported:
         """Keep the model of a file, and `publish` it. Concepts, settings, corrections and users stay as they are."""

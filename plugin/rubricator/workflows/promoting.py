@@ -25,15 +25,18 @@ from rubricator.workflows.standalone import unpacked
 from rubricator.workflows.workspace import Workspace
 
 
-def export_model(workspace: Workspace, model_id: str, path: FilePath) -> None:
+def export_model(workspace: Workspace, model_id: str, path: FilePath) -> str:
+    """Gives the id in the file. It is another for a model that was stored with excerpts which its id covers."""
     store = workspace.models
     info, packed = store.info(model_id), store.load(model_id).without_extras()
+    packed = replace(packed, parts={name: part for name, part in packed.parts.items() if name != "neighbours"})
     encoder = store.assets.get(packed.encoder.digest) if packed.encoder else {}
     if encoder is None:
         problem = f'the stored encoder of the model "{model_id}" is damaged'
         raise DamagedModelError(problem, Hint("train again, which fetches it anew", command="train"))
     beside = store.snapshot(model_id), store.lexicon(model_id), tuple(map(asdict, store.renamings(model_id)))
     write_model_file(path, ModelFile(workspace.indices.project, info.trained, packed, encoder, *beside))
+    return packed.digest()
 
 
 def import_model(workspace: Workspace, path: FilePath) -> Model:

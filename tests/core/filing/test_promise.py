@@ -157,6 +157,9 @@ def test_wrong_labels_are_found_and_filing_goes_on_without_a_promise(noisy):
     assert 0.05 < quality.wrong_labels < 0.11
     found = [each.id in mislabelled for each in quality.suspects]
     assert sum(found) > 90 and np.mean(found) > 0.9
+    packed = model.pack()
+    assert Model.unpack(packed).quality.suspects == quality.suspects
+    assert Model.unpack(packed.without_extras()).quality.suspects == (), "an exported model names no example"
 
 
 def test_a_label_that_an_editor_confirmed_is_no_suspect_and_still_counts_as_an_error(noisy):

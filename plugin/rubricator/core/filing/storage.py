@@ -1,6 +1,7 @@
 """Serialisation of the concept classifier."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import msgspec
 import numpy as np
@@ -11,7 +12,7 @@ from rubricator.core.arrays.sparse import checked
 from rubricator.core.filing.calibration import Calibration
 from rubricator.core.filing.filer import ExampleExcerpt, Filer
 from rubricator.core.filing.length import Length
-from rubricator.core.filing.record import TrainingRecord
+from rubricator.core.filing.record import Suspect, TrainingRecord
 from rubricator.core.filing.sources.centroids import CentroidSource
 from rubricator.core.filing.sources.fields import FieldSource, ValueCounts
 from rubricator.core.filing.sources.meaning import MeaningSource
@@ -39,10 +40,13 @@ class _Header(msgspec.Struct, frozen=True, rename={"options": "reading"}):
 
 def pack_filer(filer: Filer) -> PackedModel:
     source, vectorizer = filer.centroids, filer.centroids.vectorizer
-    header = _Header(filer.tree.taught, vectorizer.options, vectorizer.words, filer.calibration, filer.record)
+    record = replace(filer.record, suspects=())
+    header = _Header(filer.tree.taught, vectorizer.options, vectorizer.words, filer.calibration, record)
     arrays = (vectorizer.pairs, vectorizer.chars, source.idf, source.examples)
     profiles = (source.profiles.indptr, source.profiles.indices, source.profiles.data.astype(np.float16))
     parts = {"filing": msgspec.json.encode(header), "features": pack_arrays(*arrays, *profiles)}
+    if filer.record.suspects:
+        parts[".suspects"] = msgspec.json.encode(filer.record.suspects)
     if meaning := filer.meaning:
         truth = meaning.truth.indptr, meaning.truth.indices
         by_class = np.array([meaning.prototypes, meaning.corrections], np.float16)
@@ -77,9 +81,9 @@ def unpack_filer(packed: PackedModel, taxonomy: Taxonomy, analyzer: Analyzer, le
     length = msgspec.json.decode(packed.parts.get("length", b"null"), type=Length | None)
     calibrations = msgspec.json.decode(packed.parts.get("languages", b"{}"), type=dict[str, Calibration])
     names, fields = names_for(tree, analyzer), _fields(packed, tree) if "fields" in packed.parts else None
-    return Filer(
-        analyzer, source, names, header.calibration, header.record, meaning, neighbours, length, fields, calibrations
-    )
+    suspects = msgspec.json.decode(packed.parts.get(".suspects", b"[]"), type=tuple[Suspect, ...])
+    record = replace(header.record, suspects=suspects or header.record.suspects)
+    return Filer(analyzer, source, names, header.calibration, record, meaning, neighbours, length, fields, calibrations)
 
 
 def _fields(packed: PackedModel, tree: Tree) -> FieldSource:

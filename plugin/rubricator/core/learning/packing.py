@@ -41,7 +41,7 @@ class Centroid:
 class PackedModel:
     """The centroids, and the rest of a model in named parts. Parts are JSON or plain arrays, never pickles.
 
-    A part whose name begins with a dot is an extra: it quotes examples, and neither a filing nor the id depends on it.
+    A part whose name begins with a dot is an extra: it quotes or names examples. No filing needs it, nor does the id.
     """
 
     parts: Mapping[str, bytes]
