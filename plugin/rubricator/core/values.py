@@ -11,8 +11,8 @@ from rubricator.core.documents import Value
 Scale = Literal["number", "date", "code"]
 
 _PLAIN = re.compile(r"[-+]?(\d{1,15}(\.\d*)?|\.\d+)")
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
-_DECIMAL_COMMA = re.compile(r"[-+]?(\d{1,15}|[1-9]\d{0,2}(\.\d{3})+),\d+")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3}){1,5}(\.\d+)?")
+_DECIMAL_COMMA = re.compile(r"[-+]?(\d{1,15}|[1-9]\d{0,2}(\.\d{3}){1,5}),\d+")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 QUOTES = '"“”„«»「」'
 PLAIN_MARKS = str.maketrans(f"{QUOTES}–—−（）", '"' * len(QUOTES) + "---()")

@@ -5,6 +5,8 @@ import pytest
 from rubricator.core.documents import Document, Example
 from rubricator.core.learning.training_set import TrainingSet
 from rubricator.core.model import Model
+from rubricator.core.rules import RuleWeight
+from rubricator.core.rules.rule import Rule
 from rubricator.core.settings import Settings
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.importing import TaxonomyBuilder
@@ -57,11 +59,22 @@ def test_a_telling_value_files_a_text_of_unknown_words_and_no_other_does(model):
     assert [each.concepts for each in filings] == [("vases",), (), (), ()]
 
 
+@pytest.mark.parametrize("number", ["1" + ",000" * 200, "1" + ".000" * 200 + ",5"], ids=["commas", "points"])
+def test_a_number_too_large_for_a_float_is_only_a_code(model, number):
+    assert model.classify([Document("", "XJ 2200", source={"shelf": number})])[0].status == "unfiled"
+
+
 def test_an_explanation_gives_each_value_its_weight(model):
     (explanation,) = model.explain([Document("", "tall", source={"shelf": "G-7", "colour": "blue", "other": "x"})])
     shelf, colour = explanation.concept.values
     assert (shelf.field, shelf.value, colour.field) == ("shelf", "G-7", "colour")
     assert shelf.weight > 3 and abs(colour.weight) < shelf.weight / 5
+
+
+def test_a_value_speaks_against_a_rule_that_overrules_it(model):
+    ruled = model.with_rule(RuleWeight(Rule("concept", "mugs", "tall", "always"), 1, 0, 0, 0))
+    (explanation,) = ruled.explain([Document("", "tall", source={"shelf": "G-7"})])
+    assert explanation.filing.concepts == ("mugs",) and explanation.concept.values[0].weight < -3
 
 
 def test_a_stored_model_files_alike_alone_and_in_a_batch(model):

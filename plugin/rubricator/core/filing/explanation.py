@@ -119,6 +119,8 @@ def give_reasons(
     guess, likeliest = int(evidence.guesses[0]), evidence.probabilities.row(0)[1 : _RUNNERS_UP + 1]
     rivals = {column: chance for column, chance in likeliest if chance > 0}
     steps = zip(evidence.paths[0], evidence.path_masses[0], prediction.confidence[0], strict=True)
+    # An `always` rule leaves no runner-up, so the guess is held against what would have been likeliest without it.
+    against = list(rivals) or [column for column, _ in evidence.stacked.row(0) if column != guess][:1]
     found = filer.names.matches([document], tokens).phrases
     by_transfer = filer.calibration.transferred and filer.has_examples
     return Reasons(
@@ -126,10 +128,10 @@ def give_reasons(
         round(threshold, 4) if strategy == "climb" else None,
         tuple(candidate(*step) for step in steps)[::-1],
         tuple(candidate(tree.classes[column], chance) for column, chance in rivals.items()),
-        () if by_transfer else _deciding_words(evidence.scores.centroids, tokens, guess, list(rivals)),
+        () if by_transfer else _deciding_words(evidence.scores.centroids, tokens, guess, against),
         tuple(dict.fromkeys(filer.names.texts[name] for name in found[filer.names.classes[found] == guess])),
         rules,
-        values=_deciding_values(filer, evidence.scores, document, guess, list(rivals)),
+        values=_deciding_values(filer, evidence.scores, document, guess, against),
     )
 
 
