@@ -4,9 +4,11 @@ import csv
 
 import pytest
 
+from rubricator.errors import InputError
 from rubricator.project import Project
 from rubricator.workflows.examples import Examples
 from support.projects import json_lines, write_lines
+from support.sites import Site, html
 
 SHELVES = {"Mugs": "K-1", "Vases": "K-2", "Urns": "G-7"}
 WORDS = ["blue", "glazed", "small", "large", "ceramic", "handmade", "round"]
@@ -76,3 +78,37 @@ def test_a_table_of_codes_files_its_codes_and_a_new_version_moves_them(shop, cli
         assert counts in cli(project, "rules", "import", table, "--field", "supplier.shelf").stdout
     project.train()
     assert json_lines(cli(project, "classify", record).stdout)[0]["rubric"]["concept"] == "mugs"
+
+
+def test_a_report_names_the_fields_that_are_used_and_one_that_is_spelt_otherwise(shop):
+    project, index = shop
+    (understood,) = project.ingest([NEW], index).understood
+    assert (understood.used["other fields"], understood.unused) == (["supplier.shelf"], ["price", "sale"])
+    (understood,) = project.ingest([{"id": "odd", "title": "pot", "Supplier Shelf": "K-1"}], index).understood
+    assert understood.notices == ['"Supplier Shelf" is not read as the field "supplier.shelf": spell the two alike']
+
+
+def test_labels_that_are_found_under_another_name_are_no_evidence(shop):
+    project, _ = shop
+    with pytest.raises(InputError, match='"category" is read as labels'):
+        project.train([{"title": "pot", "category": "Mugs"}], evidence_fields="category")
+
+
+def test_examples_whose_values_change_are_learned_anew_even_beside_another_error_rate(shop):
+    project, _ = shop
+    project.train(PRODUCTS)
+    moved = [{**each, "supplier": {"shelf": f"new {each['supplier']['shelf']}"}} for each in PRODUCTS]
+    changes = project.train(moved, error_rate=0.06).changes
+    assert {each.what: each.count for each in changes} == {"examples with changed fields": 120, "settings changed": 1}
+    assert concept(project, {**NEW, "supplier": {"shelf": "new G-7"}}) == "urns"
+
+
+def test_a_field_can_be_tried_as_long_as_the_published_model_reads_it(shop):
+    project, _ = shop
+    project.train(evidence_fields="price", publish=False)
+    project.rules.add("sale:true", concept="Mugs")
+    for each in project.rules.all():
+        if "shelf" in each.rule.pattern:
+            project.rules.remove(each.id)
+    boxes = html(Site(project).signed_in("editor").get("/try/")).css("[name^='value:']")
+    assert [box.attributes["name"] for box in boxes] == ["value:price", "value:sale", "value:supplier.shelf"]

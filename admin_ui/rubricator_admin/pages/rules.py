@@ -136,6 +136,7 @@ def import_file() -> ResponseReturnValue:
         + ". " * bool(counts.notices)
         + " ".join(counts.notices),
         url_for(".index"),
+        tone="warn" if counts.notices else "good",
     )
 
 

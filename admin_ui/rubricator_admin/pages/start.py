@@ -107,7 +107,7 @@ def _preview(remembered: Fields, taxonomy: Taxonomy | None = None) -> ResponseRe
         return "", 204
     upload = Upload()
     with upload.opened() as paths:
-        shown = preview(paths, named_fields(remembered), reading_options(), taxonomy)
+        shown = preview(paths, named_fields(remembered), reading_options(), taxonomy, workspace().value_paths())
     return render_template(
         "overview/preview.html",
         preview=shown,

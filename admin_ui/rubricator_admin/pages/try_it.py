@@ -19,7 +19,7 @@ _BETWEEN_VALUES = " | "
 @allow("editor")
 def index() -> ResponseReturnValue:
     current, form = project(), request.form
-    paths = sorted(workspace().value_paths())
+    paths = sorted(workspace().tried_paths())
     source = {path: form.get(f"value:{path}", "").split(_BETWEEN_VALUES) for path in paths}
     document = Document("", form.get("title", ""), form.get("text", ""), source)
     if "any" in request.values:

@@ -107,4 +107,4 @@ def _by_name(settings: Settings) -> dict[str, object]:
 
 
 def _shown(value: object) -> str:
-    return (" + ".join(map(str, value)) or "none") if isinstance(value, tuple) else str(value)
+    return (" + ".join(map(str, value)) or "none") if isinstance(value, tuple) else str(value) or "none"

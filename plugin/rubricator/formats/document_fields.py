@@ -1,7 +1,7 @@
 """Finding a document's parts among a table's columns or a record's fields, by one rule for both."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -52,6 +52,15 @@ def find_fields(headings: Sequence[str], fields: Fields) -> dict[str, str]:
             candidates = (each.get(key) for key in keys for each in ([by_key] if path == "id" else [by_key, by_gist]))
             found[path] = next((heading for heading in candidates if heading and heading not in found.values()), "")
     return {path: heading for path, heading in found.items() if heading}
+
+
+def note_other_fields(understood: Understanding, paths: Collection[str]) -> None:
+    """Those that a model reads beside the text. Unlike a document's parts, they go only by their exact names."""
+    understood.note_columns((), {"other fields": [name for name in understood.unused if name in paths]})
+    lacking = {column_key(path): path for path in sorted(paths) if path not in understood.columns}
+    for name in understood.unused:
+        if path := lacking.get(column_key(name)):
+            understood.note(f'"{name}" is not read as the field "{path}": spell the two alike')
 
 
 def _gist(heading: str) -> str:

@@ -30,3 +30,4 @@ def classify(
     documents = map(attrgetter("document"), read(inputs, fields, tally))
     for _, results in ordered_map(classified, batches(documents, lambda document: document), annotator.threads):
         yield from results
+    tally.note_fields(annotator.model.value_paths)

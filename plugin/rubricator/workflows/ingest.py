@@ -98,6 +98,7 @@ def ingest(
             if isinstance(error, KeyboardInterrupt):
                 raise KeyboardInterrupt(so_far) from None
             raise type(error)(f"{error.message} ({so_far})", error.hint) from None
+    tally.note_fields({path for each in projects for path in each.annotator.model.value_paths})
     statuses, replaced, not_ours = (writer.statuses, writer.replaced, writer.not_ours) if writer else (Counter(), 0, 0)
     drift = Indices(workspace).take_reading(index) if statuses.total() >= FEWEST_DOCUMENTS else None
     return IngestReport(

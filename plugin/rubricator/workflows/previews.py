@@ -1,5 +1,6 @@
 """What would be made of some files, before anything is stored."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -34,8 +35,14 @@ class Preview:
         return self.read >= MOST_RECORDS
 
 
-def preview(inputs: Input, fields: Fields, options: ReadingOptions, taxonomy: Taxonomy | None = None) -> Preview:
-    """Reads the first records as documents, or with a `taxonomy` as examples."""
+def preview(
+    inputs: Input,
+    fields: Fields,
+    options: ReadingOptions,
+    taxonomy: Taxonomy | None = None,
+    named: Collection[str] = (),
+) -> Preview:
+    """Reads the first records as documents, or with a `taxonomy` as examples. `named` fields are used beside text."""
 
     def keep(rejection: Rejection) -> None:
         shown.rejections = [*shown.rejections, rejection][:_SHOWN]
@@ -51,5 +58,6 @@ def preview(inputs: Input, fields: Fields, options: ReadingOptions, taxonomy: Ta
                 shown.first = [*shown.first, (each.document, labels.paths)][:_SHOWN]
     except InputError as error:
         shown.error = error
+    tally.note_fields(named)
     shown.read, shown.rejected = tally.read, tally.rejected
     return shown

@@ -1,7 +1,7 @@
 """Turning files, indices and plain records into documents, a batch at a time, with every record accounted for."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import TypeVar, cast
@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from rubricator.core.documents import Document, Fields, Source, digest
 from rubricator.errors import InputError
-from rubricator.formats.document_fields import FieldFinder, UnreadText
+from rubricator.formats.document_fields import FieldFinder, UnreadText, note_other_fields
 from rubricator.formats.documents import name_of, read_records
 from rubricator.formats.hits import as_document
 from rubricator.formats.records import Location, ReadingOptions, Record, Rejection
@@ -57,6 +57,11 @@ class Tally:
     def begin(self, name: str) -> Understanding:
         self.understood.append(understood := Understanding(name))
         return understood
+
+    def note_fields(self, paths: Collection[str]) -> None:
+        """Once all is read: the fields that are used beside the text."""
+        for understood in self.understood:
+            note_other_fields(understood, paths)
 
     def reject(self, rejection: Rejection) -> None:
         self.rejected += 1

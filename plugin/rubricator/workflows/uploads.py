@@ -78,6 +78,8 @@ def store_examples(
     reader = _Reader(workspace, fields, named, tally)
     reader.take(read(inputs, fields, tally))
     reader.take(read(calibrate, fields, tally), "calibration")
+    _check_no_label_is_evidence(tally, (settings or workspace.settings()).evidence_fields)
+    tally.note_fields(named)
     if replace_all:
         reader.check_fit_to_replace()
     if index:
@@ -97,6 +99,17 @@ def store_examples(
         change.summary = f"Read examples: {told or 'all known already'}"
     skipped = tally.read - tally.rejected - reader.usable
     return ExampleCounts(tally.read, added, updated, reader.usable - added - updated, skipped, tally.rejected, dropped)
+
+
+def _check_no_label_is_evidence(tally: Tally, evidence: Container[str]) -> None:
+    """Labels are also found under other names than the project's. As evidence, they would seem never to err."""
+    for each in tally.understood:
+        for name in (*each.used.get("categories", ()), *each.used.get("attribute", ())):
+            if name in evidence:
+                raise InputError(
+                    f'{each.file}: "{name}" is read as labels, so it cannot be evidence as well',
+                    Hint("name another field for either", options=("category-field", "evidence-fields")),
+                )
 
 
 class _Reader:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from threading import RLock
@@ -21,7 +22,7 @@ from rubricator.core.settings import Settings
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.text import Analyzer
 from rubricator.encoders import setting_for
-from rubricator.errors import Hint, NotFoundError
+from rubricator.errors import DamagedModelError, Hint, NotFoundError
 from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.collection import Collection, Kind
 from rubricator.store.documents import DocumentIndex
@@ -83,6 +84,12 @@ class Workspace:
         rules = self.collection(RULES)
         ruled = self.cached("ruled fields", rules.stamp(), lambda: fields_named(rules.scan()))
         return (settings or self.settings()).value_paths | ruled
+
+    def tried_paths(self) -> frozenset[str]:
+        """Those, and the published model's, which may be imported or have rules that are since removed."""
+        with suppress(NotFoundError, DamagedModelError):
+            return self.value_paths() | self.model().value_paths
+        return self.value_paths()
 
     def example_fields(self, index: str | None) -> Fields:
         """The fields to read examples from. Those of the labels are the project's, unless the index has its own."""

@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
 
-from rubricator.core.documents import digest
+from rubricator.core.documents import Example, digest
 from rubricator.core.learning.training_set import TrainingSet
 from rubricator.core.rules.rule import Rule
 from rubricator.core.settings import Settings
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.attributes import Group
 from rubricator.core.taxonomy.concepts import Concept, format_path
+
+_DIGEST = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +26,7 @@ class Difference:
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
-    """A training set, with each example reduced to a digest of its labels."""
+    """A training set, with each example reduced to a digest of its labels, and then one of any values that it has."""
 
     concepts: tuple[Concept, ...] = ()
     examples: dict[str, str] = field(default_factory=dict)
@@ -34,7 +36,7 @@ class Snapshot:
 
     @classmethod
     def of(cls, training_set: TrainingSet) -> "Snapshot":
-        examples = {e.key: digest(*e.concepts, e.attribute or "", e.origin)[:8] for e in training_set.examples}
+        examples = {each.key: _reduced(each) for each in training_set.examples}
         return cls(
             tuple(training_set.taxonomy),
             examples,
@@ -44,13 +46,19 @@ class Snapshot:
         )
 
 
+def _reduced(example: Example) -> str:
+    labels = digest(*example.concepts, example.attribute or "", example.origin)[:_DIGEST]
+    return labels + digest(repr(example.values))[:_DIGEST] if example.values else labels
+
+
 def differences(old: Snapshot, new: Snapshot) -> tuple[Difference, ...]:
     before, after = Taxonomy(old.concepts), Taxonomy(new.concepts)
-    shared = old.examples.keys() & new.examples.keys()
+    shared = [(was, new.examples[key]) for key, was in old.examples.items() if key in new.examples]
     found = [
         *concept_differences(before, after),
         Difference("examples added", len(new.examples) - len(shared)),
-        Difference("examples relabelled", sum(old.examples[key] != new.examples[key] for key in shared)),
+        Difference("examples relabelled", sum(was[:_DIGEST] != now[:_DIGEST] for was, now in shared)),
+        Difference("examples with changed fields", sum(was[_DIGEST:] != now[_DIGEST:] for was, now in shared)),
         Difference("examples removed", len(old.examples) - len(shared)),
         _listed("rules added", (_describe(rule, after) for rule in set(new.rules) - set(old.rules))),
         _listed("rules removed", (_describe(rule, before) for rule in set(old.rules) - set(new.rules))),
@@ -96,6 +104,7 @@ def _changed_settings(old: Settings, new: Settings) -> Iterator[str]:
         before, after = getattr(old, setting.name), getattr(new, setting.name)
         if before != after:
             name = setting.name.replace("_", " ")
-            if setting.name == "other_languages":
-                before, after = (", ".join(each) or "none" for each in (before, after))
+            if isinstance(after, tuple | str):
+                before, after = (each if isinstance(each, str) else ", ".join(each) for each in (before, after))
+                before, after = before or "none", after or "none"
             yield f"{name} {before} → {after}" if isinstance(after, str | int | float) else name

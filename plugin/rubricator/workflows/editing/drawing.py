@@ -41,7 +41,7 @@ class Shuffled:
         fields = self.workspace.fields(self.index)
         order = shuffled(self.query, self.seed)
         index = self.workspace.index(self.index)
-        source = [*shown_fields(fields, index.rubric), *self.workspace.value_paths()]
+        source = [*shown_fields(fields, index.rubric), *self.workspace.tried_paths()]
         hits = index.page(order, source, size=size, offset=offset)
         return Page(hits.total, tuple(hit_document(hit, fields) for hit in hits.items))
 

@@ -118,8 +118,7 @@ class RuleTrial:
         )
 
     def _named(self) -> frozenset[str]:
-        live = self.workspace.model().value_paths if self.workspace.models.publication() else frozenset()
-        return live | self.workspace.value_paths() | fields_named([self.rule])
+        return self.workspace.tried_paths() | fields_named([self.rule])
 
     def _is_quick(self, examples: Sequence[Document], documents: int) -> bool:
         """Whether training takes only seconds. An encoder also learns from the documents."""

@@ -59,7 +59,8 @@ def try_text(
 
 def _tried(annotator: Annotator, document: Document) -> Tried:
     (rubric,), (explanation,) = annotator.rubrics([document]), annotator.explanations([document])
-    analyzer, reasons = annotator.model.analyzer, explanation.concept
+    reasons = explanation.concept
+    analyzer = annotator.model.analyzer.of(reasons.language or annotator.model.settings.language)
     least = _NOTABLE * max((each.weight for each in reasons.words), default=0)
     words = [each.word for each in reasons.words if each.weight > max(least, 0)]
     terms = analyzer.terms(" ".join([*words, *reasons.names]))
@@ -70,7 +71,7 @@ def _tried(annotator: Annotator, document: Document) -> Tried:
 
 def any_document(workspace: Workspace, index: str) -> Document:
     fields = workspace.fields(index)
-    source = [*fields.text_paths, *workspace.value_paths()]
+    source = [*fields.text_paths, *workspace.tried_paths()]
     for hit in workspace.index(index).page(shuffled(None, secrets.token_hex()), source, size=1).items:
         return hit_document(hit, fields)
     raise NotFoundError(f'the index "{index}" has no documents yet: paste a text instead')
