@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import runpy
@@ -84,14 +85,17 @@ def test_the_shell_completes_commands():
     assert subprocess.run([script], env=environment, capture_output=True, text=True).stdout == "plain,train\n"
 
 
-def test_getting_started_runs_as_written(cli, project, unique, tmp_path, monkeypatch):
+def test_getting_started_runs_as_written(cli, client, project, unique, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    script = "".join(blocks("getting-started.md", "sh")).replace("--index articles", f"--index {unique('articles')}")
+    client.index(index=(index := unique("articles")), document={"title": "Ovens", "text": "An oven's heating element"})
+    script = "".join(blocks("getting-started.md", "sh")).replace("--index articles", f"--index {index}")
     for name, content in re.findall(r"^cat > (\S+) <<'END'\n(.*?)^END$", script, re.MULTILINE | re.DOTALL):
         Path(name).write_text(content)
     results = {line: cli(project, *shlex.split(line)) for line in re.findall(r"^rubricator (.*)", script, re.MULTILINE)}
     assert {line: result.stderr for line, result in results.items() if result.exit_code} == {}
     assert any("Water in the dishwasher" in result.stdout for result in results.values())
+    facets = client.search(index=index, body=json.loads(blocks("getting-started.md", "json")[0]))["aggregations"]
+    assert "Kitchen > Ovens" in [bucket["key"] for bucket in facets["concepts"]["buckets"]]
 
 
 def test_the_python_examples_run_as_written(engine_url, unique, monkeypatch):
