@@ -153,15 +153,18 @@ def hit_document(hit: Json, fields: Fields) -> Document:
         return Document(hit["_id"], source=source)
 
 
-def batches(items: Iterable[T], document: Callable[[T], Document | None]) -> Iterator[list[T]]:
-    """Batches bounded in number and in size. Those read before a file turned out to be broken still come."""
+def batches(items: Iterable[T], document: Callable[[T], Document | None], scale: int = 1) -> Iterator[list[T]]:
+    """Batches bounded in number and in size, `scale` times the usual.
+
+    Those read before a file turned out to be broken still come.
+    """
     batch: list[T] = []
-    size = 0
+    size, most, largest = 0, scale * BATCH_DOCUMENTS, scale * BATCH_CHARACTERS
     try:
         for item in items:
             batch.append(item)
             size += len(found.text) if (found := document(item)) else 0
-            if len(batch) == BATCH_DOCUMENTS or size >= BATCH_CHARACTERS:
+            if len(batch) == most or size >= largest:
                 yield batch
                 batch, size = [], 0
     except InputError:

@@ -15,7 +15,7 @@ _HEAD, _WORD = np.uint64(16), np.uint64(8)
 # It differs between processes, so that no text can be written to fill one slot. No number depends on it.
 _SCATTER = secrets.randbits(62) | 1 << 62 | 1
 _SLOTS_PER_STRING = 4
-_DOUBTFUL = -2
+_BLOCK = 512
 _AHEAD = 8
 
 
@@ -109,8 +109,8 @@ class StringTable:
 
     def find(self, strings: Strings) -> I32:
         """The number of each, or -1."""
-        numbers = np.empty(strings.size, np.int32)
-        _find(self._size, self._table, strings, numbers)
+        numbers, (ones, twos) = np.empty(strings.size, np.int32), np.empty((2, _BLOCK), np.uint64)
+        _find(self._size, self._table, strings, ones, twos, numbers)
         return numbers
 
     def _grow(self, length: int) -> None:
@@ -132,26 +132,35 @@ def _empty_table(room: int, data: U8) -> _Table:
 
 
 @kernel
-def _find(size: int, table: _Table, strings: Strings, numbers: I32) -> int:
-    """Among the first `size` strings of the table.
+def _find(size: int, table: _Table, strings: Strings, ones: U64, twos: U64, numbers: I32) -> int:
+    """Among the first `size` strings of the table. `ones` and `twos` are room for the heads of a block of strings."""
+    for first in range(0, len(numbers), len(ones)):
+        last = first + len(ones)
+        block = Strings(strings.data, strings.starts[first:last], strings.ends[first:last])
+        _find_block(size, table, block, ones, twos, numbers[first:last])
+    return 0
 
-    Nine words in ten are short and in their first slot. Loops that are short and have no branch find those, so that
-    the processor waits for the memory of many at once.
+
+def _find_block(size: int, table: _Table, strings: Strings, ones: U64, twos: U64, numbers: I32) -> None:
+    """Nine words in ten are short and in their first slot.
+
+    Each step towards it is a loop without a branch, so the processor hashes many at once, and fetches many slots.
     """
     data, starts, ends = strings
     for at in range(len(numbers)):
-        one, two = _head(data, starts[at], ends[at])
-        numbers[at] = _first_slot(table, one, two)
+        ones[at], twos[at] = _eight_bytes(data, starts[at]), _eight_bytes(data, starts[at] + _WORD)
+    for at in range(len(numbers)):
+        length = ends[at] - starts[at]
+        one, two = _first_bytes(ones[at], length), _first_bytes(twos[at], max(length, _WORD) - _WORD)
+        ones[at], twos[at], numbers[at] = one, two, _first_slot(table, one, two)
     for at in range(len(numbers)):
         numbers[at] = min(table.slots[np.uint32(numbers[at])], size)
+        prefetch(table.heads, 2 * numbers[at])
     for at in range(len(numbers)):
-        held, (one, two) = np.uint32(numbers[at]), _head(data, starts[at], ends[at])
-        differs = table.heads[2 * held] ^ one | table.heads[2 * held + 1] ^ two
-        numbers[at] = _DOUBTFUL if (differs != 0) & (held != 0) | (ends[at] - starts[at] >= _HEAD) else held - 1
-    for at in range(len(numbers)):
-        if numbers[at] == _DOUBTFUL:
-            numbers[at] = _look_up(size, table, data, starts[at], ends[at])[0]
-    return 0
+        held = np.uint32(numbers[at])
+        differs = table.heads[2 * held] ^ ones[at] | table.heads[2 * held + 1] ^ twos[at]
+        is_doubtful = (differs != 0) & (held != 0) | (ends[at] - starts[at] >= _HEAD)
+        numbers[at] = _look_up(size, table, data, starts[at], ends[at])[0] if is_doubtful else held - 1
 
 
 @kernel
@@ -235,9 +244,18 @@ def _head(data: U8, start: np.uint64, end: np.uint64) -> tuple[np.uint64, np.uin
 
 
 def _word(data: U8, start: np.uint64, end: np.uint64) -> np.uint64:
-    """Up to eight bytes as one number. The compiler makes a single load of them."""
+    """Up to eight bytes as one number."""
+    return _first_bytes(_eight_bytes(data, start), end - start)
+
+
+def _eight_bytes(data: U8, start: np.uint64) -> np.uint64:
+    """The compiler makes a single load of them."""
     word = np.uint64(0)
     for offset in range(8):
         word |= np.uint64(data[start + np.uint64(offset)]) << np.uint64(8 * offset)
-    half = np.uint64(4) * min(end - start, _WORD)
+    return word
+
+
+def _first_bytes(word: np.uint64, count: np.uint64) -> np.uint64:
+    half = np.uint64(4) * min(count, _WORD)
     return word & ((np.uint64(1) << half << half) - np.uint64(1))
