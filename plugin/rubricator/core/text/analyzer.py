@@ -9,6 +9,7 @@ import numpy as np
 import stopwords
 
 from rubricator.core.arrays import Ints
+from rubricator.core.arrays.strings import Strings
 from rubricator.core.documents import Document
 from rubricator.core.text.markup import plain_text
 from rubricator.core.text.tokenizer import Tokenizer
@@ -64,6 +65,10 @@ class Analyzer:
     def plain_parts(self, parts: Iterable[str]) -> Tokens:
         """Like `documents`, for titles and texts in turn that have passed through `plain_text` already."""
         return self._tokenizer.read(parts)
+
+    def chunks(self, text: str) -> tuple[Strings, Ints]:
+        """Where the chunks of a plain text lie, and the bounds of their tokens."""
+        return self._tokenizer.chunks(text)
 
     def terms(self, text: str) -> tuple[str, ...]:
         return tuple(term for term, _, _ in self._words.find(plain_text(text)))

@@ -2,20 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, islice, pairwise
+from collections.abc import Sequence
 
 import numpy as np
 
+from rubricator.core.arrays import Ints
 from rubricator.core.text.analyzer import Analyzer
-from rubricator.core.text.tokens import TermTable
 
 # The dot of "ASP.NET" counts; that of "example.net" does not. Nor does the plus of "Dolce+Gabbana".
 _DOT = re.compile(r"\.(?:(?<![\w.]\.)(?=[A-Za-z])|(?=[A-Z]{2}))")
-_AFTER_SIGN = r"(?<=[A-Za-z].)[+#]*(?![A-Za-z+#])"
-_ENDING = re.compile(f"[+#]{_AFTER_SIGN}")
-# A search for one character is many times faster than for either of two.
-_SEARCHES = {".": _DOT, "+": re.compile(rf"\+{_AFTER_SIGN}"), "#": re.compile(f"#{_AFTER_SIGN}")}
+_ENDING = re.compile(r"[+#](?<=[A-Za-z].)[+#]*(?![A-Za-z+#])")
 _LONGEST_CODE = 3
 
 Signs = tuple[str | None, ...]
@@ -32,37 +28,24 @@ def signs_at(text: str, start: int, end: int) -> str:
     return ("." if start and _DOT.match(text, start - 1) else "") + (ending[0] if ending else "")
 
 
-def signed_words(texts: Sequence[str], analyzer: Analyzer, wanted: TermTable) -> list[dict[int, str]]:
-    """For each plain text, the signs of its `wanted` words, by their number. Words are counted between signs."""
-    found = [sorted(_signs_in(text), key=re.Match.start) for text in texts]
-    beside = analyzer.plain_texts(
-        word for text, signs in zip(texts, found, strict=True) for word in _beside(text, signs)
-    )
-    matters = iter(np.bincount(beside.documents, wanted.numbers(beside)[beside.ids] >= 0, len(beside)).tolist())
-    found = [[sign for sign in signs if next(matters)] for signs in found]
-    cuts = ([0, *map(re.Match.start, signs)] for signs in found)
-    pieces = (text[start:end] for text, at in zip(texts, cuts, strict=True) for start, end in pairwise(at))
-    lengths = iter(analyzer.plain_texts(pieces).lengths.tolist())
-    signed: list[dict[int, str]] = [{} for _ in texts]
-    for words, signs in zip(signed, found, strict=True):
-        for sign, before in zip(signs, accumulate(islice(lengths, len(signs))), strict=True):
-            number = before if sign[0] == "." else before - 1
-            words[number] = words.get(number, "") + sign[0]
+def signed_words(text: str, analyzer: Analyzer, wanted: Ints) -> dict[int, str]:
+    """The signs of those `wanted` words of a plain text that have any, by their number. A sign always ends a chunk."""
+    chunks, bounds = analyzer.chunks(text)
+    wanted = wanted[wanted < bounds[-1]]
+    own = np.searchsorted(bounds, wanted, side="right") - 1
+    starts, ends = chunks.starts[own].view(np.int64), chunks.ends[own].view(np.int64)
+    data = np.frombuffer(text.encode(errors="replace") + b" ", np.uint8)
+    after_dot = (wanted == bounds[own]) & (data[starts - 1] == ord("."))
+    before_sign = (wanted + 1 == bounds[own + 1]) & np.isin(data[ends], list(b"+#"))
+    # The patterns count characters, of which the further bytes are 0b10xxxxxx.
+    further = np.flatnonzero(data & 0xC0 == 0x80)
+    signed: dict[int, str] = {}
+    for pattern, chosen, places in (_DOT, after_dot, starts - 1), (_ENDING, before_sign, ends):
+        characters = places[chosen] - np.searchsorted(further, places[chosen])
+        for word, at in zip(wanted[chosen].tolist(), characters.tolist(), strict=True):
+            if sign := pattern.match(text, at):
+                signed[word] = signed.get(word, "") + sign[0]
     return signed
-
-
-def _signs_in(text: str) -> list[re.Match[str]]:
-    return [found for sign, pattern in _SEARCHES.items() if sign in text for found in pattern.finditer(text)]
-
-
-def _beside(text: str, signs: Sequence[re.Match[str]]) -> Iterator[str]:
-    """For each sign, a piece of the text that holds the word which carries it."""
-    cuts = [0, *map(re.Match.start, signs), len(text)]
-    for before, at, after in zip(cuts, cuts[1:], cuts[2:], strict=False):
-        if text[at] == ".":
-            yield text[at : space if (space := text.find(" ", at, after)) >= 0 else after]
-        else:
-            yield text[max(text.rfind(" ", before, at), before) : at]
 
 
 def required_signs(names: Sequence[str], terms: Sequence[Sequence[str]], analyzer: Analyzer) -> dict[int, Signs]:

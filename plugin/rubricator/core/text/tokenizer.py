@@ -37,6 +37,11 @@ class Tokenizer:
             self._memory = _Memory(*self._words)
         return tokens
 
+    def chunks(self, text: str) -> tuple[Strings, I64]:
+        """A text's chunks, at their places in its UTF-8. Chunk `n` gives the tokens `bounds[n]:bounds[n + 1]`."""
+        memory, ((chunks, _),) = self._memory, cut([text])
+        return chunks, np.append(0, np.cumsum(memory.stemmed.sizes(memory.chunks.add(chunks))))
+
 
 class _Batch(NamedTuple):
     """The chunks of text `t`, by number, are `chunks[bounds[t]:bounds[t + 1]]`."""
@@ -91,6 +96,11 @@ class _Lexicon:
             if bounds[-1] <= room:
                 return terms.take(distinct[:count]), ids[: bounds[-1]], bounds[::2].copy(), bounds[1::2].copy()
             room = int(bounds[-1])
+
+    def sizes(self, chunks: I32) -> I64:
+        """How many terms each has."""
+        starts = self._caught_up().starts
+        return starts[1:].take(chunks) - starts.take(chunks)
 
     def _caught_up(self) -> _Entries:
         with self._learning:

@@ -16,7 +16,7 @@ from rubricator.core.learning.hierarchy import Tree
 from rubricator.core.learning.logistic import Priors, Weights
 from rubricator.core.taxonomy import Taxonomy
 from rubricator.core.taxonomy.concepts import Concept
-from rubricator.core.text import Analyzer, Matches, PhraseFinder, TermTable, Tokens, plain_text
+from rubricator.core.text import Analyzer, Matches, PhraseFinder, Tokens, plain_text
 from rubricator.core.text.signs import required_signs, signed_words, signs_agree
 
 _LABEL, _SYNONYM, _PART = 1.0, 0.8, 0.6
@@ -98,7 +98,6 @@ class NameSource:
         self._analyzer = analyzer
         self._signs = required_signs(self.texts, terms, analyzer)
         self._signed = np.isin(np.arange(len(terms)), list(self._signs))
-        self._signed_terms = TermTable({term for name in self._signs for term in terms[name]})
         self._needs_signs = np.isin(np.arange(len(terms)), [name for name, own in self._signs.items() if any(own)])
 
     def of(self, language: str) -> "NameSource":
@@ -161,16 +160,18 @@ class NameSource:
         doubtful = np.flatnonzero(~agree)
         if not len(doubtful):
             return agree
-        rows = np.unique(found.documents[doubtful]).tolist()
-        texts = [f"{plain_text(documents[row].title)}\n{plain_text(documents[row].text)}" for row in rows]
-        written = dict(zip(rows, signed_words(texts, self._analyzer, self._signed_terms), strict=True))
+        # Their documents are read again, as one text, in which the matches have other places.
+        rows, row_of = np.unique(found.documents[doubtful], return_inverse=True)
+        parts = (part for row in rows.tolist() for part in (documents[row].title, documents[row].text))
+        shifts = (tokens.offsets[rows + 1] - np.cumsum(tokens.lengths[rows]))[row_of]
+        starts, ends = found.starts[doubtful] - shifts, found.ends[doubtful] - shifts
+        words = np.unique(ranges(starts, ends - starts))
+        written = signed_words("\n".join(map(plain_text, parts)), self._analyzer, words)
         agree[doubtful] = ~self._needs_signs[found.phrases[doubtful]]
-        signed = np.array(sorted(tokens.offsets[row] + word for row in rows for word in written[row]), np.int64)
-        has_signs = np.searchsorted(signed, found.starts[doubtful]) < np.searchsorted(signed, found.ends[doubtful])
-        for at in doubtful[has_signs].tolist():
-            row = int(found.documents[at])
-            words = range(found.starts[at] - tokens.offsets[row], found.ends[at] - tokens.offsets[row])
-            agree[at] = signs_agree(self._signs[int(found.phrases[at])], [written[row].get(word, "") for word in words])
+        signed = np.array(sorted(written), np.int64)
+        for at in np.flatnonzero(np.searchsorted(signed, starts) < np.searchsorted(signed, ends)).tolist():
+            signs = [written.get(word, "") for word in range(starts[at], ends[at])]
+            agree[doubtful[at]] = signs_agree(self._signs[int(found.phrases[doubtful[at]])], signs)
         return agree
 
 
