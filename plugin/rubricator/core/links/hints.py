@@ -12,40 +12,54 @@ from rubricator.core.links.link import CITATION_HINT
 NAMES_AN_ACT = re2.compile(rf"{CITATION_HINT}|[0-9]/[0-9]{{1,4}}/(?i:[CEJ])".encode())
 """A citation, or the number that heads an old act, as in 75/364/EEC."""
 
-_ZERO, _NINE, _A, _Z, _SLASH, _O, _F = b"09AZ/of"
-_MARGIN = bytes(8)
+_MARGIN = 10
+"""The shape of a number is told from so many bytes."""
 
 
 def naming_eu_acts(documents: Sequence[Document]) -> list[int]:
     """Their positions. The pattern reads only texts with a number of the right shape, which is far quicker to find."""
-    texts = [f"{document.title}\n{document.text}\n".encode(errors="replace") for document in documents]
-    bounds = np.cumsum([len(_MARGIN), *map(len, texts)], dtype=np.int64)
-    numbered = np.empty(len(texts), np.int64)
-    count = _with_numbers(np.frombuffer(b"".join([_MARGIN, *texts, _MARGIN]), np.uint8), bounds, numbered)
-    return [position for position in numbered[:count].tolist() if NAMES_AN_ACT.search(texts[position])]
+    parts = [part.encode(errors="replace") for document in documents for part in (document.title, document.text)]
+    joined = b"\n".join([*parts, bytes(_MARGIN)])
+    bounds = np.append(0, np.cumsum(np.fromiter(map(len, parts), np.int64, len(parts)) + 1)[1::2])
+    numbered = np.empty(len(documents), np.int64)
+    count = _with_numbers(np.frombuffer(joined, np.uint8), bounds, numbered)
+    return [at for at in numbered[:count].tolist() if NAMES_AN_ACT.search(joined[bounds[at] : bounds[at + 1]])]
 
 
 @kernel
 def _with_numbers(text: U8, bounds: I64, found: I64) -> int:
+    """Nothing in the inner loop branches, so the processor tests many bytes at once."""
     count = 0
     for position in range(len(found)):
+        has_number = np.uint8(0)
         for at in range(np.uint64(bounds[position]), np.uint64(bounds[position + 1])):
-            if _ZERO <= text[at] <= _NINE and _ends_a_number(text, int(at)):
-                found[count] = position
-                count += 1
-                break
+            has_number |= np.uint8(_begins_celex(text, at) | _precedes_slash_or_of(text, at))
+        found[count] = position
+        count += has_number
     return count
 
 
-def _ends_a_number(text: U8, digit: int) -> bool:
-    """Whether a digit is the fifth of a CELEX number, or has "/" or "of" after it, at most one character away."""
-    if _A <= text[digit + 1] <= _Z and _ZERO <= text[digit - 1] <= _NINE and _ZERO <= text[digit - 4] <= _NINE:
-        return True
-    beyond = digit + 2
-    while text[beyond] & 0xC0 == 0x80:
-        beyond += 1
-    return _is_slash_or_of(text, digit + 1) or _is_slash_or_of(text, beyond)
+def _begins_celex(text: U8, at: np.uint64) -> bool:
+    """Five digits, a letter, and digits again. A few of them tell."""
+    digits = _is_digit(text, at, 0) & _is_digit(text, at, 1) & _is_digit(text, at, 4) & _is_digit(text, at, 7)
+    return digits & _is_digit(text, at, 9) & (np.uint8(_byte(text, at, 5) - ord("A")) < 26)
 
 
-def _is_slash_or_of(text: U8, at: int) -> bool:
-    return bool(text[at] == _SLASH or (text[at] == _O and text[at + 1] == _F))
+def _precedes_slash_or_of(text: U8, at: np.uint64) -> bool:
+    """A digit, with at most one character between. Beyond one of several bytes, it does not look."""
+    follows = _is_slash_or_of(text, at, 1) | _is_slash_or_of(text, at, 2) | (_byte(text, at, 1) > 127)
+    return _is_digit(text, at, 0) & follows
+
+
+def _is_slash_or_of(text: U8, at: np.uint64, ahead: int) -> bool:
+    first, second = _byte(text, at, ahead), _byte(text, at, ahead + 1)
+    return (first == ord("/")) | (first == ord("o")) & (second == ord("f"))
+
+
+def _is_digit(text: U8, at: np.uint64, ahead: int) -> bool:
+    return bool(np.uint8(_byte(text, at, ahead) - ord("0")) < 10)
+
+
+def _byte(text: U8, at: np.uint64, ahead: int) -> int:
+    byte: int = text[at + np.uint64(ahead)]
+    return byte
