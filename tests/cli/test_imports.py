@@ -11,6 +11,7 @@ USED_ELSEWHERE = {
     "httpx",
     "numba",
     "flask",
+    "numpy.f2py.crackfortran",
     "onnxruntime",
     "openpyxl",
     "pyoxigraph",
@@ -20,6 +21,7 @@ USED_ELSEWHERE = {
     "rubricator.workflows.editing.concepts",
     "rubricator.workflows.proxy",
     "rubricator.workflows.readers.dossiers",
+    "scipy.special",
 }
 SEARCHING = {"elasticsearch.dsl", "rapidfuzz", "rubricator.workflows.search"}
 

@@ -4,6 +4,7 @@ import gc
 import io
 import sys
 from importlib import import_module
+from importlib.util import LazyLoader, find_spec, module_from_spec
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -98,12 +99,24 @@ def _import_client() -> None:
             del sys.modules[name]
 
 
+def _put_off_numpys_tools() -> None:
+    """SciPy names every part of NumPy, which would load its Fortran and test tools. Now they load only if used."""
+    numpy = import_module("numpy")
+    for name in ("numpy.f2py", "numpy.testing"):
+        if name not in sys.modules and (spec := find_spec(name)) and spec.loader:
+            spec.loader = LazyLoader(spec.loader)
+            sys.modules[name] = module = module_from_spec(spec)
+            spec.loader.exec_module(module)
+            setattr(numpy, name.removeprefix("numpy."), module)
+
+
 def _imported(module: str) -> ModuleType:
     """What importing makes is there to stay, so the garbage collector need not look at it, now or later."""
     if module not in sys.modules:
         gc.disable()
         try:
             _import_client()
+            _put_off_numpys_tools()
             import_module(module)
         finally:
             gc.freeze()

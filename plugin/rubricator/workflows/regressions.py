@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from scipy.special import betaincinv
+import scipy
 
 from rubricator.core.learning.risk_coverage import OperatingPoint
 from rubricator.core.model import Model
@@ -68,4 +68,4 @@ def _against(new: float, old: float, which: str = "") -> str:
 def _at_least(share: float, count: float) -> float:
     """The lowest true error rate that is likely to show so many errors (Clopper and Pearson)."""
     wrong = round(share * count)
-    return float(betaincinv(wrong, round(count) - wrong + 1, _TAIL)) if wrong else 0.0
+    return float(scipy.special.betaincinv(wrong, round(count) - wrong + 1, _TAIL)) if wrong else 0.0

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import softmax
+import scipy
 
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.attributes.scopes import SIGNALS
@@ -45,5 +45,5 @@ class AttributeCalibration:
             probabilities[:, -1] = 1
         else:
             logits = scores * self.weights[0] + (signals * np.array(self.weights[1:])).sum(axis=2)
-            probabilities[:, taught] = softmax(logits[:, taught], axis=1)
+            probabilities[:, taught] = scipy.special.softmax(logits[:, taught], axis=1)
         return probabilities

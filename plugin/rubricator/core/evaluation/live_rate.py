@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.special import betaincinv
+import scipy
 
 from rubricator.core.learning.risk_coverage import design_effect
 
@@ -41,8 +41,8 @@ class LiveRate:
         effect = design_effect(np.repeat(np.arange(len(right)), sizes), flags)
         bad, good = wrong / effect, (given - wrong) / effect
         # Clopper and Pearson (1934).
-        low = float(betaincinv(bad, good + 1, _TAIL)) if bad else 0.0
-        high = float(betaincinv(bad + 1, good, 1 - _TAIL)) if good else 1.0
+        low = float(scipy.special.betaincinv(bad, good + 1, _TAIL)) if bad else 0.0
+        high = float(scipy.special.betaincinv(bad + 1, good, 1 - _TAIL)) if good else 1.0
         standing: Standing = "kept" if high <= promise else "open"
         if wrong / given > promise:
             standing = "broken" if low > promise else "doubtful"

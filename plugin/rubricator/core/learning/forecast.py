@@ -1,7 +1,7 @@
 """A power analysis: about how many more random answers it takes to promise an error rate."""
 
 import numpy as np
-from scipy.special import betaincinv
+import scipy
 
 from rubricator.core.learning.risk_coverage import SEQUENTIAL_CERTAINTY, RiskCoverage, examples_needed
 
@@ -25,7 +25,7 @@ def answers_needed(curve: RiskCoverage, error_rate: float) -> int | None:
     gained = placed * (total / curve.held_out) ** _LEARNING
     more = total * gained / (gained + curve.held_out - placed) * (filed / placed) - filed
     errors = wrong + risk * more
-    bounds = betaincinv(errors + 1, np.maximum(filed + more - errors, 1e-9), SEQUENTIAL_CERTAINTY)
+    bounds = scipy.special.betaincinv(errors + 1, np.maximum(filed + more - errors, 1e-9), SEQUENTIAL_CERTAINTY)
     enough = _MORE[(bounds <= error_rate).any(axis=0)]
     # A near miss is not made good by the next few answers, since each training draws its errors anew.
     return int(max(enough[0], round(min(curve.held_out / 3, fewest), -1))) if len(enough) else None

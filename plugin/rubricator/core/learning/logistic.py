@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 
 import numpy as np
-from scipy.special import expit, logit
 
 from rubricator.core.arrays import Flags, Floats
 
@@ -58,11 +57,12 @@ def _most_probable(loss: Callable[[Floats], tuple[float, Floats]], priors: Prior
 def logistic(signals: Floats, weights: Weights) -> Floats:
     # A matrix product would round differently in batches of different sizes.
     logits = (signals * np.array(weights)).sum(axis=-1)
-    return np.asarray(expit(np.clip(logits, -30, 30)))
+    return np.asarray(1 / (1 + np.exp(-np.clip(logits, -30, 30))))
 
 
 def log_odds(chances: Floats) -> Floats:
-    return np.asarray(logit(np.clip(chances.astype(np.float64), 1e-5, 1 - 1e-5)))
+    clipped = np.clip(chances.astype(np.float64), 1e-5, 1 - 1e-5)
+    return np.asarray(np.log(clipped / (1 - clipped)))
 
 
 def _softmax(logits: Floats) -> tuple[Floats, Floats]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from math import ceil, log
 
 import numpy as np
-from scipy.special import betaincinv
+import scipy
 
 from rubricator.core.arrays import Flags, Floats, Ints
 
@@ -213,7 +213,7 @@ def design_effect(documents: Ints, right: Flags) -> float:
 
 def upper_bound(wrong: float, filed: float, certainty: float = CERTAINTY) -> float:
     """The highest true error rate that is likely to show so few errors (Clopper and Pearson, one-sided)."""
-    return float(betaincinv(wrong + 1, filed - wrong, certainty)) if wrong < filed else 1.0
+    return float(scipy.special.betaincinv(wrong + 1, filed - wrong, certainty)) if wrong < filed else 1.0
 
 
 def examples_needed(error_rate: float, certainty: float = CERTAINTY) -> int:

@@ -1,8 +1,8 @@
 """Multinomial naive Bayes on the words with the highest EMIM: the attribute paper's learner."""
 
 import numpy as np
+import scipy
 from scipy.sparse import csr_array
-from scipy.special import rel_entr
 
 from rubricator.core.arrays import Floats, Ints
 from rubricator.core.learning.learners.base import LinearModel
@@ -37,4 +37,5 @@ def emim(together: Floats, sizes: Floats) -> Floats:
         (attribute - both, (1 - word) * attribute),
         (1 - word - attribute + both, (1 - word) * (1 - attribute)),
     ]
-    return np.asarray(sum(rel_entr(np.maximum(seen, 0), np.maximum(chance, 1e-12)) for seen, chance in cells))
+    terms = (scipy.special.rel_entr(np.maximum(seen, 0), np.maximum(chance, 1e-12)) for seen, chance in cells)
+    return np.asarray(sum(terms))
