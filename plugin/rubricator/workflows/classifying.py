@@ -13,7 +13,7 @@ from rubricator.parallel import ordered_map
 from rubricator.workflows.annotating import ModelAnnotator
 from rubricator.workflows.reading import Input, Tally, batches, read
 
-_BATCH_SCALE = 4
+_BATCH_SCALE = 2
 """No request has to carry a batch, and in a larger one more documents share the work on each distinct term."""
 
 
