@@ -10,7 +10,7 @@ from rubricator.core.arrays.strings import PADDING, Strings
 
 _CHARACTERS_AT_ONCE = 120_000
 """So that all the work on them stays in the processor's cache."""
-_BLOCK = 64
+_BLOCK, _BITS_AT_ONCE = 64, 14
 _ONE, _LOW_BITS, _GATHER = map(np.uint64, (1, 0x7F7F7F7F7F7F7F7F, 0x0002040810204081))
 
 
@@ -22,7 +22,7 @@ def cut(texts: Iterable[str]) -> Iterator[tuple[Strings, I64]]:
     for first, last in pairwise(pieces):
         encoded = [text.encode("utf-8", "replace") for text in texts[first:last]]
         data = np.frombuffer(bytearray(b" ").join([*encoded, bytes(_BLOCK + PADDING)]), np.uint8)
-        starts, stops = np.empty((2, len(data) // 2), np.uint64)
+        starts, stops = np.empty((2, len(data) // 2 + _BITS_AT_ONCE), np.uint64)
         count = _split(data, data[: len(data) // _BLOCK * _BLOCK].view(np.uint64), starts, stops)
         text_ends = np.cumsum(np.fromiter(map(len, [b"", *encoded]), np.uint64, len(encoded) + 1) + _ONE) - _ONE
         yield Strings(data, starts[:count], stops[:count]), np.diff(np.searchsorted(starts[:count], text_ends))
@@ -53,12 +53,20 @@ def _split(data: U8, words: U64, starts: U64, ends: U64) -> int:
 
 
 def _list_bits(bits: np.uint64, block: int, places: U64, count: int) -> int:
+    """It writes a few places too many, which the next block overwrites, so that most blocks take the same branches."""
+    to, count = np.uint64(count), count + _count_bits(bits)
     while bits:
-        below, place = ~bits & bits - _ONE, _BLOCK * block
-        while below:  # The compiler makes one instruction of this loop.
-            below &= below - _ONE
-            place += 1
-        places[np.uint64(count)] = place
+        for at in range(_BITS_AT_ONCE):
+            places[to + np.uint64(at)] = _BLOCK * block + _count_bits(~bits & bits - _ONE)
+            bits &= bits - _ONE
+        to += np.uint64(_BITS_AT_ONCE)
+    return count
+
+
+def _count_bits(bits: np.uint64) -> int:
+    """The compiler makes one instruction of this loop."""
+    count = 0
+    while bits:
         bits &= bits - _ONE
         count += 1
     return count

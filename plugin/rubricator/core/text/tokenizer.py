@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rubricator.core.arrays import with_room
-from rubricator.core.arrays.compiled import I32, I64, U32, kernel
+from rubricator.core.arrays.compiled import I32, I64, U32, kernel, prefetch
 from rubricator.core.arrays.strings import Strings, StringTable
 from rubricator.core.text.pretokenizer import cut
 from rubricator.core.text.tokens import Tokens
@@ -120,7 +120,11 @@ def _expand(batch: _Batch, entries: _Entries, new: _Renumbering, ids: I32, bound
     """Put each chunk's terms in its place, and count the distinct ones. `bounds` are right even if room runs out."""
     count = distinct = bounds[0] = 0
     for text in range(len(bounds) - 1):
-        for chunk in batch.chunks[batch.bounds[text] : batch.bounds[text + 1]]:
+        chunks = batch.chunks[batch.bounds[text] : batch.bounds[text + 1]]
+        for chunk in chunks:
+            prefetch(new.of_chunks, chunk)
+            prefetch(entries.starts, chunk)
+        for chunk in chunks:
             if new.of_chunks[chunk] and count < len(ids):
                 ids[np.uint64(count)] = new.of_chunks[chunk] - 1
                 count += 1

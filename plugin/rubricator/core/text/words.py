@@ -19,6 +19,8 @@ _STEMMED = "ar ca da de el en es et eu fi fr ga hi hu hy id it lt ne nl no pt ro
 _UNSTEMMED = "ja km ko lo my th vi zh"
 LANGUAGES = (*sorted(f"{_STEMMED} {_UNSTEMMED}".split()), NO_STEMMING)
 MAX_TERM_LENGTH = 48
+_PLAIN, _ODD, _BEYOND_ASCII = range(3)
+"""Kinds of chunk. The odd ones of ASCII are read apart, since one other character slows Python on a whole string."""
 
 # In these languages a marked letter is a letter of its own, and tells words apart.
 _OWN_LETTERS = {"da": "åæø", "et": "äõöü", "fi": "åäö", "no": "åæø", "sv": "åäö"}
@@ -92,15 +94,18 @@ class Words:
     def of_chunks(self, chunks: Strings) -> tuple[Ints, Strings]:
         """How many terms each chunk has, and all of them. Most chunks are one folded word, which needs only a stem."""
         joined, lengths = chunks.joined(), (chunks.ends - chunks.starts).view(np.int64)
-        is_odd = lengths > MAX_TERM_LENGTH
-        marked = np.flatnonzero((joined > 127) | (joined == ord("'")))
-        is_odd[np.searchsorted(np.cumsum(lengths + 1), marked, side="right")] = True
-        plain, odd = np.flatnonzero(~is_odd), np.flatnonzero(is_odd)
-        sizes = np.ones(chunks.size, np.int64)
-        sizes[odd], odd_terms = self._of_odd_chunks(chunks.take(odd).tolist())
-        terms = Strings.split(self._of_plain_chunks(chunks.take(plain)) + "\0".join([*odd_terms, ""]).encode())
+        ends = np.cumsum(lengths + 1)
+        kinds = np.where(lengths > MAX_TERM_LENGTH, _ODD, _PLAIN)
+        for kind, marked in (_ODD, joined == ord("'")), (_BEYOND_ASCII, joined > 127):
+            kinds[np.searchsorted(ends, np.flatnonzero(marked), side="right")] = kind
+        plain, *odd = (np.flatnonzero(kinds == kind) for kind in (_PLAIN, _ODD, _BEYOND_ASCII))
+        sizes, parts = np.ones(chunks.size, np.int64), [self._of_plain_chunks(chunks.take(plain))]
+        for chosen in filter(len, odd):
+            sizes[chosen], found = self._of_odd_chunks(chunks.take(chosen).tolist())
+            parts.append("\0".join([*found, ""]).encode())
+        terms, by_kind = Strings.split(b"".join(parts)), np.concatenate([plain, *odd])
         firsts, order = np.cumsum(sizes) - sizes, np.empty(terms.size, np.int64)
-        order[np.concatenate([firsts[plain], ranges(firsts[odd], sizes[odd])])] = np.arange(terms.size)
+        order[ranges(firsts[by_kind], sizes[by_kind])] = np.arange(terms.size)
         return sizes, terms.take(order)
 
     def _of_plain_chunks(self, chunks: Strings) -> bytes:
