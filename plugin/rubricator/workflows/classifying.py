@@ -13,9 +13,6 @@ from rubricator.parallel import ordered_map
 from rubricator.workflows.annotating import ModelAnnotator
 from rubricator.workflows.reading import Input, Tally, batches, read
 
-_BATCH_SCALE = 2
-"""No request has to carry a batch, and in a larger one more documents share the work on each distinct term."""
-
 
 class Classified(Struct, frozen=True):
     id: str
@@ -31,7 +28,6 @@ def classify(
         return list(map(Classified, [each.id for each in batch], annotator.rubrics(batch, index), explanations))
 
     documents = map(attrgetter("document"), read(inputs, fields, tally))
-    batched = batches(documents, lambda document: document, _BATCH_SCALE)
-    for _, results in ordered_map(classified, batched, annotator.threads):
+    for _, results in ordered_map(classified, batches(documents, lambda document: document), annotator.threads):
         yield from results
     tally.note_fields(annotator.model.value_paths)

@@ -23,7 +23,8 @@ FilePath = str | os.PathLike[str]
 Input = FilePath | Source | Iterable[FilePath | Source]
 """A file, a folder or a record, or any number of them."""
 
-BATCH_DOCUMENTS = 1000
+BATCH_DOCUMENTS = 2000
+"""Fewer would repeat the work on each distinct term more often, and more would outgrow the processor's cache."""
 BATCH_CHARACTERS = 4_000_000
 
 
@@ -153,18 +154,15 @@ def hit_document(hit: Json, fields: Fields) -> Document:
         return Document(hit["_id"], source=source)
 
 
-def batches(items: Iterable[T], document: Callable[[T], Document | None], scale: int = 1) -> Iterator[list[T]]:
-    """Batches bounded in number and in size, `scale` times the usual.
-
-    Those read before a file turned out to be broken still come.
-    """
+def batches(items: Iterable[T], document: Callable[[T], Document | None]) -> Iterator[list[T]]:
+    """Batches bounded in number and in size. Those read before a file turned out to be broken still come."""
     batch: list[T] = []
-    size, most, largest = 0, scale * BATCH_DOCUMENTS, scale * BATCH_CHARACTERS
+    size = 0
     try:
         for item in items:
             batch.append(item)
             size += len(found.text) if (found := document(item)) else 0
-            if len(batch) == most or size >= largest:
+            if len(batch) == BATCH_DOCUMENTS or size >= BATCH_CHARACTERS:
                 yield batch
                 batch, size = [], 0
     except InputError:

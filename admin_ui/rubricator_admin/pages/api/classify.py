@@ -8,14 +8,15 @@ from rubricator.errors import InputError
 from rubricator.workflows import classifying
 from rubricator.workflows.annotating import Annotator
 from rubricator.workflows.classifying import Classified
-from rubricator.workflows.reading import BATCH_DOCUMENTS, Tally
+from rubricator.workflows.reading import Tally
 from rubricator_admin.access import project, workspace
 from rubricator_admin.pages.api.routing import Resource
 from rubricator_admin.pages.api.shapes import MAX_BATCH_BYTES, Given, Name, Rate, Record, check_nesting, editors_only
 
 routes = Resource("Classifying", "Rubrics for documents that you index yourself.")
 
-Batch = Annotated[list[Record], Meta(max_length=BATCH_DOCUMENTS)]
+_MOST_DOCUMENTS = 1000
+Batch = Annotated[list[Record], Meta(max_length=_MOST_DOCUMENTS)]
 
 
 class ClassifyOptions(Given, kw_only=True):

@@ -151,7 +151,7 @@ def _batches(parts: Iterable[BodyPart]) -> Iterator[list[BodyPart]]:
     for part in parts:
         batch.append(part)
         size += len(part.raw)
-        if len(batch) == 2 * BATCH_DOCUMENTS or size >= BATCH_CHARACTERS:
+        if len(batch) == BATCH_DOCUMENTS or size >= BATCH_CHARACTERS:
             if (total := total + size) > MAX_UNPACKED_BYTES:
                 raise InputError(f"the body unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB")
             yield batch
