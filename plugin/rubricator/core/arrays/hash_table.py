@@ -43,6 +43,11 @@ def expect(table: KeyTable, key: int) -> None:
     prefetch(table.slots, _first_slot(table, key))
 
 
+def expect_key(table: KeyTable, key: int) -> None:
+    """For kernels, a while after `expect`: begin to fetch what `place_of` will read next."""
+    prefetch(table.keys, table.slots[_first_slot(table, key)] - 1)
+
+
 @kernel
 def _fill(table: KeyTable) -> int:
     for place in range(len(table.keys)):

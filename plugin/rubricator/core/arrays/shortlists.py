@@ -136,7 +136,7 @@ class Shortlists:
     def add_by_class(self, by_class: Floats) -> None:
         """In place. The unlisted classes get the mean of all."""
         table = with_mean(by_class)
-        self.values[:] += table.take(self.columns)
+        self.values[:] += np.tile(table[:REST], len(self)) if self.is_whole else table.take(self.columns)
         self.rest[:] += table[REST]
 
     def take(self, rows: Ints) -> "Shortlists":

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Flags, Floats, Ints
-from rubricator.core.arrays.compiled import F32, I64, U32, kernel
+from rubricator.core.arrays.compiled import F32, I64, U8, U32, kernel
 
 Precision = type[np.float32] | type[np.float64]
 
@@ -77,6 +77,23 @@ def keep(matrix: csr_array, chosen: Flags) -> csr_array:
 def row_sums(matrix: csr_array, data: Floats, dtype: Precision = np.float32) -> Floats:
     """The sum for each row of some value of its entries."""
     return np.asarray(with_data(matrix, data, dtype) @ np.ones(matrix.shape[1], dtype))
+
+
+def has_entry(matrix: csr_array, columns: Flags) -> Flags:
+    """Whether each row has an entry in one of the chosen columns."""
+    found = np.zeros(matrix.shape[0], dtype=bool)
+    _has_entry(Rows.of(matrix), columns.view(np.uint8), found.view(np.uint8))
+    return found
+
+
+@kernel
+def _has_entry(matrix: Rows, chosen: U8, found: U8) -> int:
+    for row in range(len(found)):
+        for column in matrix.columns[matrix.starts[row] : matrix.starts[row + 1]]:
+            if chosen[column]:
+                found[row] = 1
+                break
+    return 0
 
 
 def paired_dots(matrix: csr_array, others: csr_array, rows: Ints) -> Floats:

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from rubricator.core.arrays import Flags, Floats, Ints
 from rubricator.core.arrays.masses import Masses
 from rubricator.core.arrays.shortlists import Shortlists, entries
+from rubricator.core.arrays.sparse import has_entry
 from rubricator.core.filing.sources import Scores
 from rubricator.core.learning.features.ngrams import CONSTANT
 from rubricator.core.learning.hierarchy import Tree
@@ -66,7 +67,7 @@ def gather_evidence(scores: Scores, stacked: Shortlists, rules: Hybrid) -> Evide
     title, text = (strengths[:, 0] for strengths in scores.names.at(guesses[:, None]))
     vouched_for = rules.supported(scores.rules) | (title > 0) | ((scores.examples[guesses] == 0) & (text > 0))
     vouched_for |= scores.fields.vouch_for(guesses) if scores.fields else False
-    learned = vectors @ (source.vectorizer.kinds != CONSTANT).astype(np.float32) > 0
+    learned = has_entry(vectors, source.vectorizer.kinds != CONSTANT)
     consulted = scores.meaning.consulted if scores.meaning else np.zeros(len(rows), dtype=bool)
     return Evidence(
         tree,

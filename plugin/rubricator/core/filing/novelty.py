@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rubricator.core.arrays import Flags, Floats, Ints
+from rubricator.core.arrays.sparse import has_entry
 from rubricator.core.filing.evidence import Evidence
 from rubricator.core.learning.features.ngrams import WORD
 
@@ -88,9 +89,9 @@ class NoveltyDetector:
         return np.asarray(evidence.silent | (novel & ~evidence.vouched_for))
 
     def _only_function_words(self, evidence: Evidence) -> Flags:
-        telling = (evidence.scores.centroids.source.vectorizer.kinds == WORD).astype(np.float32)
-        telling[list(self.function_words)] = 0
-        return np.asarray(evidence.scores.centroids.vectors @ telling == 0)
+        telling = evidence.scores.centroids.source.vectorizer.kinds == WORD
+        telling[list(self.function_words)] = False
+        return ~has_entry(evidence.scores.centroids.vectors, telling)
 
     def _signs(self, facts: Floats) -> Floats:
         known, lengths, similarity, best = facts.T

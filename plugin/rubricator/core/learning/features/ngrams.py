@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from rubricator.core.arrays import Ints, ranges
 from rubricator.core.arrays.compiled import F32, U32, kernel, prefetch
-from rubricator.core.arrays.hash_table import KeyTable, expect, place_of
+from rubricator.core.arrays.hash_table import KeyTable, expect, expect_key, place_of
 from rubricator.core.arrays.sparse import Rows
 from rubricator.core.learning.features.char_ngrams import char_ngrams
 from rubricator.core.text import TermTable, Tokens
@@ -111,22 +111,26 @@ class _Spelled(NamedTuple):
 
 @kernel
 def _count(tokens: Numbered, pairs: _Pairs, spelled: _Spelled, title_weight: int, tally: F32, counts: Rows) -> int:
-    """`tally` has a zero for each feature. Its extra last place takes the unknown ones (-1), and is never listed."""
-    tally[-1], end = 1, 0
+    """`tally` has a zero for each feature. Its extra last place takes the unknown ones, and is never listed."""
+    tally[-1], end, unknown = 1, 0, np.uint32(len(tally) - 1)
     for document in range(len(tokens.title_ends)):
         first, last = max(tokens.offsets[document], 0), tokens.offsets[document + 1]
         title_end = tokens.title_ends[document]
-        paired = range(first, min(first + pairs.within, last - 1))
-        for at in range(first, last):
-            prefetch(tally, tokens.numbers[tokens.ids[at]])
-        for at in paired:
-            expect(pairs.table, _pair(tokens, at))
-        for at in range(first, last):
-            end = _tally(tokens.numbers[tokens.ids[at]], title_weight if at < title_end else 1, tally, counts, end)
-        for at in paired:
-            place = place_of(pairs.table, _pair(tokens, at))
-            feature = pairs.first_feature + place if place >= 0 and at + 1 != title_end else -1
-            end = _tally(feature, title_weight if at < title_end else 1, tally, counts, end)
+        ids, in_title = tokens.ids[first:last], title_end - first
+        paired = max(min(pairs.within, len(ids) - 1), 0)
+        for at in range(paired):
+            expect(pairs.table, _pair(tokens, first + at))
+        features = counts.columns[end:][: len(ids)]
+        for at in range(len(ids)):
+            features[at] = min(np.uint32(tokens.numbers[ids[at]]), unknown)
+        end = _tally_all(features, in_title, title_weight, tally, counts, end)
+        for at in range(paired):
+            expect_key(pairs.table, _pair(tokens, first + at))
+        features = counts.columns[end:][:paired]
+        for at in range(paired):
+            place = place_of(pairs.table, _pair(tokens, first + at))
+            features[at] = pairs.first_feature + place if (place >= 0) & (at + 1 != in_title) else unknown
+        end = _tally_all(features, in_title, title_weight, tally, counts, end)
         for at in range(first, last if len(spelled.ids) else first):
             for run in range(spelled.starts[spelled.ids[at]], spelled.starts[spelled.ids[at] + 1]):
                 end = _tally(spelled.features[run], title_weight if at < title_end else 1, tally, counts, end)
@@ -140,6 +144,15 @@ def _pair(tokens: Numbered, at: int) -> int:
     """The key of a token and the next, or -1 unless both are known."""
     key: int = np.int64(tokens.numbers[tokens.ids[at]]) << 32 | tokens.numbers[tokens.ids[at + 1]]
     return max(key, -1)
+
+
+def _tally_all(features: U32, in_title: int, title_weight: int, tally: F32, counts: Rows, end: int) -> int:
+    """The `features` may stand at the `end` of the list, which grows no faster than they are read."""
+    for feature in features:
+        prefetch(tally, feature)
+    for at in range(len(features)):
+        end = _tally(features[at], title_weight if at < in_title else 1, tally, counts, end)
+    return end
 
 
 def _tally(feature: int, weight: int, tally: F32, counts: Rows, end: int) -> int:
