@@ -31,9 +31,9 @@ def _with_numbers(text: U8, bounds: I64, found: I64) -> int:
     """Nothing in the inner loop branches, so the processor tests many bytes at once."""
     count = 0
     for position in range(len(found)):
-        has_number = np.uint8(0)
+        has_number = False
         for at in range(np.uint64(bounds[position]), np.uint64(bounds[position + 1])):
-            has_number |= np.uint8(_begins_celex(text, at) | _precedes_slash_or_of(text, at))
+            has_number |= _begins_celex(text, at) | _precedes_slash_or_of(text, at)
         found[count] = position
         count += has_number
     return count
@@ -42,7 +42,7 @@ def _with_numbers(text: U8, bounds: I64, found: I64) -> int:
 def _begins_celex(text: U8, at: np.uint64) -> bool:
     """Five digits, a letter, and digits again. A few of them tell."""
     digits = _is_digit(text, at, 0) & _is_digit(text, at, 1) & _is_digit(text, at, 4) & _is_digit(text, at, 7)
-    return digits & _is_digit(text, at, 9) & (np.uint8(_byte(text, at, 5) - ord("A")) < 26)
+    return digits & _is_digit(text, at, 9) & bool(np.uint8(_byte(text, at, 5) - ord("A")) < 26)
 
 
 def _precedes_slash_or_of(text: U8, at: np.uint64) -> bool:
