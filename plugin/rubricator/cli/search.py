@@ -58,7 +58,7 @@ def search(
         also=others,
     )
     if as_json:
-        show_json(results)
+        show_json(results if others else {"total": results.total, "hits": results.hits, "facets": results.facets})
     else:
         _show_results(results, [Labels(each.workspace, language) for each in (project, *others)])
 
