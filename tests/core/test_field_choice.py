@@ -13,7 +13,7 @@ LONG = "The oven stays cold although its lamp is on and the fan turns"
         ({"Subject": "Oven", "body": LONG, "url": "https://shop.test/" + "x" * 99}, ("Subject", "body")),
         ({"label": "Cold oven", "body": {"en": LONG}, "categories": LONG * 2}, ("label", "body.en")),
         ({"name": "Oven", "question": LONG, "answers": [LONG, LONG]}, ("name", "answers", "question")),
-        ({"内容": "烤箱不加热", "rubric": {"lvl1": LONG}}, ("title", "内容")),
+        ({"内容": "烤箱不加热", "rubric": {"lvl1": LONG, "status": "filed", "fingerprint": "0"}}, ("title", "内容")),
         ({"sku": "A-7", "price": 3}, ("title", "text")),
     ],
 )
