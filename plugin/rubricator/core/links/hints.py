@@ -33,7 +33,7 @@ def _with_numbers(text: U8, bounds: I64, found: I64) -> int:
     for position in range(len(found)):
         has_number = False
         for at in range(np.uint64(bounds[position]), np.uint64(bounds[position + 1])):
-            has_number |= _begins_celex(text, at) | _precedes_slash_or_of(text, at)
+            has_number |= _begins_celex(text, np.uint64(at)) | _precedes_slash_or_of(text, np.uint64(at))
         found[count] = position
         count += has_number
     return count
