@@ -3,8 +3,12 @@ from dataclasses import replace
 import pytest
 
 from rubricator import Project, sample
+from rubricator.store.attachments import ATTACHMENTS
 from rubricator.store.connection import Connection, connect
+from rubricator.store.hits import HitReader
+from rubricator.store.rewriting import IndexChangedError
 from rubricator.store.targets import find_targets
+from rubricator.workflows.worker import admission
 from support.owner import Owner
 from support.proxy import Proxy
 from support.serverless import make_serverless
@@ -55,6 +59,18 @@ def test_an_index_that_was_made_anew_is_read_from_its_start(owner, front):
         eventually(lambda: owner.rubric("0"))
         owner.fill(1, start=1)
         eventually(lambda: owner.rubric("1"))
+
+
+def test_no_rubric_is_written_into_an_index_that_was_made_anew_before_it_is_mapped(owner, project):
+    owner.create().fill(1).catch_up()
+    (target,) = find_targets(project.client, owner.index)
+    attached = project.workspace, project.workspace.collection(ATTACHMENTS).get(owner.index)
+    owner.client.indices.delete(index=owner.index)
+    owner.create().fill(1).hits()
+    (hit,) = HitReader(project.client).sample(target, 1)
+    with pytest.raises(IndexChangedError, match="mapping"):
+        admission.rewriter([attached], target).write([(hit, {"rubric": {"status": "unfiled"}})])
+    assert owner.rubric("0") == {}
 
 
 def test_the_index_mode_of_a_vector_project_keeps_its_source(owner):

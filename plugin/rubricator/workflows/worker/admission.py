@@ -88,6 +88,9 @@ def rewriter(attached: Sequence[Attached], target: Target) -> Rewriter:
     def check(now: Target) -> None:
         for workspace, attachment in attached:
             check_writable(workspace, attachment, now)
+            # Only this tells an index that was made anew in a serverless project. A write would map the rubric as text.
+            if not now.maps(workspace.rubric_field()):
+                raise ConflictError(f'the index "{now.name}" has lost the mapping of its rubrics: repeat')
 
     external = "external" in [versioning_of(attachment, target) for _, attachment in attached]
     return Rewriter(attached[0][0].client, target, "external" if external else "internal", check)
