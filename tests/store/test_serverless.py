@@ -52,7 +52,7 @@ def test_the_worker_tells_indices_apart_without_their_uuids_and_shard_counts(own
 
 def test_an_index_that_was_made_anew_is_read_from_its_start(owner, front):
     owner.create(refresh_interval="50ms").fill(20)
-    with owner.followed(via=front) as worker:
+    with owner.followed(via=front, overlap=600) as worker:  # No second reading comes to its aid.
         eventually(lambda: worker.counts.written == 20)
         owner.client.indices.delete(index=owner.index)
         owner.create(refresh_interval="50ms").fill(1)

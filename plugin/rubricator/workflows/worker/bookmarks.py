@@ -33,6 +33,11 @@ class Bookmark:
         """Returns whether a sweep over the whole shard begins."""
         if head.history != self.cursor.history or not self.cursor.basis:
             self.cursor = replace(self.cursor, history=head.history, position=head.checkpoint, basis="")
+        if not head.history and head.checkpoint < self.cursor.position:
+            # The newest documents were deleted. If it seems to be most of them, the index may have been made anew.
+            if 2 * head.checkpoint < self.cursor.position:
+                self.cursor, self._overlaps = replace(self.cursor, basis=""), (-1, -1)
+            self.cursor = replace(self.cursor, position=head.checkpoint)
         now = time.monotonic()
         if basis != self.cursor.basis or (not head.history and now >= self._next_full_sweep):
             self.cursor = replace(self.cursor, basis=basis, swept=-1, sweep_end=self.cursor.position, left_alone={})
