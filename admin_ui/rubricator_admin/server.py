@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from ipaddress import ip_address
-from threading import Thread
+from threading import Event, Thread
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -95,7 +95,16 @@ class Server:
 
     def close(self) -> None:
         """Make `run` return. Any thread may call this."""
-        self._waitress.trigger.pull_trigger(lambda: close_all(self._sockets))
+        pulled = Event()
+
+        def close_sockets() -> None:
+            pulled.wait()  # The loop may be awake already, and would close the trigger while it is being pulled.
+            close_all(self._sockets)
+
+        try:
+            self._waitress.trigger.pull_trigger(close_sockets)
+        finally:
+            pulled.set()
 
 
 def check_public_url(url: str) -> str:
